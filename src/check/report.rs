@@ -1,0 +1,123 @@
+//! Findings with files and lines, as text, JSON and GitHub annotations.
+
+use super::{Broken, Findings};
+use crate::problem::count;
+use crate::style::{BAD, STRONG};
+use anyhow::Result;
+use itertools::Itertools;
+use serde::Serialize;
+use std::collections::BTreeMap;
+use std::fmt::{self, Write};
+
+const MOST_PLACES_AS_TEXT: usize = 10;
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Occurrence {
+    pub file: String,
+    pub line: usize,
+    /// For a project, a page that has the link.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    pub destination: String,
+    pub reason: String,
+    pub occurrences: Vec<Occurrence>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    schema: u32,
+    pub pages: usize,
+    pub links: usize,
+    /// Distinct URLs of other sites that were not asked for.
+    pub external_unchecked: usize,
+    pub findings: Vec<Finding>,
+}
+
+impl Report {
+    /// `open` gives, for a page, a function from an offset and the broken destination to the place
+    /// at fault. That is called with rising offsets.
+    pub fn new<P>(findings: Findings, pages: usize, open: impl Fn(usize) -> Result<P>) -> Result<Self>
+    where
+        P: FnMut(usize, &str) -> Occurrence,
+    {
+        let mentions =
+            findings.broken.iter().flat_map(|(broken, mentions)| mentions.iter().map(move |at| (at, broken)));
+        let mut places: BTreeMap<&Broken, Vec<Occurrence>> = BTreeMap::new();
+        for (page, mentions) in &mentions.sorted().chunk_by(|(at, _)| at.page) {
+            let mut place = open(page)?;
+            for (at, broken) in mentions {
+                places.entry(broken).or_default().push(place(at.offset, &broken.destination));
+            }
+        }
+        let grouped = places.into_iter().map(|(broken, places)| Finding {
+            destination: broken.destination.clone(),
+            reason: broken.reason.clone(),
+            occurrences: places.into_iter().sorted().dedup_by(|a, b| (&a.file, a.line) == (&b.file, b.line)).collect(),
+        });
+        Ok(Self {
+            schema: 1,
+            pages,
+            links: findings.links,
+            external_unchecked: findings.external.len(),
+            findings: grouped.collect(),
+        })
+    }
+
+    /// Problems in a project's files, which keep its links from being checked.
+    pub fn of_problems(report: &crate::problem::Report) -> Self {
+        let findings = report.entries.iter().map(|entry| Finding {
+            destination: "project".to_owned(),
+            reason: entry.message.clone(),
+            occurrences: entry
+                .place
+                .iter()
+                .map(|(file, line)| Occurrence { file: file.clone(), line: *line, page: None })
+                .collect(),
+        });
+        Self { schema: 1, pages: 0, links: 0, external_unchecked: 0, findings: findings.collect() }
+    }
+
+    pub fn annotations(&self) -> String {
+        let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+        let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+        let mut text = String::new();
+        for finding in &self.findings {
+            let message = data(&format!("{}: {}", finding.destination, finding.reason));
+            for Occurrence { file, line, .. } in &finding.occurrences {
+                let _ = writeln!(text, "::error file={},line={line}::{message}", property(file));
+            }
+            if finding.occurrences.is_empty() {
+                let _ = writeln!(text, "::error::{message}");
+            }
+        }
+        text
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for finding in &self.findings {
+            let destination: String =
+                finding.destination.chars().map(|c| if c.is_control() { '\u{fffd}' } else { c }).collect();
+            writeln!(out, "{BAD}broken:{BAD:#} {STRONG}{destination}{STRONG:#}: {}", finding.reason)?;
+            for Occurrence { file, line, page } in finding.occurrences.iter().take(MOST_PLACES_AS_TEXT) {
+                writeln!(out, "  {file}:{line}{}", page.iter().map(|page| format!(" (on {page})")).join(""))?;
+            }
+            if let Some(more @ 1..) = finding.occurrences.len().checked_sub(MOST_PLACES_AS_TEXT) {
+                writeln!(out, "  and {more} more; --format json lists all")?;
+            }
+        }
+        let broken = count(self.findings.len(), "broken destination");
+        write!(out, "{} on {}: {broken}", count(self.links, "link"), count(self.pages, "page"))?;
+        match self.external_unchecked {
+            0 => Ok(()),
+            unchecked => write!(out, "; {} not checked (--external)", count(unchecked, "external URL")),
+        }
+    }
+}
+
+impl std::error::Error for Report {}

@@ -1,0 +1,74 @@
+use super::{Outcome, Place, base_url, output};
+use crate::load::project::LEDGER;
+use crate::plan::ledger;
+use crate::problem::count;
+use crate::render::server_warnings;
+use crate::site::Site;
+use crate::{site_path, write};
+use anyhow::{Result, bail};
+use itertools::Itertools;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+use url::Url;
+
+/// Write the site
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Examples:\n  isadoc build\n  isadoc build --locked --base-url https://example.org/docs/ --out public"
+)]
+pub struct Args {
+    /// The output folder [default: site/ in the project]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Where the site is published; adds canonical links, a sitemap and a 404 page
+    #[arg(long, value_name = "URL", value_parser = base_url)]
+    base_url: Option<Url>,
+    /// Fail if urls.lock lacks any URL
+    #[arg(long)]
+    locked: bool,
+}
+
+pub fn run(place: &Place, args: Args) -> Result<Outcome> {
+    let start = Instant::now();
+    let project = place.project()?;
+    let out = args
+        .out
+        .unwrap_or_else(|| project.folder().filter(|folder| *folder != ".").unwrap_or(Path::new("")).join("site"));
+    let real_out = write::output_folder(&out, project.folder())?;
+    let site = Site::new(project.files()?, args.base_url)?;
+
+    let unrecorded = ledger::unrecorded(&site.content, &site.plan);
+    if !unrecorded.is_empty() {
+        let some = unrecorded.iter().take(3).join(", ") + if unrecorded.len() > 3 { ", ..." } else { "" };
+        let message = format!("{LEDGER} lacks {} ({some}); run `isadoc lock`", count(unrecorded.len(), "URL"));
+        if args.locked {
+            bail!(message);
+        }
+        output::note(format_args!("note: {message}"));
+    }
+    let built = site.build(false)?;
+    if !built.links.findings.is_empty() {
+        output::note(&built.links);
+        bail!("the site has broken links, so nothing was written");
+    }
+    let waiting = || output::note(format_args!("Waiting for another build into {}", out.display()));
+    for path in write::write(&real_out, &built.files, waiting)? {
+        output::note(format_args!(
+            "note: {path} is no longer part of the site, but was changed since it was built, so it stays"
+        ));
+    }
+    if let Some(warning) = server_warnings(&site.plan) {
+        output::note(format_args!("note: {warning}"));
+    }
+    let redirects = site.plan.redirects().count();
+    let pages = built.links.pages - site.plan.redirects().filter(|(path, _)| site_path::is_html(path)).count();
+    output::result(format_args!(
+        "Built {} and {}, checked {}, in {:.2} s: {}",
+        count(pages, "page"),
+        count(redirects, "redirect"),
+        count(built.links.links, "link"),
+        start.elapsed().as_secs_f64(),
+        out.display()
+    ))?;
+    Ok(Outcome::Fine)
+}

@@ -1,0 +1,146 @@
+//! The command line. Each command is a thin module over the stages.
+
+mod build;
+mod check;
+mod import;
+mod output;
+
+use crate::load::Project;
+use crate::load::project::{LEDGER, SETTINGS};
+use crate::plan::ledger;
+use crate::problem::count;
+use crate::render::api;
+use crate::site::{Resolved, Site};
+use crate::write;
+use anyhow::{Result, bail};
+use clap::{Parser, Subcommand};
+use std::path::{Path, PathBuf};
+use url::Url;
+
+const EXAMPLES: &str = "\
+Examples:
+  isadoc build                           Write the site to site/
+  isadoc check public/                   Check the links in any folder of HTML
+  isadoc export gfx942 > gfx942.json     Take a target's facts as JSON
+
+Outside a project, commands that only read use the built-in AMDGPU reference.
+Exit status: 0 when all is well, 1 for findings or bad input, 2 for bad usage.";
+
+#[derive(Debug, Parser)]
+#[command(version, about, after_help = EXAMPLES)]
+pub struct Cli {
+    /// The project's folder [default: the current one]
+    #[arg(long, global = true, value_name = "DIR")]
+    project: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Build(build::Args),
+    Check(check::Args),
+    /// Print a target's JSON
+    #[command(after_help = "Example:\n  isadoc export gfx1100 | jq '.forms[].mnemonic'")]
+    Export {
+        /// A target, a GPU or a former name
+        target: String,
+    },
+    /// Make content from another source
+    #[command(subcommand)]
+    Import(import::Source),
+    /// Record today's URLs in urls.lock
+    #[command(after_help = "Example:\n  isadoc lock && git commit urls.lock")]
+    Lock,
+}
+
+pub enum Outcome {
+    Fine,
+    Findings,
+}
+
+impl Outcome {
+    fn findings_if(found: bool) -> Self {
+        if found { Self::Findings } else { Self::Fine }
+    }
+}
+
+/// The `--project` option.
+struct Place(Option<PathBuf>);
+
+impl Place {
+    /// The project to read; outside any, the embedded one.
+    fn project(&self) -> Result<Project> {
+        if let Some(folder) = &self.0 {
+            return Project::at(folder);
+        }
+        let here = std::env::current_dir()?;
+        if let Some(above) = here.ancestors().skip(1).find(|folder| folder.join(SETTINGS).is_file())
+            && !here.join(SETTINGS).is_file()
+        {
+            output::note(format_args!("Using the project in {}", above.display()));
+            return Project::at(above);
+        }
+        // A project that has lost its settings must not turn into another site.
+        if [SETTINGS, "content/targets", LEDGER].iter().any(|sign| here.join(sign).exists()) {
+            return Project::at(Path::new("."));
+        }
+        output::note("No project here; using the built-in AMDGPU reference");
+        Ok(Project::Embedded)
+    }
+
+    /// The project to change, and its folder.
+    fn own_project(&self) -> Result<(Project, PathBuf)> {
+        match self.project()? {
+            Project::Folder(folder) => Ok((Project::Folder(folder.clone()), folder)),
+            Project::Embedded => {
+                bail!("this command changes a project; `isadoc init --amdgpu DIR` makes a copy of the built-in one")
+            }
+        }
+    }
+
+    fn resolved(&self) -> Result<Resolved> {
+        Ok(Resolved::new(self.project()?.files()?)?)
+    }
+}
+
+impl Cli {
+    pub fn run(self) -> Result<Outcome> {
+        let place = Place(self.project);
+        match self.command {
+            Command::Build(args) => build::run(&place, args),
+            Command::Check(args) => check::run(&place, args),
+            Command::Export { target } => export(&place, &target),
+            Command::Import(source) => import::run(&place, source),
+            Command::Lock => lock(&place),
+        }
+    }
+}
+
+fn export(place: &Place, target: &str) -> Result<Outcome> {
+    let resolved = place.resolved()?;
+    output::result(api::target(&resolved.reference, &resolved.record()?, resolved.reference.target(target)?))?;
+    Ok(Outcome::Fine)
+}
+
+fn lock(place: &Place) -> Result<Outcome> {
+    let (project, folder) = place.own_project()?;
+    let site = Site::new(project.files()?, None)?;
+    let text = ledger::updated(&site.content, &site.plan);
+    write::replace(&folder.join(LEDGER), &text)?;
+    let added = ledger::unrecorded(&site.content, &site.plan).len();
+    output::result(format_args!("Recorded {}; {LEDGER} has {}", count(added, "new URL"), text.lines().count()))?;
+    Ok(Outcome::Fine)
+}
+
+fn base_url(text: &str) -> Result<Url, String> {
+    let mut url = Url::parse(text)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"))
+        .ok_or("write a whole URL, such as https://example.org/docs/")?;
+    if url.query().is_some() || url.fragment().is_some() || url.password().is_some() || !url.username().is_empty() {
+        return Err("a base URL has no query, fragment or login".to_owned());
+    }
+    url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
+    Ok(url)
+}

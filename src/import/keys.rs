@@ -1,0 +1,76 @@
+//! Readable keys for operand definitions: name and size, then what sets one apart from its kin.
+
+use crate::load::format::Operand;
+use itertools::Itertools;
+use std::collections::HashSet;
+
+/// Kinds that tell operands apart, with their word in a key.
+const KINDS: [(&str, &str); 11] = [
+    ("v", "v"),
+    ("v16", "half"),
+    ("a", "acc"),
+    ("s", "s"),
+    ("m0", "m0"),
+    ("exec", "exec"),
+    ("constant", "const"),
+    ("iconst", "int"),
+    ("literal", "lit"),
+    ("lds_direct", "lds"),
+    ("off", "off"),
+];
+const CONDITIONS: [(&str, &str); 7] = [
+    ("dmask", "image"),
+    ("d16", "d16"),
+    ("gfx810", "d16"),
+    ("tfe", "tfe"),
+    ("offen", "buffer"),
+    ("wave64", "wave"),
+    ("saddr", "flat"),
+];
+
+fn stem(operand: &Operand) -> String {
+    let name = operand.name.as_ref().map_or("operand", |name| name.as_str());
+    let size = match operand.bits.as_slice() {
+        [_] if operand.kinds.is_empty() => String::new(),
+        [bits] if name.ends_with(|last: char| last.is_ascii_digit()) => format!("_{}", **bits),
+        [bits] => bits.to_string(),
+        [] => String::new(),
+        [first, .., last] => format!("{}to{}", **first, **last),
+    };
+    let conditions = CONDITIONS.iter().filter(|(word, _)| operand.cases.iter().any(|case| case.when.contains(word)));
+    [format!("{name}{size}")].into_iter().chain(conditions.map(|(_, word)| (*word).to_owned()).dedup()).join("_")
+}
+
+fn has(operand: &Operand, kind: &str) -> bool {
+    operand.kinds.iter().any(|own| own.as_str() == kind)
+}
+
+fn described(operand: &Operand, kin: &[&Operand]) -> String {
+    let is_usual = |kind| kin.iter().filter(|other| has(other, kind)).count() * 2 > kin.len();
+    // `nos` says enough of an operand that takes no scalars at all.
+    let is_implied = |kind| !has(operand, "s") && ["m0", "exec", "constant"].contains(&kind) && is_usual("s");
+    let words = KINDS.iter().filter_map(|&(kind, word)| match (has(operand, kind), is_usual(kind)) {
+        (true, false) => Some(word.to_owned()),
+        (false, true) if !is_implied(kind) && !(kind == "constant" && has(operand, "iconst")) => {
+            Some(format!("no{word}"))
+        }
+        _ => None,
+    });
+    [stem(operand)].into_iter().chain(words).join("_")
+}
+
+/// A key for each of `new`, which come with the first target that has them. `known` have theirs.
+pub fn operand_keys(new: &[(&Operand, &str)], known: &[(&str, &Operand)]) -> Vec<String> {
+    let all = new.iter().map(|(operand, _)| *operand).chain(known.iter().map(|(_, operand)| *operand));
+    let kin = all.into_group_map_by(|operand| stem(operand));
+    let describe = |operand: &Operand| described(operand, &kin[&stem(operand)]);
+    let shared = kin.values().flatten().map(|operand| describe(operand)).counts();
+    let mut taken: HashSet<String> = known.iter().map(|(key, _)| (*key).to_owned()).collect();
+    let key = |(operand, target): &(&Operand, &str)| {
+        let plain = describe(operand);
+        let base = if shared[&plain] > 1 { format!("{plain}_{target}") } else { plain };
+        let numbered = (2..).map(|number| format!("{base}_{number}"));
+        [base.clone()].into_iter().chain(numbered).find(|key| taken.insert(key.clone())).unwrap_or_default()
+    };
+    new.iter().map(key).collect()
+}

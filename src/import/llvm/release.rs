@@ -1,0 +1,176 @@
+//! Reads one release of LLVM's docs: its target pages, their definitions, and the shared pages.
+
+use super::rst::{self, Block, Node, Parsed, fault};
+use super::{gpus, inline, rows};
+use crate::load::project::{MOST_FILE_BYTES, read_limited};
+use crate::load::{FileId, Sources, Span};
+use crate::problem::{Problem, Report};
+use anyhow::{Result, bail};
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
+
+/// Each shared page's name in LLVM, its key in a project, and its title there.
+pub const SHARED_PAGES: [(&str, &str, &str); 4] = [
+    ("AMDGPUInstructionSyntax", "syntax", "Instruction syntax"),
+    ("AMDGPUInstructionNotation", "notation", "Notation"),
+    ("AMDGPUOperandSyntax", "operands", "Operands"),
+    ("AMDGPUModifierSyntax", "modifiers", "Modifiers"),
+];
+pub const TARGET_PAGE: &str = "AMDGPUAsm";
+pub const LABEL_PREFIX: &str = "amdgpu_synid_";
+
+pub struct Release {
+    pub sources: Sources,
+    pub targets: Vec<rows::TargetPage>,
+    /// By label.
+    pub definitions: IndexMap<String, Definition>,
+    /// In the order of [`SHARED_PAGES`].
+    pub shared: Vec<Vec<Node>>,
+    /// Products by GPU, if the docs have the table.
+    pub processors: Option<IndexMap<String, Vec<String>>>,
+}
+
+/// The description of an operand or a tag.
+pub struct Definition {
+    pub label: String,
+    /// The name of its file, which later releases share among all of a target's definitions.
+    pub file: String,
+    pub title: String,
+    pub body: Vec<Node>,
+    pub span: Span,
+}
+
+impl Definition {
+    /// The target, as file names have it.
+    pub fn target(&self) -> &str {
+        self.file.split('_').next().unwrap_or(&self.file)
+    }
+
+    /// The name that it has, or would have, as a page of its own.
+    pub fn stem(&self) -> String {
+        if !self.file.ends_with("_operands") {
+            return self.file.clone();
+        }
+        let own = self.label.trim_start_matches(LABEL_PREFIX);
+        format!(
+            "{}_{}",
+            self.target(),
+            own.strip_prefix(self.target()).map_or(own, |rest| rest.trim_start_matches('_'))
+        )
+    }
+
+    /// Its name, and LLVM's digits if it has them.
+    pub fn name_and_digits(&self) -> (String, Option<String>) {
+        let stem = self.stem();
+        let hashed = stem.split_once('_').and_then(|(_, rest)| rest.rsplit_once('_'));
+        match hashed.filter(|(_, digits)| digits.len() == 6 && digits.bytes().all(|byte| byte.is_ascii_hexdigit())) {
+            Some((name, digits)) => (name.to_owned(), Some(digits.to_owned())),
+            None => (self.title.to_lowercase().replace(' ', "_"), None),
+        }
+    }
+}
+
+fn rst_stem(path: &Path) -> Option<&str> {
+    let name = path.file_name()?.to_str().filter(|name| !name.starts_with(['.', '#']))?;
+    name.strip_suffix(".rst").or_else(|| name.strip_suffix(".rst.txt"))
+}
+
+fn files_in(folder: &Path) -> Result<IndexMap<String, PathBuf>> {
+    let mut files = IndexMap::new();
+    for entry in WalkDir::new(folder).max_depth(1).sort_by_file_name() {
+        let path = entry?.into_path();
+        files.extend(rst_stem(&path).map(|stem| (stem.to_owned(), path.clone())));
+    }
+    Ok(files)
+}
+
+impl Release {
+    pub fn read(folder: &Path) -> Result<Self> {
+        let inner = if folder.join("AMDGPU").is_dir() { files_in(&folder.join("AMDGPU"))? } else { IndexMap::new() };
+        if !inner.keys().any(|stem| stem.starts_with(TARGET_PAGE)) {
+            bail!(
+                "{} has no AMDGPU/{TARGET_PAGE}*.rst; name a checkout's llvm/docs, or the _sources folder of built docs",
+                folder.display()
+            );
+        }
+        let outer = files_in(folder)?;
+        let mut sources = Sources::default();
+        let mut problems = Vec::new();
+        let mut add = |path: &PathBuf| -> Result<Option<FileId>> {
+            let added = sources.add(&path.display().to_string(), read_limited(path, MOST_FILE_BYTES)?);
+            Ok(added.map_err(|problem| problems.push(problem)).ok())
+        };
+        let mut files = Vec::new();
+        for (stem, ..) in SHARED_PAGES {
+            let Some(path) = outer.get(stem) else { bail!("{} has no {stem}.rst", folder.display()) };
+            files.extend(add(path)?.map(|file| (stem, file)));
+        }
+        for (stem, path) in inner.iter().filter(|(stem, _)| stem.starts_with(TARGET_PAGE) || stem.starts_with("gfx")) {
+            files.extend(add(path)?.map(|file| (stem.as_str(), file)));
+        }
+        let usage = outer.get("AMDGPUUsage").map(add).transpose()?.flatten();
+        let processors = usage.and_then(|file| gpus::processors(&rst::lines(file, sources.text(file))));
+
+        let parsed: Vec<_> = files
+            .par_iter()
+            .map(|&(stem, file)| (stem, sources.whole(file), rst::parse(file, sources.text(file))))
+            .collect();
+        let mut release =
+            Self { sources, targets: Vec::new(), definitions: IndexMap::new(), shared: Vec::new(), processors };
+        for (stem, whole, nodes) in parsed {
+            let added = nodes.and_then(|nodes| release.add(stem, whole, nodes, &mut problems));
+            problems.extend(added.err().map(|problem| *problem));
+        }
+        Report::unless_empty(problems, &release.sources)?;
+        release.targets.sort_by_key(|target| gpus::order(&target.name));
+        Ok(release)
+    }
+
+    /// A target's name, from the one that its files have.
+    pub fn target_name<'a>(&'a self, file_name: &'a str) -> &'a str {
+        self.targets.iter().find(|target| target.file_name == file_name).map_or(file_name, |target| &target.name)
+    }
+
+    fn add(&mut self, stem: &str, whole: Span, nodes: Vec<Node>, problems: &mut Vec<Problem>) -> Parsed<()> {
+        if let Some(name) = stem.strip_prefix(TARGET_PAGE) {
+            self.targets.push(rows::read(&name.to_lowercase(), whole, &nodes, problems)?);
+            return Ok(());
+        }
+        if !stem.starts_with("gfx") {
+            self.shared.push(nodes);
+            return Ok(());
+        }
+        let mut current = None;
+        let mut nodes = nodes.into_iter();
+        while let Some(node) = nodes.next() {
+            match (&node.block, current) {
+                (Block::Label(label), _) => {
+                    let Some(Node { block: Block::Title(title, _), .. }) = nodes.next() else {
+                        return fault(node.span, "a definition's label must be followed by its title");
+                    };
+                    let title = inline::plain(&title, node.span)?;
+                    let definition = Definition {
+                        label: label.clone(),
+                        file: stem.to_owned(),
+                        title,
+                        body: Vec::new(),
+                        span: node.span,
+                    };
+                    let (index, earlier) = self.definitions.insert_full(label.clone(), definition);
+                    if let Some(earlier) = earlier {
+                        return Err(Problem::new(node.span, format!("`{label}` is defined twice"))
+                            .related(earlier.span, "first here")
+                            .into());
+                    }
+                    current = Some(index);
+                }
+                (_, Some(index)) => self.definitions[index].body.push(node),
+                // The heading and introduction of a file of many definitions.
+                (_, None) => {}
+            }
+        }
+        Ok(())
+    }
+}

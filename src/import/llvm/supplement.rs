@@ -1,0 +1,77 @@
+//! What `verify` needs and LLVM's docs do not give as data: how kinds are spelt, a good value for
+//! each modifier, and the encodings and modes. It comes from the embedded reference.
+
+use super::catalog::Catalog;
+use super::facts::syntax_patterns;
+use super::rst::Parsed;
+use crate::load::format::{DefinitionsFile, Encoding, Kind, Mode, Modifier, Text};
+use crate::load::{self, Project};
+use anyhow::Result;
+
+pub struct Supplement(DefinitionsFile);
+
+impl Supplement {
+    pub fn embedded() -> Result<Self> {
+        let mut files = Project::Embedded.files()?;
+        files.retain(|name, _| {
+            ["kinds", "modifiers", "encodings"].iter().any(|stem| *name == format!("content/{stem}.toml"))
+        });
+        let mut all = DefinitionsFile::default();
+        for document in load::load(files, &mut Vec::new()).definitions {
+            all.kinds.extend(document.value.kinds);
+            all.modifiers.extend(document.value.modifiers);
+            all.encodings.extend(document.value.encodings);
+            all.modes.extend(document.value.modes);
+        }
+        Ok(Self(all))
+    }
+
+    pub fn kinds(&self, catalog: &Catalog) -> DefinitionsFile {
+        let mut file = DefinitionsFile::default();
+        // Cases name `v` and `off`, whether or not an operand lists them.
+        for key in catalog.kinds.keys().map(String::as_str).chain(["v", "off"]) {
+            let members = self.0.kinds.get(key).into_iter().flat_map(|kind| &kind.includes);
+            for key in members.map(|member| member.as_str()).chain([key]) {
+                let known = self.0.kinds.get(key).cloned().unwrap_or_default();
+                let shown = catalog.kinds.get(key).map(|used| used.text.clone()).filter(|text| text != key);
+                file.kinds
+                    .insert(key.into(), Kind { name: known.name.clone().or(shown), about: Text::default(), ..known });
+            }
+        }
+        file
+    }
+
+    /// The syntax is the release's own, wherever it has a table of it.
+    pub fn modifiers(&self, catalog: &Catalog) -> Parsed<DefinitionsFile> {
+        let mut file = DefinitionsFile::default();
+        for (key, used) in &catalog.modifiers {
+            let known = self.0.modifiers.get(key.as_str()).cloned().unwrap_or_default();
+            let mut syntax = syntax_patterns(catalog.sections[used.label.as_str()])?;
+            // The tables of `th` and `scope` give the values alone.
+            for pattern in syntax.iter_mut().filter(|pattern| pattern.starts_with(char::is_uppercase)) {
+                *pattern = format!("{}:{}", used.text, **pattern).into();
+            }
+            if syntax.is_empty() {
+                syntax = known.syntax.into_iter().filter(|pattern| !pattern.contains("{value}")).collect();
+            }
+            syntax.retain(|pattern| **pattern != used.text);
+            let name = (used.text != *key).then(|| used.text.clone());
+            file.modifiers.insert(
+                key.as_str().into(),
+                Modifier { name, syntax, example: known.example, required: known.required, ..Modifier::default() },
+            );
+        }
+        Ok(file)
+    }
+
+    pub fn encodings(&self, is_used: impl Fn(&str) -> bool) -> DefinitionsFile {
+        let used = self.0.encodings.iter().filter(|(name, _)| is_used(name));
+        DefinitionsFile {
+            encodings: used
+                .map(|(name, known)| (name.clone(), Encoding { about: Text::default(), ..known.clone() }))
+                .collect(),
+            modes: self.0.modes.iter().map(|(key, known)| (key.clone(), Mode::clone(known))).collect(),
+            ..DefinitionsFile::default()
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! Makes ordinary content files from other sources. Importers may know AMDGPU; the core does not.
+
+pub mod emit;
+pub mod keys;
+pub mod llvm;

@@ -1,0 +1,21 @@
+//! A static site generator for per-GPU ISA syntax references.
+//!
+//! ```text
+//! load -> resolve -> plan -> render -> check -> write
+//!            |-> diff, verify, show, export             import -> ordinary content files
+//! ```
+
+pub mod check;
+pub mod commands;
+pub mod import;
+pub mod load;
+pub mod model;
+pub mod plan;
+pub mod problem;
+pub mod prose;
+pub mod render;
+pub mod resolve;
+pub mod site;
+pub mod site_path;
+pub mod style;
+pub mod write;

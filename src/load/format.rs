@@ -1,0 +1,261 @@
+//! The files as people write them. Importers write these types, and editors get their schemas,
+//! so the doc comments here are what completion shows.
+
+use super::spanned::At;
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The newest version of the content format.
+pub const FORMAT: u32 = 1;
+
+pub type Text = At<String>;
+pub type Table<T> = IndexMap<Text, T>;
+
+/// Every field may be left out, and none may be made up.
+macro_rules! tables {
+    ($($item:item)*) => {$(
+        #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+        #[serde(default, deny_unknown_fields)]
+        $item
+    )*};
+}
+
+tables! {
+    /// `content/site.toml`.
+    pub struct SiteFile {
+        /// The version of the content format.
+        pub format: Option<At<u32>>,
+        pub title: String,
+        /// Markdown for the home page.
+        pub about: Text,
+        /// Markdown for the foot of every page.
+        pub footer: Text,
+        /// What sizes are counted in, such as "dword".
+        pub unit: Option<String>,
+        pub unit_bits: Option<At<u16>>,
+        /// Endings of mnemonics that name an encoding, not another instruction.
+        pub suffixes: Vec<Text>,
+        /// Pairs of targets, old then new, that get a page of changes.
+        pub compare: Vec<[Text; 2]>,
+        /// Servers to write the redirects for, as real 301s.
+        pub server_redirects: Vec<Server>,
+        /// The assembler's target triple, for `verify`.
+        pub triple: Option<String>,
+        pub urls: UrlPatterns,
+    }
+
+    pub struct UrlPatterns {
+        /// With `{target}` or `{TARGET}`.
+        pub target: Option<Text>,
+        /// With `{target}`, `{name}` and `{digits}`.
+        pub operand: Option<Text>,
+        /// With `{mnemonic}`.
+        pub instruction: Option<Text>,
+        /// The label of an operand's page, with `{file}`.
+        pub label: Option<Text>,
+    }
+
+    /// Any TOML file in `content/` but the settings and the targets.
+    pub struct DefinitionsFile {
+        pub kinds: Table<Kind>,
+        pub modifiers: Table<Modifier>,
+        pub tags: Table<Tag>,
+        pub operands: Table<Operand>,
+        pub encodings: Table<Encoding>,
+        pub modes: Table<Mode>,
+        pub layouts: Table<Layout>,
+    }
+
+    /// Something that an operand can be.
+    pub struct Kind {
+        pub name: Option<String>,
+        pub about: Text,
+        /// One register of a file, with `{n}`.
+        pub single: Option<String>,
+        /// Several registers, with `{n}` and `{last}`.
+        pub tuple: Option<String>,
+        /// The strictest alignment of a tuple, in registers.
+        pub align: Option<u16>,
+        /// Named registers, by size in bits.
+        pub spellings: Table<Vec<String>>,
+        /// Values of any size.
+        pub samples: Vec<String>,
+        pub range: Option<At<[i64; 2]>>,
+        /// The kinds of a group.
+        pub includes: Vec<Text>,
+        /// It is never an output.
+        pub read_only: bool,
+        /// It may make the instruction longer.
+        pub extra_bytes: bool,
+        /// Several operands may have to be of this kind at once.
+        pub together: bool,
+        pub mode: Option<Text>,
+        /// GPUs that lack it.
+        pub not_on: Vec<String>,
+    }
+
+    pub struct Modifier {
+        /// Shown in forms; the key by default.
+        pub name: Option<String>,
+        /// Patterns, such as "offset:{0..255}".
+        pub syntax: Vec<Text>,
+        pub example: Option<String>,
+        /// Every form that lists it must have it.
+        pub required: bool,
+        pub about: Text,
+        /// What `{value}` stands for, with descriptions.
+        pub values: Table<Text>,
+    }
+
+    pub struct Tag {
+        /// Part of the page's name; the key by default.
+        pub name: Option<Text>,
+        /// Shown in forms; the key by default.
+        pub shown: Option<String>,
+        pub digits: Option<Text>,
+        /// Forms write one of these in place of the key.
+        pub values: Vec<Text>,
+        /// Modifiers that may wrap the operand.
+        pub wraps: Vec<Text>,
+        pub present_with: Option<Text>,
+        pub absent_with: Option<Text>,
+        pub written_with: Option<Text>,
+        pub labels: Vec<Text>,
+        pub about: Text,
+    }
+
+    pub struct Operand {
+        /// Shown in forms, and part of the page's name; the key by default.
+        pub name: Option<Text>,
+        /// Pins the six hex digits of the page's name.
+        pub digits: Option<Text>,
+        pub role: Option<Role>,
+        /// Several sizes mean one of these, by opcode and modifiers.
+        pub bits: Vec<At<u16>>,
+        pub kinds: Vec<Text>,
+        /// Applied from top to bottom.
+        pub cases: Vec<Case>,
+        /// It may be a plain integer in this range.
+        pub range: Option<At<[i64; 2]>>,
+        /// Patterns, such as "attr{0..32}.{x|y|z|w}".
+        pub syntax: Vec<Text>,
+        pub example: Option<String>,
+        pub labels: Vec<Text>,
+        /// Files of `content/notes/` to show, without `.md`.
+        pub notes: Vec<Text>,
+        pub about: Text,
+        /// What `{value}` stands for, with descriptions.
+        pub values: Table<Text>,
+    }
+
+    pub struct Case {
+        /// Modifiers, modes, GPUs and `operand=kind` tests that must all hold.
+        pub when: Text,
+        pub bits: Option<At<u16>>,
+        pub per_bit: Option<At<u16>>,
+        pub halve: bool,
+        pub add: Option<At<u16>>,
+        pub kinds: Vec<Text>,
+    }
+
+    pub struct Encoding {
+        pub about: Text,
+        /// What the assembler also takes after a mnemonic that has no suffix.
+        pub suffix: String,
+        /// Whole lines with `{form}`; the first that assembles counts.
+        pub lines: Vec<Text>,
+    }
+
+    pub struct Mode {
+        pub about: Text,
+        /// For llvm-mc's -mattr.
+        pub features: String,
+    }
+
+    /// The bit fields of an encoding.
+    pub struct Layout {
+        pub name: String,
+        /// The targets that have it. Those that extend them have it too.
+        pub targets: Vec<Text>,
+        /// One field a line: `NAME HIGH:LOW`, then `= BINARY`, `opcode` or the registers that it holds.
+        pub fields: Text,
+    }
+
+    /// A file in `content/targets/`.
+    pub struct TargetFile {
+        pub name: Text,
+        pub architecture: String,
+        /// Its place in lists; ties go by name.
+        pub order: i64,
+        pub extends: Option<Text>,
+        /// The target that its summary of changes starts from.
+        pub predecessor: Option<Text>,
+        pub former_names: Vec<Text>,
+        /// The processors that `verify` uses, if it has no GPU of its own.
+        pub checked_on: Vec<Text>,
+        pub modes: Vec<Text>,
+        /// More ids for the top of its page.
+        pub anchors: Vec<Text>,
+        pub about: Text,
+        /// Inherited forms and aliases to drop: "MNEMONIC" or "MNEMONIC in ENCODING".
+        pub remove: Vec<Text>,
+        /// Each GPU with its products.
+        pub gpus: Table<Vec<String>>,
+        /// Tuple alignment by kind, where it is stricter than the kind's.
+        pub align: Table<u16>,
+        /// Digits that an operand or tag has on this target only.
+        pub digits: Table<Text>,
+        pub aliases: Table<Text>,
+        pub exceptions: Vec<Exception>,
+        /// Lists that forms name with `@`.
+        pub modifier_lists: Table<Text>,
+        /// By encoding, one form a line.
+        pub forms: Table<Text>,
+    }
+
+    /// A quirk of the assembler that `verify` would report.
+    pub struct Exception {
+        /// Patterns with `*`.
+        pub mnemonics: Vec<String>,
+        /// The finding's subject, as `verify` prints it; `*` is allowed.
+        pub subject: Text,
+        /// All of the target's GPUs by default.
+        pub gpus: Vec<String>,
+        /// Markdown, which readers see.
+        pub reason: Text,
+    }
+
+    /// The settings at the top of a file in `content/pages/`.
+    pub struct PageHead {
+        pub title: String,
+        pub path: Option<Text>,
+        pub order: i64,
+        pub anchors: Vec<Text>,
+    }
+
+    /// `redirects.toml`.
+    pub struct RedirectsFile {
+        /// Old path to new path or URL.
+        pub redirects: Table<Text>,
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    #[default]
+    Input,
+    Output,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Server {
+    /// `redirects.nginx.conf`.
+    Nginx,
+    /// `_redirects`, within Netlify's limits.
+    Netlify,
+    /// `_redirects`, within the limits of Cloudflare Pages.
+    Cloudflare,
+}

@@ -1,0 +1,191 @@
+//! Stage 1: reads a project's files, and keeps their text for messages.
+
+pub mod format;
+pub mod project;
+mod sources;
+mod spanned;
+mod toml_file;
+
+pub use project::{Files, Project};
+pub use sources::{FileId, Sources, Span, line_at};
+pub use spanned::At;
+
+use crate::problem::Problem;
+use format::{DefinitionsFile, FORMAT, PageHead, RedirectsFile, SiteFile, TargetFile};
+use rayon::prelude::*;
+use serde::de::DeserializeOwned;
+use std::collections::BTreeMap;
+
+/// A parsed file.
+#[derive(Debug)]
+pub struct Document<T> {
+    pub file: FileId,
+    pub value: T,
+}
+
+#[derive(Debug)]
+pub struct MarkdownFile {
+    /// The file's name without its folder and ending.
+    pub stem: String,
+    pub head: PageHead,
+    pub body: Span,
+}
+
+#[derive(Debug, Default)]
+pub struct Theme {
+    /// By name within `templates/`.
+    pub templates: BTreeMap<String, FileId>,
+    /// By name within `static/`.
+    pub assets: BTreeMap<String, Vec<u8>>,
+    pub grammar: Option<FileId>,
+}
+
+/// A project as it was written.
+#[derive(Debug, Default)]
+pub struct Content {
+    pub sources: Sources,
+    pub site: Option<Document<SiteFile>>,
+    pub definitions: Vec<Document<DefinitionsFile>>,
+    pub targets: Vec<Document<TargetFile>>,
+    pub pages: Vec<MarkdownFile>,
+    pub notes: Vec<MarkdownFile>,
+    pub redirects: Option<Document<RedirectsFile>>,
+    pub ledger: Option<FileId>,
+    pub record: Option<FileId>,
+    pub theme: Theme,
+}
+
+/// Reads what it can of `files`, and adds to `problems` what it cannot.
+pub fn load(files: Files, problems: &mut Vec<Problem>) -> Content {
+    let mut content = Content::default();
+    let mut all = project::default_theme();
+    all.extend(files);
+    let [mut site, mut redirects, mut definitions, mut targets] = [const { Vec::new() }; 4];
+    for (name, bytes) in all {
+        let in_theme = name.strip_prefix(project::THEME);
+        if let Some(asset) = in_theme.and_then(|name| name.strip_prefix("static/")) {
+            content.theme.assets.insert(asset.to_owned(), bytes);
+            continue;
+        }
+        let Some(place) = Place::of(&name).unwrap_or_else(|problem| {
+            problems.push(*problem);
+            None
+        }) else {
+            continue;
+        };
+        let Ok(file) = content.sources.add(&name, bytes).map_err(|problem| problems.push(problem)) else { continue };
+        match place {
+            Place::Settings => site.push(file),
+            Place::Redirects => redirects.push(file),
+            Place::Definitions => definitions.push(file),
+            Place::Target => targets.push(file),
+            Place::Page(stem) => content.pages.push(page(&content.sources, file, stem, problems)),
+            Place::Note(stem) => {
+                let body = content.sources.whole(file);
+                content.notes.push(MarkdownFile { stem: stem.to_owned(), head: PageHead::default(), body });
+            }
+            Place::Ledger => content.ledger = Some(file),
+            Place::Record => content.record = Some(file),
+            Place::Template(name) => drop(content.theme.templates.insert(name.to_owned(), file)),
+            Place::Grammar => content.theme.grammar = Some(file),
+        }
+    }
+    let sources = &content.sources;
+    let mut faults = Vec::new();
+    content.site = parse_all::<SiteFile>(sources, &site, &mut faults).pop();
+    if let Some(refusal) = content.site.as_ref().and_then(newer_format) {
+        // Whatever else looks wrong may be right in that format.
+        *problems = vec![refusal];
+        content.site = None;
+        return content;
+    }
+    problems.append(&mut faults);
+    content.redirects = parse_all(sources, &redirects, problems).pop();
+    content.definitions = parse_all(sources, &definitions, problems);
+    content.targets = parse_all(sources, &targets, problems);
+    content
+}
+
+/// What a file is, by where it lies.
+enum Place<'a> {
+    Settings,
+    Redirects,
+    Definitions,
+    Target,
+    Page(&'a str),
+    Note(&'a str),
+    Ledger,
+    Record,
+    Template(&'a str),
+    Grammar,
+}
+
+impl<'a> Place<'a> {
+    fn of(name: &'a str) -> Result<Option<Self>, Box<Problem>> {
+        let (path, ending) = name.rsplit_once('.').unwrap_or((name, ""));
+        let stem = path.rsplit('/').next().unwrap_or(path);
+        let ending = ending.to_lowercase();
+        Ok(Some(match (name, ending.as_str()) {
+            (project::SETTINGS, _) => Self::Settings,
+            (project::REDIRECTS, _) => Self::Redirects,
+            (project::LEDGER, _) => Self::Ledger,
+            (project::RECORD, _) => Self::Record,
+            ("themes/default/assembly.sublime-syntax", _) => Self::Grammar,
+            _ if name.starts_with("themes/") => match name.strip_prefix("themes/default/templates/") {
+                Some(template) => Self::Template(template),
+                None if ending == "md" => return Ok(None),
+                None => {
+                    let help = "templates go in themes/default/templates/, and other files in themes/default/static/";
+                    return Err(Problem::new(None, format!("{name} overrides nothing")).advise(help).into());
+                }
+            },
+            (_, "toml") if name.starts_with("content/targets/") => Self::Target,
+            (_, "toml") => Self::Definitions,
+            (_, "md") if name.starts_with("content/pages/") => Self::Page(stem),
+            (_, "md") if name.starts_with("content/notes/") => Self::Note(stem),
+            _ => return Ok(None),
+        }))
+    }
+}
+
+fn parse_all<T>(sources: &Sources, files: &[FileId], problems: &mut Vec<Problem>) -> Vec<Document<T>>
+where
+    T: DeserializeOwned + Default + Send,
+{
+    let parsed: Vec<_> = files.par_iter().map(|&file| toml_file::parse(sources, file, sources.text(file))).collect();
+    let documents = files.iter().zip(parsed).map(|(&file, parsed)| {
+        problems.extend(parsed.problems);
+        Document { file, value: parsed.value }
+    });
+    documents.collect()
+}
+
+fn newer_format(site: &Document<SiteFile>) -> Option<Problem> {
+    let format = site.value.format.as_ref().filter(|format| ***format > FORMAT)?;
+    let message = format!("this project is in format {}, and this isadoc reads up to format {FORMAT}", **format);
+    Some(Problem::new(site.file.span(format.range()), message).advise("install a newer isadoc"))
+}
+
+fn page(sources: &Sources, file: FileId, stem: &str, problems: &mut Vec<Problem>) -> MarkdownFile {
+    let text = sources.text(file);
+    let mut lines = text.split_inclusive('\n').scan(0, |end, line| {
+        *end += line.len();
+        Some((*end - line.len()..*end, line.trim()))
+    });
+    let opening = lines.find(|(_, line)| !line.is_empty()).filter(|(_, line)| *line == "+++");
+    let (head, body_start) = match opening.zip(lines.find(|(_, line)| *line == "+++")) {
+        Some(((opening, _), (closing, _))) => {
+            // Blanks in place of the fence keep the offsets true.
+            let settings = " ".repeat(opening.end) + &text[opening.end..closing.start];
+            let parsed = toml_file::parse(sources, file, &settings);
+            problems.extend(parsed.problems);
+            (parsed.value, closing.end)
+        }
+        None => {
+            let help = "start it with three lines: +++, title = \"...\" and +++";
+            problems.push(Problem::new(sources.whole(file), "this page has no settings").advise(help));
+            (PageHead::default(), 0)
+        }
+    };
+    MarkdownFile { stem: stem.to_owned(), head, body: file.span(body_start..text.len()) }
+}

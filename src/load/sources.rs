@@ -1,0 +1,106 @@
+//! The text of a user's files, kept so that any later stage can point at a line.
+
+use crate::problem::Problem;
+use std::ops::Range;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(u32);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub file: FileId,
+    start: u32,
+    end: u32,
+}
+
+impl FileId {
+    pub fn span(self, range: Range<usize>) -> Span {
+        // The limit on file size keeps offsets far below 2^32.
+        Span { file: self, start: range.start as u32, end: range.end as u32 }
+    }
+}
+
+impl Span {
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// A part of this span, cut off at its end.
+    pub fn part(self, range: Range<usize>) -> Span {
+        let offset = |within: usize| (self.start as usize + within).min(self.end as usize);
+        self.file.span(offset(range.start)..offset(range.end))
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Sources {
+    files: Vec<(String, String)>,
+}
+
+impl Sources {
+    /// Adds a file without its BOM and with plain line ends.
+    pub fn add(&mut self, name: &str, bytes: Vec<u8>) -> Result<FileId, Problem> {
+        let id = FileId(self.files.len() as u32);
+        match String::from_utf8(bytes) {
+            Ok(mut text) => {
+                if text.starts_with('\u{feff}') {
+                    text.remove(0);
+                }
+                if text.contains('\r') {
+                    text = text.replace("\r\n", "\n").replace('\r', "\n");
+                }
+                self.files.push((name.to_owned(), text));
+                Ok(id)
+            }
+            Err(error) => {
+                let valid = error.utf8_error().valid_up_to();
+                self.files.push((name.to_owned(), String::from_utf8_lossy(error.as_bytes()).into_owned()));
+                Err(Problem::new(id.span(valid..valid), format!("{name} is not UTF-8")).advise("save it as UTF-8"))
+            }
+        }
+    }
+
+    pub fn text(&self, file: FileId) -> &str {
+        &self.files[file.0 as usize].1
+    }
+
+    pub fn whole(&self, file: FileId) -> Span {
+        file.span(0..self.text(file).len())
+    }
+
+    pub fn name(&self, span: Span) -> &str {
+        &self.files[span.file.0 as usize].0
+    }
+
+    pub fn line(&self, span: Span) -> usize {
+        line_at(self.text(span.file).as_bytes(), span.range().start)
+    }
+
+    /// `file:line`.
+    pub fn place(&self, span: Span) -> String {
+        format!("{}:{}", self.name(span), self.line(span))
+    }
+
+    /// Where `needle` first stands within `span`.
+    pub fn find(&self, span: Span, needle: &str) -> Option<Span> {
+        let start = self.text(span.file).get(span.range())?.find(needle)?;
+        Some(span.part(start..start + needle.len()))
+    }
+
+    /// The span of `needle` within `span` or, where escapes hide it, all of `span`.
+    pub fn narrow(&self, span: Span, needle: &str) -> Span {
+        self.find(span, needle).unwrap_or(span)
+    }
+
+    pub fn first_line_of(&self, span: Span) -> Range<usize> {
+        let text = self.text(span.file);
+        let start = text.floor_char_boundary(span.range().start);
+        let end = text.floor_char_boundary(span.range().end).max(start);
+        start..text[start..end].find('\n').map_or(end, |length| start + length)
+    }
+}
+
+/// The number, from 1, of the line that holds this offset.
+pub fn line_at(text: &[u8], offset: usize) -> usize {
+    1 + text[..offset.min(text.len())].iter().filter(|byte| **byte == b'\n').count()
+}

@@ -1,0 +1,133 @@
+//! What forms are made of. Targets share these.
+
+use super::{KindId, ModeId, ModifierId, NoteId, OperandId, PageId, Prose, Role, Syntax, TagId};
+use crate::load::Span;
+use std::collections::BTreeMap;
+
+pub type Range = [i64; 2];
+
+/// The page and id where prose places a kind or a modifier.
+pub type Home = Option<(PageId, String)>;
+
+#[derive(Debug)]
+pub struct Kind {
+    pub key: String,
+    pub name: String,
+    pub about: Prose,
+    pub spelling: Spelling,
+    pub read_only: bool,
+    pub extra_bytes: bool,
+    pub together: bool,
+    pub mode: Option<ModeId>,
+    pub not_on: Vec<String>,
+    pub home: Home,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone, PartialEq, Hash)]
+pub enum Spelling {
+    Registers {
+        single: String,
+        tuple: Option<String>,
+        align: u32,
+    },
+    /// By size in bits.
+    Named(BTreeMap<u32, Vec<String>>),
+    Samples(Vec<String>),
+    Range(Range),
+    /// Never holds another group.
+    Group(Vec<KindId>),
+}
+
+#[derive(Debug)]
+pub struct Modifier {
+    pub key: String,
+    pub name: String,
+    pub syntax: Syntax,
+    pub required: bool,
+    pub about: Prose,
+    pub home: Home,
+    pub span: Span,
+}
+
+/// What has a hashed page on each target that uses it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Subject {
+    Operand(OperandId),
+    Tag(TagId),
+}
+
+/// What operands and tags have in common.
+#[derive(Debug, Clone)]
+pub struct PageName {
+    pub key: String,
+    pub name: String,
+    pub digits: String,
+    pub labels: Vec<String>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Tag {
+    pub page: PageName,
+    pub shown: String,
+    pub values: Vec<String>,
+    pub wraps: Vec<ModifierId>,
+    pub present_with: Option<Condition>,
+    pub absent_with: Option<Condition>,
+    pub written_with: Option<Condition>,
+    pub about: Prose,
+}
+
+#[derive(Debug, Clone)]
+pub struct Operand {
+    pub page: PageName,
+    pub role: Role,
+    pub bits: Vec<u32>,
+    pub kinds: Vec<KindId>,
+    pub cases: Vec<Case>,
+    pub range: Option<Range>,
+    pub syntax: Syntax,
+    pub about: Prose,
+    pub notes: Vec<NoteId>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Case {
+    pub when: Vec<Condition>,
+    pub bits: Option<u32>,
+    pub per_bit: Option<u32>,
+    pub halve: bool,
+    pub add: Option<u32>,
+    pub kinds: Vec<KindId>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Condition {
+    /// A modifier's keyword, alone or with a value in which `*` stands for any text.
+    Modifier(String),
+    Mode(ModeId),
+    Gpu(String),
+    Operand {
+        name: String,
+        kind: KindId,
+        is: bool,
+    },
+}
+
+#[derive(Debug, Default)]
+pub struct Encoding {
+    pub name: String,
+    /// The id of its section.
+    pub anchor: String,
+    pub about: Prose,
+    pub suffix: String,
+    pub lines: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Mode {
+    pub key: String,
+    pub about: Prose,
+    pub features: String,
+}

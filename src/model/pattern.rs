@@ -1,0 +1,141 @@
+//! Syntax patterns, such as `offset:{0..255}`: readers see them, and `verify` spells them out.
+
+use super::{Prose, Range};
+use itertools::Itertools;
+
+/// How a modifier or a special operand is written.
+#[derive(Debug, Clone, Default)]
+pub struct Syntax {
+    pub patterns: Vec<Pattern>,
+    pub values: Vec<(String, Prose)>,
+    pub example: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Pattern {
+    pub text: String,
+    parts: Vec<Part>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+enum Part {
+    Text(String),
+    Range(Range),
+    Choice(Vec<String>),
+    Value,
+}
+
+const OPERAND: &str = "{operand}";
+
+impl Pattern {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let mut parts = Vec::new();
+        let mut rest = text.trim();
+        while let Some((before, after)) = rest.split_once('{') {
+            let (inside, after) = after.split_once('}').ok_or("a `{` is not closed")?;
+            parts.push(Part::Text(before.to_owned()));
+            parts.push(match (inside, inside.split_once("..")) {
+                ("value", _) => Part::Value,
+                ("operand", _) => Part::Text(OPERAND.to_owned()),
+                (_, Some((low, high))) => match (parse_integer(low), parse_integer(high)) {
+                    (Some(low), Some(high)) if low <= high => Part::Range([low, high]),
+                    _ => return Err(format!("`{{{inside}}}` is not a range from one integer up to another")),
+                },
+                _ if inside.contains('|') => Part::Choice(inside.split('|').map(|word| word.trim().into()).collect()),
+                _ => return Err(format!("`{{{inside}}}` is not a range, a choice, `{{value}}` or `{{operand}}`")),
+            });
+            rest = after;
+        }
+        parts.push(Part::Text(rest.to_owned()));
+        Ok(Self { text: text.trim().to_owned(), parts })
+    }
+
+    /// A pattern that stands for this text alone.
+    pub fn literal(text: &str) -> Self {
+        Self { text: text.to_owned(), parts: vec![Part::Text(text.to_owned())] }
+    }
+
+    pub fn has_values(&self) -> bool {
+        self.parts.contains(&Part::Value)
+    }
+
+    /// The pattern with numbers in decimal, so that `{0..0xff}` equals `{0..255}`.
+    pub fn canonical(&self) -> String {
+        let parts = self.parts.iter().map(|part| match part {
+            Part::Text(text) => text.replace(' ', ""),
+            Part::Range([low, high]) => format!("{{{low}..{high}}}"),
+            Part::Choice(words) => format!("{{{}}}", words.iter().sorted().join("|")),
+            Part::Value => "{value}".to_owned(),
+        });
+        parts.collect()
+    }
+
+    /// Spellings that between them hold both ends of each range and each word of each choice.
+    fn spellings(&self, values: &[(String, Prose)]) -> Vec<String> {
+        let options = |part: &Part| match part {
+            Part::Text(text) => vec![text.clone()],
+            Part::Range([low, high]) => vec![high.to_string(), low.to_string()],
+            Part::Choice(words) => words.clone(),
+            Part::Value => values.iter().map(|(value, _)| value.clone()).collect(),
+        };
+        let options: Vec<Vec<String>> = self.parts.iter().map(options).collect();
+        let spelling = |turn| options.iter().filter_map(|words| words.iter().cycle().nth(turn)).join("");
+        (0..options.iter().map(Vec::len).max().unwrap_or(0)).map(spelling).collect()
+    }
+}
+
+impl Syntax {
+    /// The example, then the spellings of each pattern.
+    pub fn spellings(&self) -> Vec<String> {
+        let spelt = self.patterns.iter().flat_map(|pattern| pattern.spellings(&self.values));
+        self.example.iter().cloned().chain(spelt).unique().collect()
+    }
+
+    /// The words before the colon.
+    pub fn keywords(&self) -> impl Iterator<Item = &str> {
+        self.patterns.iter().map(|pattern| keyword(&pattern.text))
+    }
+
+    /// The range, if this is one keyword with one integer.
+    pub fn range(&self) -> Option<Range> {
+        match self.patterns.as_slice() {
+            [Pattern { parts, .. }] => match parts.as_slice() {
+                [Part::Text(_), Part::Range(range), Part::Text(end)] if end.is_empty() => Some(*range),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    pub fn wraps_operand(&self) -> bool {
+        self.patterns.iter().any(|pattern| pattern.text.contains(OPERAND))
+    }
+
+    /// Each way to write this modifier around an operand.
+    pub fn wrapping(&self, operand: &str) -> Vec<String> {
+        self.patterns.iter().map(|pattern| pattern.text.replace(OPERAND, operand)).collect()
+    }
+
+    /// The facts alone, in a form to compare.
+    pub fn canonical(&self) -> Vec<String> {
+        let values = self.values.iter().map(|(value, _)| value.clone());
+        self.patterns.iter().map(Pattern::canonical).sorted().chain(values.sorted()).collect()
+    }
+}
+
+/// The word before a modifier's colon.
+pub fn keyword(spelling: &str) -> &str {
+    spelling.split(':').next().unwrap_or(spelling)
+}
+
+/// A decimal, `0x` or `0b` integer with an optional sign.
+pub fn parse_integer(text: &str) -> Option<i64> {
+    let text = text.trim();
+    let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
+    let value = match digits.split_at_checked(2) {
+        Some(("0x" | "0X", hex)) => i64::from_str_radix(hex, 16),
+        Some(("0b" | "0B", binary)) => i64::from_str_radix(binary, 2),
+        _ => digits.parse(),
+    };
+    value.ok()?.checked_mul(sign)
+}

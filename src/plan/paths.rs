@@ -1,0 +1,56 @@
+//! Where each thing lives in the site.
+
+use crate::model::*;
+use crate::prose::slug;
+
+pub const HOME: &str = "index.html";
+pub const DEFINITIONS: &str = "definitions.html";
+pub const API_INDEX: &str = "api/index.json";
+pub const INVENTORY: &str = "objects.inv";
+pub const SITEMAP: &str = "sitemap.xml";
+pub const NOT_FOUND: &str = "404.html";
+
+pub fn server_path(server: Server) -> &'static str {
+    match server {
+        Server::Nginx => "redirects.nginx.conf",
+        Server::Netlify | Server::Cloudflare => "_redirects",
+    }
+}
+
+pub fn api_path(target: &str) -> String {
+    format!("api/{target}.json")
+}
+
+/// Fills in `{target}`, and `{TARGET}`, which has its leading letters in capitals: `GFX90a`.
+pub fn with_target(pattern: &str, target: &str) -> String {
+    let (letters, rest) = target.split_at(target.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(target.len()));
+    pattern.replace("{target}", target).replace("{TARGET}", &(letters.to_uppercase() + rest))
+}
+
+pub fn target_path(reference: &Reference, id: TargetId) -> String {
+    with_target(&reference.settings.target_url, &reference[id].name)
+}
+
+pub fn subject_path(reference: &Reference, target: TargetId, subject: Subject) -> String {
+    with_target(&reference.settings.operand_url, &reference[target].name)
+        .replace("{name}", &reference.page_name(subject).name)
+        .replace("{digits}", reference.digits(target, subject))
+}
+
+/// A page, and an id on it.
+pub type Place<'a> = (&'a str, String);
+
+pub fn kind_place(reference: &Reference, id: KindId) -> Place<'_> {
+    place(reference, &reference[id].home, "kind", &reference[id].key)
+}
+
+pub fn modifier_place(reference: &Reference, id: ModifierId) -> Place<'_> {
+    place(reference, &reference[id].home, "modifier", &reference[id].key)
+}
+
+fn place<'a>(reference: &'a Reference, home: &Home, sort: &str, key: &str) -> Place<'a> {
+    match home {
+        Some((page, id)) => (&reference[*page].path, id.clone()),
+        None => (DEFINITIONS, format!("{sort}-{}", slug(key))),
+    }
+}

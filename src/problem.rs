@@ -1,0 +1,140 @@
+//! Faults in a user's files, collected so that one run reports them all.
+
+use crate::load::{Sources, Span};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use indexmap::IndexMap;
+use std::fmt;
+
+/// Past this, more messages hide the first ones.
+const MOST_SHOWN: usize = 100;
+
+#[derive(Debug, Clone)]
+pub struct Problem {
+    pub message: String,
+    pub span: Option<Span>,
+    pub related: Option<(Span, &'static str)>,
+    pub help: Option<String>,
+}
+
+impl Problem {
+    pub fn new(span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
+        Self { message: message.into(), span: span.into(), related: None, help: None }
+    }
+
+    pub fn help(mut self, help: impl Into<Option<String>>) -> Self {
+        self.help = help.into().or(self.help);
+        self
+    }
+
+    pub fn advise(self, help: &str) -> Self {
+        self.help(help.to_owned())
+    }
+
+    pub fn related(mut self, span: impl Into<Option<Span>>, label: &'static str) -> Self {
+        self.related = span.into().map(|span| (span, label));
+        self
+    }
+}
+
+/// The candidate that `typed` most likely meant.
+pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed: String = typed.to_lowercase().chars().take(200).collect();
+    let allowed = (typed.len() / 3).max(1) + usize::from(typed.len() > 3);
+    candidates
+        .into_iter()
+        .filter(|name| name.len().abs_diff(typed.len()) <= allowed)
+        .map(|name| (strsim::osa_distance(&typed, &name.to_lowercase()), name))
+        .filter(|(distance, _)| *distance <= allowed)
+        .min()
+        .map(|(_, name)| name)
+}
+
+pub fn did_you_mean<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    closest(typed, candidates).map(|name| format!("did you mean `{name}`?"))
+}
+
+/// A number with its noun: "1 page", "2 pages".
+pub fn count(number: usize, noun: &str) -> String {
+    match (number, noun.ends_with('s')) {
+        (1, _) => format!("1 {noun}"),
+        (_, true) => format!("{number} {noun}es"),
+        (_, false) => format!("{number} {noun}s"),
+    }
+}
+
+/// Problems rendered with their source lines, as the error of a command.
+#[derive(Debug)]
+pub struct Report {
+    text: String,
+    /// For output in other formats than text.
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Debug)]
+pub struct Entry {
+    pub place: Option<(String, usize)>,
+    pub message: String,
+}
+
+impl Report {
+    /// Passes when there are no problems.
+    pub fn unless_empty(problems: Vec<Problem>, sources: &Sources) -> Result<(), Self> {
+        if problems.is_empty() { Ok(()) } else { Err(Self::new(problems, sources)) }
+    }
+
+    pub fn new(mut problems: Vec<Problem>, sources: &Sources) -> Self {
+        problems.sort_by(|a, b| (a.span, &a.message).cmp(&(b.span, &b.message)));
+        problems.dedup_by(|a, b| (a.span, &a.message) == (b.span, &b.message));
+        let mut alike: IndexMap<&str, Vec<&Problem>> = IndexMap::new();
+        for problem in &problems {
+            alike.entry(&problem.message).or_default().push(problem);
+        }
+        let mut text = String::new();
+        let mut entries = Vec::new();
+        for group in alike.values().take(MOST_SHOWN) {
+            text += &render(group, sources);
+            text += "\n\n";
+            let first = group[0];
+            entries.push(Entry {
+                place: first.span.map(|span| (sources.name(span).to_owned(), sources.line(span))),
+                message: first.help.iter().fold(first.message.clone(), |all, help| all + "\n" + help),
+            });
+        }
+        text += &count(problems.len(), "problem");
+        if alike.len() > MOST_SHOWN {
+            text += &format!("; the first {MOST_SHOWN} are shown");
+        }
+        Self { text, entries }
+    }
+}
+
+/// Shows the first of several problems with one message, and lists where the others are.
+fn render(alike: &[&Problem], sources: &Sources) -> String {
+    let problem = alike[0];
+    let snippet = |span: Span, kind: AnnotationKind, label: Option<&'static str>| {
+        Snippet::source(sources.text(span.file))
+            .path(sources.name(span))
+            .annotation(kind.span(sources.first_line_of(span)).label(label))
+    };
+    let mut group = Group::with_title(Level::ERROR.primary_title(&problem.message))
+        .elements(problem.span.map(|span| snippet(span, AnnotationKind::Primary, None)))
+        .elements(problem.related.map(|(span, label)| snippet(span, AnnotationKind::Context, Some(label))));
+    if alike.len() > 1 {
+        let spans = alike[1..].iter().filter_map(|other| other.span);
+        let mut places: Vec<String> = spans.take(5).map(|span| sources.place(span)).collect();
+        if alike.len() > 6 {
+            places.push(format!("and {} more", alike.len() - 6));
+        }
+        group = group.element(Level::NOTE.message(format!("also at {}", places.join(", "))));
+    }
+    let group = group.elements(problem.help.as_ref().map(|help| Level::HELP.message(help)));
+    Renderer::styled().render(&[group])
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.text)
+    }
+}
+
+impl std::error::Error for Report {}

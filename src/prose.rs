@@ -1,0 +1,183 @@
+//! Our dialect of Markdown: CommonMark with tables, labels in braces, and no raw HTML.
+//! `resolve` reads its names, `render` turns it into HTML, and `verify` takes its examples.
+
+use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use rustc_hash::FxHashSet;
+
+pub const MOST_NESTING: usize = 64;
+
+#[derive(Debug)]
+pub enum Piece<'a> {
+    Markdown(Event<'a>),
+    Heading(Heading<'a>),
+    /// A paragraph of braces alone.
+    Anchors(Marks),
+    Assembly {
+        targets: Vec<String>,
+        code: String,
+    },
+}
+
+#[derive(Debug)]
+pub struct Heading<'a> {
+    pub level: HeadingLevel,
+    pub inline: Vec<Event<'a>>,
+    pub title: String,
+    /// The id from its text, unless that is taken.
+    pub own_id: Option<String>,
+    pub marks: Marks,
+}
+
+/// What stands in braces.
+#[derive(Debug, Default)]
+pub struct Marks {
+    pub labels: Vec<String>,
+    /// As links write them: `modifier:gds`.
+    pub placed: Vec<String>,
+}
+
+impl Heading<'_> {
+    /// Never empty.
+    pub fn ids(&self) -> impl Iterator<Item = String> {
+        self.own_id.iter().cloned().chain(self.marks.ids())
+    }
+}
+
+impl Marks {
+    pub fn ids(&self) -> impl Iterator<Item = String> {
+        self.labels.iter().map(|label| slug(label))
+    }
+
+    /// Splits the braces off the end of a text. `{0,1}` and the like are no marks.
+    fn split_off(text: &str) -> Option<(&str, Self)> {
+        let (before, inside) = text.trim_end().strip_suffix('}')?.rsplit_once('{')?;
+        let mut marks = Self::default();
+        for word in inside.split_whitespace() {
+            match (word.strip_prefix('#'), word.split_once('=')) {
+                (Some(label), _) if !slug(label).is_empty() => marks.labels.push(label.to_owned()),
+                (_, Some((what @ ("modifier" | "kind"), key))) => marks.placed.push(format!("{what}:{key}")),
+                _ => return None,
+            }
+        }
+        (!inside.trim().is_empty()).then_some((before.trim_end(), marks))
+    }
+}
+
+/// An id as Sphinx makes it from a title or a label.
+pub fn slug(text: &str) -> String {
+    let lower = text.to_lowercase();
+    let words: Vec<&str> = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    words.join("-")
+}
+
+pub fn parse(text: &str) -> Vec<Piece<'_>> {
+    let mut events = pulldown_cmark::TextMergeStream::new(Parser::new_ext(text, Options::ENABLE_TABLES).map(disarm));
+    let mut pieces = Vec::new();
+    while let Some(event) = events.next() {
+        match event {
+            Event::Start(Tag::Heading { level, .. }) => {
+                let inline = events.by_ref().take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_))));
+                pieces.push(Piece::Heading(heading(level, inline.collect())));
+            }
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info)))
+                if info.split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("asm")) =>
+            {
+                let code: Vec<_> = events.by_ref().take_while(|event| matches!(event, Event::Text(_))).collect();
+                let targets = info.split_whitespace().skip(1).map(str::to_owned).collect();
+                pieces.push(Piece::Assembly { targets, code: plain_text(&code) });
+            }
+            Event::End(TagEnd::Paragraph) => end_paragraph(&mut pieces),
+            event => pieces.push(Piece::Markdown(event)),
+        }
+    }
+    name_headings(&mut pieces);
+    pieces
+}
+
+/// Makes raw HTML plain text, and drops the blanks that editors leave at the ends of code lines.
+fn disarm(event: Event<'_>) -> Event<'_> {
+    match event {
+        Event::Html(text) | Event::InlineHtml(text) | Event::Text(text)
+            if text.contains(" \n") || text.contains("\t\n") =>
+        {
+            let lines: Vec<&str> = text.split('\n').map(str::trim_end).collect();
+            Event::Text(lines.join("\n").into())
+        }
+        Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
+        Event::Start(Tag::HtmlBlock) => Event::Start(Tag::Paragraph),
+        Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::Paragraph),
+        // Two stray blanks would otherwise break the line.
+        Event::HardBreak => Event::SoftBreak,
+        event => event,
+    }
+}
+
+fn heading(level: HeadingLevel, mut inline: Vec<Event<'_>>) -> Heading<'_> {
+    let mut marks = Marks::default();
+    if let Some(Event::Text(last)) = inline.last_mut()
+        && let Some((before, found)) = Marks::split_off(last)
+    {
+        marks = found;
+        *last = before.to_owned().into();
+    }
+    Heading { level, title: plain_text(&inline), inline, own_id: None, marks }
+}
+
+fn end_paragraph(pieces: &mut Vec<Piece<'_>>) {
+    if let [.., Piece::Markdown(Event::Start(Tag::Paragraph)), Piece::Markdown(Event::Text(text))] = &pieces[..]
+        && let Some(("", marks)) = Marks::split_off(text)
+        && marks.placed.is_empty()
+    {
+        pieces.truncate(pieces.len() - 2);
+        pieces.push(Piece::Anchors(marks));
+    } else {
+        pieces.push(Piece::Markdown(Event::End(TagEnd::Paragraph)));
+    }
+}
+
+fn name_headings(pieces: &mut [Piece<'_>]) {
+    let mut taken: FxHashSet<String> = pieces.iter().filter_map(Piece::marks).flat_map(Marks::ids).collect();
+    for (index, piece) in pieces.iter_mut().enumerate() {
+        let Piece::Heading(heading) = piece else { continue };
+        let id = slug(&heading.title);
+        if !id.is_empty() && taken.insert(id.clone()) {
+            heading.own_id = Some(id);
+        } else if heading.marks.labels.is_empty() {
+            let numbered = (2..).map(|number| format!("{id}-{number}")).take(9).find(|id| taken.insert(id.clone()));
+            heading.own_id = numbered.or(Some(format!("{id}_{index}")));
+        }
+    }
+}
+
+pub fn plain_text(events: &[Event<'_>]) -> String {
+    let texts = events.iter().filter_map(|event| match event {
+        Event::Text(text) | Event::Code(text) => Some(text.as_ref()),
+        Event::SoftBreak => Some(" "),
+        _ => None,
+    });
+    texts.collect()
+}
+
+/// The first paragraph without its markup.
+pub fn summary(text: &str) -> String {
+    let events: Vec<_> =
+        Parser::new(text).map(disarm).take_while(|event| *event != Event::End(TagEnd::Paragraph)).collect();
+    plain_text(&events)
+}
+
+impl<'a> Piece<'a> {
+    pub fn marks(&self) -> Option<&Marks> {
+        match self {
+            Self::Heading(Heading { marks, .. }) | Self::Anchors(marks) => Some(marks),
+            Self::Markdown(_) | Self::Assembly { .. } => None,
+        }
+    }
+
+    pub fn events(&self) -> &[Event<'a>] {
+        match self {
+            Self::Markdown(event) => std::slice::from_ref(event),
+            Self::Heading(heading) => &heading.inline,
+            Self::Anchors(_) | Self::Assembly { .. } => &[],
+        }
+    }
+}

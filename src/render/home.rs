@@ -1,0 +1,40 @@
+//! The home page, which leads from a product or a GPU to its target.
+
+use super::Rendered;
+use super::page::{Anchor, Canvas};
+use crate::model::Gpu;
+use serde::Serialize;
+
+#[derive(Serialize)]
+struct View<'a> {
+    about: String,
+    targets: Vec<Card<'a>>,
+}
+
+#[derive(Serialize)]
+struct Card<'a> {
+    link: Anchor<'a>,
+    architecture: &'a str,
+    former_names: &'a [String],
+    gpus: &'a [Gpu],
+    /// The targets that extend it.
+    extended_by: Vec<&'a str>,
+    forms: usize,
+}
+
+pub fn render(canvas: &Canvas) -> Rendered<String> {
+    let reference = canvas.reference;
+    let cards = reference.target_ids().rev().map(|id| {
+        let target = &reference[id];
+        let children = reference.targets.iter().filter(|other| other.parent == Some(id));
+        Card {
+            link: canvas.target_link(id),
+            architecture: &target.architecture,
+            former_names: &target.former_names,
+            gpus: &target.gpus,
+            extended_by: children.map(|child| child.name.as_str()).collect(),
+            forms: target.forms.len(),
+        }
+    });
+    canvas.page("home.html", "", &View { about: canvas.prose(&reference.settings.about)?, targets: cards.collect() })
+}

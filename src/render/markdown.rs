@@ -1,0 +1,117 @@
+//! Prose as HTML, with links by key resolved and definitions shown where it places them.
+
+use super::page::Canvas;
+use super::{Rendered, definitions};
+use crate::model::*;
+use crate::prose::{self, Heading, Piece};
+use pulldown_cmark::{CowStr, Event, HeadingLevel, Tag as Markup, TagEnd};
+use serde::Serialize;
+
+#[derive(Serialize)]
+struct PageView<'a> {
+    anchors: &'a [String],
+    contents: Vec<Section>,
+    body: String,
+}
+
+#[derive(Serialize)]
+struct Section {
+    text: String,
+    id: String,
+    level: u8,
+}
+
+pub fn render_page(canvas: &Canvas, id: PageId) -> Rendered<String> {
+    let page = &canvas.reference[id];
+    let pieces = prose::parse(&page.body.text);
+    let contents = pieces.iter().filter_map(|piece| match piece {
+        Piece::Heading(heading) if heading.level <= HeadingLevel::H3 => {
+            Some(Section { text: heading.title.clone(), id: heading.ids().next()?, level: heading.level as u8 })
+        }
+        _ => None,
+    });
+    let view = PageView { anchors: &page.anchors, contents: contents.collect(), body: canvas.html(pieces)? };
+    canvas.page("page.html", &page.title, &view)
+}
+
+impl Canvas<'_> {
+    pub fn prose(&self, prose: &Prose) -> Rendered<String> {
+        self.html(prose::parse(&prose.text))
+    }
+
+    /// Like [`Self::prose`], but a lone paragraph gets no element of its own.
+    pub fn phrase(&self, prose: &Prose) -> Rendered<String> {
+        let mut pieces = prose::parse(&prose.text);
+        let is_end = |piece: &Piece| matches!(piece, Piece::Markdown(Event::End(TagEnd::Paragraph)));
+        if matches!(pieces.first(), Some(Piece::Markdown(Event::Start(Markup::Paragraph))))
+            && pieces.iter().position(is_end) == Some(pieces.len() - 1)
+        {
+            pieces.pop();
+            pieces.remove(0);
+        }
+        self.html(pieces)
+    }
+
+    fn html(&self, pieces: Vec<Piece>) -> Rendered<String> {
+        let mut events = Vec::with_capacity(pieces.len());
+        for piece in pieces {
+            match piece {
+                Piece::Markdown(event) => events.push(self.linked(event)),
+                Piece::Heading(heading) => self.heading(heading, &mut events)?,
+                Piece::Anchors(marks) => events.push(self.anchors(marks.ids().collect())?),
+                Piece::Assembly { code, .. } => {
+                    let view = tera::context! { code => &self.renderer.highlighter.html(&code)? };
+                    events.push(Event::Html(self.fill("parts/code.html", &view)?.into()));
+                }
+            }
+        }
+        let mut html = String::new();
+        pulldown_cmark::html::push_html(&mut html, events.into_iter());
+        Ok(html)
+    }
+
+    fn anchors(&self, ids: Vec<String>) -> Rendered<Event<'static>> {
+        Ok(Event::Html(self.fill("parts/anchors.html", &tera::context! { ids => &ids })?.into()))
+    }
+
+    fn heading<'a>(&self, heading: Heading<'a>, events: &mut Vec<Event<'a>>) -> Rendered<()> {
+        let mut ids = heading.ids();
+        let id = ids.next().map(CowStr::from);
+        let more = self.anchors(ids.collect())?;
+        // The page's title is its only heading of the first level.
+        let level = heading.level.max(HeadingLevel::H2);
+        events.extend([Event::Start(Markup::Heading { level, id, classes: Vec::new(), attrs: Vec::new() }), more]);
+        events.extend(heading.inline.into_iter().map(|event| self.linked(event)));
+        events.push(Event::End(TagEnd::Heading(level)));
+        let is_shared = heading.marks.placed.len() > 1;
+        for link in heading.marks.placed.iter().filter_map(|name| self.reference.links.get(name)) {
+            events.extend(definitions::facts(self, link, is_shared)?.map(|html| Event::Html(html.into())));
+        }
+        Ok(())
+    }
+
+    fn linked<'a>(&self, mut event: Event<'a>) -> Event<'a> {
+        if let Event::Start(Markup::Link { dest_url, .. } | Markup::Image { dest_url, .. }) = &mut event
+            && let Some(href) = self.href_by_key(dest_url)
+        {
+            *dest_url = href.into();
+        }
+        event
+    }
+
+    fn href_by_key(&self, key: &str) -> Option<String> {
+        let reference = self.reference;
+        Some(match reference.links.get(key)? {
+            Link::Kind(id) => self.kind_link(*id).href,
+            Link::Modifier(id) => self.modifier_link(*id).href,
+            Link::Target(id) => self.target_link(*id).href,
+            Link::Page(page, None) => self.href(&reference[*page].path),
+            Link::Page(page, Some(id)) => self.href_at((&reference[*page].path, id.clone())),
+            Link::Subject(subject) => {
+                let mut targets = self.target.into_iter().chain(reference.target_ids().rev());
+                let target = targets.find(|&target| reference[target].subjects.contains(subject))?;
+                self.subject_href(target, *subject)
+            }
+        })
+    }
+}

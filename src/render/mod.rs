@@ -1,0 +1,116 @@
+//! Stage 4: turns each output of the plan into bytes. Any one can be rendered alone, and on any
+//! thread.
+
+pub mod api;
+mod definitions;
+mod highlight;
+mod home;
+mod hosting;
+mod inventory;
+mod markdown;
+mod memo;
+mod page;
+mod subject;
+mod target;
+
+use crate::load::Content;
+use crate::model::{Record, Reference};
+use crate::plan::{Destination, Output, Plan};
+use crate::problem::Problem;
+use highlight::Highlighter;
+use memo::Memo;
+use page::Canvas;
+use rustc_hash::FxHashMap;
+use tera::{Tera, Value};
+
+pub use hosting::server_warnings;
+
+pub type Rendered<T> = Result<T, Box<Problem>>;
+
+pub struct Renderer<'a> {
+    content: &'a Content,
+    reference: &'a Reference,
+    record: &'a Record,
+    plan: &'a Plan,
+    tera: Tera,
+    highlighter: Highlighter,
+    /// For each page, the paths that redirect to it.
+    earlier_paths: FxHashMap<&'a str, Vec<&'a str>>,
+    /// The menu and the footer, by folder.
+    frames: Memo<String, Value>,
+    uses: Memo<crate::model::TargetId, subject::Uses>,
+}
+
+impl<'a> Renderer<'a> {
+    pub fn new(content: &'a Content, reference: &'a Reference, record: &'a Record, plan: &'a Plan) -> Rendered<Self> {
+        let mut tera = Tera::new();
+        // The line end at the end of a file is no part of a fragment.
+        let templates =
+            content.theme.templates.iter().map(|(name, &file)| (name, content.sources.text(file).trim_end()));
+        tera.add_raw_templates(templates).map_err(template_problem)?;
+        let mut earlier_paths: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+        for (from, redirect) in plan.redirects() {
+            if let Destination::Site { path, fragment: None } = &redirect.to {
+                earlier_paths.entry(path).or_default().push(from);
+            }
+        }
+        let highlighter = Highlighter::new(content)?;
+        Ok(Self {
+            content,
+            reference,
+            record,
+            plan,
+            tera,
+            highlighter,
+            earlier_paths,
+            frames: Memo::default(),
+            uses: Memo::default(),
+        })
+    }
+
+    pub fn render(&self, path: &str, output: &Output) -> Rendered<Vec<u8>> {
+        let canvas = Canvas::new(self, path, output);
+        let text = match output {
+            Output::Home => home::render(&canvas),
+            Output::Page(page) => markdown::render_page(&canvas, *page),
+            Output::Definitions => definitions::render(&canvas),
+            Output::Target(id) => target::render(&canvas, *id),
+            Output::Subject(target, subject) => subject::render(&canvas, *target, *subject),
+            Output::ApiIndex => Ok(api::index(self.reference)),
+            Output::ApiTarget(id) => Ok(api::target(self.reference, self.record, *id)),
+            Output::Inventory => return Ok(inventory::render(self)),
+            Output::Asset(name) => return Ok(self.content.theme.assets[name].clone()),
+            Output::Redirect(redirect) => match &redirect.to {
+                // No program that reads a data file would follow a redirect page.
+                Destination::Site { path: to, .. } if !crate::site_path::is_html(path) => {
+                    return self.render(to, &self.plan.outputs[to]);
+                }
+                _ => hosting::redirect_page(&canvas, redirect),
+            },
+            Output::Sitemap => hosting::sitemap(&canvas),
+            Output::NotFound => canvas.page_from("404.html", "Page not found", tera::Context::new()),
+            Output::ServerRedirects(server) => Ok(hosting::server_file(self.plan, *server)),
+        };
+        text.map(String::into_bytes)
+    }
+}
+
+/// The template that makes the body of a page.
+pub fn template_of(output: &Output) -> &'static str {
+    match output {
+        Output::Home => "home.html",
+        Output::Page(_) => "page.html",
+        Output::Definitions => "definitions.html",
+        Output::Target(_) => "target.html",
+        Output::Subject(..) => "operand.html",
+        Output::Redirect(_) => "redirect.html",
+        _ => "base.html",
+    }
+}
+
+fn template_problem(error: tera::Error) -> Box<Problem> {
+    let text = format!("{:#}", anyhow::Error::from(error));
+    Problem::new(None, "a template in themes/default/templates/ is faulty")
+        .help(text.trim_start_matches("error: ").to_owned())
+        .into()
+}

@@ -1,0 +1,117 @@
+//! The page being drawn: its links to other pages, and the frame that every page has.
+
+use super::{Rendered, Renderer, template_problem};
+use crate::model::*;
+use crate::plan::{self, Output, Place};
+use crate::site_path;
+use serde::Serialize;
+use tera::{Context, Value};
+
+/// A link, as templates see it.
+#[derive(Debug, Clone, Serialize)]
+pub struct Anchor<'a> {
+    pub text: &'a str,
+    pub href: String,
+}
+
+#[derive(Clone, Copy)]
+pub struct Canvas<'a> {
+    pub renderer: &'a Renderer<'a>,
+    pub reference: &'a Reference,
+    pub path: &'a str,
+    /// The target that links to operands should stay on.
+    pub target: Option<TargetId>,
+    /// Set for a page that is served at any depth, whose links must be whole URLs.
+    absolute: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Frame<'a> {
+    title: &'a str,
+    /// The way to the site's root.
+    root: String,
+    menu: Vec<Anchor<'a>>,
+    footer: String,
+}
+
+impl<'a> Canvas<'a> {
+    pub fn new(renderer: &'a Renderer<'a>, path: &'a str, output: &Output) -> Self {
+        let target = match output {
+            Output::Target(id) | Output::Subject(id, _) => Some(*id),
+            _ => None,
+        };
+        let absolute = renderer.plan.base_url.as_ref().filter(|_| matches!(output, Output::NotFound));
+        Self { renderer, reference: renderer.reference, path, target, absolute: absolute.map(|url| url.as_str()) }
+    }
+
+    pub fn href(&self, to: &str) -> String {
+        match self.absolute {
+            Some(root) => format!("{root}{}", site_path::encode(to)),
+            None => site_path::link(self.path, to),
+        }
+    }
+
+    pub fn href_at(&self, (page, id): Place) -> String {
+        let mut href = self.href(page);
+        href.push('#');
+        href + &site_path::encode(&id)
+    }
+
+    /// A path of the site as a whole URL, if the site has a base URL.
+    pub fn public_url(&self, path: &str) -> Option<String> {
+        self.renderer.plan.base_url.as_ref().map(|base| format!("{base}{}", site_path::encode(path)))
+    }
+
+    pub fn target_link(&self, id: TargetId) -> Anchor<'a> {
+        Anchor { text: &self.reference[id].name, href: self.href(&plan::target_path(self.reference, id)) }
+    }
+
+    pub fn subject_href(&self, target: TargetId, subject: Subject) -> String {
+        self.href(&plan::subject_path(self.reference, target, subject))
+    }
+
+    pub fn kind_link(&self, id: KindId) -> Anchor<'a> {
+        Anchor { text: &self.reference[id].name, href: self.href_at(plan::kind_place(self.reference, id)) }
+    }
+
+    pub fn modifier_link(&self, id: ModifierId) -> Anchor<'a> {
+        Anchor { text: &self.reference[id].name, href: self.href_at(plan::modifier_place(self.reference, id)) }
+    }
+
+    pub fn fragment(&self, template: &str, view: &impl Serialize) -> Rendered<String> {
+        self.fill(template, &context(view)?)
+    }
+
+    pub fn page(&self, template: &str, title: &str, view: &impl Serialize) -> Rendered<String> {
+        self.page_from(template, title, context(view)?)
+    }
+
+    pub fn page_from(&self, template: &str, title: &str, mut context: Context) -> Rendered<String> {
+        let key = self.absolute.unwrap_or(site_path::folder(self.path));
+        context.insert_value("site", Value::clone(&*self.renderer.frames.get(key, || self.frame())?));
+        context.insert("title", title);
+        context.insert("canonical", &self.public_url(self.path).filter(|_| self.absolute.is_none()));
+        self.fill(template, &context)
+    }
+
+    pub fn fill(&self, template: &str, context: &Context) -> Rendered<String> {
+        self.renderer.tera.render(template, context).map_err(template_problem)
+    }
+
+    fn frame(&self) -> Rendered<Value> {
+        let pages = self.reference.pages.iter().map(|page| Anchor { text: &page.title, href: self.href(&page.path) });
+        let has_definitions = self.renderer.plan.outputs.contains_key(plan::DEFINITIONS);
+        let definitions = has_definitions.then(|| Anchor { text: "Definitions", href: self.href(plan::DEFINITIONS) });
+        Ok(Value::from_serializable(&Frame {
+            title: &self.reference.settings.title,
+            root: self.absolute.map_or_else(|| site_path::root_from(self.path), str::to_owned),
+            menu: pages.chain(definitions).collect(),
+            // Whichever page of the folder comes first, the footer must be the same.
+            footer: Self { target: None, ..*self }.prose(&self.reference.settings.footer)?,
+        }))
+    }
+}
+
+pub fn context(view: &impl Serialize) -> Rendered<Context> {
+    Context::from_serialize(view).map_err(template_problem)
+}

@@ -1,0 +1,153 @@
+//! The hashed page of an operand or a tag on one target.
+
+use super::definitions::{ValueRow, patterns, value_rows};
+use super::page::{Anchor, Canvas};
+use super::{Rendered, inventory};
+use crate::model::*;
+use crate::plan;
+use crate::prose::slug;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+
+/// For each subject of a target, the first form of each instruction that uses it.
+pub type Uses = FxHashMap<Subject, Vec<usize>>;
+
+#[derive(Serialize)]
+struct View<'a> {
+    name: &'a str,
+    key: &'a str,
+    id: String,
+    anchors: Vec<String>,
+    target: Anchor<'a>,
+    facts: Facts<'a>,
+    elsewhere: Vec<Anchor<'a>>,
+    instructions: usize,
+    uses: Vec<Group<'a>>,
+}
+
+#[derive(Default, Serialize)]
+struct Facts<'a> {
+    is_tag: bool,
+    role: Option<Role>,
+    size: String,
+    kinds: Vec<KindView<'a>>,
+    cases: Vec<(String, String)>,
+    alignment: Vec<Alignment<'a>>,
+    range: Option<Range>,
+    syntax: Vec<String>,
+    effects: Vec<String>,
+    about: String,
+    values: Vec<ValueRow<'a>>,
+    notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct KindView<'a> {
+    link: Anchor<'a>,
+    about: String,
+    mode: Option<&'a str>,
+    not_on: Vec<&'a String>,
+}
+
+#[derive(Serialize)]
+struct Alignment<'a> {
+    kind: &'a str,
+    multiple: u32,
+}
+
+#[derive(Serialize)]
+struct Group<'a> {
+    encoding: &'a str,
+    /// Each form's anchor and mnemonic.
+    forms: Vec<(&'a str, &'a str)>,
+}
+
+pub fn render(canvas: &Canvas, id: TargetId, subject: Subject) -> Rendered<String> {
+    let reference = canvas.reference;
+    let (target, page) = (&reference[id], reference.page_name(subject));
+    let all_uses = canvas.renderer.uses.get(&id, || Rendered::Ok(uses(reference, target)))?;
+    let forms = all_uses[&subject].iter().map(|&index| &target.forms[index]).chunk_by(|form| form.encoding);
+    let groups = forms.into_iter().map(|(encoding, forms)| Group {
+        encoding: &reference[encoding].name,
+        forms: forms.map(|form| (&*form.anchor, &*form.mnemonic)).collect(),
+    });
+    let others = reference.target_ids().filter(|&other| other != id && reference[other].subjects.contains(&subject));
+    let labels = inventory::labels(canvas.renderer, canvas.path, subject);
+    let view = View {
+        name: &page.name,
+        key: &page.key,
+        id: slug(&page.name),
+        anchors: labels.iter().map(|label| slug(label)).unique().collect(),
+        target: Anchor { text: &target.name, href: canvas.href(&plan::target_path(reference, id)) },
+        facts: match subject {
+            Subject::Operand(operand) => operand_facts(canvas, id, &reference[operand])?,
+            Subject::Tag(tag) => Facts {
+                is_tag: true,
+                effects: reference.tag_facts(&reference[tag]),
+                about: canvas.prose(&reference[tag].about)?,
+                ..Facts::default()
+            },
+        },
+        elsewhere: others
+            .map(|other| Anchor { text: &reference[other].name, href: canvas.subject_href(other, subject) })
+            .collect(),
+        instructions: all_uses[&subject].len(),
+        uses: groups.collect(),
+    };
+    canvas.page("operand.html", &format!("{} on {}", page.name, target.name), &view)
+}
+
+fn uses(reference: &Reference, target: &Target) -> Uses {
+    let mut uses = Uses::default();
+    let mut seen = FxHashSet::default();
+    // The plainest form of an instruction stands for it.
+    for (index, form) in target.forms.iter().enumerate().sorted_by_key(|(_, form)| form.anchor.len()) {
+        let instruction = reference.split(&form.mnemonic).0;
+        for subject in form.shape.subjects().filter(|&subject| seen.insert((subject, instruction))) {
+            uses.entry(subject).or_default().push(index);
+        }
+    }
+    uses.values_mut().for_each(|forms| forms.sort_unstable());
+    uses
+}
+
+fn operand_facts<'a>(canvas: &Canvas<'a>, target: TargetId, operand: &'a Operand) -> Rendered<Facts<'a>> {
+    let reference = canvas.reference;
+    let kinds = operand
+        .kinds
+        .iter()
+        .chain(reference.cases_on(target, operand).flat_map(|case| &case.kinds))
+        .copied()
+        .unique()
+        .collect_vec();
+    let kind = |&id: &KindId| -> Rendered<_> {
+        let kind = &reference[id];
+        Ok(KindView {
+            link: canvas.kind_link(id),
+            about: canvas.phrase(&kind.about)?,
+            mode: kind.mode.map(|mode| reference[mode].key.as_str()),
+            not_on: kind.not_on.iter().filter(|gpu| reference[target].processors.contains(gpu)).collect(),
+        })
+    };
+    let can_grow = operand.cases.iter().any(|case| case.add.or(case.per_bit).is_some());
+    let sizes = operand.bits.iter().copied().chain(operand.cases.iter().filter_map(|case| case.bits));
+    let registers = sizes.max().unwrap_or(0).div_ceil(reference.settings.unit_bits) + u32::from(can_grow);
+    let alignment = reference.plain_kinds(&kinds).into_iter().filter_map(|id| {
+        let multiple = reference.alignment(target, id, registers);
+        (multiple > 1).then_some(Alignment { kind: &reference[id].name, multiple })
+    });
+    Ok(Facts {
+        role: Some(operand.role),
+        size: reference.size_text(&operand.bits),
+        kinds: kinds.iter().map(kind).try_collect()?,
+        cases: reference.cases_on(target, operand).map(|case| reference.case_text(case)).collect(),
+        alignment: alignment.collect(),
+        range: operand.range,
+        syntax: patterns(&operand.syntax),
+        about: canvas.prose(&operand.about)?,
+        values: value_rows(canvas, &operand.syntax)?,
+        notes: operand.notes.iter().map(|&note| canvas.prose(&reference[note])).try_collect()?,
+        ..Facts::default()
+    })
+}

@@ -1,0 +1,216 @@
+//! A target's page: every form, by encoding.
+
+use super::Rendered;
+use super::page::{Anchor, Canvas, context};
+use crate::model::*;
+use crate::{plan, prose};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use std::sync::Arc;
+
+#[derive(Serialize)]
+struct View<'a> {
+    name: &'a str,
+    architecture: &'a str,
+    former_names: &'a [String],
+    anchors: &'a [String],
+    gpus: &'a [Gpu],
+    about: String,
+    parent: Option<Anchor<'a>>,
+    children: Vec<Anchor<'a>>,
+    targets: Vec<Anchor<'a>>,
+    json: String,
+    modes: Vec<Described<'a>>,
+    forms: usize,
+    own_forms: usize,
+    assembler: Option<&'a str>,
+    unverified: usize,
+    sections: Vec<Section<'a>>,
+    aliases: Vec<AliasRow<'a>>,
+    exceptions: Vec<ExceptionRow<'a>>,
+    legend: Vec<LegendRow<'a>>,
+}
+
+#[derive(Serialize)]
+struct Described<'a> {
+    name: &'a str,
+    about: String,
+}
+
+#[derive(Serialize)]
+struct Section<'a> {
+    name: &'a str,
+    id: &'a str,
+    about: String,
+    rows: Vec<Row<'a>>,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    mnemonic: &'a str,
+    id: &'a str,
+    /// The HTML of its operands and modifiers.
+    cells: Arc<str>,
+    /// `own`, `unverified`, `exception`.
+    marks: Vec<&'static str>,
+}
+
+#[derive(Serialize)]
+struct AliasRow<'a> {
+    name: &'a str,
+    of: Anchor<'a>,
+}
+
+#[derive(Serialize)]
+pub struct ExceptionRow<'a> {
+    mnemonics: &'a [String],
+    subject: &'a str,
+    gpus: &'a [String],
+    reason: String,
+}
+
+/// What hovering a link with this `href` shows.
+#[derive(Serialize)]
+struct LegendRow<'a> {
+    link: Anchor<'a>,
+    facts: String,
+    about: String,
+}
+
+#[derive(Serialize)]
+pub struct ShapeView<'a> {
+    pub slots: Vec<SlotView<'a>>,
+    modifiers: Vec<ModifierView<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct SlotView<'a> {
+    link: Anchor<'a>,
+    tags: Vec<Anchor<'a>>,
+}
+
+#[derive(Serialize)]
+struct ModifierView<'a> {
+    link: Anchor<'a>,
+    required: bool,
+}
+
+pub fn shape_view<'a>(canvas: &Canvas<'a>, target: TargetId, shape: &'a Shape) -> ShapeView<'a> {
+    let link = |text, subject| Anchor { text, href: canvas.subject_href(target, subject) };
+    let slots = shape.slots.iter().map(|slot| SlotView {
+        link: link(&slot.name, Subject::Operand(slot.operand)),
+        tags: slot.tags.iter().map(|used| link(&used.shown, Subject::Tag(used.tag))).collect(),
+    });
+    let modifiers = shape
+        .modifiers
+        .iter()
+        .map(|used| ModifierView { link: canvas.modifier_link(used.modifier), required: used.required });
+    ShapeView { slots: slots.collect(), modifiers: modifiers.collect() }
+}
+
+pub fn exception_row<'a>(canvas: &Canvas, exception: &'a Exception) -> Rendered<ExceptionRow<'a>> {
+    let Exception { mnemonics, subject, gpus, reason, .. } = exception;
+    Ok(ExceptionRow { mnemonics, subject, gpus, reason: canvas.phrase(reason)? })
+}
+
+pub fn render(canvas: &Canvas, id: TargetId) -> Rendered<String> {
+    let reference = canvas.reference;
+    let target = &reference[id];
+    let verified = &canvas.renderer.record[id];
+    let links = |ids: &mut dyn Iterator<Item = TargetId>| ids.map(|other| canvas.target_link(other)).collect();
+    let mode = |&mode: &ModeId| -> Rendered<_> {
+        Ok(Described { name: &reference[mode].key, about: canvas.phrase(&reference[mode].about)? })
+    };
+    let view = View {
+        name: &target.name,
+        architecture: &target.architecture,
+        former_names: &target.former_names,
+        anchors: &target.anchors,
+        gpus: &target.gpus,
+        about: canvas.prose(&target.about)?,
+        parent: target.parent.map(|parent| canvas.target_link(parent)),
+        children: links(&mut reference.target_ids().filter(|&other| reference[other].parent == Some(id))),
+        targets: links(&mut reference.target_ids()),
+        json: canvas.href(&plan::api_path(&target.name)),
+        modes: target.modes.iter().map(mode).try_collect()?,
+        forms: target.forms.len(),
+        own_forms: target.forms.iter().filter(|form| form.origin == id).count(),
+        assembler: verified.assembler.as_deref(),
+        unverified: verified.examples.iter().filter(|example| example.is_none()).count(),
+        sections: sections(canvas, id)?,
+        aliases: aliases(reference, target),
+        exceptions: target.exceptions.iter().map(|exception| exception_row(canvas, exception)).try_collect()?,
+        legend: legend(canvas, id),
+    };
+    canvas.page_from("target.html", &format!("{} instructions", target.name), context(&view)?)
+}
+
+fn sections<'a>(canvas: &Canvas<'a>, id: TargetId) -> Rendered<Vec<Section<'a>>> {
+    let reference = canvas.reference;
+    let target = &reference[id];
+    let verified = &canvas.renderer.record[id];
+    let mut cells: FxHashMap<*const Shape, Arc<str>> = FxHashMap::default();
+    let mut sections = Vec::new();
+    for (encoding, forms) in &target.forms.iter().zip(&verified.examples).chunk_by(|(form, _)| form.encoding) {
+        let mut rows = Vec::new();
+        for (form, example) in forms {
+            let key = Arc::as_ptr(&form.shape);
+            if !cells.contains_key(&key) {
+                cells.insert(key, canvas.fragment("parts/cells.html", &shape_view(canvas, id, &form.shape))?.into());
+            }
+            let marks = [
+                (target.parent.is_some() && form.origin == id).then_some("own"),
+                (verified.assembler.is_some() && example.is_none()).then_some("unverified"),
+                target.exceptions.iter().any(|exception| exception.covers(&form.mnemonic)).then_some("exception"),
+            ];
+            rows.push(Row {
+                mnemonic: &form.mnemonic,
+                id: &form.anchor,
+                cells: cells[&key].clone(),
+                marks: marks.into_iter().flatten().collect(),
+            });
+        }
+        let encoding = &reference[encoding];
+        sections.push(Section {
+            name: &encoding.name,
+            id: &encoding.anchor,
+            about: canvas.phrase(&encoding.about)?,
+            rows,
+        });
+    }
+    Ok(sections)
+}
+
+fn aliases<'a>(reference: &'a Reference, target: &'a Target) -> Vec<AliasRow<'a>> {
+    let forms = target
+        .forms
+        .iter()
+        .filter(|_| !target.aliases.is_empty())
+        .sorted_by_key(|form| std::cmp::Reverse(form.anchor.len()));
+    // The shortest anchor of each instruction comes last, and stays.
+    let anchors: FxHashMap<&str, &str> = forms.map(|form| (reference.split(&form.mnemonic).0, &*form.anchor)).collect();
+    let row = |(name, alias): (&'a String, &'a Alias)| AliasRow {
+        name,
+        of: Anchor { text: &alias.of, href: format!("#{}", anchors[alias.of.as_str()]) },
+    };
+    target.aliases.iter().map(row).collect()
+}
+
+fn legend<'a>(canvas: &Canvas<'a>, id: TargetId) -> Vec<LegendRow<'a>> {
+    let reference = canvas.reference;
+    let subjects = reference[id].subjects.iter().map(|&subject| {
+        let (facts, about) = match subject {
+            Subject::Operand(operand) => (reference.operand_text(id, &reference[operand]), &reference[operand].about),
+            Subject::Tag(tag) => (reference.tag_facts(&reference[tag]).join("; "), &reference[tag].about),
+        };
+        let link = Anchor { text: &reference.page_name(subject).name, href: canvas.subject_href(id, subject) };
+        LegendRow { link, facts, about: prose::summary(&about.text) }
+    });
+    let modifiers = reference[id].modifiers.iter().map(|&modifier| LegendRow {
+        link: canvas.modifier_link(modifier),
+        facts: reference[modifier].syntax.patterns.iter().map(|pattern| &pattern.text).join(", "),
+        about: prose::summary(&reference[modifier].about.text),
+    });
+    subjects.sorted_by_key(|row| row.link.text).chain(modifiers).collect()
+}

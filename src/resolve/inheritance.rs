@@ -1,0 +1,146 @@
+//! Gives each target what its parent has, then checks the whole of it.
+
+use super::names::{Names, Scope};
+use crate::load::format::Text;
+use crate::model::*;
+use crate::problem::Problem;
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use std::sync::Arc;
+
+pub const MOST_DEPTH: usize = 16;
+
+/// Ids that the target page has besides its encodings and forms.
+const PAGE_IDS: [&str; 8] =
+    ["main", "introduction", "notation", "overview", "instructions", "aliases", "operands", "exceptions"];
+
+pub fn apply(names: &Names, reference: &Reference, targets: &mut [Target]) {
+    targets.par_iter_mut().for_each(|target| sort_own_forms(names, reference, target));
+    let depths: Vec<Option<usize>> = (0..targets.len()).map(|index| depth(names, targets, TargetId(index))).collect();
+    for index in (0..targets.len()).sorted_by_key(|&index| depths[index]) {
+        let (_, (span, raw)) = names.targets.entries.get_index(index).expect("each target has a file");
+        let scope = names.scope(span.file);
+        match (depths[index], targets[index].parent) {
+            (None, _) => targets[index].parent = None,
+            (Some(_), Some(parent)) => {
+                let mut inherited = targets[parent.0].clone();
+                raw.remove.iter().for_each(|entry| remove(&scope, reference, &mut inherited, entry));
+                inherit(&mut targets[index], inherited);
+            }
+            (Some(_), None) if raw.extends.is_none() => {
+                if let Some(entry) = raw.remove.first() {
+                    scope.fault(entry, "there is nothing to remove", "only a target with `extends` inherits forms");
+                }
+            }
+            (Some(_), None) => {}
+        }
+    }
+    targets.par_iter_mut().for_each(|target| {
+        check_aliases(names, reference, target);
+        name_anchors(reference, target);
+        collect_uses(reference, target);
+    });
+}
+
+fn key(form: &Form) -> (EncodingId, &str) {
+    (form.encoding, &form.mnemonic)
+}
+
+fn sort_own_forms(names: &Names, reference: &Reference, target: &mut Target) {
+    target.forms.sort_by(|a, b| key(a).cmp(&key(b)));
+    target.forms.dedup_by(|later, first| {
+        let is_duplicate = key(later) == key(first);
+        if is_duplicate {
+            let message =
+                format!("{} has `{}` twice in {}", target.name, later.mnemonic, reference[later.encoding].name);
+            let problem = Problem::new(later.span, message).related(first.span, "first listed here");
+            names.report(problem.advise("remove one line, or move it to its own encoding"));
+        }
+        is_duplicate
+    });
+}
+
+/// How many ancestors a target has; none if they loop or are too many.
+fn depth(names: &Names, targets: &[Target], start: TargetId) -> Option<usize> {
+    let line: Vec<TargetId> =
+        std::iter::successors(Some(start), |id| targets[id.0].parent).take(MOST_DEPTH + 2).collect();
+    if line.len() <= MOST_DEPTH + 1 {
+        return Some(line.len() - 1);
+    }
+    let (_, (span, raw)) = names.targets.entries.get_index(start.0)?;
+    let (scope, extends) = (names.scope(span.file), raw.extends.as_ref()?);
+    match line[1..].iter().position(|id| *id == start) {
+        Some(last) if line.iter().min() == Some(&start) => {
+            let circle = line[..last + 2].iter().map(|id| &targets[id.0].name).join(" extends ");
+            scope.fault(extends, format!("inheritance cycle: {circle}"), "remove one `extends`");
+        }
+        None if line.iter().all_unique() => {
+            let message = format!("{} has more than {MOST_DEPTH} ancestors, which is the limit", *raw.name);
+            scope.fault(extends, message, "extend a target nearer the root");
+        }
+        // Another member of the cycle reports it.
+        _ => {}
+    }
+    None
+}
+
+fn remove(scope: &Scope, reference: &Reference, inherited: &mut Target, entry: &Text) {
+    let (mnemonic, encoding) =
+        entry.split_once(" in ").map_or((entry.as_str(), None), |(name, place)| (name, Some(place.trim())));
+    let mnemonic = mnemonic.trim().to_lowercase();
+    let before = inherited.forms.len();
+    inherited.forms.retain(|form| {
+        *form.mnemonic != mnemonic || encoding.is_some_and(|name| name != reference[form.encoding].name)
+    });
+    if inherited.forms.len() == before && inherited.aliases.remove(&mnemonic).is_none() {
+        let known = inherited.forms.iter().map(|form| &*form.mnemonic);
+        scope.names.unknown("inherited form", entry, scope.span(entry), known);
+    }
+}
+
+fn inherit(target: &mut Target, parent: Target) {
+    let own = std::mem::take(&mut target.forms);
+    let merged = own.into_iter().merge_join_by(parent.forms, |own, inherited| key(own).cmp(&key(inherited)));
+    target.forms = merged.map(|either| either.reduce(|own, _| own)).collect();
+    target.modes = parent.modes.into_iter().chain(target.modes.clone()).unique().collect();
+    target.align = parent.align.into_iter().chain(target.align.clone()).collect();
+    target.digits = parent.digits.into_iter().chain(target.digits.clone()).collect();
+    target.aliases = parent.aliases.into_iter().chain(target.aliases.clone()).collect();
+    target.exceptions.extend(parent.exceptions);
+}
+
+fn check_aliases(names: &Names, reference: &Reference, target: &mut Target) {
+    let instructions: FxHashSet<&str> = target.forms.iter().map(|form| reference.split(&form.mnemonic).0).collect();
+    for (name, alias) in &target.aliases {
+        if !instructions.contains(alias.of.as_str()) {
+            names.unknown(&format!("{} instruction", target.name), &alias.of, alias.span, instructions.iter().copied());
+        } else if instructions.contains(name.as_str()) {
+            let problem =
+                Problem::new(alias.span, format!("`{name}` is both an alias and an instruction of {}", target.name));
+            names.report(problem.advise("remove the alias, or the instruction's forms"));
+        }
+    }
+}
+
+/// The mnemonic, with the encoding after it where the mnemonic alone is taken.
+fn name_anchors(reference: &Reference, target: &mut Target) {
+    let encodings = target.forms.iter().map(|form| form.encoding).dedup().map(|id| reference[id].anchor.as_str());
+    let reserved = encodings.chain(PAGE_IDS).chain(target.anchors.iter().map(String::as_str));
+    let mut taken: FxHashSet<Arc<str>> = reserved.map(Arc::from).collect();
+    for form in &mut target.forms {
+        if !taken.insert(form.mnemonic.clone()) {
+            form.anchor = format!("{}-{}", form.mnemonic, reference[form.encoding].anchor).into();
+        }
+    }
+}
+
+fn collect_uses(reference: &Reference, target: &mut Target) {
+    let mut seen = FxHashSet::default();
+    for shape in target.forms.iter().map(|form| &form.shape).filter(|shape| seen.insert(Arc::as_ptr(shape))) {
+        target.subjects.extend(shape.subjects());
+        target.modifiers.extend(shape.modifiers.iter().map(|used| used.modifier));
+        let tags = shape.slots.iter().flat_map(|slot| &slot.tags);
+        target.modifiers.extend(tags.flat_map(|used| &reference[used.tag].wraps));
+    }
+}

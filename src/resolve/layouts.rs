@@ -1,0 +1,75 @@
+//! Reads the bit fields of layouts, and hands each layout to its targets.
+
+use super::forms::{Line, lines};
+use super::names::Names;
+use crate::model::*;
+use crate::problem::Problem;
+use itertools::Itertools;
+
+const MOST_BITS: u32 = 256;
+const MOST_FIELD_BITS: u32 = 32;
+const FIELD_HELP: &str = "a field looks like `OP 30:25 opcode`, `ENC 31 = 0`, `SRC0 8:0 src0 s v+256` or `GLC 14`";
+
+pub fn resolve(names: &Names, reference: &mut Reference) {
+    for (key, span, raw) in names.layouts.iter() {
+        let scope = names.scope(span.file);
+        let mut fields: Vec<Field> = Vec::new();
+        for line in lines(&scope, &raw.fields) {
+            let fault = |message: String| Problem::new(line.span_of(line.text), message);
+            let Some(field) = field(names, &line) else {
+                names.report(fault(format!("`{}` is not a field", line.text)).advise(FIELD_HELP));
+                continue;
+            };
+            match fields.iter().find(|other| other.low <= field.high && field.low <= other.high) {
+                Some(other) => names.report(fault(format!("{} shares bits with {}", field.name, other.name))),
+                None => fields.push(field),
+            }
+        }
+        fields.sort_by_key(|field| field.low);
+        let unit = reference.settings.unit_bits;
+        let bits = fields.last().map_or(0, |field| field.high + 1).next_multiple_of(unit);
+        let id = LayoutId(reference.layouts.len());
+        let name = if raw.name.is_empty() { key } else { &raw.name }.to_owned();
+        reference.layouts.push(Layout { key: key.to_owned(), name, bits, fields, span });
+        let owners = scope.find_all(&names.targets, &raw.targets, TargetId);
+        for target in reference.target_ids() {
+            if std::iter::successors(Some(target), |&target| reference[target].parent)
+                .any(|target| owners.contains(&target))
+            {
+                reference.targets[target.0].layouts.push(id);
+            }
+        }
+    }
+}
+
+fn field(names: &Names, line: &Line) -> Option<Field> {
+    let words: Vec<&str> = line.text.split_whitespace().collect();
+    let [name, bits, rest @ ..] = words.as_slice() else { return None };
+    let (high, low) = bits.split_once(':').unwrap_or((bits, bits));
+    let (high, low): (u32, u32) = (high.parse().ok()?, low.parse().ok()?);
+    if low > high || high >= MOST_BITS || high - low >= MOST_FIELD_BITS {
+        return None;
+    }
+    let holds = match rest {
+        [] => FieldUse::Other,
+        ["=", values @ ..] if !values.is_empty() => {
+            FieldUse::Fixed(values.iter().map(|value| u64::from_str_radix(value, 2)).try_collect().ok()?)
+        }
+        ["opcode"] => FieldUse::Opcode { shift: 0 },
+        ["opcode", shift] => FieldUse::Opcode { shift: shift.parse().ok().filter(|shift| *shift < MOST_FIELD_BITS)? },
+        [operands, codes @ ..] if !codes.is_empty() => FieldUse::Register {
+            operands: operands.split(',').map(str::to_owned).collect(),
+            codes: codes.iter().map(|word| code(names, line, word)).collect::<Option<_>>()?,
+        },
+        _ => return None,
+    };
+    Some(Field { name: (*name).to_owned(), high, low, holds })
+}
+
+/// `v`, `v+256` or `s/4`.
+fn code(names: &Names, line: &Line, word: &str) -> Option<(KindId, u64, u64)> {
+    let (scaled, offset) = word.split_once('+').unwrap_or((word, "0"));
+    let (kind, scale) = scaled.split_once('/').unwrap_or((scaled, "1"));
+    let kind = KindId(names.find(&names.kinds, kind, line.span_of(kind))?);
+    Some((kind, scale.parse().ok().filter(|scale| *scale > 0)?, offset.parse::<u32>().ok()?.into()))
+}

@@ -1,0 +1,30 @@
+//! Stage 2: turns names into typed ids and applies inheritance, collecting every problem.
+
+mod definitions;
+mod forms;
+mod inheritance;
+mod layouts;
+mod links;
+mod names;
+mod settings;
+mod targets;
+
+use crate::load::Content;
+use crate::model::Reference;
+use crate::problem::Problem;
+pub use definitions::hashed_digits;
+use names::Names;
+
+/// The reference is whole only if no problem was added.
+pub fn resolve(content: &Content, problems: &mut Vec<Problem>) -> Reference {
+    let mut reference = Reference::default();
+    let Some(site) = &content.site else { return reference };
+    let names = Names::collect(content, problems);
+    reference.settings = settings::resolve(&names.scope(site.file), &site.value);
+    definitions::resolve(&names, &mut reference);
+    targets::resolve(&names, &mut reference);
+    layouts::resolve(&names, &mut reference);
+    links::resolve(&names, &mut reference);
+    problems.extend(names.into_problems());
+    reference
+}

@@ -1,0 +1,241 @@
+//! Every key that the content defines, and lookups that report the ones that it does not.
+
+use crate::load::format::{self, DefinitionsFile, Table, TargetFile, Text};
+use crate::load::{At, Content, FileId, Sources, Span};
+use crate::model::{Pattern, Prose, Range, Syntax, keyword};
+use crate::problem::{Problem, did_you_mean};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use std::sync::Mutex;
+
+const MOST_NAME_LENGTH: usize = 100;
+const MOST_BITS: u16 = 8192;
+/// Looking for a likely name is slow, and only the first problems are shown.
+const MOST_GUESSES: usize = 200;
+
+/// Definitions of one sort by key, in the order of their ids.
+pub struct Keyed<'a, T> {
+    what: &'static str,
+    pub entries: IndexMap<&'a str, (Span, &'a T), FxBuildHasher>,
+}
+
+impl<'a, T> Keyed<'a, T> {
+    fn new(
+        what: &'static str,
+        all: impl Iterator<Item = (FileId, &'a Text, &'a T)>,
+        problems: &mut Vec<Problem>,
+    ) -> Self {
+        let mut entries = IndexMap::default();
+        for (file, key, value) in all {
+            let span = file.span(key.range());
+            problems.extend(bad_name(key, span, what == "encoding"));
+            if let Some((earlier, _)) = entries.get(key.as_str()) {
+                problems.push(
+                    Problem::new(span, format!("{what} `{}` is defined twice", **key))
+                        .related(*earlier, "first defined here")
+                        .advise("remove one, or give it another name"),
+                );
+            } else {
+                entries.insert(key.as_str(), (span, value));
+            }
+        }
+        Self { what, entries }
+    }
+
+    /// In the order of keys, so that moving a definition changes nothing.
+    fn gather(
+        what: &'static str,
+        content: &'a Content,
+        table: impl Fn(&'a DefinitionsFile) -> &'a Table<T>,
+        problems: &mut Vec<Problem>,
+    ) -> Self {
+        let all = content
+            .definitions
+            .iter()
+            .flat_map(|document| table(&document.value).iter().map(|(key, value)| (document.file, key, value)));
+        let mut keyed = Self::new(what, all, problems);
+        keyed.entries.sort_keys();
+        keyed
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&'a str, Span, &'a T)> {
+        self.entries.iter().map(|(key, (span, value))| (*key, *span, *value))
+    }
+}
+
+pub struct Names<'a> {
+    pub content: &'a Content,
+    pub kinds: Keyed<'a, format::Kind>,
+    pub modifiers: Keyed<'a, format::Modifier>,
+    pub tags: Keyed<'a, format::Tag>,
+    pub operands: Keyed<'a, format::Operand>,
+    pub encodings: Keyed<'a, format::Encoding>,
+    pub modes: Keyed<'a, format::Mode>,
+    pub layouts: Keyed<'a, format::Layout>,
+    pub targets: Keyed<'a, TargetFile>,
+    pub keywords: FxHashSet<&'a str>,
+    problems: Mutex<Vec<Problem>>,
+    guesses: Mutex<FxHashMap<String, Option<String>>>,
+}
+
+impl<'a> Names<'a> {
+    pub fn collect(content: &'a Content, problems: &mut Vec<Problem>) -> Self {
+        let (mut named, nameless): (Vec<_>, Vec<_>) =
+            content.targets.iter().partition(|file| !file.value.name.is_empty());
+        for document in nameless {
+            let has_problem =
+                problems.iter().any(|problem| problem.span.is_some_and(|span| span.file == document.file));
+            if !has_problem {
+                let problem = Problem::new(content.sources.whole(document.file), "this target has no name");
+                problems.push(problem.advise("start the file with `name = \"...\"`"));
+            }
+        }
+        named.sort_by_key(|document| (document.value.order, &document.value.name));
+        let targets = named.iter().map(|document| (document.file, &document.value.name, &document.value));
+        let modifiers = Keyed::gather("modifier", content, |file| &file.modifiers, problems);
+        let keywords = modifiers.iter().flat_map(|(key, _, modifier)| {
+            let alone = modifier.syntax.is_empty().then(|| modifier.name.as_deref().unwrap_or(key));
+            modifier.syntax.iter().map(|pattern| keyword(pattern)).chain(alone)
+        });
+        Self {
+            content,
+            kinds: Keyed::gather("kind", content, |file| &file.kinds, problems),
+            keywords: keywords.collect(),
+            modifiers,
+            tags: Keyed::gather("tag", content, |file| &file.tags, problems),
+            operands: Keyed::gather("operand", content, |file| &file.operands, problems),
+            encodings: Keyed::gather("encoding", content, |file| &file.encodings, problems),
+            modes: Keyed::gather("mode", content, |file| &file.modes, problems),
+            layouts: Keyed::gather("layout", content, |file| &file.layouts, problems),
+            targets: Keyed::new("target", targets, problems),
+            problems: Mutex::default(),
+            guesses: Mutex::default(),
+        }
+    }
+
+    pub fn sources(&self) -> &'a Sources {
+        &self.content.sources
+    }
+
+    pub fn scope(&self, file: FileId) -> Scope<'_> {
+        Scope { names: self, file }
+    }
+
+    pub fn report(&self, problem: Problem) {
+        self.problems.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).push(problem);
+    }
+
+    pub fn unknown<'b>(&self, what: &str, typed: &str, span: Span, known: impl IntoIterator<Item = &'b str>) {
+        let message = format!("unknown {what} `{typed}`");
+        let mut guesses = self.guesses.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let may_guess = guesses.len() < MOST_GUESSES;
+        let guess = guesses.entry(message.clone()).or_insert_with(|| may_guess.then(|| did_you_mean(typed, known))?);
+        self.report(Problem::new(span, message).advise("define it, or remove it here").help(guess.clone()));
+    }
+
+    /// The index of a key.
+    pub fn find<T>(&self, among: &Keyed<T>, key: &str, span: Span) -> Option<usize> {
+        let index = among.entries.get_index_of(key);
+        if index.is_none() {
+            self.unknown(among.what, key, span, among.entries.keys().copied());
+        }
+        index
+    }
+
+    pub fn into_problems(self) -> Vec<Problem> {
+        self.problems.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner())
+    }
+}
+
+/// Resolves values of one file.
+pub struct Scope<'a> {
+    pub names: &'a Names<'a>,
+    pub file: FileId,
+}
+
+impl Scope<'_> {
+    pub fn span<T>(&self, value: &At<T>) -> Span {
+        self.file.span(value.range())
+    }
+
+    pub fn fault<T>(&self, value: &At<T>, message: impl Into<String>, help: &str) {
+        self.names.report(Problem::new(self.span(value), message).advise(help));
+    }
+
+    pub fn find<T>(&self, among: &Keyed<T>, key: &Text) -> Option<usize> {
+        self.names.find(among, key.trim(), self.span(key))
+    }
+
+    pub fn find_all<T, Id>(&self, among: &Keyed<T>, keys: &[Text], id: fn(usize) -> Id) -> Vec<Id> {
+        keys.iter().filter_map(|key| self.find(among, key)).map(id).collect()
+    }
+
+    /// A name that may become part of a path or an id.
+    pub fn name(&self, name: &Text) -> String {
+        if let Some(problem) = bad_name(name.trim(), self.span(name), false) {
+            self.names.report(problem);
+        }
+        name.trim().to_owned()
+    }
+
+    pub fn name_all(&self, names: &[Text]) -> Vec<String> {
+        names.iter().map(|name| self.name(name)).collect()
+    }
+
+    pub fn prose(&self, text: &Text) -> Prose {
+        Prose { text: text.trim().to_owned(), span: Some(self.span(text)) }
+    }
+
+    pub fn digits(&self, digits: &Text) -> String {
+        if digits.len() != 6 || !digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            self.fault(digits, format!("`{}` is not six hex digits", **digits), "write them as in \"0533c2\"");
+        }
+        digits.to_lowercase()
+    }
+
+    pub fn bits(&self, bits: &At<u16>) -> u32 {
+        if !(1..=MOST_BITS).contains(bits) {
+            self.fault(bits, format!("{} is not a size", **bits), &format!("sizes go from 1 to {MOST_BITS} bits"));
+        }
+        u32::from(**bits).max(1)
+    }
+
+    pub fn range(&self, range: &At<Range>) -> Range {
+        if range[0] > range[1] {
+            self.fault(range, "this range is empty", "put the lower end first");
+        }
+        **range
+    }
+
+    pub fn syntax(&self, patterns: &[Text], values: &Table<Text>, example: &Option<String>) -> Syntax {
+        let parse = |text: &Text| match Pattern::parse(text) {
+            Ok(pattern) if pattern.has_values() && values.is_empty() => {
+                self.fault(text, "`{value}` stands for nothing", "add a `values` table");
+                None
+            }
+            Ok(pattern) => Some(pattern),
+            Err(message) => {
+                self.fault(text, message, "patterns look like \"offset:{0..255}\" or \"mul:{2|4}\"");
+                None
+            }
+        };
+        Syntax {
+            patterns: patterns.iter().filter_map(parse).collect(),
+            values: values.iter().map(|(value, about)| (value.to_string(), self.prose(about))).collect(),
+            example: example.clone(),
+        }
+    }
+}
+
+pub fn bad_name(name: &str, span: Span, may_have_blanks: bool) -> Option<Problem> {
+    let is_inner =
+        |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte) || (may_have_blanks && byte == b' ');
+    let starts_well = name.starts_with(|first: char| first.is_ascii_alphanumeric() || first == '_');
+    if starts_well && name.len() <= MOST_NAME_LENGTH && name.bytes().all(is_inner) {
+        return None;
+    }
+    let help = format!(
+        "a name has up to {MOST_NAME_LENGTH} ASCII letters, digits, `_`, `-` and `.`, and starts with neither of the last two"
+    );
+    Some(Problem::new(span, format!("`{name}` is not a name")).help(help))
+}

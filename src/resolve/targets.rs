@@ -1,0 +1,99 @@
+//! Resolves what each target's own file says.
+
+use super::forms::{FormReader, tag_words};
+use super::inheritance;
+use super::names::{Names, Scope};
+use crate::load::Span;
+use crate::load::format::{self, TargetFile, Text};
+use crate::model::*;
+use crate::problem::Problem;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+pub fn resolve(names: &Names, reference: &mut Reference) {
+    let tags = tag_words(names, reference);
+    let files: Vec<_> = names.targets.iter().collect();
+    let own = files.par_iter().enumerate().map(|(index, &(_, span, raw))| {
+        let scope = names.scope(span.file);
+        let forms = FormReader::read(&scope, reference, &tags, TargetId(index), raw);
+        target(&scope, span, raw, forms)
+    });
+    let mut targets: Vec<Target> = own.collect();
+    inheritance::apply(names, reference, &mut targets);
+    reference.targets = targets;
+    report_shared_names(names);
+}
+
+fn target(scope: &Scope, span: Span, raw: &TargetFile, forms: Vec<Form>) -> Target {
+    let names = scope.names;
+    let other = |name: &Option<Text>| name.as_ref().and_then(|name| scope.find(&names.targets, name)).map(TargetId);
+    let gpus: Vec<Gpu> =
+        raw.gpus.iter().map(|(name, products)| Gpu { name: scope.name(name), products: products.clone() }).collect();
+    let align = raw
+        .align
+        .iter()
+        .filter_map(|(kind, &align)| Some((KindId(scope.find(&names.kinds, kind)?), align.max(1).into())));
+    let digits = raw.digits.iter().filter_map(|(key, digits)| {
+        let subject = match names.tags.entries.get_index_of(key.as_str()) {
+            Some(tag) if !names.operands.entries.contains_key(key.as_str()) => Subject::Tag(TagId(tag)),
+            _ => Subject::Operand(OperandId(scope.find(&names.operands, key)?)),
+        };
+        Some((subject, scope.digits(digits)))
+    });
+    let aliases = raw.aliases.iter().map(|(name, of)| {
+        (scope.name(name).to_lowercase(), Alias { of: of.trim().to_lowercase(), span: scope.span(name) })
+    });
+    let parent = other(&raw.extends);
+    Target {
+        name: raw.name.to_string(),
+        architecture: raw.architecture.clone(),
+        order: raw.order,
+        about: scope.prose(&raw.about),
+        parent,
+        predecessor: other(&raw.predecessor).or(parent),
+        former_names: scope.name_all(&raw.former_names),
+        processors: gpus.iter().map(|gpu| gpu.name.clone()).chain(scope.name_all(&raw.checked_on)).collect(),
+        gpus,
+        anchors: scope.name_all(&raw.anchors),
+        modes: scope.find_all(&names.modes, &raw.modes, ModeId),
+        align: align.collect(),
+        digits: digits.collect(),
+        aliases: aliases.collect(),
+        exceptions: raw.exceptions.iter().map(|raw| exception(scope, span, raw)).collect(),
+        layouts: Vec::new(),
+        forms,
+        subjects: Default::default(),
+        modifiers: Default::default(),
+        span,
+    }
+}
+
+fn exception(scope: &Scope, target: Span, raw: &format::Exception) -> Exception {
+    let span = if raw.subject.is_empty() { target } else { scope.span(&raw.subject) };
+    if raw.mnemonics.is_empty() || raw.subject.is_empty() || raw.reason.trim().is_empty() {
+        let problem = Problem::new(span, "an exception is incomplete");
+        scope.names.report(problem.advise("it needs `mnemonics`, `subject` and a `reason`"));
+    }
+    Exception {
+        mnemonics: raw.mnemonics.iter().map(|mnemonic| mnemonic.to_lowercase()).collect(),
+        subject: raw.subject.to_string(),
+        gpus: raw.gpus.clone(),
+        reason: scope.prose(&raw.reason),
+        span,
+    }
+}
+
+/// A name, a GPU or a former name must lead to one target.
+fn report_shared_names(names: &Names) {
+    let mut owners: FxHashMap<String, (&str, Span)> = FxHashMap::default();
+    for (target, at, raw) in names.targets.iter() {
+        for name in [&raw.name].into_iter().chain(raw.gpus.keys()).chain(&raw.former_names) {
+            let span = at.file.span(name.range());
+            let (owner, earlier) = *owners.entry(name.to_lowercase()).or_insert((target, span));
+            if owner != target {
+                let problem = Problem::new(span, format!("`{}` names both {owner} and {target}", **name));
+                names.report(problem.related(earlier, "also here").advise("keep it in one target"));
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Runs the stages in order, for the commands to use.
+
+use crate::check::report::Report as LinkReport;
+use crate::check::{Blame, Checker, check_external};
+use crate::load::{self, Content, Files};
+use crate::model::{Record, Reference};
+use crate::plan::{self, Output, Plan};
+use crate::problem::{Problem, Report};
+use crate::render::Renderer;
+use crate::resolve;
+use crate::write::SiteFile;
+use anyhow::Result;
+use itertools::Itertools;
+use rayon::prelude::*;
+use url::Url;
+
+/// A project that loaded and resolved without a problem.
+#[derive(Debug)]
+pub struct Resolved {
+    pub content: Content,
+    pub reference: Reference,
+}
+
+/// A project with every output planned.
+#[derive(Debug)]
+pub struct Site {
+    pub content: Content,
+    pub reference: Reference,
+    pub record: Record,
+    pub plan: Plan,
+}
+
+pub struct Built {
+    pub files: Vec<SiteFile>,
+    pub links: LinkReport,
+}
+
+impl Resolved {
+    pub fn new(files: Files) -> Result<Self, Report> {
+        let mut problems = Vec::new();
+        let content = load::load(files, &mut problems);
+        let reference = resolve::resolve(&content, &mut problems);
+        Report::unless_empty(problems, &content.sources)?;
+        Ok(Self { content, reference })
+    }
+
+    pub fn record(&self) -> Result<Record, Report> {
+        let mut problems = Vec::new();
+        let record = Record::read(&self.reference, &self.content.sources, self.content.record, &mut problems);
+        Report::unless_empty(problems, &self.content.sources).map(|()| record)
+    }
+
+    pub fn plan(self, base_url: Option<Url>) -> Result<Site, Report> {
+        let mut problems = Vec::new();
+        let (record, plan) =
+            rayon::join(|| self.record(), || plan::plan(&self.content, &self.reference, base_url, &mut problems));
+        // A faulty redirect would also count as a lost URL.
+        if problems.is_empty() {
+            plan::ledger::check(&self.content, &self.reference, &plan, &mut problems);
+        }
+        Report::unless_empty(problems, &self.content.sources)?;
+        Ok(Site { record: record?, content: self.content, reference: self.reference, plan })
+    }
+}
+
+impl Site {
+    pub fn new(files: Files, base_url: Option<Url>) -> Result<Self, Report> {
+        Resolved::new(files)?.plan(base_url)
+    }
+
+    pub fn report(&self, problem: Problem) -> Report {
+        Report::new(vec![problem], &self.content.sources)
+    }
+
+    pub fn renderer(&self) -> Result<Renderer<'_>, Report> {
+        Renderer::new(&self.content, &self.reference, &self.record, &self.plan).map_err(|problem| self.report(*problem))
+    }
+
+    /// Renders every output and checks its links.
+    pub fn build(&self, external: bool) -> Result<Built> {
+        let renderer = self.renderer()?;
+        let (paths, outputs): (Vec<String>, Vec<&Output>) =
+            self.plan.outputs.iter().map(|(path, output)| (path.clone(), output)).unzip();
+        let checker = Checker::new(&paths, self.plan.base_url.as_ref());
+        // A few pages take far longer than the rest, so work is handed out in small pieces.
+        let rendered = paths.par_iter().zip(&outputs).enumerate().with_max_len(8).map(|(index, (path, output))| {
+            let mut bytes = renderer.render(path, output)?;
+            bytes.shrink_to_fit();
+            Ok((checker.read(index, &bytes), SiteFile::new(path.clone(), bytes)))
+        });
+        let rendered: Vec<crate::render::Rendered<_>> = rendered.collect();
+        let (pages, files): (Vec<_>, Vec<_>) =
+            rendered.into_iter().try_collect().map_err(|problem| self.report(*problem))?;
+        let mut findings = checker.findings(&pages);
+        if external {
+            check_external(&mut findings);
+        }
+        let blame = &Blame::new(&self.content, &self.reference);
+        let links = LinkReport::new(findings, pages.iter().flatten().count(), |page| {
+            let (path, output) = (&paths[page], outputs[page]);
+            Ok(move |_, destination: &str| blame.place(path, output, destination))
+        })?;
+        Ok(Built { files, links })
+    }
+}

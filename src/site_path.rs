@@ -1,0 +1,94 @@
+//! Paths within a site: which ones are allowed, and how one page links to another.
+
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use std::borrow::Cow;
+
+const MOST_SEGMENT_BYTES: usize = 255;
+const MOST_BYTES: usize = 1000;
+
+/// What a URL cannot hold, or would read as something else than part of a path.
+const NOT_IN_URL: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'"')
+    .add(b'\'')
+    .add(b'#')
+    .add(b'%')
+    .add(b'&')
+    .add(b'<')
+    .add(b'>')
+    .add(b'?')
+    .add(b'`')
+    .add(b'{')
+    .add(b'}')
+    .add(b'|')
+    .add(b'\\')
+    .add(b'^')
+    .add(b':')
+    .add(b';')
+    .add(b'$')
+    .add(b'*');
+
+/// Why this cannot be the path of a file in the site.
+pub fn fault(path: &str) -> Option<&'static str> {
+    let mut segments = path.split('/');
+    if path.starts_with('/') || path.split('/').any(|segment| segment == "..") {
+        Some("leaves the site")
+    } else if path.contains(|c: char| c.is_control() || "\\:*?#".contains(c)) {
+        Some("has a character that a file's name cannot have")
+    } else if path.len() > MOST_BYTES || segments.clone().any(|segment| segment.len() > MOST_SEGMENT_BYTES) {
+        Some("is too long for a file's name")
+    } else if segments.any(|segment| segment.is_empty() || segment.starts_with('.')) {
+        Some("has an empty or hidden part")
+    } else {
+        None
+    }
+}
+
+/// Why this cannot be the path of a page.
+pub fn page_fault(path: &str) -> Option<&'static str> {
+    fault(path).or((!is_html(path)).then_some("does not end in .html"))
+}
+
+pub fn is_html(path: &str) -> bool {
+    let ending = path.rsplit_once('.').map_or("", |(_, ending)| ending);
+    ending.eq_ignore_ascii_case("html") || ending.eq_ignore_ascii_case("htm")
+}
+
+/// A path or a fragment as part of a URL. The result needs no escaping in HTML.
+pub fn encode(text: &str) -> Cow<'_, str> {
+    utf8_percent_encode(text, NOT_IN_URL).into()
+}
+
+pub fn decode(text: &str) -> Cow<'_, str> {
+    percent_encoding::percent_decode_str(text).decode_utf8_lossy()
+}
+
+/// The folder of a path, with its last slash; empty at the root.
+pub fn folder(path: &str) -> &str {
+    &path[..path.rfind('/').map_or(0, |slash| slash + 1)]
+}
+
+/// The file's name without its folder and ending.
+pub fn stem(path: &str) -> &str {
+    let name = &path[folder(path).len()..];
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+/// The way from a page up to the site's root: `../../`.
+pub fn root_from(page: &str) -> String {
+    "../".repeat(page.matches('/').count())
+}
+
+/// The relative URL that leads from one page to a file.
+pub fn link(from: &str, to: &str) -> String {
+    let mut shared = folder(from);
+    while !to.starts_with(shared) {
+        shared = folder(&shared[..shared.len() - 1]);
+    }
+    root_from(&from[shared.len()..]) + &encode(&to[shared.len()..])
+}
+
+/// Splits `page.html#part`.
+pub fn split_fragment(url: &str) -> (&str, Option<&str>) {
+    url.split_once('#').map_or((url, None), |(path, fragment)| (path, Some(fragment)))
+}

@@ -1,0 +1,44 @@
+//! Writes the files of a project, as opposed to those of its site.
+
+use super::put;
+use crate::load::Files;
+use crate::site_path;
+use anyhow::{Context, Result, bail};
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+/// Replaces one of a project's files, whole or not at all, unless it is already so.
+pub fn replace(path: &Path, text: &str) -> Result<()> {
+    if fs::read(path).is_ok_and(|bytes| bytes == text.as_bytes()) {
+        return Ok(());
+    }
+    let written = atomic_write_file::AtomicWriteFile::open(path).and_then(|mut file| {
+        file.write_all(text.as_bytes())?;
+        file.commit()
+    });
+    written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Fails unless `folder` is free for a new project. A repository with nothing in it yet counts as free.
+pub fn ensure_vacant(folder: &Path) -> Result<()> {
+    match fs::read_dir(folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        Err(error) => Err(error).with_context(|| format!("cannot use {}", folder.display())),
+        Ok(mut entries) => match entries.any(|entry| !entry.is_ok_and(|entry| entry.file_name() == ".git")) {
+            true => bail!("{} already holds files; choose a new or empty folder", folder.display()),
+            false => Ok(()),
+        },
+    }
+}
+
+/// Writes a new project's files.
+pub fn create_project(folder: &Path, files: &Files) -> Result<()> {
+    ensure_vacant(folder)?;
+    for (name, bytes) in files {
+        let parent = folder.join(site_path::folder(name));
+        fs::create_dir_all(&parent).with_context(|| format!("cannot create {}", parent.display()))?;
+        put(&folder.join(name), bytes)?;
+    }
+    Ok(())
+}
