@@ -18,4 +18,5 @@ pub mod resolve;
 pub mod site;
 pub mod site_path;
 pub mod style;
+pub mod verify;
 pub mod write;

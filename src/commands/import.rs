@@ -1,8 +1,13 @@
 use super::{Outcome, Place, output};
+use crate::import::assembler::{self, Imported, Request};
 use crate::import::llvm;
 use crate::problem::count;
+use crate::resolve::name_fault;
+use crate::site::Resolved;
+use crate::verify::Assembler;
 use crate::write;
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
+use itertools::Itertools;
 use std::path::PathBuf;
 
 #[derive(Debug, clap::Subcommand)]
@@ -24,9 +29,28 @@ pub enum Source {
         #[arg(long)]
         facts_only: bool,
     },
+    /// Add a target to the project by probing llvm-mc
+    #[command(after_help = "Example:\n  isadoc import assembler --gpu gfx950 --like gfx942 --name gfx950")]
+    Assembler(Probe),
 }
 
-pub fn run(_place: &Place, source: Source) -> Result<Outcome> {
+#[derive(Debug, clap::Args)]
+pub struct Probe {
+    /// The GPU, as llvm-mc's -mcpu has it
+    #[arg(long)]
+    gpu: String,
+    /// The target that is most like it
+    #[arg(long, value_name = "TARGET")]
+    like: String,
+    /// The new target's name
+    #[arg(long)]
+    name: String,
+    /// [default: the newest llvm-mc or llvm-mc-NN on PATH]
+    #[arg(long, value_name = "PATH")]
+    assembler: Option<PathBuf>,
+}
+
+pub fn run(place: &Place, source: Source) -> Result<Outcome> {
     match source {
         Source::Llvm { docs_dir, into, previous, facts_only } => {
             write::ensure_vacant(&into)?;
@@ -35,6 +59,40 @@ pub fn run(_place: &Place, source: Source) -> Result<Outcome> {
             let (targets, rows) = (count(imported.targets, "target"), count(imported.rows, "row"));
             output::result(format_args!("Imported {targets} with {rows}: {}", into.display()))?;
         }
+        Source::Assembler(probe) => add_target(place, &probe)?,
     }
     Ok(Outcome::Fine)
+}
+
+fn add_target(place: &Place, probe: &Probe) -> Result<()> {
+    let (project, folder) = place.own_project()?;
+    let mut files = project.files()?;
+    let resolved = Resolved::new(files.clone())?;
+    let (name, gpu) = (&probe.name, probe.gpu.to_lowercase());
+    let request = Request { gpu: &gpu, like: resolved.reference.target(&probe.like)?, name };
+    if let Some(fault) = name_fault(name, false) {
+        bail!("`{name}` is not a name: {fault}");
+    }
+    if let Some(owner) = resolved.reference.find_target(name) {
+        bail!("`{name}` already names the target {}; choose another --name", resolved.reference[owner].name);
+    }
+    if let Some(taken) = assembler::paths(name).iter().find(|path| folder.join(path).symlink_metadata().is_ok()) {
+        bail!("{taken} exists already; choose another --name");
+    }
+    let tool = Assembler::find(probe.assembler.as_deref(), resolved.reference.settings.triple.as_deref())?;
+    let progress = output::progress("{bar:24} {msg}, {elapsed}");
+    let imported = assembler::import(resolved, &tool, &request, &progress, |doing| output::note(doing));
+    progress.finish_and_clear();
+    let imported = imported?;
+    files.extend(imported.files.clone());
+    Resolved::new(files).context("the inferred target is faulty, so nothing was written")?;
+    write::add_files(&folder, &imported.files)?;
+    let Imported { kept, changed, added, dropped, aliases, .. } = imported;
+    output::result(format_args!(
+        "Wrote {}\nForms: {kept} as on {}, {changed} changed, {added} new, {dropped} dropped; {}\n\nTo finish:\n- {}\n\nThen run `isadoc verify --target {name}` and `isadoc lock`.",
+        imported.files.keys().join(" and "),
+        probe.like,
+        count(aliases, "alias"),
+        imported.unsettled.join("\n- ")
+    ))
 }

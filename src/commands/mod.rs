@@ -4,6 +4,7 @@ mod build;
 mod check;
 mod import;
 mod output;
+mod verify;
 
 use crate::load::Project;
 use crate::load::project::{LEDGER, SETTINGS};
@@ -46,6 +47,7 @@ enum Command {
         /// A target, a GPU or a former name
         target: String,
     },
+    Verify(verify::Args),
     /// Make content from another source
     #[command(subcommand)]
     Import(import::Source),
@@ -112,6 +114,7 @@ impl Cli {
             Command::Check(args) => check::run(&place, args),
             Command::Export { target } => export(&place, &target),
             Command::Import(source) => import::run(&place, source),
+            Command::Verify(args) => verify::run(&place, args),
             Command::Lock => lock(&place),
         }
     }

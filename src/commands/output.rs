@@ -1,8 +1,10 @@
 //! Results go to standard output, and everything else to standard error.
 
 use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
+use std::time::Duration;
 
 /// A reader that has gone away, as `head` does, is no error.
 pub fn result(text: impl Display) -> Result<()> {
@@ -19,4 +21,11 @@ pub fn result(text: impl Display) -> Result<()> {
 
 pub fn note(text: impl Display) {
     let _ = writeln!(anstream::stderr(), "{text}");
+}
+
+/// A progress bar that shows on a terminal alone.
+pub fn progress(template: &str) -> ProgressBar {
+    let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template(template).expect("a valid template"));
+    bar.enable_steady_tick(Duration::from_millis(200));
+    bar
 }

@@ -103,6 +103,8 @@ tables! {
         pub example: Option<String>,
         /// Every form that lists it must have it.
         pub required: bool,
+        /// Which of its values are valid depends on the instruction.
+        pub varies: bool,
         pub about: Text,
         /// What `{value}` stands for, with descriptions.
         pub values: Table<Text>,
@@ -133,6 +135,10 @@ tables! {
         pub role: Option<Role>,
         /// Several sizes mean one of these, by opcode and modifiers.
         pub bits: Vec<At<u16>>,
+        /// The modifiers that choose among several sizes.
+        pub depends_on: Vec<Text>,
+        /// Its first register must be a multiple of this, even if it is the only one.
+        pub align: Option<At<u16>>,
         pub kinds: Vec<Text>,
         /// Applied from top to bottom.
         pub cases: Vec<Case>,
@@ -178,6 +184,8 @@ tables! {
         pub name: String,
         /// The targets that have it. Those that extend them have it too.
         pub targets: Vec<Text>,
+        /// The encodings that it is for, where fixed bits do not tell; all by default.
+        pub encodings: Vec<Text>,
         /// One field a line: `NAME HIGH:LOW`, then `= BINARY`, `opcode` or the registers that it holds.
         pub fields: Text,
     }

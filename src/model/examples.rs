@@ -191,6 +191,7 @@ impl<'a> Fingerprints<'a> {
         let mut parts = vec![
             numbers([operand.role as u8]),
             numbers(&operand.bits),
+            numbers(operand.align),
             listed(&operand.kinds),
             numbers(operand.range.iter().flatten()),
             syntax_facts(&operand.syntax),

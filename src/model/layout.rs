@@ -1,6 +1,6 @@
 //! The bit fields of an encoding, and how they decode machine code.
 
-use super::{KindId, LayoutId, Reference, TargetId};
+use super::{EncodingId, KindId, LayoutId, Reference, TargetId};
 use crate::load::Span;
 
 #[derive(Debug)]
@@ -8,6 +8,8 @@ pub struct Layout {
     pub key: String,
     pub name: String,
     pub bits: u32,
+    /// Any, if empty.
+    pub encodings: Vec<EncodingId>,
     /// From the lowest bit up.
     pub fields: Vec<Field>,
     pub span: Span,
@@ -72,8 +74,12 @@ impl Layout {
 
 impl Reference {
     /// The target's layout with the most fixed bits that agree with the machine code.
-    pub fn layout_of(&self, target: TargetId, bytes: &[u8]) -> Option<LayoutId> {
-        let fits = self[target].layouts.iter().filter_map(|&id| Some((self[id].fit(bytes)?, self[id].bits, id)));
+    pub fn layout_of(&self, target: TargetId, encoding: EncodingId, bytes: &[u8]) -> Option<LayoutId> {
+        let open = self[target]
+            .layouts
+            .iter()
+            .filter(|&&id| self[id].encodings.is_empty() || self[id].encodings.contains(&encoding));
+        let fits = open.filter_map(|&id| Some((self[id].fit(bytes)?, self[id].bits, id)));
         fits.max().map(|(.., id)| id)
     }
 }

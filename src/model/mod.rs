@@ -52,7 +52,7 @@ ids! {
     LayoutId indexes layouts: Layout, listed by layout_ids;
     TargetId indexes targets: Target, listed by target_ids;
     PageId indexes pages: Page, listed by page_ids;
-    NoteId indexes notes: Prose, listed by note_ids;
+    NoteId indexes notes: Note, listed by note_ids;
 }
 
 #[derive(Debug, Default)]
@@ -68,7 +68,7 @@ pub struct Reference {
     /// In the order of lists.
     pub targets: Vec<Target>,
     pub pages: Vec<Page>,
-    pub notes: Vec<Prose>,
+    pub notes: Vec<Note>,
     /// What each `scheme:key` link in prose leads to.
     pub links: FxHashMap<String, Link>,
 }
@@ -96,6 +96,13 @@ pub struct Settings {
 pub struct Prose {
     pub text: String,
     pub span: Option<Span>,
+}
+
+/// Prose that several operands share.
+#[derive(Debug)]
+pub struct Note {
+    pub key: String,
+    pub body: Prose,
 }
 
 #[derive(Debug)]
@@ -198,7 +205,7 @@ impl Reference {
         all.extend(self.encodings.iter().map(|encoding| (Topic::Site, &encoding.about)));
         all.extend(self.modes.iter().map(|mode| (Topic::Site, &mode.about)));
         all.extend(self.page_ids().map(|id| (Topic::Page(id), &self[id].body)));
-        all.extend(self.note_ids().map(|id| (Topic::Note(id), &self[id])));
+        all.extend(self.note_ids().map(|id| (Topic::Note(id), &self[id].body)));
         all.extend(self.kind_ids().map(|id| (Topic::Kind(id), &self[id].about)));
         all.extend(self.tag_ids().map(|id| (Topic::Subject(Subject::Tag(id)), &self[id].about)));
         for id in self.modifier_ids() {

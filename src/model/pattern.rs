@@ -25,6 +25,7 @@ enum Part {
     Value,
 }
 
+const MOST_FLAGS: usize = 8;
 const OPERAND: &str = "{operand}";
 
 impl Pattern {
@@ -80,7 +81,16 @@ impl Pattern {
         };
         let options: Vec<Vec<String>> = self.parts.iter().map(options).collect();
         let spelling = |turn| options.iter().filter_map(|words| words.iter().cycle().nth(turn)).join("");
-        (0..options.iter().map(Vec::len).max().unwrap_or(0)).map(spelling).collect()
+        let mut spellings: Vec<String> = (0..options.iter().map(Vec::len).max().unwrap_or(0)).map(spelling).collect();
+        // In a list of flags, an instruction may take one alone.
+        let flags = self.parts.iter().positions(|part| *part == Part::Range([0, 1])).collect_vec();
+        for &set in flags.iter().filter(|_| (2..=MOST_FLAGS).contains(&flags.len())) {
+            let word = |(index, words): (usize, &Vec<String>)| {
+                if index == set { words.first() } else { words.last() }.cloned()
+            };
+            spellings.push(options.iter().enumerate().filter_map(word).collect());
+        }
+        spellings
     }
 }
 

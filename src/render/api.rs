@@ -160,6 +160,7 @@ fn operand_facts(reference: &Reference, target: TargetId, operand: &Operand) -> 
     let facts = json!({
         "role": operand.role,
         "bits": operand.bits,
+        "align": operand.align,
         "kinds": kinds(&operand.kinds),
         "cases": cases.collect::<Value>(),
         "range": operand.range,

@@ -31,6 +31,7 @@ struct Facts<'a> {
     is_tag: bool,
     role: Option<Role>,
     size: String,
+    depends_on: Vec<Anchor<'a>>,
     kinds: Vec<KindView<'a>>,
     cases: Vec<(String, String)>,
     alignment: Vec<Alignment<'a>>,
@@ -134,12 +135,14 @@ fn operand_facts<'a>(canvas: &Canvas<'a>, target: TargetId, operand: &'a Operand
     let sizes = operand.bits.iter().copied().chain(operand.cases.iter().filter_map(|case| case.bits));
     let registers = sizes.max().unwrap_or(0).div_ceil(reference.settings.unit_bits) + u32::from(can_grow);
     let alignment = reference.plain_kinds(&kinds).into_iter().filter_map(|id| {
-        let multiple = reference.alignment(target, id, registers);
+        let multiple = operand.align.filter(|_| matches!(reference[id].spelling, Spelling::Registers { .. }));
+        let multiple = multiple.unwrap_or(1).max(reference.alignment(target, id, registers));
         (multiple > 1).then_some(Alignment { kind: &reference[id].name, multiple })
     });
     Ok(Facts {
         role: Some(operand.role),
         size: reference.size_text(&operand.bits),
+        depends_on: operand.depends_on.iter().map(|&id| canvas.modifier_link(id)).collect(),
         kinds: kinds.iter().map(kind).try_collect()?,
         cases: reference.cases_on(target, operand).map(|case| reference.case_text(case)).collect(),
         alignment: alignment.collect(),
@@ -147,7 +150,7 @@ fn operand_facts<'a>(canvas: &Canvas<'a>, target: TargetId, operand: &'a Operand
         syntax: patterns(&operand.syntax),
         about: canvas.prose(&operand.about)?,
         values: value_rows(canvas, &operand.syntax)?,
-        notes: operand.notes.iter().map(|&note| canvas.prose(&reference[note])).try_collect()?,
+        notes: operand.notes.iter().map(|&note| canvas.prose(&reference[note].body)).try_collect()?,
         ..Facts::default()
     })
 }

@@ -23,7 +23,8 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
     });
     reference.modes = modes.collect();
     reference.encodings = encodings(names);
-    let notes = names.content.notes.iter().map(|note| super::links::body(names, note));
+    let notes =
+        names.content.notes.iter().map(|note| Note { key: note.stem.clone(), body: super::links::body(names, note) });
     reference.notes = notes.collect();
 }
 
@@ -82,6 +83,7 @@ fn modifier(scope: &Scope, key: &str, span: Span, raw: &format::Modifier) -> Mod
         name,
         syntax,
         required: raw.required,
+        varies: raw.varies,
         about: scope.prose(&raw.about),
         home: None,
         span,
@@ -131,6 +133,8 @@ fn operand(scope: &Scope, key: &str, span: Span, raw: &format::Operand) -> Opera
         role: raw.role.unwrap_or_default(),
         bits: raw.bits.iter().map(|bits| scope.bits(bits)).sorted().dedup().collect(),
         kinds: scope.find_all(&scope.names.kinds, &raw.kinds, KindId),
+        depends_on: scope.find_all(&scope.names.modifiers, &raw.depends_on, ModifierId),
+        align: raw.align.as_ref().map(|align| u32::from(**align).max(1)),
         cases: raw.cases.iter().map(|raw| case(scope, span, raw)).collect(),
         range: raw.range.as_ref().map(|range| scope.range(range)),
         syntax: scope.syntax(&raw.syntax, &raw.values, &raw.example),

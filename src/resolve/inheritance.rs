@@ -135,7 +135,9 @@ fn name_anchors(reference: &Reference, target: &mut Target) {
     }
 }
 
-fn collect_uses(reference: &Reference, target: &mut Target) {
+/// Lists the definitions that a target's forms use.
+pub fn collect_uses(reference: &Reference, target: &mut Target) {
+    (target.subjects, target.modifiers) = Default::default();
     let mut seen = FxHashSet::default();
     for shape in target.forms.iter().map(|form| &form.shape).filter(|shape| seen.insert(Arc::as_ptr(shape))) {
         target.subjects.extend(shape.subjects());

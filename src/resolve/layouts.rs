@@ -28,9 +28,18 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
         fields.sort_by_key(|field| field.low);
         let unit = reference.settings.unit_bits;
         let bits = fields.last().map_or(0, |field| field.high + 1).next_multiple_of(unit);
+        let known = || reference.encodings.iter().map(|encoding| encoding.name.as_str());
+        let encodings = raw.encodings.iter().filter_map(|name| {
+            let index = known().position(|known| known == name.as_str());
+            if index.is_none() {
+                names.unknown("encoding", name, scope.span(name), known());
+            }
+            index.map(EncodingId)
+        });
+        let encodings = encodings.collect();
         let id = LayoutId(reference.layouts.len());
         let name = if raw.name.is_empty() { key } else { &raw.name }.to_owned();
-        reference.layouts.push(Layout { key: key.to_owned(), name, bits, fields, span });
+        reference.layouts.push(Layout { key: key.to_owned(), name, bits, encodings, fields, span });
         let owners = scope.find_all(&names.targets, &raw.targets, TargetId);
         for target in reference.target_ids() {
             if std::iter::successors(Some(target), |&target| reference[target].parent)

@@ -13,7 +13,9 @@ use crate::load::Content;
 use crate::model::Reference;
 use crate::problem::Problem;
 pub use definitions::hashed_digits;
+pub use inheritance::collect_uses;
 use names::Names;
+pub use names::name_fault;
 
 /// The reference is whole only if no problem was added.
 pub fn resolve(content: &Content, problems: &mut Vec<Problem>) -> Reference {

@@ -228,14 +228,15 @@ impl Scope<'_> {
 }
 
 pub fn bad_name(name: &str, span: Span, may_have_blanks: bool) -> Option<Problem> {
+    name_fault(name, may_have_blanks).map(|rule| Problem::new(span, format!("`{name}` is not a name")).help(rule))
+}
+
+/// The rule for names, if this one breaks it.
+pub fn name_fault(name: &str, may_have_blanks: bool) -> Option<String> {
     let is_inner =
         |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte) || (may_have_blanks && byte == b' ');
     let starts_well = name.starts_with(|first: char| first.is_ascii_alphanumeric() || first == '_');
-    if starts_well && name.len() <= MOST_NAME_LENGTH && name.bytes().all(is_inner) {
-        return None;
-    }
-    let help = format!(
-        "a name has up to {MOST_NAME_LENGTH} ASCII letters, digits, `_`, `-` and `.`, and starts with neither of the last two"
-    );
-    Some(Problem::new(span, format!("`{name}` is not a name")).help(help))
+    (!starts_well || name.len() > MOST_NAME_LENGTH || !name.bytes().all(is_inner)).then(|| {
+        format!("a name has up to {MOST_NAME_LENGTH} ASCII letters, digits, `_`, `-` and `.`, and starts with neither of the last two")
+    })
 }

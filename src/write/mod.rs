@@ -8,7 +8,7 @@ mod manifest;
 mod project;
 
 pub use guard::output_folder;
-pub use project::{create_project, ensure_vacant, replace};
+pub use project::{add_files, create_project, ensure_vacant, replace};
 
 use crate::site_path;
 use anyhow::{Context, Result, bail};

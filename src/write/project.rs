@@ -35,6 +35,11 @@ pub fn ensure_vacant(folder: &Path) -> Result<()> {
 /// Writes a new project's files.
 pub fn create_project(folder: &Path, files: &Files) -> Result<()> {
     ensure_vacant(folder)?;
+    add_files(folder, files)
+}
+
+/// Writes files whose places are known to be free.
+pub fn add_files(folder: &Path, files: &Files) -> Result<()> {
     for (name, bytes) in files {
         let parent = folder.join(site_path::folder(name));
         fs::create_dir_all(&parent).with_context(|| format!("cannot create {}", parent.display()))?;

@@ -58,7 +58,14 @@ impl Supplement {
             let name = (used.text != *key).then(|| used.text.clone());
             file.modifiers.insert(
                 key.as_str().into(),
-                Modifier { name, syntax, example: known.example, required: known.required, ..Modifier::default() },
+                Modifier {
+                    name,
+                    syntax,
+                    example: known.example.clone(),
+                    required: known.required,
+                    varies: known.varies || known.example.is_none(),
+                    ..Modifier::default()
+                },
             );
         }
         Ok(file)

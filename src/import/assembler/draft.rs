@@ -1,0 +1,209 @@
+//! The target that is being inferred, inside a reference that may gain operands for it.
+
+use super::Request;
+use crate::model::*;
+use crate::resolve::collect_uses;
+use crate::verify::Answer;
+use crate::verify::examine::{Examiner, Verdict};
+use crate::verify::knowledge::{Knowledge, is_part_of};
+use crate::verify::session::Session;
+use crate::verify::spell::Speller;
+use anyhow::Result;
+use indexmap::IndexMap;
+use itertools::Itertools;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+/// Where a form's first shape came from.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Source {
+    Like,
+    /// The same instruction, on another target or in another encoding.
+    Known,
+    /// Modelled on another instruction, or on nothing but disassembly.
+    Guess(Option<Arc<str>>),
+}
+
+/// A form that assembles.
+#[derive(Debug, Clone)]
+pub struct Settled {
+    pub form: Form,
+    pub source: Source,
+    pub example: Arc<Answer>,
+}
+
+pub struct Draft<'a> {
+    pub reference: Reference,
+    pub id: TargetId,
+    pub like: TargetId,
+    pub knowledge: Knowledge,
+    pub session: Session<'a>,
+    pub forms: Vec<Settled>,
+    /// Every instruction and alias that the GPU has.
+    pub names: BTreeSet<String>,
+    /// Disassembly, by mnemonic as printed.
+    pub samples: BTreeMap<String, Vec<Answer>>,
+    pub aliases: BTreeMap<String, String>,
+    /// Each doubt, with the mnemonics that it is about.
+    pub doubts: IndexMap<String, BTreeSet<String>>,
+    /// How many operands the project had.
+    pub known_operands: usize,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(mut reference: Reference, request: &Request, session: Session<'a>) -> Self {
+        let like = &reference[request.like];
+        let target = Target {
+            name: request.name.to_owned(),
+            parent: None,
+            gpus: Vec::new(),
+            processors: vec![request.gpu.to_owned()],
+            modes: reference.mode_ids().collect(),
+            forms: Vec::new(),
+            aliases: BTreeMap::new(),
+            ..like.clone()
+        };
+        reference.targets.push(target);
+        Self {
+            id: TargetId(reference.targets.len() - 1),
+            like: request.like,
+            knowledge: Knowledge::new(&reference),
+            known_operands: reference.operands.len(),
+            reference,
+            session,
+            forms: Vec::new(),
+            names: BTreeSet::new(),
+            samples: BTreeMap::new(),
+            aliases: BTreeMap::new(),
+            doubts: IndexMap::new(),
+        }
+    }
+
+    pub fn examiner(&mut self) -> Examiner<'_, 'a> {
+        let speller = Speller { reference: &self.reference, target: self.id, gpu: self.session.gpu };
+        Examiner { speller, knowledge: &self.knowledge, session: &mut self.session }
+    }
+
+    pub fn target(&mut self) -> &mut Target {
+        &mut self.reference.targets[self.id.0]
+    }
+
+    pub fn plain_forms(&self) -> Vec<Form> {
+        self.forms.iter().map(|settled| settled.form.clone()).collect()
+    }
+
+    /// The forms as they stand, each with its example.
+    pub fn examined(&mut self) -> Result<(Vec<Form>, Vec<Verdict>)> {
+        let forms = self.plain_forms();
+        let examples = self.examiner().examples(&forms.iter().collect_vec())?;
+        Ok((forms, examples))
+    }
+
+    /// Lets what this target has count as known.
+    pub fn relearn(&mut self) {
+        let mut target = Target { forms: self.plain_forms(), ..self.target().clone() };
+        collect_uses(&self.reference, &mut target);
+        *self.target() = target;
+        self.knowledge = Knowledge::new(&self.reference);
+    }
+
+    pub fn instruction<'m>(&self, mnemonic: &'m str) -> &'m str {
+        self.reference.split(mnemonic).0
+    }
+
+    pub fn doubt(&mut self, about: impl Into<String>, mnemonic: &str) {
+        self.doubts.entry(about.into()).or_default().insert(mnemonic.to_owned());
+    }
+
+    /// The project's targets, from the like one outward.
+    pub fn neighbours(&self) -> Vec<TargetId> {
+        let others = self.reference.target_ids().filter(|&id| id != self.id);
+        others.sorted_by_key(|id| (id.0.abs_diff(self.like.0), std::cmp::Reverse(*id))).collect()
+    }
+
+    /// The kinds in the order of their definitions, with whole groups under their names.
+    pub fn tidy_kinds(&self, kinds: &[KindId]) -> Vec<KindId> {
+        let reference = &self.reference;
+        let mut kinds = reference.plain_kinds(kinds);
+        let all = kinds.clone();
+        kinds.retain(|&kind| !all.iter().any(|&whole| whole != kind && is_part_of(reference, kind, whole)));
+        for group in reference.kind_ids() {
+            if let Spelling::Group(members) = &reference[group].spelling
+                && members.iter().all(|member| kinds.contains(member))
+            {
+                kinds.retain(|kind| !members.contains(kind));
+                kinds.push(group);
+            }
+        }
+        kinds.into_iter().sorted_by_key(|&kind| reference[kind].span).collect()
+    }
+
+    /// Gives a slot an operand changed so: one that the project has, if any has these facts.
+    pub fn change_operand(&mut self, slot: &mut Slot, change: impl FnOnce(&mut Operand)) {
+        let before = self.reference[slot.operand].clone();
+        let mut operand = before.clone();
+        change(&mut operand);
+        operand.kinds = self.tidy_kinds(&operand.kinds);
+        if operand.kinds != self.tidy_kinds(&before.kinds) {
+            self.rename(slot, &mut operand);
+        }
+        if operand.bits.len() < 2 {
+            operand.depends_on.clear();
+        }
+        let reference = &self.reference;
+        let kinds = |operand: &Operand| self.usable_kinds(operand);
+        let is_same = |other: &Operand| {
+            (&other.page.name, other.role, &other.bits, other.align, other.range)
+                == (&operand.page.name, operand.role, &operand.bits, operand.align, operand.range)
+                && (&other.cases, &other.depends_on, &other.notes, &other.about.text)
+                    == (&operand.cases, &operand.depends_on, &operand.notes, &operand.about.text)
+                && (&other.syntax.patterns, other.syntax.canonical())
+                    == (&operand.syntax.patterns, operand.syntax.canonical())
+                && kinds(other) == kinds(&operand)
+        };
+        // Where several would do, the like target's own keeps its page's name.
+        let is_likes = |id: OperandId| reference[self.like].subjects.contains(&Subject::Operand(id));
+        let found = reference.operand_ids().filter(|&id| is_same(&reference[id])).min_by_key(|&id| !is_likes(id));
+        slot.operand = found.unwrap_or_else(|| {
+            self.reference.operands.push(operand);
+            OperandId(self.reference.operands.len() - 1)
+        });
+    }
+
+    fn usable_kinds(&self, operand: &Operand) -> BTreeSet<KindId> {
+        self.reference.plain_kinds(&operand.kinds).into_iter().collect()
+    }
+
+    /// An operand's name tells whether it takes vector registers, scalar values or both.
+    fn rename(&self, slot: &mut Slot, operand: &mut Operand) {
+        let is = |kind: &KindId, keys: &[&str]| keys.contains(&self.reference[*kind].key.as_str());
+        let vectors = operand.kinds.iter().filter(|kind| is(kind, &["v", "v16", "a", "off"])).count();
+        let name = match operand.page.name.as_str() {
+            "src" | "vsrc" | "ssrc" if vectors == 0 => "ssrc",
+            "src" | "vsrc" | "ssrc" if vectors == operand.kinds.len() => "vsrc",
+            "src" | "vsrc" | "ssrc" => "src",
+            "vcc" if operand.kinds.iter().any(|kind| is(kind, &["s"])) && operand.role == Role::Output => "sdst",
+            "vcc" if operand.kinds.iter().any(|kind| is(kind, &["s"])) => "ssrc",
+            _ => return,
+        };
+        if name != operand.page.name {
+            slot.name = format!("{name}{}", slot.name.trim_start_matches(|c: char| !c.is_ascii_digit()));
+            if let Some(usual) = self.usual_operand(name) {
+                operand.about = self.reference[usual].about.clone();
+            }
+            name.clone_into(&mut operand.page.name);
+        }
+    }
+
+    /// The operand of this name that the like target, or else any, uses most.
+    pub fn usual_operand(&self, name: &str) -> Option<OperandId> {
+        let uses = self.reference[self.like].forms.iter().flat_map(|form| &form.shape.slots).map(|slot| slot.operand);
+        let named = uses.chain(self.reference.operand_ids()).filter(|&id| self.reference[id].page.name == name);
+        named.counts().into_iter().max_by_key(|&(id, count)| (count, std::cmp::Reverse(id))).map(|(id, _)| id)
+    }
+}
+
+/// A form with another mnemonic or shape.
+pub fn reshaped(form: &Form, mnemonic: &str, shape: Shape) -> Form {
+    Form { mnemonic: mnemonic.into(), shape: Arc::new(shape), ..form.clone() }
+}

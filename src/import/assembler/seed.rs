@@ -1,0 +1,183 @@
+//! Gives each instruction a first form that assembles, taken from wherever the project has one.
+
+use super::draft::{Draft, Settled, Source, reshaped};
+use crate::model::*;
+use crate::verify::examine::{Verdict, printed_mnemonic};
+use crate::verify::knowledge::Variant;
+use anyhow::Result;
+use indexmap::IndexMap;
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use std::collections::VecDeque;
+
+/// The longest operand whose size depends on the opcode, in units.
+const LONGEST_OPEN_SIZE: u32 = 16;
+
+/// Forms to try for one place in the target, best first.
+pub type Queue = VecDeque<(Form, Source)>;
+
+/// What tells the forms of a target apart: the instruction, the variant, and the place in a pair.
+type Identity = (String, Variant, Vec<String>);
+
+fn identity(draft: &Draft, form: &Form) -> Identity {
+    let variant = draft.knowledge.variant(&draft.reference, form);
+    (draft.instruction(&form.mnemonic).to_owned(), variant, draft.reference[form.encoding].lines.clone())
+}
+
+pub fn from_like(draft: &mut Draft) -> Result<()> {
+    let queues =
+        draft.reference[draft.like].forms.iter().map(|form| Queue::from([(form.clone(), Source::Like)])).collect();
+    settle(draft, queues)
+}
+
+pub fn from_others(draft: &mut Draft) -> Result<()> {
+    let mut queues: IndexMap<Identity, Queue> = IndexMap::new();
+    for target in draft.neighbours().into_iter().map(|id| &draft.reference[id]) {
+        let aliases = target
+            .aliases
+            .iter()
+            .filter(|(name, _)| draft.names.contains(*name))
+            .map(|(name, alias)| (alias.of.as_str(), name))
+            .into_group_map();
+        for form in &target.forms {
+            let (instruction, suffix) = draft.reference.split(&form.mnemonic);
+            // Half of a pair is not known to the assembler alone.
+            let may_exist = draft.names.contains(instruction) || !draft.reference[form.encoding].lines.is_empty();
+            let renamed = aliases
+                .get(instruction)
+                .into_iter()
+                .flatten()
+                .map(|name| Form { mnemonic: format!("{name}{suffix}").into(), ..form.clone() });
+            for form in may_exist.then(|| form.clone()).into_iter().chain(renamed) {
+                let queue = queues.entry(identity(draft, &form)).or_default();
+                if !queue.iter().any(|(other, _)| other.shape == form.shape && other.mnemonic == form.mnemonic) {
+                    queue.push_back((form, Source::Known));
+                }
+            }
+        }
+    }
+    settle(draft, queues.into_values().collect())
+}
+
+/// Derives each encoding that an instruction turns out to have from one that it has.
+pub fn variants(draft: &mut Draft) -> Result<()> {
+    let (forms, examples) = draft.examined()?;
+    let found = draft.examiner().missing_variants(&forms.iter().collect_vec(), &examples)?;
+    let queues = found.into_iter().map(|found| {
+        let sibling = &forms[found.sibling];
+        let mut shape = Shape::clone(&sibling.shape);
+        let added = found.trial.choice.modifiers.last().filter(|_| found.variant.control.is_some());
+        shape.modifiers.extend(added.map(|&(modifier, _)| ModifierUse { modifier, required: true }));
+        // A section for this variant, where the project has one, and its usual modifiers.
+        let mnemonic = found.trial.choice.mnemonic.unwrap_or_default();
+        let section = &draft.reference[sibling.encoding].name;
+        let models = draft.neighbours().into_iter().flat_map(|id| &draft.reference[id].forms);
+        let mut models = models.filter(|form| draft.knowledge.variant(&draft.reference, form) == found.variant);
+        let model = models
+            .clone()
+            .find(|form| draft.reference[form.encoding].name.split(' ').next() == Some(section))
+            .or_else(|| models.next());
+        let encoding = model.map_or(sibling.encoding, |model| model.encoding);
+        Queue::from([(Form { encoding, ..reshaped(sibling, &mnemonic, shape) }, Source::Known)])
+    });
+    let queues = queues.collect();
+    settle(draft, queues)
+}
+
+/// Tries each queue's forms until one assembles. One that assembles under another name shows an
+/// alias, and is tried again under that name.
+pub fn settle(draft: &mut Draft, mut queues: Vec<Queue>) -> Result<()> {
+    let mut taken: FxHashSet<Identity> = draft.forms.iter().map(|settled| identity(draft, &settled.form)).collect();
+    let mut codes: FxHashSet<_> =
+        draft.forms.iter().map(|settled| code(draft, &settled.form, &settled.example)).collect();
+    let mut renamed = FxHashSet::default();
+    loop {
+        queues.retain(|queue| queue.front().is_some_and(|(form, _)| !taken.contains(&identity(draft, form))));
+        if queues.is_empty() {
+            return Ok(());
+        }
+        let seeds = queues
+            .iter_mut()
+            .filter_map(Queue::pop_front)
+            .map(|(form, source)| (with_open_sizes(draft, form), source))
+            .collect_vec();
+        let verdicts = draft.examiner().examples(&seeds.iter().map(|(form, _)| form).collect_vec())?;
+        let mut again = Vec::new();
+        for ((queue, (form, source)), verdict) in queues.iter_mut().zip(seeds).zip(verdicts) {
+            match verdict {
+                // The assembler supplies some operands that a line leaves out.
+                Verdict::Holds(trial)
+                    if commas(trial.answer.printed()) > commas(&trial.line.text) && source != Source::Like => {}
+                Verdict::Holds(trial) => {
+                    queue.clear();
+                    let mnemonic = match printed_mnemonic(&draft.reference, &form, &trial.answer) {
+                        // The one encoding of an instruction needs no suffix.
+                        Some(printed)
+                            if source != Source::Like
+                                && draft.reference.split(&form.mnemonic)
+                                    == (printed, &draft.reference[form.encoding].suffix)
+                                && !draft.forms.iter().any(|other| *other.form.mnemonic == *printed) =>
+                        {
+                            printed.into()
+                        }
+                        _ => form.mnemonic.clone(),
+                    };
+                    let form = Form { mnemonic, origin: draft.id, ..form };
+                    if codes.insert(code(draft, &form, &trial.answer)) && taken.insert(identity(draft, &form)) {
+                        draft.names.insert(draft.instruction(&form.mnemonic).to_owned());
+                        draft.forms.push(Settled { form, source, example: trial.answer });
+                    }
+                }
+                Verdict::Fails(trial) => {
+                    let Some(printed) = printed_mnemonic(&draft.reference, &form, &trial.answer) else { continue };
+                    let (old, (new, suffix)) = (draft.instruction(&form.mnemonic), draft.reference.split(printed));
+                    let own_suffix = draft.reference.split(&form.mnemonic).1;
+                    let mnemonic = if old == new || !own_suffix.is_empty() && !suffix.is_empty() {
+                        printed.to_owned()
+                    } else {
+                        format!("{new}{own_suffix}")
+                    };
+                    if old != new {
+                        draft.aliases.insert(old.to_owned(), new.to_owned());
+                        queue.clear();
+                    }
+                    if (old != new || !own_suffix.is_empty())
+                        && renamed.insert((form.mnemonic.clone(), form.encoding, form.shape.clone()))
+                    {
+                        again.push(Queue::from([(Form { mnemonic: mnemonic.into(), ..form }, source)]));
+                    }
+                }
+                Verdict::Unwritable => {}
+            }
+        }
+        queues.splice(0..0, again);
+    }
+}
+
+fn commas(text: &str) -> usize {
+    text.matches(", ").count()
+}
+
+/// Two forms of an instruction with the same machine code are one.
+fn code(draft: &Draft, form: &Form, example: &crate::verify::Answer) -> (String, Vec<u8>, bool) {
+    let is_first = draft.reference[form.encoding].lines.first().is_some_and(|line| line.starts_with("{form}"));
+    (draft.instruction(&form.mnemonic).to_owned(), example.bytes().unwrap_or_default().to_vec(), is_first)
+}
+
+/// An operand with several sizes starts with all, and loses those that do not assemble.
+fn with_open_sizes(draft: &mut Draft, form: Form) -> Form {
+    let is_open = |draft: &Draft, slot: &Slot| draft.reference[slot.operand].bits.len() > 1;
+    if !form.shape.slots.iter().any(|slot| is_open(draft, slot)) {
+        return form;
+    }
+    let mut shape = Shape::clone(&form.shape);
+    let unit = draft.reference.settings.unit_bits;
+    for slot in &mut shape.slots {
+        if is_open(draft, slot) {
+            draft.change_operand(slot, |operand| {
+                operand.bits = (1..=LONGEST_OPEN_SIZE).map(|units| units * unit).collect()
+            });
+        }
+    }
+    reshaped(&form, &form.mnemonic, shape)
+}

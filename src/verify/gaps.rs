@@ -1,0 +1,124 @@
+//! Looks for whole forms that a target lacks: mnemonics of other targets, and other encodings of
+//! its own.
+
+use super::assembler::Answer;
+use super::examine::{Examiner, Trial, Verdict, printed_mnemonic};
+use super::knowledge::Variant;
+use super::spell::Choice;
+use crate::model::*;
+use anyhow::Result;
+use itertools::Itertools;
+use std::collections::BTreeMap;
+
+/// An encoding that an instruction turns out to have.
+pub struct FoundVariant {
+    /// The index of the form whose operands it takes.
+    pub sibling: usize,
+    pub variant: Variant,
+    pub trial: Trial,
+}
+
+impl Examiner<'_, '_> {
+    /// The names from elsewhere that the GPU has and `forms` and the target's aliases do not.
+    pub fn missing_names(&mut self) -> Result<Vec<Trial>> {
+        let (reference, target) = (self.speller.reference, &self.speller.reference[self.speller.target]);
+        let own: rustc_hash::FxHashSet<&str> =
+            target.forms.iter().map(|form| reference.split(&form.mnemonic).0).collect();
+        let others = self
+            .knowledge
+            .names
+            .keys()
+            .map(String::as_str)
+            .filter(|name| !own.contains(name) && !target.aliases.contains_key(*name));
+        let others = others.collect_vec();
+        let modes = target.modes.iter().map(|&mode| reference[mode].features.as_str()).collect_vec();
+        let known = self.session.known_mnemonics(&others, &modes)?;
+        let mut found: BTreeMap<String, Trial> = known
+            .into_iter()
+            .map(|(line, answer)| (line.text.clone(), Trial { choice: Choice::default(), line, answer }))
+            .collect();
+
+        // A whole line shows more, and half of a pair shows nothing alone.
+        let is_open = |form: &Form| {
+            found.contains_key(&*form.mnemonic)
+                || !reference[form.encoding].lines.is_empty() && others.contains(&&*form.mnemonic)
+        };
+        let elsewhere = reference.targets.iter().rev().flat_map(|other| &other.forms).filter(|form| is_open(form));
+        let elsewhere = elsewhere.unique_by(|form| (&form.mnemonic, form.encoding)).collect_vec();
+        for (form, example) in elsewhere.iter().zip(self.examples(&elsewhere)?) {
+            if let Verdict::Holds(trial) = example {
+                found.insert(form.mnemonic.to_string(), trial);
+            }
+        }
+        Ok(found
+            .into_iter()
+            .map(|(name, trial)| Trial { choice: Choice { mnemonic: Some(name), ..trial.choice }, ..trial })
+            .collect())
+    }
+
+    /// Tries the operands of each instruction's forms under each suffix that it does not have.
+    pub fn missing_variants(&mut self, forms: &[&Form], examples: &[Verdict]) -> Result<Vec<FoundVariant>> {
+        let (reference, knowledge) = (self.speller.reference, self.knowledge);
+        let mut variants = knowledge.variants.clone();
+        variants.retain(|variant, _| reference.settings.suffixes.contains(&variant.suffix));
+        let mut wanted: Vec<(usize, &Variant, Vec<Choice>)> = Vec::new();
+        let instructions = (0..forms.len()).into_group_map_by(|&index| reference.split(&forms[index].mnemonic).0);
+        for (instruction, indexes) in instructions.into_iter().sorted() {
+            let own = indexes.iter().map(|&index| knowledge.variant(reference, forms[index])).collect_vec();
+            let plain = indexes.iter().zip(&own).filter(|(_, own)| {
+                own.control.is_none()
+                    && reference
+                        .encodings
+                        .iter()
+                        .any(|encoding| !own.suffix.is_empty() && encoding.suffix == own.suffix)
+            });
+            for (variant, controls) in variants.iter().filter(|(variant, _)| !own.contains(variant)) {
+                // The sibling whose suffix the new one starts with comes first.
+                for (&index, _) in
+                    plain.clone().sorted_by_key(|(_, own)| (!variant.suffix.starts_with(&own.suffix), &own.suffix))
+                {
+                    let Some(example) = examples[index].holding() else { continue };
+                    let renamed =
+                        Choice { mnemonic: Some(format!("{instruction}{}", variant.suffix)), ..example.choice.clone() };
+                    let texts = controls
+                        .iter()
+                        .filter_map(|&id| Some((id, knowledge.spellings[id.0].first()?)))
+                        .unique_by(|(_, text)| *text);
+                    let controlled = texts.map(|(id, text)| Choice {
+                        modifiers: [&renamed.modifiers[..], &[(id, text.clone())]].concat(),
+                        ..renamed.clone()
+                    });
+                    wanted.push((
+                        index,
+                        variant,
+                        if controls.is_empty() { vec![renamed.clone()] } else { controlled.collect() },
+                    ));
+                }
+            }
+        }
+        let siblings = wanted.iter().map(|(index, ..)| forms[*index]).collect_vec();
+        let choices = |index: usize, round: usize, so_far: &Verdict| match so_far.failing() {
+            Some(trial) if trial.answer.rejects_mnemonic() => Vec::new(),
+            _ => wanted[index].2.iter().skip(round).take(if round == 0 { 1 } else { usize::MAX }).cloned().collect(),
+        };
+        // An instruction with one encoding takes the suffix too, and gives the same machine code.
+        let is_new = |index: usize, answer: &Answer| {
+            let (sibling, _, choices) = &wanted[index];
+            let printed = printed_mnemonic(reference, forms[*sibling], answer);
+            let is_so_named = printed.is_some()
+                && (printed == choices[0].mnemonic.as_deref()
+                    || printed == Some(reference.split(&forms[*sibling].mnemonic).0));
+            let is_known = forms.iter().zip(examples).any(|(form, example)| {
+                is_so_named
+                    && reference.split(&form.mnemonic).0 == reference.split(&forms[*sibling].mnemonic).0
+                    && example.holding().is_some_and(|own| own.answer.bytes() == answer.bytes())
+            });
+            is_so_named && !is_known
+        };
+        let verdicts = self.search(&siblings, 2, choices, |index, _, answer| is_new(index, answer))?;
+        let found = wanted.iter().zip(verdicts).filter_map(|((sibling, variant, _), verdict)| {
+            Some(FoundVariant { sibling: *sibling, variant: (*variant).clone(), trial: verdict.holding()?.clone() })
+        });
+        Ok(found.unique_by(|found| (found.trial.choice.mnemonic.clone(), found.variant.clone())).collect())
+    }
+}

@@ -1,0 +1,170 @@
+//! Holds the definitions against the assembler: what they claim must assemble, and what they leave
+//! out must not.
+//!
+//! `spell` writes a form as a line; `questions` says what to ask of each form, `choices` how, and
+//! `examine` asks. `import assembler` uses the same parts to mend what they find.
+
+mod assembler;
+pub mod choices;
+pub mod examine;
+mod finding;
+pub mod gaps;
+pub mod knowledge;
+mod layouts;
+mod prose;
+pub mod questions;
+mod report;
+pub mod session;
+pub mod spell;
+mod target;
+
+pub use assembler::{Answer, Assembler, Machine};
+pub use finding::subject;
+pub use report::Report;
+
+use crate::load::Sources;
+use crate::model::*;
+use anyhow::Result;
+use examine::Verdict;
+use finding::{Fault, Finding};
+use indicatif::ProgressBar;
+use itertools::Itertools;
+use knowledge::Knowledge;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
+use wildmatch::WildMatch;
+
+#[derive(Debug, Default)]
+pub struct Tally {
+    passed: usize,
+    /// Findings that an exception explains.
+    excepted: usize,
+    findings: Vec<Finding>,
+}
+
+/// What became of one target.
+pub struct Outcome {
+    target: TargetId,
+    /// Why nothing could be checked, if so.
+    error: Option<String>,
+    tally: Tally,
+    verified: Verified,
+}
+
+impl Tally {
+    fn add(&mut self, other: Tally, gpu: &str) {
+        self.passed += other.passed;
+        self.findings
+            .extend(other.findings.into_iter().map(|finding| Finding { gpus: vec![gpu.to_owned()], ..finding }));
+    }
+
+    /// Makes one finding of those that differ only in their GPU.
+    fn merge_gpus(&mut self) {
+        let mut merged: Vec<Finding> = Vec::new();
+        let mut indexes = FxHashMap::default();
+        for finding in self.findings.drain(..) {
+            let key = (finding.fault, finding.subject.clone(), finding.mnemonic.clone(), finding.span);
+            match *indexes.entry(key).or_insert(merged.len()) {
+                index if index < merged.len() => merged[index].gpus.extend(finding.gpus),
+                _ => merged.push(finding),
+            }
+        }
+        self.findings = merged;
+    }
+}
+
+/// Checks these targets, and puts what holds into the record.
+pub fn verify(
+    reference: &Reference,
+    sources: &Sources,
+    assembler: &Assembler,
+    targets: &[TargetId],
+    record: &mut Record,
+    progress: &ProgressBar,
+) -> Result<Report> {
+    let knowledge = Knowledge::new(reference);
+    let listings = prose::listings(reference);
+    progress.set_length(targets.iter().map(|&id| reference[id].processors.len() as u64).sum());
+    let check = |&id: &TargetId| -> Result<(Outcome, Vec<crate::load::Span>)> {
+        let unchecked = |error: String| Outcome {
+            target: id,
+            error: Some(error),
+            tally: Tally::default(),
+            verified: Verified::default(),
+        };
+        let processors = &reference[id].processors;
+        if processors.is_empty() {
+            return Ok((unchecked("it has no `gpus` and no `checked_on`".to_owned()), Vec::new()));
+        }
+        for gpu in processors {
+            if let Some(reason) = assembler.unknown(gpu)? {
+                return Ok((unchecked(reason), Vec::new()));
+            }
+        }
+        let (examples, mut tally) =
+            target::Job { reference, knowledge: &knowledge, assembler, target: id, progress }.run()?;
+        for listing in listings.iter().filter(|listing| listing.belongs_to(reference, id)) {
+            let checked = listing.check(reference, sources, assembler, id)?;
+            tally.passed += checked.passed;
+            tally.findings.extend(checked.findings);
+        }
+        let used = apply_exceptions(&reference[id], &mut tally);
+        tally.merge_gpus();
+        let verified =
+            Verified { assembler: Some(assembler.version.clone()), examples: sound_examples(examples, &tally) };
+        Ok((Outcome { target: id, error: None, tally, verified }, used))
+    };
+    // The longest first, so that no core is left with one at the end.
+    let by_size = targets
+        .iter()
+        .sorted_by_key(|&&id| std::cmp::Reverse(reference[id].forms.len() * (4 + reference[id].processors.len())));
+    let checked: Vec<_> = by_size.par_bridge().map(check).collect::<Result<_>>()?;
+    let (mut outcomes, used): (Vec<Outcome>, Vec<_>) =
+        checked.into_iter().sorted_by_key(|(outcome, _)| outcome.target).unzip();
+    for (outcome, used) in outcomes.iter_mut().zip(used).filter(|(outcome, _)| outcome.error.is_none()) {
+        let target = &reference[outcome.target];
+        let is_own = |exception: &&Exception| exception.span.file == target.span.file;
+        for exception in target.exceptions.iter().filter(is_own).filter(|exception| !used.contains(&exception.span)) {
+            outcome.tally.findings.push(Finding::new(
+                Fault::UnneededException,
+                &exception.subject,
+                &exception.mnemonics.join(" "),
+                exception.span,
+            ));
+        }
+        record[outcome.target] = std::mem::take(&mut outcome.verified);
+    }
+    Ok(Report::new(reference, sources, &assembler.version, &outcomes))
+}
+
+/// Drops the findings that exceptions explain, and says which exceptions did.
+fn apply_exceptions(target: &Target, tally: &mut Tally) -> Vec<crate::load::Span> {
+    let mut used = Vec::new();
+    tally.findings.retain(|finding| {
+        let explains = |exception: &&Exception| {
+            exception.covers(&finding.mnemonic)
+                && WildMatch::new(&exception.subject).matches(&finding.subject)
+                && (exception.gpus.is_empty() || finding.gpus.iter().all(|gpu| exception.gpus.contains(gpu)))
+        };
+        let exception = target.exceptions.iter().find(explains).filter(|_| finding.fault != Fault::NotChecked);
+        used.extend(exception.map(|exception| exception.span));
+        exception.is_none()
+    });
+    tally.excepted = used.len();
+    used
+}
+
+/// The example of each form that nothing is wrong with.
+fn sound_examples(examples: Vec<Verdict>, tally: &Tally) -> Vec<Option<Arc<Example>>> {
+    let faulty: FxHashSet<usize> = tally.findings.iter().filter_map(|finding| finding.form).collect();
+    let sound = examples.iter().enumerate().map(|(index, verdict)| {
+        let trial = verdict.holding().filter(|_| !faulty.contains(&index))?;
+        Some(Arc::new(Example {
+            text: trial.line.text.clone(),
+            features: trial.line.features.clone(),
+            bytes: trial.answer.bytes()?.to_vec(),
+        }))
+    });
+    sound.collect()
+}

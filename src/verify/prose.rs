@@ -1,0 +1,83 @@
+//! Assembles the examples in the prose.
+
+use super::Tally;
+use super::assembler::{Assembler, Machine};
+use super::finding::{Fault, Finding};
+use crate::load::{Sources, Span};
+use crate::model::*;
+use crate::prose::{self, Piece};
+use anyhow::Result;
+use itertools::Itertools;
+
+pub struct Listing {
+    code: String,
+    span: Option<Span>,
+    /// The targets that it must assemble on; with none, any one will do.
+    targets: Vec<TargetId>,
+}
+
+pub fn listings(reference: &Reference) -> Vec<Listing> {
+    let users = |uses: &dyn Fn(Subject) -> bool| {
+        reference.target_ids().filter(|&id| reference[id].subjects.iter().any(|&subject| uses(subject))).collect_vec()
+    };
+    let mut listings = Vec::new();
+    for (topic, text) in reference.all_prose().into_iter().unique_by(|(_, text)| text.span) {
+        for piece in prose::parse(&text.text) {
+            let Piece::Assembly { targets, code } = piece else { continue };
+            let targets = match topic {
+                _ if !targets.is_empty() => targets.iter().filter_map(|name| reference.find_target(name)).collect(),
+                Topic::Subject(own) => users(&|subject| subject == own),
+                Topic::Note(note) => {
+                    users(&|subject| matches!(subject, Subject::Operand(id) if reference[id].notes.contains(&note)))
+                }
+                Topic::Target(id) => vec![id],
+                _ => Vec::new(),
+            };
+            listings.push(Listing { code, span: text.span, targets });
+        }
+    }
+    listings
+}
+
+impl Listing {
+    /// One that names no target is checked with the last, and tried on all.
+    pub fn belongs_to(&self, reference: &Reference, target: TargetId) -> bool {
+        self.targets.contains(&target) || self.targets.is_empty() && Some(target) == reference.target_ids().next_back()
+    }
+
+    pub fn check(
+        &self,
+        reference: &Reference,
+        sources: &Sources,
+        assembler: &Assembler,
+        target: TargetId,
+    ) -> Result<Tally> {
+        let mut tally = Tally::default();
+        let error_on = |gpu: &String| assembler.assemble_program(Machine { gpu, features: "" }, &self.code);
+        if self.targets.is_empty() {
+            for gpu in reference.targets.iter().rev().filter_map(|other| other.processors.first()) {
+                if assembler.unknown(gpu)?.is_none() && error_on(gpu)?.is_none() {
+                    return Ok(Tally { passed: 1, ..tally });
+                }
+            }
+        }
+        for gpu in &reference[target].processors {
+            let findings = error_on(gpu)?.map(|(index, answer)| {
+                let line = self.code.lines().nth(index).unwrap_or_default().trim();
+                let span = self.span.map(|span| sources.narrow(span, line));
+                let finding =
+                    Finding::new(Fault::Refused, "example in prose", line.split(' ').next().unwrap_or(line), span);
+                Finding { line: line.to_owned(), words: answer.words(), ..finding }
+            });
+            tally.add(
+                Tally {
+                    passed: usize::from(findings.is_none()),
+                    findings: findings.into_iter().collect(),
+                    ..Tally::default()
+                },
+                gpu,
+            );
+        }
+        Ok(tally)
+    }
+}

@@ -1,0 +1,167 @@
+//! The report of `verify`: findings by cause, and counts by target.
+
+use super::Outcome;
+use super::finding::Fault;
+use crate::load::Sources;
+use crate::model::Reference;
+use crate::problem::count;
+use crate::style::{BAD, CHANGED, FAINT, GOOD, STRONG};
+use itertools::Itertools;
+use serde::Serialize;
+use std::fmt;
+
+/// How many findings of one cause the text shows in full. The rest are only named.
+const SHOWN_IN_FULL: usize = 3;
+const NAMES_PER_LINE: usize = 4;
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    schema: u32,
+    assembler: String,
+    targets: Vec<TargetReport>,
+}
+
+#[derive(Debug, Serialize)]
+struct TargetReport {
+    name: String,
+    gpus: Vec<String>,
+    passed: usize,
+    failed: usize,
+    not_checked: usize,
+    excepted: usize,
+    /// Why the target could not be checked.
+    error: Option<String>,
+    causes: Vec<Cause>,
+}
+
+#[derive(Debug, Serialize)]
+struct Cause {
+    fault: Fault,
+    subject: String,
+    findings: Vec<Instance>,
+}
+
+#[derive(Debug, Serialize)]
+struct Instance {
+    mnemonic: String,
+    gpus: Vec<String>,
+    file: Option<String>,
+    line: Option<usize>,
+    content: String,
+    assembly: String,
+    features: String,
+    message: String,
+}
+
+impl Report {
+    pub fn new(reference: &Reference, sources: &Sources, assembler: &str, outcomes: &[Outcome]) -> Self {
+        let targets = outcomes.iter().map(|outcome| {
+            let target = &reference[outcome.target];
+            let findings = outcome
+                .tally
+                .findings
+                .iter()
+                .sorted_by_key(|finding| (finding.fault, &finding.subject, finding.span, &finding.mnemonic));
+            let causes = findings.chunk_by(|finding| (finding.fault, &finding.subject));
+            let causes = causes.into_iter().map(|((fault, subject), findings)| {
+                let instances = findings.map(|finding| Instance {
+                    mnemonic: finding.mnemonic.clone(),
+                    gpus: finding.gpus.iter().unique().cloned().collect(),
+                    file: finding.span.map(|span| sources.name(span).to_owned()),
+                    line: finding.span.map(|span| sources.line(span)),
+                    content: finding
+                        .span
+                        .iter()
+                        .flat_map(|&span| sources.text(span.file)[sources.first_line_of(span)].split_whitespace())
+                        .join(" "),
+                    assembly: finding.line.clone(),
+                    features: finding.features.clone(),
+                    message: finding.words.clone(),
+                });
+                Cause { fault, subject: subject.clone(), findings: instances.collect() }
+            });
+            let unwritable = outcome.tally.findings.iter().filter(|finding| finding.fault == Fault::NotChecked).count();
+            TargetReport {
+                name: target.name.clone(),
+                gpus: target.processors.clone(),
+                passed: outcome.tally.passed,
+                failed: outcome.tally.findings.len() - unwritable,
+                not_checked: if outcome.error.is_some() { target.forms.len() } else { unwritable },
+                excepted: outcome.tally.excepted,
+                error: outcome.error.clone(),
+                causes: causes.collect(),
+            }
+        });
+        Self { schema: 1, assembler: assembler.to_owned(), targets: targets.collect() }
+    }
+
+    /// What could not be checked has not passed.
+    pub fn has_passed(&self) -> bool {
+        self.targets.iter().all(|target| target.failed + target.not_checked == 0 && target.error.is_none())
+    }
+}
+
+impl Cause {
+    fn write(&self, out: &mut fmt::Formatter<'_>, target: &TargetReport) -> fmt::Result {
+        let colour = if self.fault == Fault::NotChecked { CHANGED } else { BAD };
+        let times = count(self.findings.len(), "finding");
+        writeln!(
+            out,
+            "{colour}{}:{colour:#} {STRONG}{}{STRONG:#} {} ({times})",
+            target.name,
+            self.subject,
+            self.fault.words()
+        )?;
+        for found in self.findings.iter().take(SHOWN_IN_FULL) {
+            if let Some((file, line)) = found.file.as_ref().zip(found.line) {
+                writeln!(out, "  {file}:{line}: {FAINT}{}{FAINT:#}", found.content)?;
+            }
+            let is_partial = !found.gpus.is_empty() && found.gpus.len() < target.gpus.len();
+            let gpus = if is_partial { format!(" (on {})", found.gpus.join(", ")) } else { String::new() };
+            if !found.assembly.is_empty() {
+                writeln!(
+                    out,
+                    "    {}{}",
+                    found.assembly,
+                    if found.features.is_empty() { String::new() } else { format!("  ; {}", found.features) }
+                )?;
+            }
+            if !found.message.is_empty() {
+                writeln!(out, "    {colour}{}{colour:#}{gpus}", found.message)?;
+            }
+        }
+        for (index, names) in self.findings.get(SHOWN_IN_FULL..).unwrap_or_default().chunks(NAMES_PER_LINE).enumerate()
+        {
+            writeln!(
+                out,
+                "  {} {}",
+                if index == 0 { "also" } else { "    " },
+                names.iter().map(|found| &found.mnemonic).join(" ")
+            )?;
+        }
+        writeln!(out)
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for target in &self.targets {
+            target.causes.iter().try_for_each(|cause| cause.write(out, target))?;
+            if let Some(error) = &target.error {
+                writeln!(out, "{BAD}{}:{BAD:#} not checked: {error}\n", target.name)?;
+            }
+        }
+        writeln!(
+            out,
+            "{STRONG}{:12} {:>4} {:>9} {:>7} {:>11} {:>8}{STRONG:#}",
+            "target", "GPUs", "passed", "failed", "not checked", "excepted"
+        )?;
+        for TargetReport { name, gpus, passed, failed, not_checked, excepted, .. } in &self.targets {
+            writeln!(out, "{name:12} {:>4} {passed:>9} {failed:>7} {not_checked:>11} {excepted:>8}", gpus.len())?;
+        }
+        match self.has_passed() {
+            true => write!(out, "{GOOD}The definitions agree with {}{GOOD:#}", self.assembler),
+            false => write!(out, "{BAD}The definitions are not verified by {}{BAD:#}", self.assembler),
+        }
+    }
+}
