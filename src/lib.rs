@@ -7,6 +7,7 @@
 
 pub mod check;
 pub mod commands;
+pub mod diff;
 pub mod import;
 pub mod load;
 pub mod model;
@@ -15,6 +16,7 @@ pub mod problem;
 pub mod prose;
 pub mod render;
 pub mod resolve;
+pub mod show;
 pub mod site;
 pub mod site_path;
 pub mod style;

@@ -181,3 +181,9 @@ impl<'a> Piece<'a> {
         }
     }
 }
+
+/// What a reader sees, without markup, links' destinations and the way that lines are broken.
+pub fn words(text: &str) -> String {
+    let events: Vec<_> = Parser::new_ext(text, Options::ENABLE_TABLES).map(disarm).collect();
+    plain_text(&events).split_whitespace().flat_map(|word| [word, " "]).collect()
+}

@@ -2,8 +2,10 @@
 
 mod build;
 mod check;
+mod diff;
 mod import;
 mod output;
+mod show;
 mod verify;
 
 use crate::load::Project;
@@ -22,6 +24,9 @@ const EXAMPLES: &str = "\
 Examples:
   isadoc build                           Write the site to site/
   isadoc check public/                   Check the links in any folder of HTML
+  isadoc diff gfx90a gfx942              See what changes in a port
+  isadoc show buffer_load_dword          See which GPUs have an instruction
+  isadoc verify                          Hold the definitions against llvm-mc
   isadoc export gfx942 > gfx942.json     Take a target's facts as JSON
 
 Outside a project, commands that only read use the built-in AMDGPU reference.
@@ -41,6 +46,8 @@ pub struct Cli {
 enum Command {
     Build(build::Args),
     Check(check::Args),
+    Diff(diff::Args),
+    Show(show::Args),
     /// Print a target's JSON
     #[command(after_help = "Example:\n  isadoc export gfx1100 | jq '.forms[].mnemonic'")]
     Export {
@@ -112,6 +119,8 @@ impl Cli {
         match self.command {
             Command::Build(args) => build::run(&place, args),
             Command::Check(args) => check::run(&place, args),
+            Command::Diff(args) => diff::run(&place, args),
+            Command::Show(args) => show::run(&place, args),
             Command::Export { target } => export(&place, &target),
             Command::Import(source) => import::run(&place, source),
             Command::Verify(args) => verify::run(&place, args),

@@ -18,6 +18,8 @@ const KINDS: [(&str, &str); 11] = [
     ("lds_direct", "lds"),
     ("off", "off"),
 ];
+/// Kinds that a key names where they are, however many operands have them.
+const EXTRAS: [&str; 6] = ["v16", "a", "iconst", "literal", "lds_direct", "off"];
 const CONDITIONS: [(&str, &str); 7] = [
     ("dmask", "image"),
     ("d16", "d16"),
@@ -47,14 +49,17 @@ fn has(operand: &Operand, kind: &str) -> bool {
 
 fn described(operand: &Operand, kin: &[&Operand]) -> String {
     let is_usual = |kind| kin.iter().filter(|other| has(other, kind)).count() * 2 > kin.len();
+    let is_optional = |kind| kin.iter().any(|other| !has(other, kind));
     // `nos` says enough of an operand that takes no scalars at all.
     let is_implied = |kind| !has(operand, "s") && ["m0", "exec", "constant"].contains(&kind) && is_usual("s");
-    let words = KINDS.iter().filter_map(|&(kind, word)| match (has(operand, kind), is_usual(kind)) {
-        (true, false) => Some(word.to_owned()),
-        (false, true) if !is_implied(kind) && !(kind == "constant" && has(operand, "iconst")) => {
-            Some(format!("no{word}"))
+    let words = KINDS.iter().filter_map(|&(kind, word)| {
+        match (has(operand, kind), is_usual(kind) && !(EXTRAS.contains(&kind) && is_optional(kind))) {
+            (true, false) => Some(word.to_owned()),
+            (false, true) if !is_implied(kind) && !(kind == "constant" && has(operand, "iconst")) => {
+                Some(format!("no{word}"))
+            }
+            _ => None,
         }
-        _ => None,
     });
     [stem(operand)].into_iter().chain(words).join("_")
 }

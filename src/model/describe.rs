@@ -1,6 +1,6 @@
 //! Facts as short phrases, so that pages, `show` and `diff` word them alike.
 
-use super::{Case, Condition, KindId, Operand, Reference, Shape, Slot, Tag, TargetId};
+use super::{Case, Condition, KindId, Operand, Reference, Shape, Slot, Tag, TargetId, keyword};
 use crate::problem::count;
 use itertools::Itertools;
 
@@ -85,6 +85,10 @@ impl Reference {
 
     /// An operand's size, kinds, range and cases in one line.
     pub fn operand_text(&self, target: TargetId, operand: &Operand) -> String {
+        self.operand_text_if(target, operand, |_| true)
+    }
+
+    fn operand_text_if(&self, target: TargetId, operand: &Operand, applies: impl Fn(&Case) -> bool) -> String {
         let mut accepts: Vec<String> = operand.kinds.iter().map(|&kind| self[kind].name.clone()).collect();
         accepts.extend(operand.range.map(|[low, high]| format!("{low} to {high}")));
         accepts.extend(operand.syntax.patterns.iter().take(3).map(|pattern| pattern.text.clone()));
@@ -93,7 +97,7 @@ impl Reference {
         }
         let plain = [self.size_text(&operand.bits), accepts.join(", ")];
         let plain = plain.iter().filter(|part| !part.is_empty()).join(": ");
-        let cases = self.cases_on(target, operand).map(|case| self.case_text(case));
+        let cases = self.cases_on(target, operand).filter(|case| applies(case)).map(|case| self.case_text(case));
         [plain].into_iter().chain(cases.map(|(when, then)| format!("{when}, {then}"))).join("; ")
     }
 
@@ -117,9 +121,18 @@ impl Reference {
         [&slot.name].into_iter().chain(slot.tags.iter().map(|tag| &tag.shown)).join(":")
     }
 
-    /// A form's operands and modifiers, as its row shows them.
-    pub fn shape_text(&self, shape: &Shape) -> (String, String) {
-        let operands = shape.slots.iter().map(|slot| self.slot_text(slot)).join(", ");
-        (operands, shape.modifiers.iter().map(|used| &self[used.modifier].name).join(" "))
+    /// An operand's facts in one form: with its tags, and without the cases of modifiers that the form lacks.
+    pub fn slot_facts_text(&self, target: TargetId, shape: &Shape, slot: &Slot) -> String {
+        let has = |condition: &Condition| match condition {
+            Condition::Modifier(wanted) => {
+                shape.modifiers.iter().any(|used| self[used.modifier].syntax.keywords().contains(&keyword(wanted)))
+            }
+            _ => true,
+        };
+        let tags = slot.tags.iter().flat_map(|used| self.tag_facts(&self[used.tag]));
+        [self.operand_text_if(target, &self[slot.operand], |case| case.when.iter().all(has))]
+            .into_iter()
+            .chain(tags)
+            .join("; ")
     }
 }

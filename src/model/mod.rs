@@ -3,6 +3,7 @@
 mod definitions;
 mod describe;
 mod examples;
+mod instructions;
 mod layout;
 mod pattern;
 mod target;
@@ -11,6 +12,7 @@ pub use crate::load::format::{Role, Server};
 pub use definitions::*;
 pub use describe::or_list;
 pub use examples::{Example, Record, Verified};
+pub use instructions::{Instructions, Support};
 pub use layout::{Field, FieldUse, Layout};
 pub use pattern::{Pattern, Syntax, keyword, parse_integer};
 pub use target::*;
@@ -20,6 +22,7 @@ use crate::problem::did_you_mean;
 use anyhow::{Result, anyhow};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
 
 macro_rules! ids {
     ($($id:ident indexes $field:ident: $item:ty, listed by $all:ident;)*) => {$(
@@ -71,6 +74,7 @@ pub struct Reference {
     pub notes: Vec<Note>,
     /// What each `scheme:key` link in prose leads to.
     pub links: FxHashMap<String, Link>,
+    pub(crate) instructions: OnceLock<Instructions>,
 }
 
 #[derive(Debug, Default)]
@@ -145,6 +149,11 @@ pub enum Topic {
 }
 
 impl Reference {
+    /// Made when first asked for, since most commands never do.
+    pub fn instructions(&self) -> &Instructions {
+        self.instructions.get_or_init(|| Instructions::new(self))
+    }
+
     /// The target with this name, former name or GPU, in any letter case.
     pub fn find_target(&self, typed: &str) -> Option<TargetId> {
         let typed = typed.trim();

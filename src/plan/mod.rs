@@ -24,6 +24,12 @@ pub enum Output {
     Definitions,
     Target(TargetId),
     Subject(TargetId, Subject),
+    Instruction(String),
+    /// From the first target to the second.
+    Changes(TargetId, TargetId),
+    Compare,
+    CompareData(TargetId),
+    SearchIndex,
     ApiIndex,
     ApiTarget(TargetId),
     Inventory,
@@ -44,7 +50,15 @@ pub struct Plan {
 impl Output {
     /// Whether people link to it, so that the ledger records it.
     pub fn is_published(&self) -> bool {
-        !matches!(self, Self::Asset(_) | Self::Sitemap | Self::NotFound | Self::ServerRedirects(_))
+        !matches!(
+            self,
+            Self::Asset(_)
+                | Self::CompareData(_)
+                | Self::SearchIndex
+                | Self::Sitemap
+                | Self::NotFound
+                | Self::ServerRedirects(_)
+        )
     }
 
     /// Whether prose on this topic is the page's own.
@@ -72,6 +86,7 @@ impl Output {
                 (format!("definition `{}`", page.key), Some(page.span))
             }
             Self::Redirect(redirect) => ("a redirect".to_owned(), redirect.span),
+            Self::Instruction(name) => (format!("instruction `{name}`"), None),
             Self::Asset(_) => ("a file of the theme".to_owned(), None),
             _ => ("a generated file".to_owned(), None),
         }
@@ -110,9 +125,26 @@ pub fn plan(content: &Content, reference: &Reference, base_url: Option<Url>, pro
     for id in reference.target_ids() {
         table.add(target_path(reference, id), Output::Target(id));
         table.add(api_path(&reference[id].name), Output::ApiTarget(id));
+        table.add(compare_data_path(&reference[id].name), Output::CompareData(id));
         for &subject in &reference[id].subjects {
             table.add(subject_path(reference, id, subject), Output::Subject(id, subject));
         }
+    }
+    table.add(SEARCH_INDEX.to_owned(), Output::SearchIndex);
+    table.add(COMPARE.to_owned(), Output::Compare);
+    for (old, new) in comparisons(reference) {
+        table.add(changes_path(&reference[old].name, &reference[new].name), Output::Changes(old, new));
+    }
+    for name in reference.instructions().names.keys() {
+        let alias = reference.instructions().stands_for(name).map(|instruction| Redirect {
+            to: Destination::Site { path: instruction_path(reference, instruction), fragment: None },
+            span: None,
+            fragments: BTreeMap::new(),
+        });
+        table.add(
+            instruction_path(reference, name),
+            alias.map_or_else(|| Output::Instruction(name.clone()), Output::Redirect),
+        );
     }
     for id in reference.page_ids() {
         table.add(reference[id].path.clone(), Output::Page(id));

@@ -2,11 +2,14 @@
 
 use crate::model::*;
 use crate::prose::slug;
+use itertools::Itertools;
 
 pub const HOME: &str = "index.html";
 pub const DEFINITIONS: &str = "definitions.html";
 pub const API_INDEX: &str = "api/index.json";
 pub const INVENTORY: &str = "objects.inv";
+pub const COMPARE: &str = "compare/index.html";
+pub const SEARCH_INDEX: &str = "search-index.js";
 pub const SITEMAP: &str = "sitemap.xml";
 pub const NOT_FOUND: &str = "404.html";
 
@@ -32,9 +35,33 @@ pub fn target_path(reference: &Reference, id: TargetId) -> String {
 }
 
 pub fn subject_path(reference: &Reference, target: TargetId, subject: Subject) -> String {
-    with_target(&reference.settings.operand_url, &reference[target].name)
+    subject_path_as(reference, target, subject, &reference[target].name)
+}
+
+/// The path that it would have if its target had another name.
+pub fn subject_path_as(reference: &Reference, target: TargetId, subject: Subject, name: &str) -> String {
+    with_target(&reference.settings.operand_url, name)
         .replace("{name}", &reference.page_name(subject).name)
         .replace("{digits}", reference.digits(target, subject))
+}
+
+/// For a mnemonic without its suffix.
+pub fn instruction_path(reference: &Reference, instruction: &str) -> String {
+    reference.settings.instruction_url.replace("{mnemonic}", instruction)
+}
+
+pub fn changes_path(old: &str, new: &str) -> String {
+    format!("compare/{old}-{new}.html")
+}
+
+pub fn compare_data_path(target: &str) -> String {
+    format!("compare/{target}.js")
+}
+
+/// The pairs that have a page of changes: each target after its predecessor, and those of the settings.
+pub fn comparisons(reference: &Reference) -> Vec<(TargetId, TargetId)> {
+    let successions = reference.target_ids().filter_map(|id| Some((reference[id].predecessor?, id)));
+    successions.chain(reference.settings.comparisons.iter().copied()).unique().collect()
 }
 
 /// A page, and an id on it.

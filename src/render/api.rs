@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-const SCHEMA: u32 = 1;
+pub const SCHEMA: u32 = 1;
 
 #[derive(Serialize)]
 struct TargetData<'a> {
@@ -19,6 +19,7 @@ struct TargetData<'a> {
     operands: BTreeMap<&'a str, Value>,
     tags: BTreeMap<&'a str, Value>,
     modifiers: BTreeMap<&'a str, Value>,
+    layouts: BTreeMap<&'a str, Value>,
     aliases: BTreeMap<&'a str, &'a str>,
     exceptions: Vec<Value>,
     forms: Vec<FormData<'a>>,
@@ -37,6 +38,10 @@ struct FormData<'a> {
     required: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     example: Option<ExampleData<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    layout: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    opcode: Option<u64>,
 }
 
 #[derive(Serialize)]
@@ -108,6 +113,11 @@ pub fn target(reference: &Reference, record: &Record, id: TargetId) -> String {
             .iter()
             .map(|&id| (reference[id].key.as_str(), modifier_facts(reference, id)))
             .collect(),
+        layouts: target
+            .layouts
+            .iter()
+            .map(|&id| (reference[id].key.as_str(), layout_facts(reference, &reference[id])))
+            .collect(),
         aliases: target.aliases.iter().map(|(name, alias)| (name.as_str(), alias.of.as_str())).collect(),
         exceptions: exceptions.collect(),
         forms: forms.map(|(form, example)| form_data(reference, id, form, example.as_deref())).collect(),
@@ -127,7 +137,11 @@ fn form_data<'a>(
         operand: &reference[slot.operand].page.key,
     });
     let modifiers = || form.shape.modifiers.iter().map(|used| (&reference[used.modifier], used.required));
+    let layout =
+        example.and_then(|example| reference.layout_of(target, form.encoding, &example.bytes)).map(|id| &reference[id]);
     FormData {
+        layout: layout.map(|layout| layout.key.as_str()),
+        opcode: layout.zip(example).and_then(|(layout, example)| layout.opcode(&example.bytes)),
         mnemonic: &form.mnemonic,
         encoding: &reference[form.encoding].name,
         anchor: &form.anchor,
@@ -184,4 +198,21 @@ fn modifier_facts(reference: &Reference, id: ModifierId) -> Value {
         json!({ "name": reference[id].name, "url": format!("{}#{}", encode(page), encode(&anchor)) }),
         &reference[id].syntax,
     )
+}
+
+fn layout_facts(reference: &Reference, layout: &Layout) -> Value {
+    let fields = layout.fields.iter().map(|field| {
+        let mut facts = json!({ "name": field.name, "high": field.high, "low": field.low });
+        match &field.holds {
+            FieldUse::Fixed(values) => facts["fixed"] = json!(values),
+            FieldUse::Opcode { shift } => facts["opcode_shift"] = json!(shift),
+            FieldUse::Register { operands, codes } => {
+                facts["operands"] = json!(operands);
+                facts["registers"] = codes.iter().map(|(kind, scale, offset)| json!({ "kind": reference[*kind].key, "scale": scale, "offset": offset })).collect();
+            }
+            FieldUse::Other => {}
+        }
+        facts
+    });
+    json!({ "name": layout.name, "bits": layout.bits, "fields": fields.collect::<Value>() })
 }

@@ -54,7 +54,7 @@ pub fn facts(canvas: &Canvas, link: &Link, with_name: bool) -> Rendered<Option<S
     canvas.fragment("parts/definition.html", &facts).map(Some)
 }
 
-fn kind_facts<'a>(canvas: &Canvas<'a>, id: KindId) -> Rendered<Facts<'a>> {
+fn kind_facts<'a>(canvas: &Canvas<'a, '_>, id: KindId) -> Rendered<Facts<'a>> {
     let reference = canvas.reference;
     let kind = &reference[id];
     let mut facts = Facts {
@@ -76,7 +76,7 @@ fn kind_facts<'a>(canvas: &Canvas<'a>, id: KindId) -> Rendered<Facts<'a>> {
     Ok(facts)
 }
 
-fn modifier_facts<'a>(canvas: &Canvas<'a>, id: ModifierId) -> Rendered<Facts<'a>> {
+fn modifier_facts<'a>(canvas: &Canvas<'a, '_>, id: ModifierId) -> Rendered<Facts<'a>> {
     let reference = canvas.reference;
     let modifier = &reference[id];
     let targets = reference.target_ids().filter(|&target| reference[target].modifiers.contains(&id));

@@ -34,7 +34,7 @@ pub fn render_page(canvas: &Canvas, id: PageId) -> Rendered<String> {
     canvas.page("page.html", &page.title, &view)
 }
 
-impl Canvas<'_> {
+impl Canvas<'_, '_> {
     pub fn prose(&self, prose: &Prose) -> Rendered<String> {
         self.html(prose::parse(&prose.text))
     }
@@ -101,6 +101,9 @@ impl Canvas<'_> {
 
     fn href_by_key(&self, key: &str) -> Option<String> {
         let reference = self.reference;
+        if let Some(mnemonic) = key.strip_prefix("instruction:") {
+            return Some(self.instruction_href(&mnemonic.to_lowercase()));
+        }
         Some(match reference.links.get(key)? {
             Link::Kind(id) => self.kind_link(*id).href,
             Link::Modifier(id) => self.modifier_link(*id).href,

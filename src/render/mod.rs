@@ -2,25 +2,30 @@
 //! thread.
 
 pub mod api;
+mod compare;
 mod definitions;
 mod highlight;
 mod home;
 mod hosting;
+mod instruction;
 mod inventory;
 mod markdown;
 mod memo;
 mod page;
+mod search;
 mod subject;
 mod target;
 
+use crate::diff::facts::TargetFacts;
 use crate::load::Content;
-use crate::model::{Record, Reference};
+use crate::model::{LayoutId, Record, Reference, TargetId};
 use crate::plan::{Destination, Output, Plan};
 use crate::problem::Problem;
 use highlight::Highlighter;
 use memo::Memo;
 use page::Canvas;
 use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
 use tera::{Tera, Value};
 
 pub use hosting::server_warnings;
@@ -38,7 +43,12 @@ pub struct Renderer<'a> {
     earlier_paths: FxHashMap<&'a str, Vec<&'a str>>,
     /// The menu and the footer, by folder.
     frames: Memo<String, Value>,
-    uses: Memo<crate::model::TargetId, subject::Uses>,
+    uses: Memo<TargetId, subject::Uses>,
+    /// By target.
+    facts: Vec<OnceLock<TargetFacts<'a>>>,
+    /// HTML for instructions' pages, by target and the address of the shape.
+    syntaxes: Memo<(TargetId, usize), String>,
+    layouts: Memo<LayoutId, String>,
 }
 
 impl<'a> Renderer<'a> {
@@ -65,7 +75,14 @@ impl<'a> Renderer<'a> {
             earlier_paths,
             frames: Memo::default(),
             uses: Memo::default(),
+            facts: reference.target_ids().map(|_| OnceLock::new()).collect(),
+            syntaxes: Memo::default(),
+            layouts: Memo::default(),
         })
+    }
+
+    fn facts(&self, target: TargetId) -> &TargetFacts<'a> {
+        self.facts[target.0].get_or_init(|| TargetFacts::new(self.reference, target))
     }
 
     pub fn render(&self, path: &str, output: &Output) -> Rendered<Vec<u8>> {
@@ -76,6 +93,11 @@ impl<'a> Renderer<'a> {
             Output::Definitions => definitions::render(&canvas),
             Output::Target(id) => target::render(&canvas, *id),
             Output::Subject(target, subject) => subject::render(&canvas, *target, *subject),
+            Output::Instruction(name) => instruction::render(&canvas, name),
+            Output::Changes(old, new) => compare::changes(&canvas, *old, *new),
+            Output::Compare => compare::chooser(&canvas),
+            Output::CompareData(id) => Ok(compare::data(&canvas, *id)),
+            Output::SearchIndex => Ok(search::index(&canvas)),
             Output::ApiIndex => Ok(api::index(self.reference)),
             Output::ApiTarget(id) => Ok(api::target(self.reference, self.record, *id)),
             Output::Inventory => return Ok(inventory::render(self)),
@@ -103,6 +125,9 @@ pub fn template_of(output: &Output) -> &'static str {
         Output::Definitions => "definitions.html",
         Output::Target(_) => "target.html",
         Output::Subject(..) => "operand.html",
+        Output::Instruction(_) => "instruction.html",
+        Output::Changes(..) => "changes.html",
+        Output::Compare => "compare.html",
         Output::Redirect(_) => "redirect.html",
         _ => "base.html",
     }

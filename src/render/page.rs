@@ -15,8 +15,8 @@ pub struct Anchor<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Canvas<'a> {
-    pub renderer: &'a Renderer<'a>,
+pub struct Canvas<'a, 'r> {
+    pub renderer: &'a Renderer<'r>,
     pub reference: &'a Reference,
     pub path: &'a str,
     /// The target that links to operands should stay on.
@@ -34,8 +34,8 @@ struct Frame<'a> {
     footer: String,
 }
 
-impl<'a> Canvas<'a> {
-    pub fn new(renderer: &'a Renderer<'a>, path: &'a str, output: &Output) -> Self {
+impl<'a, 'r> Canvas<'a, 'r> {
+    pub fn new(renderer: &'a Renderer<'r>, path: &'a str, output: &Output) -> Self {
         let target = match output {
             Output::Target(id) | Output::Subject(id, _) => Some(*id),
             _ => None,
@@ -68,6 +68,16 @@ impl<'a> Canvas<'a> {
 
     pub fn subject_href(&self, target: TargetId, subject: Subject) -> String {
         self.href(&plan::subject_path(self.reference, target, subject))
+    }
+
+    /// For a mnemonic with or without its suffix.
+    pub fn instruction_href(&self, mnemonic: &str) -> String {
+        self.href(&plan::instruction_path(self.reference, self.reference.split(mnemonic).0))
+    }
+
+    /// For scripts: a link to an instruction, with `*` for its name.
+    pub fn instruction_pattern(&self) -> String {
+        self.href(&plan::instruction_path(self.reference, "*")).replace("%2A", "*")
     }
 
     pub fn kind_link(&self, id: KindId) -> Anchor<'a> {
@@ -105,7 +115,10 @@ impl<'a> Canvas<'a> {
         Ok(Value::from_serializable(&Frame {
             title: &self.reference.settings.title,
             root: self.absolute.map_or_else(|| site_path::root_from(self.path), str::to_owned),
-            menu: pages.chain(definitions).collect(),
+            menu: pages
+                .chain(definitions)
+                .chain([Anchor { text: "Compare", href: self.href(plan::COMPARE) }])
+                .collect(),
             // Whichever page of the folder comes first, the footer must be the same.
             footer: Self { target: None, ..*self }.prose(&self.reference.settings.footer)?,
         }))

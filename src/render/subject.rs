@@ -113,7 +113,7 @@ fn uses(reference: &Reference, target: &Target) -> Uses {
     uses
 }
 
-fn operand_facts<'a>(canvas: &Canvas<'a>, target: TargetId, operand: &'a Operand) -> Rendered<Facts<'a>> {
+fn operand_facts<'a>(canvas: &Canvas<'a, '_>, target: TargetId, operand: &'a Operand) -> Rendered<Facts<'a>> {
     let reference = canvas.reference;
     let kinds = operand
         .kinds

@@ -21,6 +21,8 @@ struct View<'a> {
     children: Vec<Anchor<'a>>,
     targets: Vec<Anchor<'a>>,
     json: String,
+    changes: Vec<Anchor<'a>>,
+    instruction_url: String,
     modes: Vec<Described<'a>>,
     forms: usize,
     own_forms: usize,
@@ -50,6 +52,7 @@ struct Section<'a> {
 struct Row<'a> {
     mnemonic: &'a str,
     id: &'a str,
+    href: String,
     /// The HTML of its operands and modifiers.
     cells: Arc<str>,
     /// `own`, `unverified`, `exception`.
@@ -80,12 +83,12 @@ struct LegendRow<'a> {
 
 #[derive(Serialize)]
 pub struct ShapeView<'a> {
-    pub slots: Vec<SlotView<'a>>,
+    slots: Vec<SlotView<'a>>,
     modifiers: Vec<ModifierView<'a>>,
 }
 
 #[derive(Serialize)]
-pub struct SlotView<'a> {
+struct SlotView<'a> {
     link: Anchor<'a>,
     tags: Vec<Anchor<'a>>,
 }
@@ -96,7 +99,7 @@ struct ModifierView<'a> {
     required: bool,
 }
 
-pub fn shape_view<'a>(canvas: &Canvas<'a>, target: TargetId, shape: &'a Shape) -> ShapeView<'a> {
+pub fn shape_view<'a>(canvas: &Canvas<'a, '_>, target: TargetId, shape: &'a Shape) -> ShapeView<'a> {
     let link = |text, subject| Anchor { text, href: canvas.subject_href(target, subject) };
     let slots = shape.slots.iter().map(|slot| SlotView {
         link: link(&slot.name, Subject::Operand(slot.operand)),
@@ -133,6 +136,15 @@ pub fn render(canvas: &Canvas, id: TargetId) -> Rendered<String> {
         children: links(&mut reference.target_ids().filter(|&other| reference[other].parent == Some(id))),
         targets: links(&mut reference.target_ids()),
         json: canvas.href(&plan::api_path(&target.name)),
+        changes: plan::comparisons(reference)
+            .into_iter()
+            .filter(|(_, new)| *new == id)
+            .map(|(old, _)| Anchor {
+                text: &reference[old].name,
+                href: canvas.href(&plan::changes_path(&reference[old].name, &target.name)),
+            })
+            .collect(),
+        instruction_url: canvas.instruction_pattern(),
         modes: target.modes.iter().map(mode).try_collect()?,
         forms: target.forms.len(),
         own_forms: target.forms.iter().filter(|form| form.origin == id).count(),
@@ -146,7 +158,7 @@ pub fn render(canvas: &Canvas, id: TargetId) -> Rendered<String> {
     canvas.page_from("target.html", &format!("{} instructions", target.name), context(&view)?)
 }
 
-fn sections<'a>(canvas: &Canvas<'a>, id: TargetId) -> Rendered<Vec<Section<'a>>> {
+fn sections<'a>(canvas: &Canvas<'a, '_>, id: TargetId) -> Rendered<Vec<Section<'a>>> {
     let reference = canvas.reference;
     let target = &reference[id];
     let verified = &canvas.renderer.record[id];
@@ -167,6 +179,7 @@ fn sections<'a>(canvas: &Canvas<'a>, id: TargetId) -> Rendered<Vec<Section<'a>>>
             rows.push(Row {
                 mnemonic: &form.mnemonic,
                 id: &form.anchor,
+                href: canvas.instruction_href(&form.mnemonic),
                 cells: cells[&key].clone(),
                 marks: marks.into_iter().flatten().collect(),
             });
@@ -197,7 +210,7 @@ fn aliases<'a>(reference: &'a Reference, target: &'a Target) -> Vec<AliasRow<'a>
     target.aliases.iter().map(row).collect()
 }
 
-fn legend<'a>(canvas: &Canvas<'a>, id: TargetId) -> Vec<LegendRow<'a>> {
+fn legend<'a>(canvas: &Canvas<'a, '_>, id: TargetId) -> Vec<LegendRow<'a>> {
     let reference = canvas.reference;
     let subjects = reference[id].subjects.iter().map(|&subject| {
         let (facts, about) = match subject {

@@ -212,9 +212,10 @@ impl Assembler {
 
     fn assemble_batch(&self, machine: Machine, lines: &[&str]) -> Result<Option<Vec<Answer>>> {
         // An error may swallow the next line, so each is followed by a numbered one that can be lost.
+        // The comment halves the cost of an error: under a line that is not ASCII, no caret is drawn.
         let mut input = String::new();
         for (index, line) in lines.iter().enumerate() {
-            let _ = writeln!(input, "{}\n.long {index}", line.replace(['\n', '\r'], " "));
+            let _ = writeln!(input, "{} ;·\n.long {index}", line.replace(['\n', '\r'], " "));
         }
         let output = self.run_on(machine, "--assemble", &input, lines.len())?;
         if output.has_crashed {

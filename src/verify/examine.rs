@@ -110,7 +110,7 @@ impl<'a> Examiner<'a, '_> {
             let is_as_expected = match (ask, expect) {
                 (Ask::Alias(_), _) => bytes == plain,
                 // What the assembler takes and then ignores is not missing.
-                (Ask::Modifier { .. } | Ask::Wrap { .. } | Ask::Kind { .. }, Expect::No) => bytes != plain,
+                (Ask::Modifier { .. } | Ask::Wrap { .. }, Expect::No) => bytes != plain,
                 _ => true,
             };
             // A constant that needs more bytes is a literal.

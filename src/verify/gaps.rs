@@ -1,7 +1,8 @@
-//! Looks for whole forms that a target lacks: mnemonics of other targets, and other encodings of
-//! its own.
+//! Checks that are about more than one fact of one form: mnemonics and encodings that a target
+//! lacks, and the order of modifiers.
 
 use super::assembler::Answer;
+use super::choices::Ask;
 use super::examine::{Examiner, Trial, Verdict, printed_mnemonic};
 use super::knowledge::Variant;
 use super::spell::Choice;
@@ -54,6 +55,43 @@ impl Examiner<'_, '_> {
             .into_iter()
             .map(|(name, trial)| Trial { choice: Choice { mnemonic: Some(name), ..trial.choice }, ..trial })
             .collect())
+    }
+
+    /// The pairs of modifiers that assemble only the other way round than a form lists them, each with
+    /// the form's index. Forms with one list in one encoding are alike in this, so the first stands for all.
+    pub fn misordered(
+        &mut self,
+        forms: &[&Form],
+        examples: &[Verdict],
+    ) -> Result<Vec<(usize, [ModifierId; 2], Trial)>> {
+        let mut pairs = Vec::new();
+        for index in (0..forms.len()).unique_by(|&index| (forms[index].encoding, &forms[index].shape.modifiers)) {
+            let Some(example) = examples[index].holding() else { continue };
+            let chooser = self.chooser(forms[index]);
+            for pair in forms[index].shape.modifiers.iter().map(|used| used.modifier).array_combinations() {
+                let set =
+                    |choice: Choice, modifier| chooser.direct_first(&choice, &Ask::Modifier { modifier, text: None });
+                let pair: [ModifierId; 2] = pair;
+                pairs
+                    .extend(pair.into_iter().try_fold(example.choice.clone(), set).map(|choice| (index, pair, choice)));
+            }
+        }
+        let tried = pairs.iter().map(|(index, ..)| forms[*index]).collect_vec();
+        let assembles = |_, _: &_, answer: &Answer| answer.bytes().is_some();
+        let as_listed = self.search(&tried, 1, |index, _, _| vec![pairs[index].2.clone()], assembles)?;
+        let swapped = |index: usize, _, _: &Verdict| {
+            let (_, pair, choice) = &pairs[index];
+            let mut choice = choice.clone();
+            let places = pair.map(|modifier| choice.modifiers.iter().position(|(id, _)| *id == modifier));
+            let ([Some(first), Some(second)], Verdict::Fails(_)) = (places, &as_listed[index]) else {
+                return Vec::new();
+            };
+            choice.modifiers.swap(first, second);
+            vec![choice]
+        };
+        let swapped = self.search(&tried, 1, swapped, assembles)?;
+        let found = itertools::izip!(pairs, as_listed, swapped).filter(|(.., swapped)| swapped.holding().is_some());
+        Ok(found.filter_map(|((index, pair, _), listed, _)| Some((index, pair, listed.failing()?.clone()))).collect())
     }
 
     /// Tries the operands of each instruction's forms under each suffix that it does not have.

@@ -1,6 +1,6 @@
 //! What to ask about each form: all that it claims, and what it may be lacking.
 //!
-//! A refused line costs the assembler eight times as much as an accepted one. So each form is asked
+//! A refused line costs the assembler four times as much as an accepted one. So each form is asked
 //! only about what its family has elsewhere, and one form of each sort is asked about everything.
 
 use super::choices::{Ask, Chooser};

@@ -127,6 +127,11 @@ impl Job<'_> {
         let verdicts = examiner.answers(&forms, &run.examples, &questions)?;
         self.judge(&forms, &questions, verdicts, &mut run);
 
+        for (index, [first, second], trial) in examiner.misordered(&forms, &run.examples)? {
+            let subject = format!("{} before {}", reference[first].name, reference[second].name);
+            let finding = Finding::new(Fault::Refused, subject, &forms[index].mnemonic, forms[index].span);
+            run.tally.findings.push(Finding { form: Some(index), ..finding.shown_by(&trial) });
+        }
         for found in examiner.missing_variants(&forms, &run.examples)? {
             let mnemonic = found.trial.choice.mnemonic.as_deref().unwrap_or_default();
             let subject = format!("encoding {}", found.variant.suffix);

@@ -147,6 +147,11 @@ impl<'a> Draft<'a> {
         if operand.kinds != self.tidy_kinds(&before.kinds) {
             self.rename(slot, &mut operand);
         }
+        // An operand is 16 bits wide only if no whole register can stand in it.
+        let has = |key: &str| operand.kinds.iter().any(|&kind| self.reference[kind].key == key);
+        if has("v16") && matches!(operand.bits[..], [16 | 32]) {
+            operand.bits = vec![if has("v") { 32 } else { 16 }];
+        }
         if operand.bits.len() < 2 {
             operand.depends_on.clear();
         }

@@ -22,6 +22,7 @@ pub fn all(draft: &mut Draft) -> Result<()> {
         refine::choose_among_rivals(draft)?;
         // The first pass finds what the GPU has at all, and the others look for that everywhere.
         doubts = one_pass(draft, if pass == 0 { Depth::Usual } else { Depth::Thorough })?;
+        refine::order_modifiers(draft)?;
         refine::find_mode_sizes(draft)?;
         let unsteady = before
             .0
@@ -169,7 +170,11 @@ impl Mender<'_, '_> {
         if kinds.is_empty() && !operand.kinds.is_empty() || bits.is_empty() && !operand.bits.is_empty() {
             return self.doubts.push(format!("The assembler takes no kind or size of {}", self.shape.slots[own].name));
         }
+        // A `vcc` before the sources is written, though its one definition serves as an input too.
+        let is_output = operand.page.name == "vcc" && own < 2 && own + 1 < self.shape.slots.len();
+        kinds.retain(|&kind| !(is_output && reference[kind].read_only));
         self.draft.change_operand(&mut self.shape.slots[own], |operand| {
+            operand.role = if is_output && kinds.len() > 1 { Role::Output } else { operand.role };
             (operand.kinds, operand.bits) = (kinds, bits);
             operand.cases = operand
                 .cases

@@ -219,8 +219,15 @@ fn invented(draft: &mut Draft, index: usize, token: Token) -> Option<Slot> {
 
 fn tokens(reference: &Reference, sample: &Answer) -> Vec<Token> {
     let operands = sample.printed().split_once(' ').map_or("", |(_, operands)| operands);
-    let words =
-        operands.split(", ").filter_map(|operand| operand.split([' ', '/']).next()).filter(|word| !word.is_empty());
+    let mut depth = 0;
+    let is_between = move |c: char| {
+        depth += i32::from(c == '[' || c == '(') - i32::from(c == ']' || c == ')');
+        c == ',' && depth == 0
+    };
+    let words = operands
+        .split(is_between)
+        .filter_map(|operand| operand.trim().split([' ', '/']).next())
+        .filter(|word| !word.is_empty());
     // With no operands, the first word is a modifier.
     let words = words.filter(|word| !word.contains(':') || word.contains('['));
     words.map(|word| token(reference, word.trim_matches(['-', '|']))).collect()

@@ -240,3 +240,23 @@ pub fn find_mode_sizes(draft: &mut Draft) -> Result<()> {
     }
     Ok(())
 }
+
+/// Puts modifiers into the order that the assembler wants.
+pub fn order_modifiers(draft: &mut Draft) -> Result<()> {
+    let (forms, examples) = draft.examined()?;
+    for (index, pair, _) in draft.examiner().misordered(&forms.iter().collect_vec(), &examples)? {
+        let is_alike = |form: &Form| {
+            form.encoding == forms[index].encoding && form.shape.modifiers == forms[index].shape.modifiers
+        };
+        for (settled, _) in draft.forms.iter_mut().zip(&forms).filter(|(_, form)| is_alike(form)) {
+            let modifiers = &mut std::sync::Arc::make_mut(&mut settled.form.shape).modifiers;
+            if let [Some(first), Some(second)] =
+                pair.map(|modifier| modifiers.iter().position(|used| used.modifier == modifier))
+                && first < second
+            {
+                modifiers[first..=second].rotate_right(1);
+            }
+        }
+    }
+    Ok(())
+}

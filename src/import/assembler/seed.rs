@@ -4,6 +4,7 @@ use super::draft::{Draft, Settled, Source, reshaped};
 use crate::model::*;
 use crate::verify::examine::{Verdict, printed_mnemonic};
 use crate::verify::knowledge::Variant;
+use crate::verify::spell::meets;
 use anyhow::Result;
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -25,8 +26,11 @@ fn identity(draft: &Draft, form: &Form) -> Identity {
 }
 
 pub fn from_like(draft: &mut Draft) -> Result<()> {
-    let queues =
-        draft.reference[draft.like].forms.iter().map(|form| Queue::from([(form.clone(), Source::Like)])).collect();
+    let queues = draft.reference[draft.like]
+        .forms
+        .iter()
+        .map(|form| with_twins(draft, form).map(|form| (form, Source::Like)).collect())
+        .collect();
     settle(draft, queues)
 }
 
@@ -180,4 +184,26 @@ fn with_open_sizes(draft: &mut Draft, form: Form) -> Form {
         }
     }
     reshaped(&form, &form.mnemonic, shape)
+}
+
+/// The form, and then the same with each other way to ask an atomic for its result.
+fn with_twins<'a>(draft: &'a Draft, form: &'a Form) -> impl Iterator<Item = Form> + 'a {
+    let reference = &draft.reference;
+    let optional = form
+        .shape
+        .slots
+        .first()
+        .and_then(|slot| slot.tags.iter().position(|used| reference[used.tag].present_with.is_some()));
+    let twins = optional.into_iter().cartesian_product(reference.tag_ids()).filter_map(move |(index, tag)| {
+        let Some(Condition::Modifier(wanted)) = &reference[tag].present_with else { return None };
+        let modifier = reference
+            .modifier_ids()
+            .find(|id| draft.knowledge.spellings[id.0].iter().any(|text| meets(text, wanted)))?;
+        let mut shape = Shape::clone(&form.shape);
+        shape.slots[0].tags[index].tag = tag;
+        let place = draft.knowledge.place(&shape.modifiers, modifier);
+        shape.modifiers.insert(place, ModifierUse { modifier, required: false });
+        (tag != form.shape.slots[0].tags[index].tag).then(|| reshaped(form, &form.mnemonic, shape))
+    });
+    [form.clone()].into_iter().chain(twins)
 }

@@ -5,7 +5,6 @@ use crate::verify::spell::Line;
 use crate::verify::{Answer, Machine};
 use anyhow::Result;
 use itertools::Itertools;
-use std::collections::BTreeSet;
 
 /// The assembler takes these too, though they are not for people.
 const INTERNAL_MARKS: [&str; 3] = ["_t16", "_fake16", "_pseudo"];
@@ -14,6 +13,8 @@ const PREFIXED: [(&str, &str); 3] =
     [("v_mfma_", "v_mfma_scale_"), ("v_wmma_", "v_wmma_scale_"), ("v_wmma_", "v_wmma_scale16_")];
 const MOST_OPCODE_BITS: u32 = 11;
 const FILLS_PER_ENCODING: usize = 12;
+/// The lowest bit at which the opcode of a long encoding starts.
+const MEMORY_OPCODE_LOW: u32 = 12;
 const CODE_BYTES: usize = 12;
 
 pub fn find_names(draft: &mut Draft) -> Result<()> {
@@ -118,20 +119,15 @@ fn opcode_fields(draft: &Draft) -> Vec<Vec<u8>> {
         let low = varying.trailing_zeros();
         // New opcodes may use a bit that no known one does.
         let width = (33 - varying.leading_zeros() - low).clamp(8, MOST_OPCODE_BITS).min(32 - low);
-        let mask = ((1 << width) - 1) << low;
-        let mut fills: BTreeSet<Vec<u8>> = BTreeSet::new();
         let by_length = alike
             .iter()
             .unique_by(|((family, operands), _)| (*family, operands.matches(',').count(), operands.is_empty()));
-        for (_, examples) in by_length.chain(&alike) {
-            let mut fill = padded(examples[0]);
-            fill[..4].copy_from_slice(&(first_word(examples[0]) & !mask).to_le_bytes());
-            fills.extend((fills.len() < FILLS_PER_ENCODING).then_some(fill));
-        }
-        // An operand that an instruction lacks must be zero.
-        let bare = fills.iter().map(|fill| padded(&(first_word(fill) >> low << low).to_le_bytes())).collect_vec();
-        for (fill, opcode) in fills.iter().chain(&bare).unique().cartesian_product(0..1 << width) {
-            codes.push([&(first_word(fill) | opcode << low).to_le_bytes(), &fill[4..]].concat());
+        let fills =
+            by_length.chain(&alike).map(|(_, examples)| examples[0]).unique().take(FILLS_PER_ENCODING).collect_vec();
+        codes.extend(sweep_field(&fills, low, width));
+        // Few examples may have the same operands, and then the field's low bits do not show.
+        if (MEMORY_OPCODE_LOW + 1..17).contains(&low) {
+            codes.extend(sweep_field(&fills[..fills.len().min(2)], MEMORY_OPCODE_LOW, 9));
         }
     }
     codes
@@ -140,4 +136,15 @@ fn opcode_fields(draft: &Draft) -> Vec<Vec<u8>> {
 /// How many leading bits of the first word two pieces of machine code share.
 pub fn shared_bits(a: &[u8], b: &[u8]) -> u32 {
     (first_word(a) ^ first_word(b)).leading_zeros()
+}
+
+fn sweep_field(fills: &[&[u8]], low: u32, width: u32) -> Vec<Vec<u8>> {
+    let mask: u32 = ((1 << width) - 1) << low;
+    // An operand that an instruction lacks must be zero, in the first word or after it.
+    let bases = fills.iter().flat_map(|fill| {
+        let word = first_word(fill) & !mask;
+        [(word, padded(fill)), (word, padded(&[])), (word >> low << low, padded(&[]))]
+    });
+    let codes = bases.unique().cartesian_product(0..1 << width);
+    codes.map(|((word, rest), opcode)| [&(word | opcode << low).to_le_bytes(), &rest[4..]].concat()).collect()
 }

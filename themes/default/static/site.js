@@ -31,6 +31,30 @@ function getQuery(name) {
   return new URLSearchParams(location.search).get(name) ?? "";
 }
 
+/** @type {Map<Element | null, (data: unknown) => void>} */
+const awaitedData = new Map();
+
+/**
+ * Loads a generated script of data, which a page on file:// may do though it may not fetch.
+ * @param {string} src
+ * @returns {Promise<unknown>}
+ */
+function loadData(src) {
+  return new Promise((resolve, reject) => {
+    const script = element("script", { src, onerror: reject });
+    awaitedData.set(script, resolve);
+    document.head.append(script);
+  });
+}
+
+/**
+ * What each script of data calls.
+ * @param {unknown} data
+ */
+function dataLoaded(data) {
+  awaitedData.get(document.currentScript)?.(data);
+}
+
 {
   const root = document.documentElement;
   root.classList.add("js");
@@ -70,7 +94,7 @@ function getQuery(name) {
 
   document.addEventListener("DOMContentLoaded", () => {
     const theme = element("button", { type: "button", ariaLabel: "Switch between light and dark", onclick: switchTheme }, "◐");
-    document.querySelector("body > header")?.append(element("div", { className: "tools" }, theme));
+    document.querySelector(".tools")?.append(theme);
     for (const code of document.querySelectorAll(".copyable > code")) code.after(copyButton(code));
     if (matchMedia("(width < 56rem)").matches) document.querySelector(".contents details")?.removeAttribute("open");
     // A table that scrolls must be within the keyboard's reach.

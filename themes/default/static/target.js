@@ -1,4 +1,4 @@
-// A target's page: shows an operand's or a modifier's facts while it is hovered or focused.
+// A target's page: facts in place, and a switch of target that stays at the instruction.
 "use strict";
 {
   const tip = element("div", { className: "tip", id: "isadoc-tip", role: "tooltip", hidden: true });
@@ -41,4 +41,55 @@
     hide();
     document.querySelector(".switch")?.removeAttribute("open");
   });
+}
+
+{
+  const main = document.querySelector("main");
+  /** @param {Element} row */
+  const instructionOf = (row) => {
+    const [before = "", after = ""] = main?.dataset.instructions?.split("*") ?? [];
+    return row.querySelector("th a")?.getAttribute("href")?.split("#")[0]?.slice(before.length, -after.length) ?? row.id;
+  };
+
+  /** The row that the URL names if it is in view, else the first below the headers. */
+  const currentRow = () => {
+    const top = document.querySelector(".filter")?.getBoundingClientRect().bottom ?? 0;
+    const named = document.querySelector(".forms tr:target");
+    const place = named?.getBoundingClientRect();
+    if (place && place.bottom > top && place.top < innerHeight) return named;
+    if (top > 100) return null;
+    const section = Array.from(document.querySelectorAll(".forms")).find((forms) => forms.getBoundingClientRect().bottom > top + 110);
+    return Array.from(section?.querySelectorAll("tbody tr") ?? []).find((row) => row.getBoundingClientRect().top > top + 60) ?? null;
+  };
+
+  document.querySelector(".switch div")?.addEventListener("click", ({ target: link }) => {
+    if (!(link instanceof HTMLAnchorElement)) return;
+    const url = new URL(link.pathname, location.href);
+    const row = currentRow();
+    if (getQuery("filter")) url.searchParams.set("filter", getQuery("filter"));
+    if (row) {
+      // The other target may know it by one of this one's aliases.
+      const instruction = instructionOf(row);
+      const aliases = Array.from(document.querySelectorAll("#aliases tbody tr")).filter((alias) => alias.querySelector("a")?.textContent === instruction);
+      const others = row.closest("#aliases") ? [row.querySelector("a")?.textContent] : aliases.map((alias) => alias.id);
+      url.searchParams.set("at", [instruction, ...others].join(" "));
+      url.hash = row.id;
+    }
+    link.href = url.href;
+  });
+
+  const names = getQuery("at").split(" ").filter((name) => /^[\w.-]+$/.test(name));
+  const [first] = names;
+  if (first && main) {
+    setQuery("at", "");
+    const found = [location.hash.slice(1), ...names].map((id) => document.getElementById(id)).find((row) => row?.matches(".forms tr"));
+    const aliased = found?.closest("#aliases") ? found.querySelector("a")?.hash : undefined;
+    if (found) {
+      location.replace(aliased ?? `#${found.id}`);
+    } else {
+      const href = `${main.dataset.instructions?.replace("*", first)}#${main.dataset.target}`;
+      const link = element("a", { href }, "See which targets have it");
+      main.querySelector("h1")?.after(element("p", { className: "notice", role: "status" }, `${first} is not on ${main.dataset.target}. `, link, "."));
+    }
+  }
 }

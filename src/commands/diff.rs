@@ -1,0 +1,112 @@
+use super::{Outcome, Place, output};
+use crate::diff::facts::TargetFacts;
+use crate::diff::print::Comparison;
+use crate::diff::{Diff, Filter, revision};
+use crate::load::Project;
+use crate::model::Reference;
+use crate::problem::did_you_mean;
+use crate::render::api::{SCHEMA, to_json};
+use crate::site::Resolved;
+use anyhow::{Context, Result, bail};
+use std::path::Path;
+use wildmatch::WildMatch;
+
+/// Compare two targets, or a project with an earlier revision
+#[derive(Debug, clap::Args)]
+#[command(
+    override_usage = "isadoc diff [OPTIONS] OLD NEW\n       isadoc diff [OPTIONS] --since REV_OR_DIR [TARGET]",
+    after_help = "Examples:\n  isadoc diff gfx90a gfx942\n  isadoc diff gfx1100 gfx1200 --mnemonic 'buffer_*'\n  isadoc diff --since origin/main --format markdown"
+)]
+pub struct Args {
+    /// The old target; with --since, the one target to compare
+    #[arg(required_unless_present = "since")]
+    old: Option<String>,
+    /// The new target
+    #[arg(required_unless_present = "since", conflicts_with = "since")]
+    new: Option<String>,
+    /// A git revision, or another project's folder
+    #[arg(long, value_name = "REV_OR_DIR")]
+    since: Option<String>,
+    /// Only mnemonics that match, with * and ?; may be repeated
+    #[arg(long, value_name = "PATTERN")]
+    mnemonic: Vec<String>,
+    /// Only mnemonics of this encoding; may be repeated
+    #[arg(long, value_name = "NAME")]
+    encoding: Vec<String>,
+    /// Leave out the details
+    #[arg(long)]
+    summary: bool,
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// Exit with 1 if any instruction differs
+    #[arg(long)]
+    exit_code: bool,
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Markdown,
+    Json,
+}
+
+pub fn run(place: &Place, args: Args) -> Result<Outcome> {
+    let project = place.project()?;
+    let current = Resolved::new(project.files()?)?.reference;
+    let comparison = match (&args.since, &args.old, &args.new) {
+        (Some(since), ..) => since_revision(&project, &current, since, &args)?,
+        (None, Some(old), Some(new)) => {
+            let (old, new) = (current.target(old)?, current.target(new)?);
+            let (old, new) = rayon::join(|| TargetFacts::new(&current, old), || TargetFacts::new(&current, new));
+            Comparison {
+                schema: SCHEMA,
+                targets: vec![Diff::between(&old, &new, &filter(&args, &[&current])?)],
+                reworded: None,
+            }
+        }
+        _ => bail!("name two targets, or a revision with --since"),
+    };
+    match args.format {
+        Format::Text => output::result(comparison.text(!args.summary))?,
+        Format::Markdown => output::result(comparison.markdown(!args.summary))?,
+        Format::Json => output::result(to_json(&comparison))?,
+    }
+    Ok(Outcome::findings_if(args.exit_code && comparison.has_changes()))
+}
+
+fn since_revision(project: &Project, current: &Reference, since: &str, args: &Args) -> Result<Comparison> {
+    let files = match (Project::at(Path::new(since)), project.folder()) {
+        (Ok(other), _) => other.files()?,
+        (Err(_), Some(folder)) => revision::files_at(folder, since)?,
+        (Err(error), None) => return Err(error),
+    };
+    let earlier = Resolved::new(files).with_context(|| format!("the project at {since} is faulty"))?.reference;
+    let mut pairs = revision::pair_targets(&earlier, current);
+    if let Some(name) = &args.old {
+        let wanted = match earlier.find_target(name).filter(|_| current.find_target(name).is_none()) {
+            Some(gone) => (Some(gone), None),
+            None => (None, Some(current.target(name)?)),
+        };
+        pairs.retain(|pair| pair.0.is_some() && pair.0 == wanted.0 || pair.1.is_some() && pair.1 == wanted.1);
+    }
+    let targets = revision::compare(&earlier, current, &pairs, &filter(args, &[&earlier, current])?);
+    Ok(Comparison {
+        schema: SCHEMA,
+        targets,
+        reworded: Some(revision::reworded(&earlier, current, &pairs, args.old.is_none())),
+    })
+}
+
+fn filter(args: &Args, references: &[&Reference]) -> Result<Filter> {
+    let known = || references.iter().flat_map(|reference| &reference.encodings).map(|encoding| encoding.name.as_str());
+    if let Some(typed) = args.encoding.iter().find(|typed| !known().any(|name| name.eq_ignore_ascii_case(typed))) {
+        bail!(
+            "there is no encoding `{typed}`{}",
+            did_you_mean(typed, known()).map(|guess| format!("; {guess}")).unwrap_or_default()
+        );
+    }
+    Ok(Filter {
+        mnemonics: args.mnemonic.iter().map(|pattern| WildMatch::new(&pattern.to_lowercase())).collect(),
+        encodings: args.encoding.clone(),
+    })
+}

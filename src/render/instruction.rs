@@ -1,0 +1,197 @@
+//! An instruction's page: which targets have it, then its forms, examples and encodings.
+
+use super::Rendered;
+use super::page::{Anchor, Canvas};
+use super::target::{ExceptionRow, ShapeView, exception_row, shape_view};
+use crate::model::*;
+use crate::show::{Group, Overview};
+use crate::{plan, prose};
+use itertools::Itertools;
+use serde::Serialize;
+use std::sync::Arc;
+
+#[derive(Serialize)]
+struct View<'a> {
+    name: &'a str,
+    other_names: Vec<Anchor<'a>>,
+    support: Vec<SupportRow<'a>>,
+    groups: Vec<GroupView<'a>>,
+    layouts: Vec<Arc<String>>,
+    assemblers: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct SupportRow<'a> {
+    target: &'a str,
+    /// To its row on the target's page; empty if the target lacks it.
+    href: String,
+    /// Set if the target has it under another name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    other: Option<(&'a str, bool)>,
+    modifiers: String,
+}
+
+#[derive(Serialize)]
+struct GroupView<'a> {
+    mnemonic: &'a str,
+    encodings: String,
+    targets: String,
+    /// The HTML of its operands, modifiers and their facts.
+    shape: Arc<String>,
+    examples: Vec<ExampleView<'a>>,
+    exceptions: Vec<ExceptionRow<'a>>,
+}
+
+#[derive(Default, Serialize)]
+struct ExampleView<'a> {
+    targets: String,
+    /// Highlighted; empty if the form is not verified.
+    code: String,
+    bytes: String,
+    features: &'a str,
+    opcode: Option<u64>,
+    layout: Option<(String, &'a str)>,
+}
+
+#[derive(Serialize)]
+struct SyntaxView<'a> {
+    shape: ShapeView<'a>,
+    /// Each operand's name and facts.
+    facts: Vec<(&'a str, String)>,
+}
+
+#[derive(Serialize)]
+struct LayoutView<'a> {
+    id: String,
+    name: &'a str,
+    targets: String,
+    /// A row for each word, with its fields from the highest bit down.
+    words: Vec<Vec<Cell<'a>>>,
+}
+
+#[derive(Serialize)]
+struct Cell<'a> {
+    name: &'a str,
+    high: u32,
+    low: u32,
+    /// `fixed`, `opcode`, `register`, `other` or `unused`.
+    role: &'static str,
+    value: String,
+}
+
+pub fn render(canvas: &Canvas, name: &str) -> Rendered<String> {
+    let (reference, renderer) = (canvas.reference, canvas.renderer);
+    let overview = Overview::new(reference, renderer.record, name, reference.target_ids(), |target, form| {
+        renderer.facts(target).shapes[form].id
+    });
+    let support = overview.targets.iter().rev().map(|(id, support)| SupportRow {
+        target: &reference[*id].name,
+        href: support
+            .iter()
+            .flat_map(|support| support.forms.first())
+            .map(|&form| format!("{}#{}", canvas.target_link(*id).href, reference[*id].forms[form].anchor))
+            .collect(),
+        other: support.filter(|support| support.name != name).map(|support| (support.name, support.takes_name)),
+        modifiers: support.iter().flat_map(|support| Overview::modifiers(reference, *id, support)).join(" "),
+    });
+    let layouts =
+        overview.groups.iter().flat_map(|group| group.examples.keys()).filter_map(|(_, layout)| *layout).unique();
+    let others = reference.instructions().names[name].iter().map(|other| Anchor {
+        text: other,
+        href: if reference.instructions().stands_for(other).is_some() {
+            String::new()
+        } else {
+            canvas.href(&plan::instruction_path(reference, other))
+        },
+    });
+    let checked = overview
+        .targets
+        .iter()
+        .filter(|(_, support)| support.is_some())
+        .filter_map(|(id, _)| renderer.record[*id].assembler.as_deref());
+    let view = View {
+        name,
+        other_names: others.collect(),
+        support: support.collect(),
+        groups: overview.groups.iter().map(|group| group_view(canvas, group)).try_collect()?,
+        layouts: layouts
+            .map(|id| renderer.layouts.get(&id, || canvas.fragment("parts/layout.html", &layout_view(reference, id))))
+            .try_collect()?,
+        assemblers: checked.unique().collect(),
+    };
+    canvas.page("instruction.html", name, &view)
+}
+
+fn names(reference: &Reference, targets: &[TargetId]) -> String {
+    targets.iter().map(|&id| &reference[id].name).join(", ")
+}
+
+fn layout_id(layout: &Layout) -> String {
+    format!("layout-{}", prose::slug(&layout.key))
+}
+
+fn group_view<'a>(canvas: &Canvas<'a, '_>, group: &Group<'a>) -> Rendered<GroupView<'a>> {
+    let (reference, renderer) = (canvas.reference, canvas.renderer);
+    let (target, shape) = (group.newest(), &group.form.shape);
+    let syntax = || {
+        let facts = shape.slots.iter().map(|slot| (slot.name.as_str(), reference.slot_facts_text(target, shape, slot)));
+        canvas.fragment(
+            "parts/syntax.html",
+            &SyntaxView { shape: shape_view(canvas, target, shape), facts: facts.collect() },
+        )
+    };
+    let examples = group.examples.iter().rev().map(|((example, layout), targets)| {
+        let targets = names(reference, targets);
+        let Some(example) = example else { return Ok(ExampleView { targets, ..ExampleView::default() }) };
+        let layout = layout.map(|id| &reference[id]);
+        Rendered::Ok(ExampleView {
+            targets,
+            code: renderer.highlighter.html(&example.text)?,
+            bytes: example.bytes.iter().map(|byte| hex::encode([*byte])).join(" "),
+            features: &example.features,
+            opcode: layout.and_then(|layout| layout.opcode(&example.bytes)),
+            layout: layout.map(|layout| (layout_id(layout), layout.name.as_str())),
+        })
+    });
+    // Every instruction's page is as deep as every other, so they can share links.
+    let key = (target, Arc::as_ptr(shape) as usize);
+    Ok(GroupView {
+        mnemonic: &group.form.mnemonic,
+        encodings: group.encodings.join(", "),
+        targets: names(reference, &group.targets),
+        shape: renderer.syntaxes.get(&key, syntax)?,
+        examples: examples.try_collect()?,
+        exceptions: group.exceptions(reference).map(|exception| exception_row(canvas, exception)).try_collect()?,
+    })
+}
+
+fn layout_view(reference: &Reference, id: LayoutId) -> LayoutView<'_> {
+    let layout = &reference[id];
+    let unit = reference.settings.unit_bits;
+    let field_at = |bit: &u32| layout.fields.iter().position(|field| (field.low..=field.high).contains(bit));
+    let words = (0..layout.bits / unit).map(|word| {
+        let runs = (word * unit..(word + 1) * unit).rev().chunk_by(field_at);
+        let cells = runs.into_iter().map(|(field, bits)| {
+            let (low, high) = bits.minmax().into_option().unwrap_or_default();
+            let field = field.map(|index| &layout.fields[index]);
+            let (role, value) = match field.map(|field| (&field.holds, field.width() as usize)) {
+                None => ("unused", String::new()),
+                Some((FieldUse::Fixed(values), width)) => {
+                    ("fixed", values.iter().map(|value| format!("{value:0width$b}")).join(" or "))
+                }
+                Some((FieldUse::Opcode { .. }, _)) => ("opcode", String::new()),
+                Some((FieldUse::Register { .. }, _)) => ("register", String::new()),
+                Some((FieldUse::Other, _)) => ("other", String::new()),
+            };
+            Cell { name: field.map_or("", |field| &field.name), high, low, role, value }
+        });
+        cells.collect()
+    });
+    let targets = reference.target_ids().filter(|&target| reference[target].layouts.contains(&id)).collect_vec();
+    LayoutView {
+        id: layout_id(layout),
+        name: &layout.name,
+        targets: names(reference, &targets),
+        words: words.collect(),
+    }
+}
