@@ -107,8 +107,8 @@ impl Questioner {
         for kind in reference.plain_kinds(&operand.kinds).into_iter().filter(|&kind| speller.has_kind(kind)) {
             match reference[kind].spelling {
                 Spelling::Range(range) => asks.extend(ends(Some(kind), range)),
-                // A group may have members that are too short for this operand.
-                _ if speller.spellings(kind, bits) == 0 && !operand.kinds.contains(&kind) => {}
+                // A group may have members that are too short, and a kind may be for the operand's other sizes.
+                _ if speller.spellings(kind, bits) == 0 && (!operand.kinds.contains(&kind) || operand.bits.iter().any(|&bits| speller.spellings(kind, bits) > 0)) => {}
                 _ => asks.push(Ask::Kind { slot, kind }),
             }
         }
@@ -237,8 +237,9 @@ impl Questioner {
             !own.any(|own| own == id || knowledge.are_rivals(own, id)) && !reference[id].syntax.wraps_operand()
         };
         let gaps = reference.modifier_ids().filter(|&id| (is_sample || is_related(id)) && is_new(id));
-        // Of rivals that assemble alike, the first is reported, so the family's own comes first.
-        for modifier in gaps.sorted_by_key(|&id| std::cmp::Reverse(uses(id))) {
+        // Of rivals that assemble alike, the first is reported: the instruction's own, else the family's.
+        let plainest = knowledge.instruction_modifiers.get(reference.split(&chooser.form.mnemonic).0);
+        for modifier in gaps.sorted_by_key(|&id| std::cmp::Reverse((plainest.is_some_and(|own| own.contains(&id)), uses(id)))) {
             self.ask(asking, Ask::Modifier { modifier, text: None }, Expect::No, is_sample);
         }
     }

@@ -55,7 +55,7 @@ pub fn import(
         bail!(reason);
     }
     let mut draft = Draft::new(project.reference, request, Session::new(assembler, request.gpu));
-    let steps: [(&str, fn(&mut Draft) -> Result<()>); 8] = [
+    let steps: [(&str, fn(&mut Draft) -> Result<()>); 9] = [
         ("Finding its modes", refine::find_modes),
         ("Trying the forms of the like target", seed::from_like),
         ("Sweeping the disassembler", sweep::find_names),
@@ -64,6 +64,7 @@ pub fn import(
         ("Trying other encodings", seed::variants),
         ("Sorting forms into encodings", place::into_encodings),
         ("Probing kinds, sizes and modifiers", fit::all),
+        ("Trying other encodings with the kinds found", late_variants),
     ];
     progress.set_length(steps.len() as u64);
     for (doing, step) in steps {
@@ -75,4 +76,15 @@ pub fn import(
         progress.inc(1);
     }
     Ok(written::files(draft, request))
+}
+
+/// An encoding may need a kind of operand that its sibling's first form lacked.
+fn late_variants(draft: &mut Draft) -> Result<()> {
+    let before = draft.forms.len();
+    seed::variants(draft)?;
+    if draft.forms.len() == before {
+        return Ok(());
+    }
+    place::into_encodings(draft)?;
+    fit::all(draft)
 }
