@@ -94,20 +94,12 @@ pub fn parse(text: &str) -> Vec<Piece<'_>> {
     pieces
 }
 
-/// Makes raw HTML plain text, and drops the blanks that editors leave at the ends of code lines.
+/// Makes raw HTML plain text.
 fn disarm(event: Event<'_>) -> Event<'_> {
     match event {
-        Event::Html(text) | Event::InlineHtml(text) | Event::Text(text)
-            if text.contains(" \n") || text.contains("\t\n") =>
-        {
-            let lines: Vec<&str> = text.split('\n').map(str::trim_end).collect();
-            Event::Text(lines.join("\n").into())
-        }
         Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
         Event::Start(Tag::HtmlBlock) => Event::Start(Tag::Paragraph),
         Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::Paragraph),
-        // Two stray blanks would otherwise break the line.
-        Event::HardBreak => Event::SoftBreak,
         event => event,
     }
 }
@@ -152,7 +144,7 @@ fn name_headings(pieces: &mut [Piece<'_>]) {
 pub fn plain_text(events: &[Event<'_>]) -> String {
     let texts = events.iter().filter_map(|event| match event {
         Event::Text(text) | Event::Code(text) => Some(text.as_ref()),
-        Event::SoftBreak => Some(" "),
+        Event::SoftBreak | Event::HardBreak => Some(" "),
         _ => None,
     });
     texts.collect()

@@ -54,10 +54,7 @@ impl Resolved {
         let mut problems = Vec::new();
         let (record, plan) =
             rayon::join(|| self.record(), || plan::plan(&self.content, &self.reference, base_url, &mut problems));
-        // A faulty redirect would also count as a lost URL.
-        if problems.is_empty() {
-            plan::ledger::check(&self.content, &self.reference, &plan, &mut problems);
-        }
+        plan::ledger::check(&self.content, &self.reference, &plan, &mut problems);
         Report::unless_empty(problems, &self.content.sources)?;
         Ok(Site { record: record?, content: self.content, reference: self.reference, plan })
     }

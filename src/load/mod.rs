@@ -143,6 +143,10 @@ impl<'a> Place<'a> {
             (_, "toml") => Self::Definitions,
             (_, "md") if name.starts_with("content/pages/") => Self::Page(stem),
             (_, "md") if name.starts_with("content/notes/") => Self::Note(stem),
+            // Notepad adds this ending, and Windows hides it.
+            (_, "txt") if path.ends_with(".toml") || path.ends_with(".md") => {
+                return Err(Problem::new(None, format!("{name} would be ignored")).advise("take off `.txt`").into());
+            }
             _ => return Ok(None),
         }))
     }

@@ -1,6 +1,7 @@
 //! The text of a user's files, kept so that any later stage can point at a line.
 
 use crate::problem::Problem;
+use itertools::Itertools;
 use std::ops::Range;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -38,7 +39,7 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// Adds a file without its BOM and with plain line ends.
+    /// Adds a file without its BOM, and with plain line ends that have no blanks before them.
     pub fn add(&mut self, name: &str, bytes: Vec<u8>) -> Result<FileId, Problem> {
         let id = FileId(self.files.len() as u32);
         match String::from_utf8(bytes) {
@@ -48,6 +49,9 @@ impl Sources {
                 }
                 if text.contains('\r') {
                     text = text.replace("\r\n", "\n").replace('\r', "\n");
+                }
+                if text.contains(" \n") || text.contains("\t\n") {
+                    text = text.split('\n').map(|line| line.trim_end_matches([' ', '\t'])).join("\n");
                 }
                 self.files.push((name.to_owned(), text));
                 Ok(id)

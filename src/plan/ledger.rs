@@ -1,6 +1,6 @@
 //! `urls.lock`: every URL ever published, none of which may stop resolving.
 
-use super::{HOME, Output, Plan, api_path, target_path, with_target};
+use super::{HOME, Output, Plan, api_path, redirect_rules, redirects, target_path, with_target};
 use crate::load::{Content, Span};
 use crate::model::Reference;
 use crate::problem::{Problem, count};
@@ -39,9 +39,21 @@ pub fn updated(content: &Content, plan: &Plan) -> String {
 }
 
 /// Reports the recorded URLs that no longer resolve, with the lines that would bring them back.
+/// `problems` are those of the plan.
 pub fn check(content: &Content, reference: &Reference, plan: &Plan, problems: &mut Vec<Problem>) {
+    // What another fault keeps out of the plan would count as lost too.
+    if !problems.iter().all(redirects::is_dead_end) {
+        return;
+    }
+    let mut gone = recorded(content).filter(|(path, _)| !plan.outputs.contains_key(path.as_ref())).collect_vec();
+    if !problems.is_empty() {
+        let has_line = redirect_rules::has_line(content);
+        gone.retain(|(path, _)| !has_line(path));
+        // Redirects to a page that is gone work again once it has a line of its own.
+        problems.retain(|_| gone.is_empty());
+    }
     let mut lost = Vec::new();
-    for (path, span) in recorded(content).filter(|(path, _)| !plan.outputs.contains_key(path.as_ref())) {
+    for (path, span) in gone {
         let is_conflict = ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|mark| path.starts_with(mark));
         match site_path::fault(&path).or(is_conflict.then_some("is left from a merge conflict")) {
             Some(fault) => problems.push(

@@ -6,11 +6,12 @@ use crate::load::{Content, Span};
 use crate::problem::Problem;
 use crate::site_path;
 use indexmap::IndexMap;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use url::Url;
 
 /// Wildcards that feed one another could otherwise fill the memory.
 const MOST_RULES: usize = 500_000;
+pub const NO_MATCH: &str = "this wildcard matches nothing";
 
 /// A path, and the fragment if the rule is for one alone.
 pub type Source = (String, Option<String>);
@@ -51,6 +52,14 @@ pub fn read(content: &Content, live: &BTreeMap<String, Output>, problems: &mut V
     }
     expand(content, live, &wildcards, &mut rules, problems);
     rules
+}
+
+/// Tells whether the left side of any line covers a path.
+pub fn has_line(content: &Content) -> impl Fn(&str) -> bool {
+    let written = content.redirects.iter().flat_map(|document| document.value.redirects.keys());
+    let (patterns, paths): (BTreeSet<_>, BTreeSet<_>) =
+        written.filter_map(|from| Some(source(from).ok()?.0)).partition(|path| path.contains('*'));
+    move |path| paths.contains(path) || patterns.iter().any(|pattern| capture(pattern, path).is_some())
 }
 
 struct Fault(String, &'static str);
@@ -182,6 +191,6 @@ fn expand(
             None => "with no `*` in a site path on the right, the left side must match a URL in urls.lock that is gone"
                 .to_owned(),
         };
-        problems.push(Problem::new(rule.span, "this wildcard matches nothing").help(help));
+        problems.push(Problem::new(rule.span, NO_MATCH).help(help));
     }
 }

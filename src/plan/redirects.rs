@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use url::Url;
 
 pub const MOST_HOPS: usize = 1000;
+const NO_PAGE: &str = "there is no page ";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Destination {
@@ -90,6 +91,11 @@ pub fn resolve(
     redirects
 }
 
+/// Whether all that is wrong with a line is that its destination does not exist.
+pub fn is_dead_end(problem: &Problem) -> bool {
+    problem.message.starts_with(NO_PAGE) || problem.message == redirect_rules::NO_MATCH
+}
+
 impl Map<'_> {
     fn collapse(&self, path: &str, rule: &Rule) -> Result<Redirect, Box<Problem>> {
         if self.live.contains_key(path) {
@@ -126,7 +132,7 @@ impl Map<'_> {
             let own_rule = self.rules.get(&source);
             let Some(rule) = own_rule.or_else(|| self.rules.get(&(path.clone(), None))) else {
                 let span = chain.last().map(|(_, span)| *span);
-                return Err(Problem::new(span, format!("there is no page {path}")).into());
+                return Err(Problem::new(span, format!("{NO_PAGE}{path}")).into());
             };
             if let Some(first) = chain.get_index_of(&source) {
                 let circle = chain[first..].keys().chain([&source]).map(|(path, _)| path).take(10).join(" -> ");
@@ -150,7 +156,7 @@ impl Map<'_> {
     }
 
     fn with_guess(&self, problem: Problem, number: usize) -> Problem {
-        let missing = problem.message.strip_prefix("there is no page ").filter(|_| number <= 20);
+        let missing = problem.message.strip_prefix(NO_PAGE).filter(|_| number <= 20);
         let guess = missing.and_then(|path| did_you_mean(path, self.live.keys().map(String::as_str)));
         problem.help(guess)
     }

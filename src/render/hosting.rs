@@ -10,6 +10,8 @@ use url::Position;
 
 const CLOUDFLARE_RULES: usize = 2000;
 const CLOUDFLARE_LINE: usize = 1000;
+/// nginx does not start if one word of its configuration is longer.
+const NGINX_LINE: usize = 4096;
 
 #[derive(Serialize)]
 struct RedirectView<'a> {
@@ -69,8 +71,12 @@ fn nginx_line(rule: &ServerRule) -> String {
     // nginx has no escape for `$` in a string.
     let to = rule.to.replace('$', "%24").replace('"', "%22").replace('\\', "%5C");
     let (address, fragment) = to.split_at(to.find('#').unwrap_or(to.len()));
-    let query = if address.contains('?') { "&$args" } else { "$is_args$args" };
-    format!("location = \"{from}\" {{ return 301 \"{address}{query}{fragment}\"; }}\n")
+    let answer = |query: &str| format!("return 301 \"{address}{query}{fragment}\";");
+    let answers = match address.contains('?') {
+        true => format!("if ($is_args) {{ {} }} {}", answer("&$args"), answer("")),
+        false => answer("$is_args$args"),
+    };
+    format!("location = \"{from}\" {{ {answers} }}\n")
 }
 
 fn redirects_line(rule: &ServerRule, status: &str) -> String {
@@ -89,7 +95,7 @@ fn cloudflare_lines(rules: &[ServerRule]) -> impl Iterator<Item = String> {
 pub fn server_file(plan: &Plan, server: Server) -> String {
     let rules = server_rules(plan);
     let lines: String = match server {
-        Server::Nginx => rules.iter().map(nginx_line).collect(),
+        Server::Nginx => rules.iter().map(nginx_line).filter(|line| line.len() <= NGINX_LINE).collect(),
         // Without `!`, the redirect page would shadow the rule.
         Server::Netlify => rules.iter().map(|rule| redirects_line(rule, "301!")).collect(),
         Server::Cloudflare => cloudflare_lines(&rules).collect(),

@@ -7,6 +7,7 @@ use crate::model::*;
 use crate::problem::Problem;
 use crate::prose::slug;
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
 pub fn resolve(names: &Names, reference: &mut Reference) {
@@ -25,6 +26,10 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
     reference.encodings = encodings(names);
     let notes = names.content.notes.iter().map(|note| super::links::body(names, note));
     reference.notes = notes.collect();
+    for note in names.content.notes.iter().duplicates_by(|note| &note.stem) {
+        let problem = Problem::new(note.body, format!("note `{}` is defined twice", note.stem));
+        names.report(problem.advise("a note goes by its file's name, whatever the folder; rename one"));
+    }
 }
 
 fn kind(scope: &Scope, key: &str, span: Span, raw: &format::Kind) -> Kind {
@@ -178,6 +183,7 @@ fn condition(scope: &Scope, word: &str, within: &Text) -> Option<Condition> {
 
 /// Those that are defined and those that targets only name, by name.
 fn encodings(names: &Names) -> Vec<Encoding> {
+    report_lookalike_encodings(names);
     let named = names.targets.iter().flat_map(|(.., target)| target.forms.keys()).map(|name| name.as_str());
     let all = names.encodings.entries.keys().copied().chain(named).sorted().dedup();
     let encoding = |name: &str| {
@@ -194,4 +200,20 @@ fn encodings(names: &Names) -> Vec<Encoding> {
         encoding
     };
     all.map(encoding).collect()
+}
+
+/// `vop2` beside `VOP2` would be a second section with the same id, and would replace no inherited form.
+fn report_lookalike_encodings(names: &Names) {
+    let defined = names.encodings.iter().map(|(name, span, _)| (name, span));
+    let named = names.targets.iter().flat_map(|(_, span, target)| {
+        target.forms.keys().map(move |name| (name.as_str(), span.file.span(name.range())))
+    });
+    let mut firsts = FxHashMap::default();
+    for (name, span) in defined.chain(named) {
+        let (first, earlier) = *firsts.entry(slug(name)).or_insert((name, span));
+        if first != name {
+            let problem = Problem::new(span, format!("encodings `{first}` and `{name}` would have the same id"));
+            names.report(problem.related(earlier, "the other one").advise("spell them alike, or rename one"));
+        }
+    }
 }

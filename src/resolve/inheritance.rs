@@ -86,9 +86,9 @@ fn depth(names: &Names, targets: &[Target], start: TargetId) -> Option<usize> {
 }
 
 fn remove(scope: &Scope, reference: &Reference, inherited: &mut Target, entry: &Text) {
-    let (mnemonic, encoding) =
-        entry.split_once(" in ").map_or((entry.as_str(), None), |(name, place)| (name, Some(place.trim())));
-    let mnemonic = mnemonic.trim().to_lowercase();
+    let words = entry.split_whitespace().join(" ");
+    let (mnemonic, encoding) = words.split_once(" in ").map_or((&*words, None), |(name, place)| (name, Some(place)));
+    let mnemonic = mnemonic.to_lowercase();
     let before = inherited.forms.len();
     inherited.forms.retain(|form| {
         *form.mnemonic != mnemonic || encoding.is_some_and(|name| name != reference[form.encoding].name)

@@ -2,7 +2,7 @@
 
 use super::names::Scope;
 use crate::load::format::{FORMAT, SiteFile, Text};
-use crate::model::{Settings, TargetId};
+use crate::model::{Server, Settings, TargetId};
 use crate::problem::Problem;
 use itertools::Itertools;
 
@@ -10,6 +10,11 @@ pub fn resolve(scope: &Scope, site: &SiteFile) -> Settings {
     if site.format.as_ref().is_none_or(|format| **format == 0) {
         let problem = Problem::new(scope.names.sources().whole(scope.file), "the settings name no format version");
         scope.names.report(problem.help(format!("start the file with `format = {FORMAT}`")));
+    }
+    if [Server::Netlify, Server::Cloudflare].iter().all(|server| site.server_redirects.contains(server)) {
+        let sources = scope.names.sources();
+        let span = sources.narrow(sources.whole(scope.file), "server_redirects");
+        scope.names.report(Problem::new(span, "Netlify and Cloudflare both read `_redirects`").advise("keep one"));
     }
     let target = |name| scope.find(&scope.names.targets, name).map(TargetId);
     let suffixes = site.suffixes.iter().map(|suffix| scope.name(suffix).to_lowercase());
@@ -22,7 +27,7 @@ pub fn resolve(scope: &Scope, site: &SiteFile) -> Settings {
         unit_bits: site.unit_bits.as_ref().map_or(32, |bits| scope.bits(bits)),
         suffixes: suffixes.sorted_by_key(|suffix| std::cmp::Reverse(suffix.len())).collect(),
         comparisons: site.compare.iter().filter_map(|[old, new]| target(old).zip(target(new))).collect(),
-        servers: site.server_redirects.clone(),
+        servers: site.server_redirects.iter().copied().unique().collect(),
         triple: site.triple.clone(),
         target_url: url(scope, &urls.target, "{target}.html", &["{target}"]),
         operand_url: url(

@@ -1,7 +1,9 @@
 //! Refuses output folders where a build would mix with, or write past, what is not its own.
 
-use crate::load::project::INPUTS;
+use crate::load::project::{INPUTS, input_paths};
+use crate::site_path;
 use anyhow::{Context, Result, bail};
+use itertools::Itertools;
 use std::path::{Component, Path, PathBuf};
 
 /// The path without links and `..`, though its end may not exist yet.
@@ -32,7 +34,10 @@ pub fn output_folder(out: &Path, project: Option<&Path>) -> Result<PathBuf> {
     if real_path(project)?.starts_with(&real) {
         return Err(refuse("it is the project, or holds it"));
     }
-    for input in INPUTS.into_iter().chain([".git"]) {
+    // A folder within the content may be a link to anywhere.
+    let files = input_paths(project)?;
+    let inner = files.iter().map(|(name, _)| site_path::folder(name)).filter(|folder| !folder.is_empty()).dedup();
+    for input in INPUTS.into_iter().chain([".git"]).chain(inner) {
         let source = real_path(&project.join(input))?;
         if source.starts_with(&real) || real.starts_with(&source) {
             return Err(refuse(&format!("it holds or lies in the project's {input}")));

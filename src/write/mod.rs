@@ -10,6 +10,7 @@ mod project;
 pub use guard::output_folder;
 pub use project::{create_project, ensure_vacant, replace};
 
+use crate::load::project::slashed;
 use crate::site_path;
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
@@ -19,6 +20,7 @@ use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::Path;
+use walkdir::WalkDir;
 use xxhash_rust::xxh3::xxh3_64;
 
 const LOCK: &str = ".isadoc-lock";
@@ -46,6 +48,10 @@ pub fn write(out: &Path, files: &[SiteFile], on_wait: impl FnOnce()) -> Result<V
     let folders = folders_of(files.iter().map(|file| file.path.as_str()).chain(stale.iter().copied()));
     folders.iter().try_for_each(|folder| guard::refuse_link(&out.join(folder)))?;
     let changed = changed_files(out, files, &old)?;
+    let is_in_the_way = |path: &&str| {
+        folders.contains(path) || path.match_indices('/').any(|(slash, _)| new.0.contains_key(&path[..slash]))
+    };
+    let in_the_way = stale.iter().copied().filter(is_in_the_way).collect_vec();
 
     let staging = out.join(STAGING);
     let staged = remove_staging(&staging).and_then(|()| {
@@ -57,6 +63,7 @@ pub fn write(out: &Path, files: &[SiteFile], on_wait: impl FnOnce()) -> Result<V
             put(&staging.join(".both"), both.to_text().as_bytes())?;
             rename(&staging.join(".both"), &out.join(manifest::NAME))?;
         }
+        remove_stale(out, &in_the_way, &old)?;
         commit(&staging, out, &changed)?;
         let kept = remove_stale(out, &stale, &old)?;
         if both != new {
@@ -115,6 +122,7 @@ fn changed_files<'a>(out: &Path, files: &'a [SiteFile], old: &Manifest) -> Resul
             Found::File(hash) if hash == file.hash => {}
             Found::File(hash) if old.has(&file.path, hash) => changed.push(file),
             Found::Nothing => changed.push(file),
+            Found::Other if is_blocked_by_own_files(out, &file.path, old) => changed.push(file),
             Found::File(_) if old.0.contains_key(&file.path) => {
                 foreign.push(format!("{} (changed since it was built)", file.path))
             }
@@ -130,6 +138,21 @@ fn changed_files<'a>(out: &Path, files: &'a [SiteFile], old: &Manifest) -> Resul
         );
     }
     Ok(changed)
+}
+
+/// Whether the folder at this path, or the file at one of its folders, is all from earlier builds.
+fn is_blocked_by_own_files(out: &Path, path: &str, old: &Manifest) -> bool {
+    let own_folders = folders_of(old.0.keys().map(String::as_str));
+    let is_own = |found: &Path| {
+        let name = slashed(found.strip_prefix(out).unwrap_or(found));
+        match look_at(found) {
+            Ok(Found::File(hash)) => old.has(&name, hash),
+            _ => !found.is_symlink() && own_folders.contains(name.as_str()),
+        }
+    };
+    let path = out.join(path);
+    let obstacle = path.ancestors().find(|path| path.symlink_metadata().is_ok()).unwrap_or(out);
+    WalkDir::new(obstacle).into_iter().all(|entry| entry.is_ok_and(|entry| is_own(entry.path())))
 }
 
 fn stage(staging: &Path, files: &[&SiteFile]) -> Result<()> {

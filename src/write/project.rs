@@ -1,6 +1,6 @@
 //! Writes the files of a project, as opposed to those of its site.
 
-use super::put;
+use super::{folders_of, put};
 use crate::load::Files;
 use crate::site_path;
 use anyhow::{Context, Result, bail};
@@ -32,13 +32,22 @@ pub fn ensure_vacant(folder: &Path) -> Result<()> {
     }
 }
 
-/// Writes a new project's files.
+/// Writes a new project's files, or none.
 pub fn create_project(folder: &Path, files: &Files) -> Result<()> {
     ensure_vacant(folder)?;
-    for (name, bytes) in files {
+    let written = files.iter().try_for_each(|(name, bytes)| {
         let parent = folder.join(site_path::folder(name));
         fs::create_dir_all(&parent).with_context(|| format!("cannot create {}", parent.display()))?;
-        put(&folder.join(name), bytes)?;
+        put(&folder.join(name), bytes)
+    });
+    // Half a project would keep the next attempt out of the folder.
+    if written.is_err() {
+        for name in files.keys() {
+            let _ = fs::remove_file(folder.join(name));
+        }
+        for inner in folders_of(files.keys().map(String::as_str)).into_iter().rev() {
+            let _ = fs::remove_dir(folder.join(inner));
+        }
     }
-    Ok(())
+    written
 }

@@ -43,12 +43,15 @@ pub fn fault<T>(span: Span, message: impl Into<String>) -> Parsed<T> {
 pub fn lines(file: FileId, text: &str) -> Vec<Line> {
     let with_ends = text.split_inclusive('\n').scan(0, |end, line| {
         let start = std::mem::replace(end, *end + line.len());
-        Some(Line {
-            text: line.trim_end().replace('\t', "        "),
-            span: file.span(start..start + line.trim_end().len()),
-        })
+        Some(Line { text: expand_tabs(line.trim_end()), span: file.span(start..start + line.trim_end().len()) })
     });
     with_ends.collect()
+}
+
+/// A tab goes to the next multiple of eight columns, which decides the cells of a table.
+fn expand_tabs(line: &str) -> String {
+    let padded = |part: &str| part.to_owned() + &" ".repeat(8 - part.chars().count() % 8);
+    line.split_inclusive('\t').map(|part| part.strip_suffix('\t').map_or_else(|| part.to_owned(), padded)).collect()
 }
 
 pub fn parse(file: FileId, text: &str) -> Parsed<Vec<Node>> {
@@ -181,14 +184,20 @@ impl Reader {
         if let Some(label) = text.strip_prefix('_').and_then(|label| label.strip_suffix(':')) {
             return Ok(Some(Block::Label(label.to_owned())));
         }
-        let Some((name, argument)) = text.split_once("::") else { return Ok(None) };
-        match name.to_lowercase().as_str() {
-            "parsed-literal" => Ok(Some(Block::Literal(dedent(body)))),
-            "warning" => {
-                let mut inner = vec![Line { text: argument.trim().to_owned(), span: first.span }];
-                inner.extend(dedent(body));
-                Ok(Some(Block::Warning(self.blocks(&inner, depth + 1)?)))
+        let Some((name, argument)) = text.split_once("::") else {
+            // As a comment, it would take all its rows along.
+            if text.starts_with("parsed-literal") {
+                return fault(first.span, "this is a comment; did you mean `.. parsed-literal::`?");
             }
+            return Ok(None);
+        };
+        let content = || {
+            let own = Line { text: argument.trim().to_owned(), span: first.span };
+            [own].into_iter().filter(|line| !line.text.is_empty()).chain(dedent(body)).collect_vec()
+        };
+        match name.to_lowercase().as_str() {
+            "parsed-literal" => Ok(Some(Block::Literal(content()))),
+            "warning" => Ok(Some(Block::Warning(self.blocks(&content(), depth + 1)?))),
             "contents" | "toctree" | "|---| unicode" => Ok(None),
             _ => fault(first.span, format!("the importer does not know the directive `{name}`")),
         }
