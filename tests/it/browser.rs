@@ -1,0 +1,23 @@
+//! Runs every `tests/browser/*.test.mjs` in Chromium, against the reference and the toy.
+//! `SCENARIO=words` runs only those with the words in their names.
+
+use crate::support::{Project, Run, Server, Tree, repository, tool};
+
+#[test]
+#[ignore = "needs chromium, node and `npm ci`"]
+fn scenarios() {
+    let mut node = tool("node");
+    node.env("CHROMIUM", tool("chromium").get_program()).args(["--test", "--test-reporter=spec"]);
+    let _served = [("AMDGPU", Project::amdgpu()), ("TOY", Project::toy())].map(|(name, project)| {
+        let server = Server::of_site(project.path("site"));
+        let url = format!("{}/docs/", server.url);
+        project.run(&format!("build --base-url {url}")).ok();
+        node.env(format!("{name}_URL"), url).env(format!("{name}_FOLDER"), project.path("site"));
+        (server, project)
+    });
+    let folder = repository("tests/browser");
+    node.args(Tree::read(&folder).0.keys().filter(|name| name.ends_with(".test.mjs"))).current_dir(folder);
+    let report = Run::of(&mut node).ok().stdout;
+    println!("{report}");
+    assert!(report.contains('✔'), "no scenario ran");
+}

@@ -1,0 +1,87 @@
+//! The limits of `docs/limits.md`: past one comes a refusal, never a crash.
+
+use crate::support::{Project, assert_has, fixture};
+
+fn with_ancestors(ancestors: usize) -> Project {
+    let project = Project::toy();
+    for number in 2..=ancestors {
+        let text = format!("name = 'toy{}'\nextends = 'toy{number}'", number + 1);
+        project.write(&format!("content/targets/more{number}.toml"), text);
+    }
+    project
+}
+
+#[test]
+fn inheritance() {
+    assert!(with_ancestors(16).build().has("isa/TOY17.html"));
+    assert_has(&with_ancestors(17).refusal(), "toy18 has more than 16 ancestors");
+}
+
+#[test]
+fn file_size() {
+    let project = Project::toy();
+    std::fs::File::create(project.path("content/big.toml")).unwrap().set_len((32 << 20) + 1).unwrap();
+    assert_has(&project.refusal(), "big.toml is larger than the limit of 32 MiB");
+}
+
+#[test]
+fn nesting_of_prose() {
+    for deep in [">".repeat(100_000), "- ".repeat(2000) + "x", "*a ".repeat(5000) + &"b* ".repeat(5000)] {
+        let message = Project::toy().append("content/pages/guide.md", &format!("\n{deep}\n")).refusal();
+        assert_has(&message, "nests deeper than the limit of 64");
+    }
+}
+
+#[test]
+fn nesting_of_toml() {
+    for deep in [format!("a = {}", "[".repeat(100_000)), format!("{}a = 1", "a.".repeat(100_000))] {
+        assert_has(&Project::toy().write("content/deep.toml", deep).refusal(), "recurs");
+    }
+}
+
+#[test]
+fn nesting_of_folders() {
+    let path = format!("content/{}a.toml", "d/".repeat(33));
+    assert_has(&Project::toy().write(&path, "").refusal(), "more than 32 folders deep");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_loop_of_links_in_the_content() {
+    let project = Project::toy();
+    for link in ["content/a", "content/b"] {
+        std::os::unix::fs::symlink(".", project.path(link)).unwrap();
+    }
+    assert_has(&project.refusal(), "loop of links");
+}
+
+#[test]
+fn nesting_of_rst() {
+    let project = Project::empty();
+    project.write_all("docs", &fixture("rst/new"));
+    project.append("docs/AMDGPUOperandSyntax.rst", &format!("\n{}x\n", "* ".repeat(5000)));
+    assert_has(&project.run("import llvm docs --into new").fails().stderr, "nests deeper than the limit of 32");
+}
+
+#[test]
+fn operands_and_names() {
+    let toy1 = "content/targets/toy1.toml";
+    assert_has(&Project::toy().replace(toy1, "halt", &format!("halt {}", "src32,".repeat(33))).refusal(), "at most 32");
+    assert_has(&Project::toy().replace(toy1, "halt", &"h".repeat(101)).refusal(), "up to 100");
+}
+
+#[test]
+fn chains_and_numbers_of_redirects() {
+    let chain: String = (0..1001).map(|index| format!("'{index}.html' = '{}.html'\n", index + 1)).collect();
+    let message = Project::toy().append("redirects.toml", &(chain + "'1001.html' = 'guide.html'")).refusal();
+    assert_has(&message, "longer than the limit of 1000");
+    let feeding: String = ('a'..='l').map(|folder| format!("'{folder}/*' = '*'\n")).collect();
+    assert_has(&Project::toy().append("redirects.toml", &feeding).refusal(), "more redirects than the limit");
+}
+
+#[test]
+fn problems_shown() {
+    let lines: String = (0..150).map(|index| format!("op{index} unknown{index}\n")).collect();
+    let message = Project::toy().replace("content/targets/toy1.toml", "halt\n", &lines).refusal();
+    assert!(message.ends_with("150 problems; the first 100 are shown\n"), "{message}");
+}
