@@ -51,7 +51,7 @@ fn described(operand: &Operand, kin: &[&Operand]) -> String {
     let is_implied = |kind| !has(operand, "s") && ["m0", "exec", "constant"].contains(&kind) && is_usual("s");
     let words = KINDS.iter().filter_map(|&(kind, word)| match (has(operand, kind), is_usual(kind)) {
         (true, false) => Some(word.to_owned()),
-        (false, true) if !is_implied(kind) && !(kind == "constant" && has(operand, "iconst")) => {
+        (false, true) if !(is_implied(kind) || kind == "constant" && has(operand, "iconst")) => {
             Some(format!("no{word}"))
         }
         _ => None,

@@ -156,8 +156,8 @@ fn sections<'a>(canvas: &Canvas<'a>, id: TargetId) -> Rendered<Vec<Section<'a>>>
         let mut rows = Vec::new();
         for (form, example) in forms {
             let key = Arc::as_ptr(&form.shape);
-            if !cells.contains_key(&key) {
-                cells.insert(key, canvas.fragment("parts/cells.html", &shape_view(canvas, id, &form.shape))?.into());
+            if let std::collections::hash_map::Entry::Vacant(entry) = cells.entry(key) {
+                entry.insert(canvas.fragment("parts/cells.html", &shape_view(canvas, id, &form.shape))?.into());
             }
             let marks = [
                 (target.parent.is_some() && form.origin == id).then_some("own"),

@@ -19,6 +19,7 @@ for (const colorScheme of ["light", "dark"]) {
       await page.goto(url);
       faults.push(...(await seriousFaults(page)));
     }
+    await page.goto("about:blank");
     // Without what would take the browser away.
     await page.setContent(toy.read("manual.html").replace(/<meta http-equiv.*?>|<script>.*?<\/script>/gs, ""));
     faults.push(...(await seriousFaults(page)));

@@ -58,7 +58,9 @@ location = "/docs/old/index.html" { return 301 "/docs/guide.html$is_args$args#sa
 location = "/docs/old/" { return 301 "/docs/guide.html$is_args$args#sat"; }
 
 "##]].raw());
-    assert_data_eq!(site.text("_redirects"), str![[r#"
+    assert_data_eq!(
+        site.text("_redirects"),
+        str![[r#"
 # Written by isadoc from redirects.toml.
 /docs/a%20%22b%22%20%24c%3B%7B%C3%A9%7D.html /docs/isa/TOY1.html 301!
 /docs/away.html https://other.invalid/a%3Ab/$x?y=1#z 301!
@@ -66,7 +68,9 @@ location = "/docs/old/" { return 301 "/docs/guide.html$is_args$args#sat"; }
 /docs/old/index.html /docs/guide.html#sat 301!
 /docs/old/ /docs/guide.html#sat 301!
 
-"#]].raw());
+"#]]
+        .raw()
+    );
 }
 
 #[test]

@@ -70,7 +70,7 @@ pub fn operand(definition: &Definition) -> Parsed<OperandFacts<'_>> {
         facts.operand.cases = vec![sized("wave64", 2)];
         facts.kinds = vec![("vcc".to_owned(), format!("{LABEL_PREFIX}vcc"))];
     }
-    if text.contains("Either this operand or saddr must be set to off") {
+    if text.contains("operand or saddr must be set") {
         facts.operand.cases = vec![Case { kinds: vec!["off".into()], ..case("saddr!=off") }];
     }
     if facts.kinds.is_empty() {

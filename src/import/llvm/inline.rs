@@ -56,7 +56,8 @@ fn markup(text: &str, span: Span) -> Parsed<Option<(Inline, &str)>> {
             _ => fault(span, format!("the importer does not know the role :{role}:")),
         };
     }
-    let styles: [(&str, fn(String) -> Inline); 4] =
+    type Style = fn(String) -> Inline;
+    let styles: [(&str, Style); 4] =
         [("``", Inline::Code), ("**", Inline::Strong), ("*", Inline::Emphasis), ("`", Inline::Emphasis)];
     let styled = styles.iter().find(|(mark, _)| text.starts_with(mark)).and_then(|(mark, style)| {
         // Markup is short, and a search without a bound would take quadratic time.
