@@ -55,7 +55,7 @@ fn described(operand: &Operand, kin: &[&Operand]) -> String {
     let words = KINDS.iter().filter_map(|&(kind, word)| {
         match (has(operand, kind), is_usual(kind) && !(EXTRAS.contains(&kind) && is_optional(kind))) {
             (true, false) => Some(word.to_owned()),
-            (false, true) if !is_implied(kind) && !(kind == "constant" && has(operand, "iconst")) => {
+            (false, true) if !(is_implied(kind) || kind == "constant" && has(operand, "iconst")) => {
                 Some(format!("no{word}"))
             }
             _ => None,
