@@ -7,7 +7,7 @@ export default [
   { rules: { eqeqeq: "error", "prefer-const": "error", "no-var": "error" } },
   {
     // Classic scripts, which share the functions of site.js. tsc sees them all, and finds undefined names.
-    files: ["themes/**/*.js"],
+    files: ["themes/**/*.js", "src/**/*.js"],
     languageOptions: { sourceType: "script", globals: globals.browser },
     rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
   },

@@ -16,6 +16,7 @@ pub mod problem;
 pub mod prose;
 pub mod render;
 pub mod resolve;
+pub mod serve;
 pub mod show;
 pub mod site;
 pub mod site_path;

@@ -6,6 +6,10 @@ use isadoc::style::BAD;
 use std::io::Write;
 use std::process::ExitCode;
 
+/// A build makes millions of small allocations on all cores at once.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     match Cli::parse().run() {
         Ok(Outcome::Fine) => ExitCode::SUCCESS,

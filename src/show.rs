@@ -47,7 +47,7 @@ impl<'a> Overview<'a> {
                 group.form = form;
                 group.targets.extend(Some(*id).filter(|id| group.targets.last() != Some(id)));
                 group.encodings.extend(Some(encoding.name.as_str()).filter(|name| !group.encodings.contains(name)));
-                let layout = example.and_then(|example| reference.layout_of(*id, form.encoding, &example.bytes));
+                let layout = example.and_then(|example| reference.layout_of(*id, form, &example.bytes));
                 group.examples.entry((example, layout)).or_default().push(*id);
             }
         }

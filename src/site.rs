@@ -73,6 +73,14 @@ impl Site {
         Renderer::new(&self.content, &self.reference, &self.record, &self.plan).map_err(|problem| self.report(*problem))
     }
 
+    /// One output alone, with no check of its links.
+    pub fn render(&self, path: &str, output: &Output) -> Result<Vec<u8>, Report> {
+        match output {
+            Output::Asset(name) => Ok(self.content.theme.assets[name].clone()),
+            _ => self.renderer()?.render(path, output).map_err(|problem| self.report(*problem)),
+        }
+    }
+
     /// Renders every output and checks its links.
     pub fn build(&self, external: bool) -> Result<Built> {
         let renderer = self.renderer()?;

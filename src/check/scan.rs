@@ -1,7 +1,7 @@
 //! Reads one HTML page for what it defines and what it points at.
 
-use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
-use html5gum::{Span, Tokenizer};
+use html5gum::{Emitter, State, Tokenizer, naive_next_state};
+use std::borrow::Cow;
 use std::convert::Infallible;
 
 /// A URL as the page has it.
@@ -25,106 +25,182 @@ pub trait Visitor {
     fn url(&mut self, found: Use<'_>);
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Element {
-    Anchor,
-    Base,
-    Link,
-    Meta,
-    Object,
-    Other,
-}
-
+/// What an attribute is to us.
 #[derive(Clone, Copy, PartialEq)]
 enum Attribute {
     Id,
     Url,
     Candidates,
-    /// One whose meaning depends on the others of its tag.
-    Kept(usize),
+    /// The `href` or `content` whose meaning depends on the tag's qualifier.
+    Main,
+    Qualifier,
     Other,
 }
 
-const MAIN: usize = 0;
-const QUALIFIER: usize = 1;
-
-pub fn scan(html: &[u8], visitor: &mut impl Visitor) {
-    let mut element = Element::Other;
-    let mut attribute = Attribute::Other;
-    let mut kept: [(String, Option<usize>); 2] = Default::default();
-    let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, span: Span<usize>| -> Option<Infallible> {
-        match event {
-            CallbackEvent::OpenStartTag { name } => {
-                element = classify_element(name);
-                kept.iter_mut().for_each(|(_, offset)| *offset = None);
-            }
-            CallbackEvent::AttributeName { name } => attribute = classify_attribute(element, name),
-            CallbackEvent::AttributeValue { value } if attribute != Attribute::Other => {
-                let value = String::from_utf8_lossy(value);
-                let link = |url| Use { url, offset: span.start, purpose: Purpose::Link };
-                match attribute {
-                    Attribute::Id => visitor.id(&value),
-                    Attribute::Url => visitor.url(link(&value)),
-                    Attribute::Candidates => candidates(&value).for_each(|url| visitor.url(link(url))),
-                    Attribute::Kept(slot) if kept[slot].1.is_none() => {
-                        kept[slot].0.clear();
-                        kept[slot].0.push_str(&value);
-                        kept[slot].1 = Some(span.start);
-                    }
-                    Attribute::Kept(_) | Attribute::Other => {}
-                }
-            }
-            CallbackEvent::CloseStartTag { .. } => {
-                let [(main, offset), (qualifier, has_qualifier)] = &kept;
-                let qualifier = has_qualifier.map(|_| qualifier.as_str());
-                if let Some((offset, (url, purpose))) =
-                    offset.and_then(|offset| Some((offset, purpose(element, main, qualifier)?)))
-                {
-                    visitor.url(Use { url, offset, purpose });
-                }
-            }
-            _ => {}
-        }
-        None
-    });
-    emitter.naively_switch_states(true);
-    let Ok(()) = Tokenizer::new_with_emitter(html, emitter).finish();
+/// Takes the tokenizer's pieces as they come. Unlike html5gum's callback emitter, it copies no
+/// text and no attribute that is not a link.
+struct Scanner<'a, V> {
+    visitor: &'a mut V,
+    offset: usize,
+    tag: Vec<u8>,
+    is_end_tag: bool,
+    /// The tag whose end closes raw text, as in `<script>`.
+    raw_text_tag: Vec<u8>,
+    name: Vec<u8>,
+    /// Known once the attribute's value starts.
+    attribute: Attribute,
+    value: Vec<u8>,
+    value_offset: usize,
+    main: Vec<u8>,
+    main_offset: Option<usize>,
+    qualifier: Option<String>,
 }
 
-fn classify_element(name: &[u8]) -> Element {
-    match name {
-        b"a" => Element::Anchor,
-        b"base" => Element::Base,
-        b"link" => Element::Link,
-        b"meta" => Element::Meta,
-        b"object" => Element::Object,
-        _ => Element::Other,
+pub fn scan(html: &[u8], visitor: &mut impl Visitor) {
+    let scanner = Scanner {
+        visitor,
+        offset: 0,
+        tag: Vec::new(),
+        is_end_tag: false,
+        raw_text_tag: Vec::new(),
+        name: Vec::new(),
+        attribute: Attribute::Other,
+        value: Vec::new(),
+        value_offset: 0,
+        main: Vec::new(),
+        main_offset: None,
+        qualifier: None,
+    };
+    let Ok(()) = Tokenizer::new_with_emitter(html, scanner).finish();
+}
+
+fn text(bytes: &[u8]) -> Cow<'_, str> {
+    std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
+impl<V: Visitor> Scanner<'_, V> {
+    fn start_tag(&mut self, is_end_tag: bool) {
+        self.tag.clear();
+        self.is_end_tag = is_end_tag;
+    }
+
+    fn end_attribute(&mut self) {
+        let mut link = |url: &str| self.visitor.url(Use { url, offset: self.value_offset, purpose: Purpose::Link });
+        match std::mem::replace(&mut self.attribute, Attribute::Other) {
+            Attribute::Other => {}
+            Attribute::Id => self.visitor.id(&text(&self.value)),
+            Attribute::Url => link(&text(&self.value)),
+            Attribute::Candidates => candidates(&text(&self.value)).for_each(link),
+            Attribute::Main if self.main_offset.is_some() => {}
+            Attribute::Main => {
+                std::mem::swap(&mut self.main, &mut self.value);
+                self.main_offset = Some(self.value_offset);
+            }
+            Attribute::Qualifier => self.qualifier = Some(text(&self.value).into_owned()),
+        }
     }
 }
 
-fn classify_attribute(element: Element, name: &[u8]) -> Attribute {
-    match (element, name) {
-        (Element::Anchor | Element::Base | Element::Link, b"href") | (Element::Meta, b"content") => {
-            Attribute::Kept(MAIN)
+macro_rules! ignore {
+    ($($method:ident($($argument:ty)?);)*) => {$(fn $method(&mut self $(, _: $argument)?) {})*};
+}
+
+impl<V: Visitor> Emitter for Scanner<'_, V> {
+    type Token = Infallible;
+
+    fn move_position(&mut self, offset: isize) {
+        self.offset = self.offset.wrapping_add_signed(offset);
+    }
+
+    fn init_start_tag(&mut self) {
+        self.start_tag(false);
+    }
+
+    fn init_end_tag(&mut self) {
+        self.start_tag(true);
+    }
+
+    fn push_tag_name(&mut self, part: &[u8]) {
+        self.tag.extend_from_slice(part);
+    }
+
+    fn init_attribute(&mut self) {
+        self.end_attribute();
+        self.name.clear();
+    }
+
+    fn push_attribute_name(&mut self, part: &[u8]) {
+        self.name.extend_from_slice(part);
+    }
+
+    fn push_attribute_value(&mut self, part: &[u8]) {
+        if !self.name.is_empty() {
+            self.attribute = if self.is_end_tag { Attribute::Other } else { classify(&self.tag, &self.name) };
+            self.value_offset = self.offset.saturating_sub(part.len());
+            self.name.clear();
+            self.value.clear();
         }
-        (Element::Anchor, b"data-fragment") | (Element::Link, b"rel") | (Element::Meta, b"http-equiv") => {
-            Attribute::Kept(QUALIFIER)
+        if self.attribute != Attribute::Other {
+            self.value.extend_from_slice(part);
         }
-        (_, b"id") | (Element::Anchor, b"name") => Attribute::Id,
-        (_, b"href" | b"src" | b"poster" | b"xlink:href") | (Element::Object, b"data") => Attribute::Url,
+    }
+
+    fn emit_current_tag(&mut self) -> Option<State> {
+        self.end_attribute();
+        let qualifier = self.qualifier.take();
+        if let Some(offset) = self.main_offset.take()
+            && let Some((url, purpose)) = purpose(&self.tag, &text(&self.main), qualifier.as_deref())
+        {
+            self.visitor.url(Use { url, offset, purpose });
+        }
+        // Readers without scripts follow what is in `<noscript>`.
+        let state = naive_next_state(&self.tag).filter(|_| !self.is_end_tag && self.tag != b"noscript")?;
+        self.raw_text_tag.clone_from(&self.tag);
+        Some(state)
+    }
+
+    fn current_is_appropriate_end_tag_token(&mut self) -> bool {
+        self.is_end_tag && self.tag == self.raw_text_tag
+    }
+
+    fn should_emit_errors(&mut self) -> bool {
+        false
+    }
+
+    fn pop_token(&mut self) -> Option<Infallible> {
+        None
+    }
+
+    ignore! {
+        set_last_start_tag(Option<&[u8]>); emit_eof(); emit_error(html5gum::Error); emit_string(&[u8]); set_self_closing();
+        init_comment(); push_comment(&[u8]); emit_current_comment();
+        init_doctype(); push_doctype_name(&[u8]); set_force_quirks(); emit_current_doctype();
+        set_doctype_public_identifier(&[u8]); push_doctype_public_identifier(&[u8]);
+        set_doctype_system_identifier(&[u8]); push_doctype_system_identifier(&[u8]);
+        init_processing_instruction(); emit_current_processing_instruction();
+        push_processing_instruction_target(&[u8]); push_processing_instruction_data(&[u8]);
+    }
+}
+
+fn classify(tag: &[u8], attribute: &[u8]) -> Attribute {
+    match (tag, attribute) {
+        (b"a" | b"base" | b"link", b"href") | (b"meta", b"content") => Attribute::Main,
+        (b"a", b"data-fragment") | (b"link", b"rel") | (b"meta", b"http-equiv") => Attribute::Qualifier,
+        (_, b"id") | (b"a", b"name") => Attribute::Id,
+        (_, b"href" | b"src" | b"poster" | b"xlink:href") | (b"object", b"data") => Attribute::Url,
         (_, b"srcset" | b"imagesrcset") => Attribute::Candidates,
         _ => Attribute::Other,
     }
 }
 
-fn purpose<'a>(element: Element, main: &'a str, qualifier: Option<&'a str>) -> Option<(&'a str, Purpose<'a>)> {
-    match (element, qualifier) {
-        (Element::Base, _) => Some((main, Purpose::Base)),
-        (Element::Meta, Some(header)) if header.eq_ignore_ascii_case("refresh") => {
+fn purpose<'a>(tag: &[u8], main: &'a str, qualifier: Option<&'a str>) -> Option<(&'a str, Purpose<'a>)> {
+    match (tag, qualifier) {
+        (b"base", _) => Some((main, Purpose::Base)),
+        (b"meta", Some(header)) if header.eq_ignore_ascii_case("refresh") => {
             Some((refresh_url(main)?, Purpose::Refresh))
         }
-        (Element::Meta, _) | (Element::Link, Some("preconnect" | "dns-prefetch")) => None,
-        (Element::Anchor, Some(fragment)) => Some((main, Purpose::FragmentRedirect(fragment))),
+        (b"meta", _) | (b"link", Some("preconnect" | "dns-prefetch")) => None,
+        (b"a", Some(fragment)) => Some((main, Purpose::FragmentRedirect(fragment))),
         _ => Some((main, Purpose::Link)),
     }
 }

@@ -4,19 +4,23 @@ mod build;
 mod check;
 mod diff;
 mod import;
+mod init;
 mod output;
 mod show;
 mod verify;
 
 use crate::load::Project;
 use crate::load::project::{LEDGER, SETTINGS};
+use crate::load::schemas;
 use crate::plan::ledger;
 use crate::problem::count;
 use crate::render::api;
+use crate::serve::Preview;
 use crate::site::{Resolved, Site};
 use crate::write;
 use anyhow::{Result, bail};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use itertools::Itertools;
 use std::path::{Path, PathBuf};
 use url::Url;
 
@@ -27,6 +31,7 @@ Examples:
   isadoc diff gfx90a gfx942              See what changes in a port
   isadoc show buffer_load_dword          See which GPUs have an instruction
   isadoc verify                          Hold the definitions against llvm-mc
+  isadoc init mygpu                      Start a project; `isadoc serve` previews it
   isadoc export gfx942 > gfx942.json     Take a target's facts as JSON
 
 Outside a project, commands that only read use the built-in AMDGPU reference.
@@ -61,6 +66,22 @@ enum Command {
     /// Record today's URLs in urls.lock
     #[command(after_help = "Example:\n  isadoc lock && git commit urls.lock")]
     Lock,
+    Init(init::Args),
+    /// Preview the site on loopback, and reload it on a change
+    #[command(after_help = "Example:\n  isadoc serve --port 8080")]
+    Serve {
+        /// 0 takes any free port
+        #[arg(long, value_name = "N", default_value_t = 4242)]
+        port: u16,
+    },
+    /// Write the JSON Schemas from which editors complete content
+    #[command(after_help = "Example, after an upgrade:\n  isadoc schemas")]
+    Schemas,
+    /// Print a shell's completions
+    #[command(after_help = "Example:\n  isadoc completions bash > ~/.local/share/bash-completion/completions/isadoc")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 pub enum Outcome {
@@ -125,6 +146,10 @@ impl Cli {
             Command::Import(source) => import::run(&place, source),
             Command::Verify(args) => verify::run(&place, args),
             Command::Lock => lock(&place),
+            Command::Init(args) => init::run(args),
+            Command::Serve { port } => serve(&place, port),
+            Command::Schemas => write_schemas(&place),
+            Command::Completions { shell } => completions(shell),
         }
     }
 }
@@ -142,6 +167,31 @@ fn lock(place: &Place) -> Result<Outcome> {
     write::replace(&folder.join(LEDGER), &text)?;
     let added = ledger::unrecorded(&site.content, &site.plan).len();
     output::result(format_args!("Recorded {}; {LEDGER} has {}", count(added, "new URL"), text.lines().count()))?;
+    Ok(Outcome::Fine)
+}
+
+fn serve(place: &Place, port: u16) -> Result<Outcome> {
+    let preview = Preview::bind(port)?;
+    let project = place.project()?;
+    output::result(format_args!("Serving http://{}/ (Ctrl-C stops)", preview.address()))?;
+    preview.run(&project, |news| output::note(news));
+    Ok(Outcome::Fine)
+}
+
+fn write_schemas(place: &Place) -> Result<Outcome> {
+    let (_, folder) = place.own_project()?;
+    let mut files = schemas::files();
+    // That one is the user's to edit.
+    files.retain(|name, _| name != schemas::EDITOR_SETTINGS || !folder.join(name).exists());
+    write::add_files(&folder, &files)?;
+    output::result(format_args!("Wrote {}", files.keys().join(", ")))?;
+    Ok(Outcome::Fine)
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<Outcome> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "isadoc", &mut script);
+    output::result(String::from_utf8_lossy(&script))?;
     Ok(Outcome::Fine)
 }
 

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// Changes go into one sentence if at least this share of each one's mnemonics have them all.
 const SHARE_TO_MERGE: f64 = 0.85;
+const MOST_IN_FULL: usize = 8;
 const MOST_NAMED: usize = 5;
 
 #[derive(Debug, Clone, Serialize)]
@@ -59,7 +60,7 @@ pub fn summarise<'a>(changed: impl Iterator<Item = (&'a str, &'a [Placed])>) -> 
 impl Line {
     /// The mnemonics if they are few, and else their families: `buffer_* (57)`.
     pub fn families(&self) -> String {
-        if self.mnemonics.len() <= MOST_NAMED {
+        if self.mnemonics.len() <= MOST_IN_FULL {
             return self.mnemonics.join(", ");
         }
         let by_words = |words: usize| {

@@ -186,6 +186,8 @@ tables! {
         pub targets: Vec<Text>,
         /// The encodings that it is for, where fixed bits do not tell; all by default.
         pub encodings: Vec<Text>,
+        /// Patterns with `*` for the mnemonics that it is for; all by default.
+        pub mnemonics: Vec<String>,
         /// One field a line: `NAME HIGH:LOW`, then `= BINARY`, `opcode` or the registers that it holds.
         pub fields: Text,
     }

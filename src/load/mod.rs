@@ -2,6 +2,7 @@
 
 pub mod format;
 pub mod project;
+pub mod schemas;
 mod sources;
 mod spanned;
 mod toml_file;

@@ -1,7 +1,8 @@
 //! The bit fields of an encoding, and how they decode machine code.
 
-use super::{EncodingId, KindId, LayoutId, Reference, TargetId};
+use super::{EncodingId, Form, KindId, LayoutId, Reference, TargetId};
 use crate::load::Span;
+use wildmatch::WildMatch;
 
 #[derive(Debug)]
 pub struct Layout {
@@ -10,6 +11,8 @@ pub struct Layout {
     pub bits: u32,
     /// Any, if empty.
     pub encodings: Vec<EncodingId>,
+    /// Any, if empty.
+    pub mnemonics: Vec<WildMatch>,
     /// From the lowest bit up.
     pub fields: Vec<Field>,
     pub span: Span,
@@ -46,8 +49,8 @@ impl Field {
 
     /// Its value in little-endian machine code.
     pub fn read(&self, bytes: &[u8]) -> u64 {
-        let bit = |index: u32| bytes.get(index as usize / 8).map_or(0, |byte| u64::from(byte >> (index % 8) & 1));
-        (self.low..=self.high).rev().fold(0, |value, index| value << 1 | bit(index))
+        let touched = bytes.iter().take(self.high as usize / 8 + 1).skip(self.low as usize / 8);
+        touched.rev().fold(0, |value, byte| value << 8 | u64::from(*byte)) >> (self.low % 8) & ((1 << self.width()) - 1)
     }
 }
 
@@ -73,13 +76,16 @@ impl Layout {
 }
 
 impl Reference {
-    /// The target's layout with the most fixed bits that agree with the machine code.
-    pub fn layout_of(&self, target: TargetId, encoding: EncodingId, bytes: &[u8]) -> Option<LayoutId> {
-        let open = self[target]
-            .layouts
-            .iter()
-            .filter(|&&id| self[id].encodings.is_empty() || self[id].encodings.contains(&encoding));
-        let fits = open.filter_map(|&id| Some((self[id].fit(bytes)?, self[id].bits, id)));
+    /// The layout with the most fixed bits that agree with a form's machine code; of those, one that
+    /// names its mnemonics comes first.
+    pub fn layout_of(&self, target: TargetId, form: &Form, bytes: &[u8]) -> Option<LayoutId> {
+        let fits = self[target].layouts.iter().filter_map(|&id| {
+            let Layout { encodings, mnemonics, bits, .. } = &self[id];
+            let agreeing = self[id].fit(bytes)?;
+            let is_for_it = (encodings.is_empty() || encodings.contains(&form.encoding))
+                && (mnemonics.is_empty() || mnemonics.iter().any(|pattern| pattern.matches(&form.mnemonic)));
+            is_for_it.then_some((agreeing, !mnemonics.is_empty(), *bits, id))
+        });
         fits.max().map(|(.., id)| id)
     }
 }

@@ -137,8 +137,7 @@ fn form_data<'a>(
         operand: &reference[slot.operand].page.key,
     });
     let modifiers = || form.shape.modifiers.iter().map(|used| (&reference[used.modifier], used.required));
-    let layout =
-        example.and_then(|example| reference.layout_of(target, form.encoding, &example.bytes)).map(|id| &reference[id]);
+    let layout = example.and_then(|example| reference.layout_of(target, form, &example.bytes)).map(|id| &reference[id]);
     FormData {
         layout: layout.map(|layout| layout.key.as_str()),
         opcode: layout.zip(example).and_then(|(layout, example)| layout.opcode(&example.bytes)),

@@ -5,6 +5,7 @@ use super::names::Names;
 use crate::model::*;
 use crate::problem::Problem;
 use itertools::Itertools;
+use wildmatch::WildMatch;
 
 const MOST_BITS: u32 = 256;
 const MOST_FIELD_BITS: u32 = 32;
@@ -37,9 +38,10 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
             index.map(EncodingId)
         });
         let encodings = encodings.collect();
+        let mnemonics = raw.mnemonics.iter().map(|pattern| WildMatch::new(&pattern.to_lowercase())).collect();
         let id = LayoutId(reference.layouts.len());
         let name = if raw.name.is_empty() { key } else { &raw.name }.to_owned();
-        reference.layouts.push(Layout { key: key.to_owned(), name, bits, encodings, fields, span });
+        reference.layouts.push(Layout { key: key.to_owned(), name, bits, encodings, mnemonics, fields, span });
         let owners = scope.find_all(&names.targets, &raw.targets, TargetId);
         for target in reference.target_ids() {
             if std::iter::successors(Some(target), |&target| reference[target].parent)

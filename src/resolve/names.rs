@@ -194,7 +194,7 @@ impl Scope<'_> {
     }
 
     pub fn bits(&self, bits: &At<u16>) -> u32 {
-        if !(1..=MOST_BITS).contains(bits) {
+        if !(1..=MOST_BITS).contains(&**bits) {
             self.fault(bits, format!("{} is not a size", **bits), &format!("sizes go from 1 to {MOST_BITS} bits"));
         }
         u32::from(**bits).max(1)

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 pub fn disagreement(speller: Speller, form: &Form, example: &Trial) -> Option<String> {
     let reference = speller.reference;
     let bytes = example.answer.bytes().filter(|_| !reference[speller.target].layouts.is_empty())?;
-    let Some(layout) = reference.layout_of(speller.target, form.encoding, bytes).map(|id| &reference[id]) else {
+    let Some(layout) = reference.layout_of(speller.target, form, bytes).map(|id| &reference[id]) else {
         return Some(format!("no layout has the fixed bits of {}", hex::encode(bytes)));
     };
     let registers = speller.spell(form, &example.choice)?.registers;
@@ -58,7 +58,7 @@ pub fn shared_opcodes(reference: &Reference, target: TargetId, examples: &[Verdi
         let Some((trial, bytes)) = example.holding().and_then(|trial| Some((trial, trial.answer.bytes()?))) else {
             continue;
         };
-        let Some(layout) = reference.layout_of(target, form.encoding, bytes) else { continue };
+        let Some(layout) = reference.layout_of(target, form, bytes) else { continue };
         let opcode = reference[layout].opcode(bytes);
         let owner = *owners.entry((layout, opcode)).or_insert(form);
         if owner.mnemonic != form.mnemonic {

@@ -108,7 +108,9 @@ impl Questioner {
             match reference[kind].spelling {
                 Spelling::Range(range) => asks.extend(ends(Some(kind), range)),
                 // A group may have members that are too short, and a kind may be for the operand's other sizes.
-                _ if speller.spellings(kind, bits) == 0 && (!operand.kinds.contains(&kind) || operand.bits.iter().any(|&bits| speller.spellings(kind, bits) > 0)) => {}
+                _ if speller.spellings(kind, bits) == 0
+                    && (!operand.kinds.contains(&kind)
+                        || operand.bits.iter().any(|&bits| speller.spellings(kind, bits) > 0)) => {}
                 _ => asks.push(Ask::Kind { slot, kind }),
             }
         }
@@ -239,7 +241,9 @@ impl Questioner {
         let gaps = reference.modifier_ids().filter(|&id| (is_sample || is_related(id)) && is_new(id));
         // Of rivals that assemble alike, the first is reported: the instruction's own, else the family's.
         let plainest = knowledge.instruction_modifiers.get(reference.split(&chooser.form.mnemonic).0);
-        for modifier in gaps.sorted_by_key(|&id| std::cmp::Reverse((plainest.is_some_and(|own| own.contains(&id)), uses(id)))) {
+        for modifier in
+            gaps.sorted_by_key(|&id| std::cmp::Reverse((plainest.is_some_and(|own| own.contains(&id)), uses(id))))
+        {
             self.ask(asking, Ask::Modifier { modifier, text: None }, Expect::No, is_sample);
         }
     }

@@ -127,6 +127,12 @@ pub fn settle(draft: &mut Draft, mut queues: Vec<Queue>) -> Result<()> {
                         _ => form.mnemonic.clone(),
                     };
                     let form = Form { mnemonic, origin: draft.id, ..form };
+                    // With no suffix and no partner, a mnemonic can mean only one form.
+                    let is_bare = draft.reference.split(&form.mnemonic).1.is_empty()
+                        && draft.reference[form.encoding].lines.is_empty();
+                    if is_bare && draft.forms.iter().any(|other| other.form.mnemonic == form.mnemonic) {
+                        continue;
+                    }
                     if codes.insert(code(draft, &form, &trial.answer)) && taken.insert(identity(draft, &form)) {
                         draft.names.insert(draft.instruction(&form.mnemonic).to_owned());
                         draft.forms.push(Settled { form, source, example: trial.answer });

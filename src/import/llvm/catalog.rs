@@ -145,6 +145,7 @@ impl<'a> Catalog<'a> {
             }
         }
         self.add_mentioned(operand.cases.iter().flat_map(|case| case.when.split(' ')));
+        self.add_mentioned(operand.depends_on.iter().map(|word| word.as_str()));
         // Where cases say when the operand is a register, or `off`, it is the other by default.
         operand.kinds.retain(|kind| !operand.cases.iter().any(|case| case.kinds.contains(kind)));
         let identity = format!(

@@ -56,6 +56,8 @@ pub fn operand(definition: &Definition) -> Parsed<OperandFacts<'_>> {
             if read_size(size.trim(), &text, &mut facts.operand).is_none() {
                 return fault(node.span, format!("the importer does not understand the size `{}`", size.trim()));
             }
+            let modifiers = references(node)?.into_iter().map(|(text, _)| text.into());
+            facts.operand.depends_on.extend(modifiers.filter(|_| size.contains("Actual size depends")));
             facts.replaced.extend(regex!(r"^ \d+ (dwords?|bits)\.$").is_match(size).then_some(node));
         } else if let Some(listed) = paragraph.strip_prefix("Operands:") {
             facts.kinds = references(node)?;

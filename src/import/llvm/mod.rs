@@ -73,7 +73,7 @@ fn repeated_rows(rows: &[rows::Row]) -> Vec<Problem> {
 }
 
 fn content(release: &Release, catalog: &Catalog, supplement: &Supplement, facts_only: bool) -> Parsed<Files> {
-    let mut files = Files::new();
+    let mut files = crate::load::schemas::files();
     let mut add = |name: &str, text: String| drop(files.insert(name.to_owned(), text.into()));
     let credit = if facts_only { FACTS_CREDIT } else { PROSE_CREDIT };
     add(SETTINGS, SETTINGS_TEXT.replace("CREDIT", credit));

@@ -47,10 +47,12 @@ impl Supplement {
         for (key, used) in &catalog.modifiers {
             let known = self.0.modifiers.get(key.as_str()).cloned().unwrap_or_default();
             let mut syntax = syntax_patterns(catalog.sections[used.label.as_str()])?;
-            // The tables of `th` and `scope` give the values alone.
-            for pattern in syntax.iter_mut().filter(|pattern| pattern.starts_with(char::is_uppercase)) {
-                *pattern = format!("{}:{}", used.text, **pattern).into();
+            // The tables of `th` and `scope` give the values alone. Those of formats follow one of whole spellings.
+            let is_value = |pattern: &Text| pattern.starts_with(char::is_uppercase);
+            if syntax.iter().all(is_value) {
+                syntax = syntax.iter().map(|value| format!("{}:{}", used.text, **value).into()).collect();
             }
+            syntax.retain(|pattern| !is_value(pattern));
             if syntax.is_empty() {
                 syntax = known.syntax.into_iter().filter(|pattern| !pattern.contains("{value}")).collect();
             }

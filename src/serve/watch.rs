@@ -1,0 +1,77 @@
+//! Loads the project whenever one of its files changes.
+
+use super::Shared;
+use crate::load::Project;
+use crate::load::project::input_paths;
+use crate::site::Site;
+use anyhow::Result;
+use std::sync::Arc;
+use std::thread::sleep;
+use std::time::{Duration, Instant, SystemTime};
+
+/// Looking at a hundred files costs well under a millisecond, and works on every file system.
+const POLL: Duration = Duration::from_millis(15);
+/// The whole check waits this long, to leave the cores to the page that is reloading.
+const HEAD_START: Duration = Duration::from_millis(400);
+
+type Stamps = Vec<(String, Option<(u64, SystemTime)>)>;
+
+fn stamps(project: &Project) -> Option<Stamps> {
+    let paths = input_paths(project.folder()?).ok()?.into_iter();
+    Some(
+        paths
+            .map(|(name, path)| (name, path.metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok()))
+            .collect(),
+    )
+}
+
+pub fn watch(project: &Project, shared: &Shared, tell: impl Fn(&str)) {
+    let mut last_good = None;
+    loop {
+        let seen = stamps(project);
+        let has_changed_within = |time: Duration| {
+            let start = Instant::now();
+            while stamps(project) == seen {
+                if start.elapsed() >= time {
+                    return false;
+                }
+                sleep(POLL);
+            }
+            true
+        };
+        let on_show = shared.lock().site.clone();
+        let mut fallback = &on_show;
+        let checked = load(project).and_then(|site| {
+            fallback = &last_good;
+            shared.publish(Some(site.clone()), None);
+            if has_changed_within(HEAD_START) {
+                return Ok(None);
+            }
+            check(&site).map(|()| Some(site))
+        });
+        match checked {
+            Ok(None) => {}
+            Ok(site) => {
+                last_good = site;
+                tell("Up to date, and no link is broken");
+            }
+            Err(error) => {
+                let message = format!("{error:#}");
+                tell(&message);
+                shared.publish(fallback.clone(), Some(anstream::adapter::strip_str(&message).to_string()));
+            }
+        }
+        has_changed_within(Duration::MAX);
+    }
+}
+
+fn load(project: &Project) -> Result<Arc<Site>> {
+    let site = Site::new(project.files()?, None)?;
+    site.renderer()?;
+    Ok(Arc::new(site))
+}
+
+fn check(site: &Site) -> Result<()> {
+    let links = site.build(false)?.links;
+    if links.findings.is_empty() { Ok(()) } else { Err(links.into()) }
+}
