@@ -44,6 +44,7 @@ struct Scanner<'a, V> {
     offset: usize,
     tag: Vec<u8>,
     is_end_tag: bool,
+    is_self_closing: bool,
     /// The tag whose end closes raw text, as in `<script>`.
     raw_text_tag: Vec<u8>,
     name: Vec<u8>,
@@ -62,6 +63,7 @@ pub fn scan(html: &[u8], visitor: &mut impl Visitor) {
         offset: 0,
         tag: Vec::new(),
         is_end_tag: false,
+        is_self_closing: false,
         raw_text_tag: Vec::new(),
         name: Vec::new(),
         attribute: Attribute::Other,
@@ -81,7 +83,7 @@ fn text(bytes: &[u8]) -> Cow<'_, str> {
 impl<V: Visitor> Scanner<'_, V> {
     fn start_tag(&mut self, is_end_tag: bool) {
         self.tag.clear();
-        self.is_end_tag = is_end_tag;
+        (self.is_end_tag, self.is_self_closing) = (is_end_tag, false);
     }
 
     fn end_attribute(&mut self) {
@@ -120,6 +122,10 @@ impl<V: Visitor> Emitter for Scanner<'_, V> {
         self.start_tag(true);
     }
 
+    fn set_self_closing(&mut self) {
+        self.is_self_closing = true;
+    }
+
     fn push_tag_name(&mut self, part: &[u8]) {
         self.tag.extend_from_slice(part);
     }
@@ -153,8 +159,10 @@ impl<V: Visitor> Emitter for Scanner<'_, V> {
         {
             self.visitor.url(Use { url, offset, purpose });
         }
-        // Readers without scripts follow what is in `<noscript>`.
-        let state = naive_next_state(&self.tag).filter(|_| !self.is_end_tag && self.tag != b"noscript")?;
+        // Readers without scripts follow what is in `<noscript>`, and SVG's `<title/>` holds nothing.
+        let state = naive_next_state(&self.tag).filter(|_| {
+            !self.is_end_tag && self.tag != b"noscript" && (!self.is_self_closing || self.tag == b"script")
+        })?;
         self.raw_text_tag.clone_from(&self.tag);
         Some(state)
     }
@@ -172,7 +180,7 @@ impl<V: Visitor> Emitter for Scanner<'_, V> {
     }
 
     ignore! {
-        set_last_start_tag(Option<&[u8]>); emit_eof(); emit_error(html5gum::Error); emit_string(&[u8]); set_self_closing();
+        set_last_start_tag(Option<&[u8]>); emit_eof(); emit_error(html5gum::Error); emit_string(&[u8]);
         init_comment(); push_comment(&[u8]); emit_current_comment();
         init_doctype(); push_doctype_name(&[u8]); set_force_quirks(); emit_current_doctype();
         set_doctype_public_identifier(&[u8]); push_doctype_public_identifier(&[u8]);
@@ -199,7 +207,12 @@ fn purpose<'a>(tag: &[u8], main: &'a str, qualifier: Option<&'a str>) -> Option<
         (b"meta", Some(header)) if header.eq_ignore_ascii_case("refresh") => {
             Some((refresh_url(main)?, Purpose::Refresh))
         }
-        (b"meta", _) | (b"link", Some("preconnect" | "dns-prefetch")) => None,
+        (b"meta", _) => None,
+        (b"link", Some(relation))
+            if ["preconnect", "dns-prefetch"].iter().any(|hint| hint.eq_ignore_ascii_case(relation)) =>
+        {
+            None
+        }
         (b"a", Some(fragment)) => Some((main, Purpose::FragmentRedirect(fragment))),
         _ => Some((main, Purpose::Link)),
     }
@@ -207,15 +220,12 @@ fn purpose<'a>(tag: &[u8], main: &'a str, qualifier: Option<&'a str>) -> Option<
 
 /// The URL of `0; url='page.html'`.
 fn refresh_url(content: &str) -> Option<&str> {
-    let rest = content.trim_start_matches(|c: char| c.is_ascii_digit() || c.is_whitespace() || ";,".contains(c));
-    let rest = match rest.split_once('=') {
-        Some((word, url))
-            if word.trim().trim_start_matches(|c: char| !c.is_alphabetic()).eq_ignore_ascii_case("url") =>
-        {
-            url.trim()
-        }
-        _ => rest.trim(),
-    };
+    let after_delay = content.trim_start().trim_start_matches(|c: char| c.is_ascii_digit() || c == '.').trim_start();
+    let rest = after_delay.strip_prefix([';', ',']).unwrap_or(after_delay).trim();
+    let rest = rest
+        .split_once('=')
+        .filter(|(word, _)| word.trim().eq_ignore_ascii_case("url"))
+        .map_or(rest, |(_, url)| url.trim());
     let url = match rest.chars().next()? {
         quote @ ('\'' | '"') => rest[1..].split(quote).next()?,
         _ => rest,

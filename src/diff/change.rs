@@ -90,12 +90,15 @@ fn modifier_changes(old: &ShapeFacts, new: &ShapeFacts) -> Vec<Placed> {
             let only = |a: &ModifierFacts, b: &ModifierFacts| {
                 a.syntax.iter().filter(|text| !b.syntax.contains(text)).cloned().collect_vec()
             };
-            changes.push(whole(exchange(
-                &format!("Modifier {}", modifier.name),
-                false,
-                &only(&before, modifier),
-                &only(modifier, &before),
-            )));
+            changes.push(whole(match (&before.syntax[..], &modifier.syntax[..]) {
+                ([old], [new]) => format!("Modifier {old} becomes {new}"),
+                _ => exchange(
+                    &format!("Modifier {}", modifier.name),
+                    false,
+                    &only(&before, modifier),
+                    &only(modifier, &before),
+                ),
+            }));
         }
         if was_required != *required {
             changes.push(whole(format!(

@@ -1,13 +1,14 @@
 //! States each change once, with the mnemonics that it touches.
 
-use super::change::{Change, Placed, sentence};
+use super::change::{Change, Placed, Topic, sentence};
+use super::facts::Sort;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Changes go into one sentence if at least this share of each one's mnemonics have them all.
-const SHARE_TO_MERGE: f64 = 0.85;
+const SHARE_TO_MERGE: f64 = 0.95;
 const MOST_IN_FULL: usize = 8;
 const MOST_NAMED: usize = 5;
 
@@ -21,9 +22,12 @@ pub struct Line {
 type Reach<'a> = BTreeMap<&'a str, Vec<&'a str>>;
 
 pub fn summarise<'a>(changed: impl Iterator<Item = (&'a str, &'a [Placed])>) -> Vec<Line> {
+    let retyped = Change { topic: Topic::Whole, is_gain: true, text: "Type tags of operands change".to_owned() };
     let mut reaches: IndexMap<&Change, Reach> = IndexMap::new();
     for (mnemonic, changes) in changed {
         for (change, operand) in changes {
+            // Types differ from one instruction to the next, so each would take a line.
+            let change = if change.topic == Topic::Operand(Sort::Type) { &retyped } else { change };
             reaches.entry(change).or_default().entry(mnemonic).or_default().extend(operand.as_deref());
         }
     }

@@ -1,6 +1,6 @@
 //! `urls.lock`: every URL ever published, none of which may stop resolving.
 
-use super::{HOME, Output, Plan, api_path, redirect_rules, redirects, target_path, with_target};
+use super::{HOME, Output, Plan, api_path, changes_path, redirect_rules, redirects, target_path, with_target};
 use crate::load::{Content, Span};
 use crate::model::Reference;
 use crate::problem::{Problem, count};
@@ -85,7 +85,10 @@ fn renames(reference: &Reference) -> Vec<(String, String)> {
     let operands = format!("{}*{}", parts[0], parts[parts.len() - 1]);
     let pairs =
         reference.targets.iter().flat_map(|target| target.former_names.iter().map(|former| (former, &target.name)));
-    let paths = |name: &str| [with_target(&settings.target_url, name), api_path(name), with_target(&operands, name)];
+    let paths = |name: &str| {
+        let own = [with_target(&settings.target_url, name), api_path(name), with_target(&operands, name)];
+        own.into_iter().chain([changes_path(name, "*"), changes_path("*", name)])
+    };
     pairs.flat_map(|(former, name)| paths(former).into_iter().zip(paths(name))).collect()
 }
 

@@ -94,11 +94,27 @@ impl Examiner<'_, '_> {
         Ok(found.filter_map(|((index, pair, _), listed, _)| Some((index, pair, listed.failing()?.clone()))).collect())
     }
 
+    /// The choice, and then with each named register in all the scalar operands that take it, as a short
+    /// encoding wants its lane masks.
+    fn with_named_registers(&self, form: &Form, choice: &Choice) -> Vec<Choice> {
+        let reference = self.speller.reference;
+        let is_scalar =
+            |slot: &usize| self.speller.kind_of(form, choice, *slot).0.is_some_and(|kind| !reference[kind].together);
+        let slots = (0..choice.picks.len()).filter(is_scalar).collect_vec();
+        let named = reference
+            .kind_ids()
+            .filter(|&kind| matches!(reference[kind].spelling, Spelling::Named(_)) && !slots.is_empty());
+        let choices = named.map(|kind| {
+            let mut choice = choice.clone();
+            slots.iter().for_each(|&slot| choice.picks[slot].kind = Some(kind));
+            choice
+        });
+        [choice.clone()].into_iter().chain(choices).collect()
+    }
+
     /// Tries the operands of each instruction's forms under each suffix that it does not have.
     pub fn missing_variants(&mut self, forms: &[&Form], examples: &[Verdict]) -> Result<Vec<FoundVariant>> {
         let (reference, knowledge) = (self.speller.reference, self.knowledge);
-        let mut variants = knowledge.variants.clone();
-        variants.retain(|variant, _| reference.settings.suffixes.contains(&variant.suffix));
         let mut wanted: Vec<(usize, &Variant, Vec<Choice>)> = Vec::new();
         let instructions = (0..forms.len()).into_group_map_by(|&index| reference.split(&forms[index].mnemonic).0);
         for (instruction, indexes) in instructions.into_iter().sorted() {
@@ -110,7 +126,7 @@ impl Examiner<'_, '_> {
                         .iter()
                         .any(|encoding| !own.suffix.is_empty() && encoding.suffix == own.suffix)
             });
-            for (variant, controls) in variants.iter().filter(|(variant, _)| !own.contains(variant)) {
+            for (variant, controls) in knowledge.variants.iter().filter(|(variant, _)| !own.contains(variant)) {
                 // The sibling whose suffix the new one starts with comes first.
                 for (&index, _) in
                     plain.clone().sorted_by_key(|(_, own)| (!variant.suffix.starts_with(&own.suffix), &own.suffix))
@@ -129,7 +145,11 @@ impl Examiner<'_, '_> {
                     wanted.push((
                         index,
                         variant,
-                        if controls.is_empty() { vec![renamed.clone()] } else { controlled.collect() },
+                        if controls.is_empty() {
+                            self.with_named_registers(forms[index], &renamed)
+                        } else {
+                            controlled.collect()
+                        },
                     ));
                 }
             }
@@ -139,19 +159,16 @@ impl Examiner<'_, '_> {
             Some(trial) if trial.answer.rejects_mnemonic() => Vec::new(),
             _ => wanted[index].2.iter().skip(round).take(if round == 0 { 1 } else { usize::MAX }).cloned().collect(),
         };
-        // An instruction with one encoding takes the suffix too, and gives the same machine code.
+        // An instruction with one encoding takes any suffix, prints none, and stays as long.
         let is_new = |index: usize, answer: &Answer| {
             let (sibling, _, choices) = &wanted[index];
-            let printed = printed_mnemonic(reference, forms[*sibling], answer);
-            let is_so_named = printed.is_some()
-                && (printed == choices[0].mnemonic.as_deref()
-                    || printed == Some(reference.split(&forms[*sibling].mnemonic).0));
-            let is_known = forms.iter().zip(examples).any(|(form, example)| {
-                is_so_named
-                    && reference.split(&form.mnemonic).0 == reference.split(&forms[*sibling].mnemonic).0
-                    && example.holding().is_some_and(|own| own.answer.bytes() == answer.bytes())
-            });
-            is_so_named && !is_known
+            let length = |answer: &Answer| answer.bytes().map(<[u8]>::len);
+            let is_as_long =
+                examples[*sibling].holding().is_some_and(|example| length(&example.answer) == length(answer));
+            printed_mnemonic(reference, forms[*sibling], answer).is_some_and(|printed| {
+                Some(printed) == choices[0].mnemonic.as_deref()
+                    || printed == reference.split(&forms[*sibling].mnemonic).0 && !is_as_long
+            })
         };
         let verdicts = self.search(&siblings, 2, choices, |index, _, answer| is_new(index, answer))?;
         let found = wanted.iter().zip(verdicts).filter_map(|((sibling, variant, _), verdict)| {

@@ -96,7 +96,7 @@ impl Knowledge {
         for modifier in listed {
             *self.family_modifiers.entry(family.clone()).or_default().entry(modifier).or_default() += 1;
         }
-        if !family.1.suffix.is_empty() {
+        if reference.settings.suffixes.contains(&family.1.suffix) {
             self.variants.entry(family.1.clone()).or_default().extend(control(reference, form));
         }
         for slot in &form.shape.slots {

@@ -6,6 +6,7 @@ use crate::model::*;
 use crate::verify::choices::Ask;
 use crate::verify::examine::{Trial, Verdict};
 use crate::verify::questions::{Depth, Expect, Question, Questioner};
+use crate::verify::spell::Speller;
 use crate::verify::subject;
 use anyhow::Result;
 use itertools::Itertools;
@@ -127,7 +128,9 @@ impl Mender<'_, '_> {
         let operand = &reference[self.shape.slots[own].operand];
         let (mut kinds, mut bits) = (reference.plain_kinds(&operand.kinds), operand.bits.clone());
         let mut false_cases = BTreeSet::new();
-        let mut is_changed = false;
+        let speller = Speller { reference, target: self.draft.id, gpu: self.draft.session.gpu };
+        let mut is_changed =
+            kinds.extract_if(.., |kind| reference[*kind].mode.is_some() && !speller.has_kind(*kind)).count() > 0;
         for (question, verdict) in self
             .answers
             .iter()

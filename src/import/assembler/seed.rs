@@ -73,7 +73,17 @@ pub fn variants(draft: &mut Draft) -> Result<()> {
         let added = found.trial.choice.modifiers.last().filter(|_| found.variant.control.is_some());
         shape.modifiers.extend(added.map(|&(modifier, _)| ModifierUse { modifier, required: true }));
         // A section for this variant, where the project has one, and its usual modifiers.
+        for (slot, kind) in
+            shape.slots.iter_mut().zip(&found.trial.choice.picks).filter_map(|(slot, pick)| Some((slot, pick.kind?)))
+        {
+            let fixed = draft.usual_operand(&draft.reference[kind].name);
+            if let Some(operand) = fixed {
+                *slot = Slot { name: draft.reference[kind].name.clone(), operand, tags: Vec::new() };
+            }
+        }
         let mnemonic = found.trial.choice.mnemonic.unwrap_or_default();
+        // The short encoding is the one that needs no suffix.
+        let mnemonic = mnemonic.strip_suffix("_e32").unwrap_or(&mnemonic).to_owned();
         let section = &draft.reference[sibling.encoding].name;
         let models = draft.neighbours().into_iter().flat_map(|id| &draft.reference[id].forms);
         let mut models = models.filter(|form| draft.knowledge.variant(&draft.reference, form) == found.variant);
@@ -112,6 +122,16 @@ pub fn settle(draft: &mut Draft, mut queues: Vec<Queue>) -> Result<()> {
                 // The assembler supplies some operands that a line leaves out.
                 Verdict::Holds(trial)
                     if commas(trial.answer.printed()) > commas(&trial.line.text) && source != Source::Like => {}
+                // It took other kinds to get this encoding, so the plain mnemonic now means a shorter one.
+                Verdict::Holds(trial)
+                    if trial.choice.picks.iter().any(|pick| pick.kind.is_some())
+                        && trial.answer.printed().starts_with(&format!("{}_e64 ", form.mnemonic)) =>
+                {
+                    again.push(Queue::from([(
+                        Form { mnemonic: format!("{}_e64", form.mnemonic).into(), ..form },
+                        source,
+                    )]));
+                }
                 Verdict::Holds(trial) => {
                     queue.clear();
                     let mnemonic = match printed_mnemonic(&draft.reference, &form, &trial.answer) {
