@@ -19,8 +19,26 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
+        with:
+          # A pull request is checked out as a merge, whose first parent is the base.
+          fetch-depth: 2
       - run: cargo run --locked -- check --format github
       - run: cargo run --locked -- build --locked
+      - name: Summarise the changes to instructions
+        if: ${{ !cancelled() && github.event_name == 'pull_request' }}
+        # A base that no longer loads must not block the pull request that mends it.
+        continue-on-error: true
+        env:
+          BASE: HEAD^1
+          # GitHub drops a summary of more than 1 MiB.
+          MOST_BYTES: 1000000
+        run: |
+          changes=$RUNNER_TEMP/changes.md
+          cargo run --locked -- diff --since "$BASE" --format markdown > "$changes"
+          head -c "$MOST_BYTES" "$changes" >> "$GITHUB_STEP_SUMMARY"
+          if [ "$(wc -c < "$changes")" -gt "$MOST_BYTES" ]; then
+            printf '\n\nThe rest is cut off.\n' >> "$GITHUB_STEP_SUMMARY"
+          fi
 
   publish:
     if: github.ref == 'refs/heads/main'
