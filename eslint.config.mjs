@@ -12,8 +12,8 @@ export default [
     rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
   },
   {
-    // Scenarios run in Node, and hand functions to the page.
-    files: ["tests/**/*.mjs"],
+    // These run in Node, and hand functions to the page.
+    files: ["tests/**/*.mjs", "bench/*.mjs"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
 ];
