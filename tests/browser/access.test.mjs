@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import axe from "axe-core";
-import { amdgpu, samplePages, scenario, toy } from "./scenario.mjs";
+import { amdgpu, samplePages, scenario, search, toy } from "./scenario.mjs";
 
 async function seriousFaults(page) {
   await page.evaluate(axe.source);
@@ -10,15 +10,30 @@ async function seriousFaults(page) {
 }
 
 // A real target's page takes axe too long, so the toy's stand in for them.
-const everyKind = [...toy.pages().filter((path) => !path.includes("toy2_")).map(toy.url), ...samplePages().map(amdgpu.url)];
+const everyKind = [
+  ...["isa/TOY2.html", "isa/toy1_signal_cccccc.html", "definitions.html", "instructions/neg.html#toy2"].map(toy.url),
+  ...samplePages().map(amdgpu.url),
+  amdgpu.url("instructions/buffer_load_dword.html"),
+  amdgpu.url("compare/gfx90a-gfx942.html"),
+  amdgpu.url("compare/index.html?old=gfx90a&new=gfx942&filter=32x32"),
+];
+
+async function visit(page, url) {
+  await page.goto(url);
+  if (url.includes("?old=")) await page.locator(".pair ins").first().waitFor();
+  if (url.includes("?q=")) await page.getByRole("option").first().waitFor();
+}
 
 for (const colorScheme of ["light", "dark"]) {
   scenario(`axe finds no serious fault on any kind of page, ${colorScheme}`, { colorScheme }, async (page) => {
     const faults = [];
     for (const url of everyKind) {
-      await page.goto(url);
+      await visit(page, url);
       faults.push(...(await seriousFaults(page)));
     }
+    await page.goto(amdgpu.url("404.html"));
+    await search(page, "dpp");
+    faults.push(...(await seriousFaults(page)));
     await page.goto("about:blank");
     // Without what would take the browser away.
     await page.setContent(toy.read("manual.html").replace(/<meta http-equiv.*?>|<script>.*?<\/script>/gs, ""));
@@ -29,8 +44,8 @@ for (const colorScheme of ["light", "dark"]) {
 
 scenario("no page scrolls sideways at 390 px", { viewport: { width: 390, height: 844 } }, async (page) => {
   const wide = [];
-  for (const url of [...everyKind, amdgpu.url("AMDGPU/AMDGPUAsmGFX11.html")]) {
-    await page.goto(url);
+  for (const url of [...everyKind, amdgpu.url("AMDGPU/AMDGPUAsmGFX11.html"), amdgpu.url("index.html?q=mfma")]) {
+    await visit(page, url);
     // Sections out of view would not be laid out, and would clip what is too wide.
     await page.addStyleTag({ content: "* { content-visibility: visible !important }" });
     const width = await page.evaluate(() => document.documentElement.scrollWidth);

@@ -1,5 +1,6 @@
 // The frame of a browser test. tests/it/browser.rs builds and serves the sites, and runs each *.test.mjs.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readFileSync, readdirSync } from "node:fs";
 import { join, sep } from "node:path";
 import { after, test } from "node:test";
@@ -13,7 +14,10 @@ function site(name) {
   return {
     url: (path) => process.env[`${name}_URL`] + path,
     file: (path) => `${pathToFileURL(folder)}/${path}`,
+    folder,
     read,
+    /** Runs the command in the site's project. */
+    run: (...words) => execFileSync(process.env.ISADOC, words, { cwd: folder, encoding: "utf8", stdio: "pipe" }),
     /** Every page that is no redirect. */
     pages: () =>
       readdirSync(folder, { recursive: true })
@@ -27,6 +31,15 @@ function site(name) {
 export const amdgpu = site("AMDGPU");
 /** tests/fixtures/toy, which is small enough to visit whole. */
 export const toy = site("TOY");
+/** A copy of the toy under `isadoc serve`. Its folder is the project's. */
+export const preview = site("PREVIEW");
+
+/** Opens the search dialog, types, and waits for the answer. */
+export async function search(page, query) {
+  await page.keyboard.press("/");
+  await page.keyboard.insertText(query);
+  await page.locator("dialog [role=status]", { hasText: /found|first/ }).waitFor();
+}
 
 /** The top pages of the reference, the first page of each folder, and one with wide tables. */
 export function samplePages() {
@@ -49,7 +62,7 @@ export function scenario(name, options, steps) {
     browser ??= chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
     const context = await (await browser).newContext(options);
     const faults = [];
-    const ours = [amdgpu, toy].map(({ url }) => new URL(url("")).origin);
+    const ours = [amdgpu, toy, preview].map(({ url }) => new URL(url("")).origin);
     await context.route(
       (url) => url.protocol !== "file:" && !ours.includes(url.origin),
       (route) => {

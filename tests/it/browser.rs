@@ -1,7 +1,7 @@
-//! Runs every `tests/browser/*.test.mjs` in Chromium, against the reference and the toy.
+//! Runs every `tests/browser/*.test.mjs` in Chromium, against the reference, the toy and a preview of it.
 //! `SCENARIO=words` runs only those with the words in their names.
 
-use crate::support::{Project, Run, Server, Tree, repository, tool};
+use crate::support::{ISADOC, Preview, Project, Run, Server, Tree, repository, tool};
 
 #[test]
 #[ignore = "needs chromium, node and `npm ci`"]
@@ -15,6 +15,10 @@ fn scenarios() {
         node.env(format!("{name}_URL"), url).env(format!("{name}_FOLDER"), project.path("site"));
         (server, project)
     });
+    let edited = Project::toy();
+    let preview = Preview::start(&edited);
+    node.env("PREVIEW_URL", format!("http://{}/", preview.address)).env("PREVIEW_FOLDER", edited.path(""));
+    node.env("ISADOC", ISADOC);
     let folder = repository("tests/browser");
     node.args(Tree::read(&folder).0.keys().filter(|name| name.ends_with(".test.mjs"))).current_dir(folder);
     let report = Run::of(&mut node).ok().stdout;

@@ -3,7 +3,6 @@
 use crate::support::{Project, Run, assert_has, form};
 use serde_json::json;
 use snapbox::{assert_data_eq, str};
-use std::process::Stdio;
 
 /// `src32` pins no digits, so these start the SHA-256 of its key.
 const SRC_PAGE: &str = "isa/toy1_src_6c5b9e.html";
@@ -11,7 +10,7 @@ const SRC_PAGE: &str = "isa/toy1_src_6c5b9e.html";
 #[test]
 fn ends_with_one_line() {
     let run = Project::locked().run("build").ok();
-    assert_data_eq!(run.stdout, "Built [..] pages and 1 redirect, checked [..] links, in [..] s: site\n");
+    assert_data_eq!(run.stdout, "Built [..] pages and 2 redirects, checked [..] links, in [..] s: site\n");
     assert_eq!(run.stderr, "");
 }
 
@@ -164,12 +163,4 @@ fn bad_usage_exits_with_2() {
     {
         assert_eq!(Project::empty().run(arguments).exits(2).stdout, "");
     }
-}
-
-#[test]
-fn a_closed_pipe_is_no_error() {
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let project = Project::toy();
-    assert_eq!(Run::of(project.command("export toy1").stdout(Stdio::from(writer))).ok().stderr, "");
 }

@@ -12,6 +12,13 @@ fn built_docs(release: u32) -> PathBuf {
     folder
 }
 
+/// A plain import, not built.
+pub fn imported(release: u32) -> Project {
+    let project = Project::empty();
+    Run::of(project.command("import llvm --into .").arg(built_docs(release).join("_sources"))).ok();
+    project
+}
+
 /// Imports into the project's own folder, and builds.
 fn import(release: u32, previous: &[u32], options: &str) -> (Project, Run) {
     let project = Project::empty();

@@ -3,18 +3,28 @@
 
 mod support;
 
+mod bad_assembler;
 mod bad_content;
 mod browser;
 mod build;
 mod check;
+mod diff;
+mod diff_since;
 mod external;
+mod import_assembler;
 mod import_llvm;
+mod init;
 mod ledger;
 mod limits;
 mod llvm_releases;
 mod mutations;
 mod output_folder;
 mod publishing;
+mod record;
 mod redirects;
 mod reference;
 mod saved_files;
+mod serve;
+mod show;
+mod terminal;
+mod verify;

@@ -53,6 +53,7 @@ fn rules_for_nginx_and_netlify() {
 # Written by isadoc from redirects.toml.
 location = "/docs/a \"b\" $c;{é}.html" { return 301 "/docs/isa/TOY1.html$is_args$args"; }
 location = "/docs/away.html" { if ($is_args) { return 301 "https://other.invalid/a:b/%24x?y=1&$args#z"; } return 301 "https://other.invalid/a:b/%24x?y=1#z"; }
+location = "/docs/instructions/plus.html" { return 301 "/docs/instructions/add.html$is_args$args"; }
 location = "/docs/manual.html" { return 301 "/docs/guide.html$is_args$args"; }
 location = "/docs/old/index.html" { return 301 "/docs/guide.html$is_args$args#sat"; }
 location = "/docs/old/" { return 301 "/docs/guide.html$is_args$args#sat"; }
@@ -64,6 +65,7 @@ location = "/docs/old/" { return 301 "/docs/guide.html$is_args$args#sat"; }
 # Written by isadoc from redirects.toml.
 /docs/a%20%22b%22%20%24c%3B%7B%C3%A9%7D.html /docs/isa/TOY1.html 301!
 /docs/away.html https://other.invalid/a%3Ab/$x?y=1#z 301!
+/docs/instructions/plus.html /docs/instructions/add.html 301!
 /docs/manual.html /docs/guide.html 301!
 /docs/old/index.html /docs/guide.html#sat 301!
 /docs/old/ /docs/guide.html#sat 301!
@@ -79,8 +81,8 @@ fn rules_past_a_server_s_limits_are_left_to_their_pages() {
     lines += &format!("'long.html' = 'https://other.invalid/{}'\n", "x".repeat(5000));
     let (run, site) = published(Project::toy().append("redirects.toml", &lines), &["cloudflare", "nginx"]);
     let rules: Vec<&str> = site.text("_redirects").lines().filter(|line| !line.starts_with('#')).collect();
-    assert_eq!((rules.len(), rules[0]), (2000, "/docs/manual.html /docs/guide.html 301"));
-    assert_has(&run.stderr, "2 redirects are past Cloudflare's limits");
+    assert_eq!((rules.len(), rules[0]), (2000, "/docs/instructions/plus.html /docs/instructions/add.html 301"));
+    assert_has(&run.stderr, "3 redirects are past Cloudflare's limits");
     assert!(site.has("long.html") && !site.text("redirects.nginx.conf").contains("long.html"));
 }
 

@@ -182,7 +182,7 @@ broken: guide.html#no: no such id on the page
   redirects.toml:3 (on b.html)
 broken: index.html#nor: no such id on the page
   redirects.toml:4 (on a.html)
-263 links on 17 pages: 2 broken destinations
+[..] links on [..] pages: 2 broken destinations
 error: the site has broken links, so nothing was written
 
 "#]]

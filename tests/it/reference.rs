@@ -10,6 +10,11 @@ pub static SITE: LazyLock<Tree> = LazyLock::new(|| {
     project.tree("site")
 });
 
+/// A file of the site's `api/`.
+pub fn target_json(name: &str) -> serde_json::Value {
+    SITE.text(&format!("api/{name}.json")).parse().unwrap()
+}
+
 /// Each page that LLVM published under `AMDGPU/`, with the last release that has it.
 pub fn published() -> Vec<(String, u32)> {
     let table = std::fs::read_to_string(repository("tests/fixtures/llvm_published_pages.tsv")).unwrap();

@@ -1,8 +1,10 @@
 //! Temporary projects, and runs of the binary in them.
 
+mod preview;
 mod server;
 mod site;
 
+pub use preview::Preview;
 pub use server::{Reply, Server};
 pub use site::{Html, Tree};
 

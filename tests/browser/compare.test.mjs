@@ -1,0 +1,62 @@
+import assert from "node:assert/strict";
+import { amdgpu, scenario, toy } from "./scenario.mjs";
+
+const counts = (page) => page.locator(".counts", { hasText: "added" }).innerText();
+
+scenario("a shared compare URL gives the command's counts", {}, async (page) => {
+  for (const [old, now, place] of [["gfx90a", "gfx942", "url"], ["gfx11", "gfx12", "file"], ["gfx12", "gfx8", "url"]]) {
+    await page.goto(amdgpu[place](`compare/index.html?old=${old}&new=${now}`));
+    assert.equal(`${old} → ${now}: ${await counts(page)}`, amdgpu.run("diff", old, now, "--summary").split("\n")[0]);
+  }
+});
+
+scenario("the compare page marks differences, and keeps its choices in the URL", {}, async (page) => {
+  await page.goto(amdgpu.url("compare/gfx90a-gfx942.html"));
+  await page.getByRole("link", { name: "side by side" }).click();
+  await counts(page);
+  await page.getByLabel("Filter by mnemonic").fill("buffer_load_dwordx2");
+  await page.reload();
+  await counts(page);
+  assert.deepEqual(await page.locator(".pair ins").allTextContents(), ["sc0", "nt", "sc1"]);
+  assert.ok((await page.locator(".pair del").allTextContents()).includes("glc"));
+});
+
+scenario("the compare page names a target that it lacks", {}, async (page) => {
+  await page.goto(toy.url("compare/index.html?old=toy9&new=toy2"));
+  await page.getByText("There is no toy9").waitFor();
+});
+
+async function switchTo(page, target) {
+  await page.locator(".switch summary").click();
+  await page.locator(".switch").getByRole("link", { name: target, exact: true }).click();
+  await page.locator(`main[data-target=${target}]`).waitFor();
+}
+
+scenario("switching target keeps the instruction, under its new name too", {}, async (page) => {
+  await page.goto(amdgpu.url("AMDGPU/AMDGPUAsmGFX942.html#buffer_load_dword"));
+  for (const [target, id] of [["gfx11", "buffer_load_b32"], ["gfx9", "buffer_load_dword"]]) {
+    await switchTo(page, target);
+    await page.waitForFunction((id) => {
+      const row = document.querySelector("tr:target");
+      const place = row?.getBoundingClientRect();
+      return row?.id === id && place.top > 0 && place.bottom < innerHeight;
+    }, id);
+  }
+});
+
+scenario("switching to a target that lacks the instruction says so", {}, async (page) => {
+  await page.goto(toy.file("isa/TOY1.html#neg"));
+  await switchTo(page, "toy2");
+  await page.getByText("neg is not on toy2").waitFor();
+  await page.getByRole("link", { name: "See which targets have it" }).click();
+  await page.getByText("This instruction is not on toy2").waitFor();
+});
+
+scenario("an instruction's page narrows to one target", {}, async (page) => {
+  await page.goto(amdgpu.url("instructions/buffer_load_dword.html"));
+  await page.getByLabel("Show").selectOption("gfx942");
+  await page.waitForURL(/#gfx942$/);
+  await page.locator(".form[hidden]").first().waitFor({ state: "attached" });
+  assert.match(await page.locator(".form:visible").innerText(), /sc0 nt sc1/);
+  assert.equal(await page.locator(".layout:visible").count(), 1);
+});

@@ -1,0 +1,191 @@
+//! `diff OLD NEW`.
+
+use crate::mutations::seeded;
+use crate::reference::{SITE, target_json};
+use crate::support::{Project, Run, assert_has, tool};
+use isadoc::diff::facts::TargetFacts;
+use isadoc::diff::{Diff, Filter};
+use isadoc::model::{Reference, TargetId};
+use isadoc::site::Resolved;
+use itertools::Itertools;
+use proptest::prelude::*;
+use proptest::sample::select;
+use serde_json::json;
+use snapbox::{assert_data_eq, str};
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+static REFERENCE: LazyLock<Reference> =
+    LazyLock::new(|| Resolved::new(isadoc::load::Project::Embedded.files().unwrap()).unwrap().reference);
+
+fn between(old: TargetId, new: TargetId) -> Diff {
+    Diff::between(&TargetFacts::new(&REFERENCE, old), &TargetFacts::new(&REFERENCE, new), &Filter::default())
+}
+
+fn any_target() -> impl Strategy<Value = TargetId> {
+    select(REFERENCE.target_ids().collect_vec())
+}
+
+#[test]
+fn a_target_equals_itself() {
+    for id in REFERENCE.target_ids() {
+        let diff = between(id, id);
+        assert_eq!((diff.counts().as_str(), diff.summary.len()), ("0 added, 0 removed, 0 renamed, 0 changed", 0));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(16))]
+
+    #[test]
+    fn swapping_sides_swaps_added_and_removed(old in any_target(), new in any_target()) {
+        let (forth, back) = (between(old, new), between(new, old));
+        prop_assert_eq!((&forth.added, &forth.removed), (&back.removed, &back.added));
+        let renamed = forth.renamed.iter().map(|renamed| (&renamed.old, &renamed.new)).sorted();
+        prop_assert!(renamed.eq(back.renamed.iter().map(|renamed| (&renamed.new, &renamed.old)).sorted()));
+        prop_assert_eq!(forth.changed.len(), back.changed.len());
+    }
+
+    #[test]
+    fn the_summary_leaves_out_no_mnemonic(old in any_target(), new in any_target()) {
+        let diff = between(old, new);
+        let told: BTreeSet<&String> = diff.summary.iter().flat_map(|line| &line.mnemonics).collect();
+        let changed = diff.changed.iter().map(|changed| &changed.mnemonic);
+        prop_assert_eq!(diff.added.iter().chain(&diff.removed).chain(changed).find(|name| !told.contains(name)), None);
+    }
+}
+
+#[test]
+fn the_port_to_gfx942_fits_a_screen_and_states_the_cache_bits_once() {
+    let summary = Project::empty().run("diff gfx90a gfx942 --summary").ok().stdout;
+    assert!(summary.lines().count() <= 24, "{summary}");
+    let line = summary.lines().filter(|line| line.contains("glc")).exactly_one().unwrap();
+    assert_has(line, "Modifiers glc, slc replaced by sc0, nt, sc1");
+    assert!(line.split_whitespace().next().unwrap().parse::<u32>().unwrap() > 190, "{line}");
+    let page = SITE.html("compare/gfx90a-gfx942.html").text;
+    assert_has(&page, summary.lines().next().unwrap().split_once(": ").unwrap().1);
+    assert_has(&page, "Modifiers glc, slc replaced by sc0, nt, sc1");
+}
+
+#[test]
+fn text_has_a_summary_and_then_details() {
+    assert_data_eq!(
+        Project::toy().run("diff toy100 tin2").ok().stdout,
+        str![[r#"
+toy1 → toy2: 1 added, 1 removed, 0 renamed, 1 changed
+
+    1  Removed instructions: neg
+    1  New instructions: mul
+    1  Modifier skip becomes required: load
+
+Details of toy1 → toy2
+- neg
++ mul
+~ load: Modifier skip becomes required
+
+"#]]
+    );
+}
+
+#[test]
+fn markdown_folds_the_details() {
+    assert_data_eq!(
+        Project::toy().run("diff toy1 toy2 --format markdown").ok().stdout,
+        str![[r#"
+### toy1 → toy2
+
+1 added, 1 removed, 0 renamed, 1 changed.
+
+- Removed instructions (1): `neg`
+- New instructions (1): `mul`
+- Modifier skip becomes required (1): `load`
+
+<details><summary>Details</summary>
+
+    - neg
+    + mul
+    ~ load: Modifier skip becomes required
+
+</details>
+
+"#]]
+    );
+}
+
+#[test]
+fn markdown_fits_a_pull_request_s_comment() {
+    let markdown = Project::empty().run("diff gfx9 gfx12 --format markdown").ok().stdout;
+    assert!(markdown.chars().count() < 65_536);
+    assert_has(&markdown, "more; `isadoc diff` prints all");
+}
+
+#[test]
+fn filters_narrow_the_json() {
+    let project = Project::toy();
+    for (filter, expected) in [
+        ("", json!([["mul"], ["neg"], "load"])),
+        ("--mnemonic M*", json!([["mul"], [], null])),
+        ("--mnemonic n?g --mnemonic load", json!([[], ["neg"], "load"])),
+        ("--encoding mem", json!([[], [], "load"])),
+        ("--encoding MEM --mnemonic mul", json!([[], [], null])),
+    ] {
+        let diff = &project.run(&format!("diff toy1 toy2 --format json {filter}")).ok().json()["targets"][0];
+        assert_eq!(json!([diff["added"], diff["removed"], diff["changed"][0]["mnemonic"]]), expected, "{filter}");
+    }
+}
+
+#[test]
+fn a_rename_says_whether_the_old_name_assembles() {
+    let project = Project::toy();
+    project.replace("content/targets/toy2.toml", "[forms]", "[aliases]\nneg = \"minus\"\n[forms]");
+    project.replace("content/targets/toy2.toml", "mul  dst32", "minus dst32, src32\nmul dst32");
+    let renamed = |pair| project.run(&format!("diff {pair} --format json")).ok().json()["targets"][0]["renamed"].take();
+    assert_eq!(renamed("toy1 toy2"), json!([{ "old": "neg", "new": "minus", "old_name_assembles": true }]));
+    assert_eq!(renamed("toy2 toy1"), json!([{ "old": "minus", "new": "neg", "old_name_assembles": false }]));
+}
+
+#[test]
+fn typos_get_suggestions() {
+    let project = Project::toy();
+    assert_has(&project.run("diff toy1 toy2000").fails().stderr, "did you mean `toy200`?");
+    assert_has(&project.run("diff toy1 toy2 --encoding MEMS").fails().stderr, "did you mean `MEM`?");
+}
+
+#[test]
+fn the_exit_code_tells_on_request() {
+    let project = Project::toy();
+    project.run("diff toy1 toy2 --exit-code").fails();
+    assert_eq!(project.run("diff toy1 toy101 --exit-code").ok().stdout, "No instruction changes: toy1\n");
+}
+
+/// Those that the target's first GPU has, asked of llvm-mc without the product's driver.
+fn known_to_llvm_mc<'a>(target: TargetId, mnemonics: &'a [String]) -> Vec<&'a String> {
+    let json = target_json(&REFERENCE[target].name);
+    let gpu = json["forms"][0]["example"]["gpu"].as_str().unwrap();
+    let project = Project::empty();
+    // An error may swallow the next line.
+    project.write("lines.s", mnemonics.join("\n\n") + "\n");
+    let mut command = tool("llvm-mc-22");
+    command.args(["-triple=amdgcn", &format!("-mcpu={gpu}"), "lines.s"]).current_dir(project.path(""));
+    let errors = Run::of(&mut command).stderr;
+    let refusals = errors.lines().filter(|line| line.contains(": error: ") && !line.contains("too few operands"));
+    let refused: BTreeSet<usize> = refusals.map(|line| line.split(':').nth(1).unwrap().parse().unwrap()).collect();
+    mnemonics.iter().enumerate().filter(|(index, _)| !refused.contains(&(2 * index + 1))).map(|pair| pair.1).collect()
+}
+
+#[test]
+#[ignore = "needs llvm-mc"]
+fn nothing_removed_assembles_on_the_new_gpu_and_nothing_added_on_the_old() {
+    let mut wrong = Vec::new();
+    let mut known_at_home = 0;
+    for (old, new) in REFERENCE.target_ids().tuple_windows() {
+        let diff = between(old, new);
+        for (target, mnemonics) in [(new, &diff.removed), (old, &diff.added)] {
+            let known = known_to_llvm_mc(target, mnemonics);
+            wrong.extend(known.iter().map(|name| format!("{}: {name} on {}", diff.title(), REFERENCE[target].name)));
+        }
+        known_at_home += known_to_llvm_mc(new, &diff.added).len();
+    }
+    assert!(known_at_home > 1000, "the probe knows only {known_at_home} mnemonics");
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}

@@ -1,0 +1,143 @@
+//! `verify`, with the real assembler.
+
+use crate::llvm_releases::imported;
+use crate::mutations::seeded;
+use crate::support::{Project, assert_has, form, repository};
+use itertools::Itertools;
+use proptest::sample::select;
+use proptest::strategy::{Strategy, ValueTree};
+use proptest::test_runner::TestRunner;
+use serde_json::Value;
+
+const VERIFY: &str = "verify --assembler llvm-mc-22";
+/// The target that is quickest to verify with all of its encodings.
+const GFX7: &str = "content/targets/gfx7.toml";
+
+#[derive(Debug)]
+struct Finding {
+    target: String,
+    fault: String,
+    subject: String,
+    mnemonic: String,
+    details: Value,
+}
+
+/// Verifies, which must fail.
+fn findings(project: &Project, targets: &[&str]) -> Vec<Finding> {
+    let report = project.run(&format!("{VERIFY} --format json --target {}", targets.join(" --target "))).fails().json();
+    let text = |value: &Value| value.as_str().unwrap().to_owned();
+    let mut all = Vec::new();
+    for target in report["targets"].as_array().unwrap() {
+        for cause in target["causes"].as_array().unwrap() {
+            all.extend(cause["findings"].as_array().unwrap().iter().map(|details| Finding {
+                target: text(&target["name"]),
+                fault: text(&cause["fault"]),
+                subject: text(&cause["subject"]),
+                mnemonic: text(&details["mnemonic"]),
+                details: details.clone(),
+            }));
+        }
+    }
+    all
+}
+
+#[test]
+#[ignore = "needs llvm-mc"]
+fn the_reference_passes_and_its_record_is_current() {
+    let project = Project::amdgpu();
+    project.remove("verified.lock");
+    assert_has(&project.run(VERIFY).ok().stdout, "The definitions agree with llvm-mc 22");
+    // Debian's next patch release must not fail this.
+    let lines = |text: String| text.lines().map(|line| line.split("llvm-mc 22.").take(1).join("")).collect_vec();
+    let committed = lines(std::fs::read_to_string(repository("verified.lock")).unwrap());
+    let differing = lines(project.read("verified.lock")).into_iter().zip_longest(committed);
+    let first = differing.into_iter().find(|pair| pair.as_ref().left() != pair.as_ref().right());
+    assert_eq!(first, None, "run `isadoc verify`, and commit verified.lock");
+}
+
+#[test]
+#[ignore = "needs llvm-mc"]
+fn planted_wrong_facts_are_caught_and_nothing_else() {
+    let project = Project::amdgpu();
+    let mut runner = TestRunner::new(seeded(1));
+    let mut planted: Vec<(String, &str)> = Vec::new();
+    // Encoding, text of the form, its replacement (or none, to drop the form), fault.
+    let plants = [
+        ("VOP1", " vdst32,", Some(" vdst64,"), "refused"),
+        ("DS", " vdst64,", Some(" vdst32,"), "refused"),
+        ("VOP2", "vsrc1=vsrc32", Some("vsrc1=src32_lit_lds_gfx7"), "refused"),
+        ("VOP1", " src32_lit_lds_gfx7", Some(" vsrc32"), "missing"),
+        ("DS", " gds", Some(" gds glc"), "refused"),
+        ("DS", "ds_offset16 gds", Some("ds_offset16"), "missing"),
+        ("SOP2", "s_", None, "missing"),
+    ];
+    for (encoding, old, new, fault) in plants.into_iter().cycle().take(3 * plants.len()) {
+        let text = project.read(GFX7);
+        let section = text.split(&format!("\n{encoding} = '''\n")).nth(1).unwrap().split("'''").next().unwrap();
+        let name = |line: &str| line.split(' ').next().unwrap().to_owned();
+        let free = section.lines().filter(|line| line.contains(old) && planted.iter().all(|own| own.0 != name(line)));
+        let line = select(free.map(str::to_owned).collect_vec()).new_tree(&mut runner).unwrap().current();
+        let wrong = new.map(|new| line.replacen(old, new, 1)).unwrap_or_default();
+        project.replace(GFX7, &format!("\n{line}\n"), &format!("\n{wrong}\n"));
+        planted.push((name(&line), fault));
+    }
+    // It came with gfx9.
+    let false_form = "s_mul_hi_u32 sdst32_m0_gfx7, ssrc0=ssrc32_lit_gfx7, ssrc1=ssrc32_lit_gfx7";
+    project.replace(GFX7, "SOP2 = '''\n", &format!("SOP2 = '''\n{false_form}\n"));
+    planted.push(("s_mul_hi_u32".to_owned(), "refused"));
+
+    let found = findings(&project, &["gfx7"]);
+    let is_caught =
+        |(name, fault): &&(String, &str)| found.iter().any(|own| own.mnemonic == *name && own.fault == *fault);
+    assert_eq!(planted.iter().find(|plant| !is_caught(plant)), None, "{found:#?}");
+    let innocent = found.iter().find(|own| planted.iter().all(|(name, _)| !own.mnemonic.starts_with(name)));
+    assert!(innocent.is_none(), "{innocent:?}");
+
+    let details = &found.iter().find(|own| own.mnemonic == "s_mul_hi_u32").unwrap().details;
+    let line = project.read(GFX7).lines().position(|line| line == false_form).unwrap() + 1;
+    assert_eq!([&details["file"], &details["content"]], [GFX7, false_form]);
+    assert_eq!(details["line"], line);
+    assert_has(details["assembly"].as_str().unwrap(), "s_mul_hi_u32 s");
+    assert_has(details["message"].as_str().unwrap(), "not supported on this GPU");
+
+    let target = project.run("export gfx7").ok().json();
+    assert!(form(&target, "s_mul_hi_u32")["example"].is_null() && form(&target, "s_endpgm")["example"].is_object());
+}
+
+#[test]
+#[ignore = "needs llvm-mc"]
+fn an_unneeded_exception_a_wrong_layout_and_a_wrong_example_are_errors() {
+    let project = Project::amdgpu();
+    let exception = "[[exceptions]]\nmnemonics = [\"s_nop\"]\nsubject = \"modifier glc\"\nreason = \"None.\"\n";
+    project.replace(GFX7, "[modifier_lists]", &format!("{exception}[modifier_lists]"));
+    let swapped = "SSRC1    15:8  ssrc0 s\nSSRC0    7:0   ssrc1,ssrc2 s";
+    project.replace("content/layouts/gfx6.toml", "SSRC1    15:8  ssrc1,ssrc2 s\nSSRC0    7:0   ssrc0 s", swapped);
+    project.prepend(GFX7, "about = '''\n```asm gfx7\ns_mov_b32 v0, s0\n```\n'''\n");
+    let report = project.run(&format!("{VERIFY} --target gfx7")).fails().stdout;
+    assert_has(&report, "gfx7: modifier glc has an exception that is no longer needed");
+    assert_has(&report, "no field of layout sop2_gfx6 holds ssrc0");
+    assert_has(&report, "s_mov_b32 v0, s0");
+}
+
+#[test]
+#[ignore = "needs llvm-mc and LLVM's docs"]
+fn the_faults_of_llvm_22_s_pages_are_reported() {
+    let found = findings(&imported(22), &["gfx942", "gfx11", "gfx12"]);
+    let mnemonics = |target: &str, fault: &str, subject: &str| {
+        let own =
+            found.iter().filter(|own| own.target == target && own.fault == fault && own.subject.starts_with(subject));
+        own.map(|own| own.mnemonic.as_str()).collect_vec()
+    };
+    assert!(mnemonics("gfx942", "refused", "modifier gds").contains(&"ds_add_u32"));
+    assert!(mnemonics("gfx11", "missing", "").contains(&"v_mov_b16"));
+    assert!(mnemonics("gfx12", "refused", "mnemonic").len() > 200);
+    assert!(mnemonics("gfx12", "refused", "modifier").len() > 200);
+}
+
+#[test]
+#[ignore = "needs llvm-mc and LLVM's docs"]
+fn the_six_false_loads_of_llvm_19_are_reported() {
+    let found = findings(&imported(19), &["gfx11"]);
+    let loads = found.iter().filter(|own| own.fault == "refused" && own.mnemonic.starts_with("buffer_load_lds_"));
+    assert_eq!(loads.map(|own| &own.mnemonic).unique().count(), 6);
+}
