@@ -2,12 +2,16 @@
 //! `SCENARIO=words` runs only those with the words in their names.
 
 use crate::support::{ISADOC, Preview, Project, Run, Server, Tree, repository, tool};
+use std::process::Stdio;
 
 #[test]
 #[ignore = "needs chromium, node and `npm ci`"]
 fn scenarios() {
     let mut node = tool("node");
-    node.env("CHROMIUM", tool("chromium").get_program()).args(["--test", "--test-reporter=spec"]);
+    node.env("CHROMIUM", tool("chromium").get_program()).arg("--test");
+    for stream in ["stdout", "stderr"] {
+        node.args(["--test-reporter=spec", &format!("--test-reporter-destination={stream}")]);
+    }
     let _served = [("AMDGPU", Project::amdgpu()), ("TOY", Project::toy())].map(|(name, project)| {
         let server = Server::of_site(project.path("site"));
         let url = format!("{}/docs/", server.url);
@@ -21,7 +25,8 @@ fn scenarios() {
     node.env("ISADOC", ISADOC);
     let folder = repository("tests/browser");
     node.args(Tree::read(&folder).0.keys().filter(|name| name.ends_with(".test.mjs"))).current_dir(folder);
+    // A second report goes straight to the terminal, so that a slow run shows its progress.
+    node.stderr(Stdio::inherit());
     let report = Run::of(&mut node).ok().stdout;
-    println!("{report}");
     assert!(report.contains('✔'), "no scenario ran");
 }

@@ -2,7 +2,7 @@
 
 use crate::mutations::seeded;
 use crate::reference::{SITE, target_json};
-use crate::support::{Project, Run, assert_has, tool};
+use crate::support::{Project, Run, assert_has, form, tool};
 use isadoc::diff::facts::TargetFacts;
 use isadoc::diff::{Diff, Filter};
 use isadoc::model::{Reference, TargetId};
@@ -10,7 +10,7 @@ use isadoc::site::Resolved;
 use itertools::Itertools;
 use proptest::prelude::*;
 use proptest::sample::select;
-use serde_json::json;
+use serde_json::{Value, json};
 use snapbox::{assert_data_eq, str};
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -158,34 +158,46 @@ fn the_exit_code_tells_on_request() {
     assert_eq!(project.run("diff toy1 toy101 --exit-code").ok().stdout, "No instruction changes: toy1\n");
 }
 
-/// Those that the target's first GPU has, asked of llvm-mc without the product's driver.
-fn known_to_llvm_mc<'a>(target: TargetId, mnemonics: &'a [String]) -> Vec<&'a String> {
-    let json = target_json(&REFERENCE[target].name);
-    let gpu = json["forms"][0]["example"]["gpu"].as_str().unwrap();
+/// The lines that the target's first GPU takes, asked of llvm-mc without the product's driver.
+fn taken(target: &Value, lines: &[&str]) -> Vec<String> {
+    let gpu = target["forms"][0]["example"]["gpu"].as_str().unwrap();
     let project = Project::empty();
     // An error may swallow the next line.
-    project.write("lines.s", mnemonics.join("\n\n") + "\n");
+    project.write("lines.s", lines.join("\n\n") + "\n");
     let mut command = tool("llvm-mc-22");
     command.args(["-triple=amdgcn", &format!("-mcpu={gpu}"), "lines.s"]).current_dir(project.path(""));
     let errors = Run::of(&mut command).stderr;
-    let refusals = errors.lines().filter(|line| line.contains(": error: ") && !line.contains("too few operands"));
-    let refused: BTreeSet<usize> = refusals.map(|line| line.split(':').nth(1).unwrap().parse().unwrap()).collect();
-    mnemonics.iter().enumerate().filter(|(index, _)| !refused.contains(&(2 * index + 1))).map(|pair| pair.1).collect()
+    let errors = errors.lines().filter_map(|line| line.split_once(": error: "));
+    let refused = errors.filter_map(|(place, message)| {
+        let index = place.split(':').nth(1).unwrap().parse::<usize>().unwrap() / 2;
+        // Of a name alone, this says that the GPU has it.
+        (lines[index].contains(' ') || !message.starts_with("too few operands")).then_some(index)
+    });
+    let refused: BTreeSet<usize> = refused.collect();
+    (0..lines.len())
+        .filter(|index| !refused.contains(index))
+        .map(|index| format!("{} on {gpu}", lines[index]))
+        .collect()
 }
 
 #[test]
 #[ignore = "needs llvm-mc"]
 fn nothing_removed_assembles_on_the_new_gpu_and_nothing_added_on_the_old() {
-    let mut wrong = Vec::new();
-    let mut known_at_home = 0;
+    let (mut wrong, mut taken_at_home) = (Vec::new(), 0);
     for (old, new) in REFERENCE.target_ids().tuple_windows() {
         let diff = between(old, new);
-        for (target, mnemonics) in [(new, &diff.removed), (old, &diff.added)] {
-            let known = known_to_llvm_mc(target, mnemonics);
-            wrong.extend(known.iter().map(|name| format!("{}: {name} on {}", diff.title(), REFERENCE[target].name)));
+        let [old, new] = [old, new].map(|id| target_json(&REFERENCE[id].name));
+        for (home, away, mnemonics) in [(&old, &new, &diff.removed), (&new, &old, &diff.added)] {
+            // With a suffix, the assembler may know a name and still refuse all operands.
+            let lines = mnemonics.iter().map(|mnemonic| match REFERENCE.split(mnemonic).1 {
+                "" => mnemonic,
+                _ => form(home, mnemonic)["example"]["text"].as_str().unwrap(),
+            });
+            let lines = lines.collect_vec();
+            wrong.extend(taken(away, &lines).iter().map(|line| format!("{}: {line}", diff.title())));
+            taken_at_home += taken(home, &lines).len();
         }
-        known_at_home += known_to_llvm_mc(new, &diff.added).len();
     }
-    assert!(known_at_home > 1000, "the probe knows only {known_at_home} mnemonics");
+    assert!(taken_at_home > 1000, "only {taken_at_home} lines were taken where they belong");
     assert!(wrong.is_empty(), "{wrong:#?}");
 }

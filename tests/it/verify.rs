@@ -66,7 +66,7 @@ fn planted_wrong_facts_are_caught_and_nothing_else() {
         ("VOP1", " vdst32,", Some(" vdst64,"), "refused"),
         ("DS", " vdst64,", Some(" vdst32,"), "refused"),
         ("VOP2", "vsrc1=vsrc32", Some("vsrc1=src32_lit_lds_gfx7"), "refused"),
-        ("VOP1", " src32_lit_lds_gfx7", Some(" vsrc32"), "missing"),
+        ("VOP1", " src32_lit_lds_gfx7", Some(" src=vsrc32"), "missing"),
         ("DS", " gds", Some(" gds glc"), "refused"),
         ("DS", "ds_offset16 gds", Some("ds_offset16"), "missing"),
         ("SOP2", "s_", None, "missing"),
@@ -89,7 +89,7 @@ fn planted_wrong_facts_are_caught_and_nothing_else() {
     let found = findings(&project, &["gfx7"]);
     let is_caught =
         |(name, fault): &&(String, &str)| found.iter().any(|own| own.mnemonic == *name && own.fault == *fault);
-    assert_eq!(planted.iter().find(|plant| !is_caught(plant)), None, "{found:#?}");
+    assert_eq!(planted.iter().find(|plant| !is_caught(plant)), None);
     let innocent = found.iter().find(|own| planted.iter().all(|(name, _)| !own.mnemonic.starts_with(name)));
     assert!(innocent.is_none(), "{innocent:?}");
 
