@@ -89,7 +89,7 @@ fn renames(reference: &Reference) -> Vec<(String, String)> {
         let own = [with_target(&settings.target_url, name), api_path(name), with_target(&operands, name)];
         own.into_iter().chain([changes_path(name, "*"), changes_path("*", name)])
     };
-    pairs.flat_map(|(former, name)| paths(former).into_iter().zip(paths(name))).collect()
+    pairs.flat_map(|(former, name)| paths(former).zip(paths(name))).collect()
 }
 
 /// A line of `redirects.toml` for a lost URL: to the same page under the target's new name, else

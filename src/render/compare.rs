@@ -80,16 +80,18 @@ pub fn chooser(canvas: &Canvas) -> Rendered<String> {
     )
 }
 
+type Named<'a, T> = Vec<(&'a str, T)>;
+
 /// All that the script needs to line this target up with any other: what each spelling assembles
 /// as, and for each mnemonic an id that is equal where the facts are.
 #[derive(Serialize)]
 struct Data<'a> {
     name: &'a str,
     /// Each mnemonic's instruction, id, and forms as an encoding and an index into `shapes`.
-    mnemonics: BTreeMap<&'a str, (usize, String, Vec<(&'a str, usize)>)>,
+    mnemonics: BTreeMap<&'a str, (usize, String, Named<'a, usize>)>,
     spellings: BTreeMap<&'a str, &'a str>,
     /// Operands as a name and an index into `facts`, then modifiers as a name and an id.
-    shapes: Vec<(Vec<(&'a str, usize)>, Vec<(&'a str, String)>)>,
+    shapes: Vec<(Named<'a, usize>, Named<'a, String>)>,
     facts: Vec<Vec<String>>,
 }
 

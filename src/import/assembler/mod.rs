@@ -21,6 +21,8 @@ use anyhow::{Result, bail};
 use draft::Draft;
 use indicatif::ProgressBar;
 
+type Step = fn(&mut Draft) -> Result<()>;
+
 pub struct Request<'a> {
     pub gpu: &'a str,
     pub like: TargetId,
@@ -55,7 +57,7 @@ pub fn import(
         bail!(reason);
     }
     let mut draft = Draft::new(project.reference, request, Session::new(assembler, request.gpu));
-    let steps: [(&str, fn(&mut Draft) -> Result<()>); 9] = [
+    let steps: [(&str, Step); 9] = [
         ("Finding its modes", refine::find_modes),
         ("Trying the forms of the like target", seed::from_like),
         ("Sweeping the disassembler", sweep::find_names),

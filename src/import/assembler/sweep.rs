@@ -61,7 +61,7 @@ fn try_names(draft: &mut Draft, names: &[String], modes: &[String]) -> Result<()
 /// No disassembly shows an alias, but the assembler suggests those that are a letter from a name.
 fn near_names(draft: &mut Draft) -> Result<Vec<String>> {
     let is_new = |name: &&String| {
-        draft.knowledge.names.get(*name).is_none()
+        !draft.knowledge.names.contains_key(*name)
             || !draft.forms.iter().any(|settled| *settled.form.mnemonic == ***name)
     };
     let lines = draft
