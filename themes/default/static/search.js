@@ -170,14 +170,16 @@
     else return;
     event.preventDefault();
   });
-  dialog.addEventListener("close", () => setQuery("q", ""));
+  // The event comes late, and the dialog may be open again by then.
+  dialog.addEventListener("close", () => setQuery("q", dialog.open ? input.value : ""));
   dialog.addEventListener("click", (event) => {
     // A result on this same page loads nothing, so the dialog would stay over it.
     const link = event.target instanceof Element ? event.target.closest("a") : null;
     if (event.target === dialog || link?.pathname === location.pathname) dialog.close();
   });
   document.addEventListener("keydown", (event) => {
-    const isTyping = event.target instanceof Element && event.target.matches("input:not([type=checkbox]), textarea");
+    // The dialog's own field keeps the focus for a moment after it closes.
+    const isTyping = event.target !== input && event.target instanceof Element && event.target.matches("input:not([type=checkbox]), textarea");
     if (event.key !== "/" || isTyping || event.ctrlKey || event.metaKey || dialog.open) return;
     event.preventDefault();
     open();
