@@ -141,7 +141,7 @@ impl<'a> Place<'a> {
                 }
             },
             (_, "toml") if name.starts_with("content/targets/") => Self::Target,
-            (_, "toml") => Self::Definitions,
+            (_, "toml") if name.starts_with("content/") => Self::Definitions,
             (_, "md") if name.starts_with("content/pages/") => Self::Page(stem),
             (_, "md") if name.starts_with("content/notes/") => Self::Note(stem),
             // Notepad adds this ending, and Windows hides it.

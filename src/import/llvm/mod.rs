@@ -12,9 +12,9 @@ mod rst;
 mod supplement;
 
 use super::emit::{target_file, to_toml};
+use crate::load::Files;
 use crate::load::format::{DefinitionsFile, PageHead, Table, Text};
 use crate::load::project::{LEDGER, REDIRECTS, SETTINGS};
-use crate::load::{Files, schemas};
 use crate::plan::ledger;
 use crate::problem::{Problem, Report};
 use crate::prose::slug;
@@ -60,8 +60,6 @@ pub fn import(docs: &Path, previous: &[PathBuf], facts_only: bool) -> Result<Imp
     files.insert(REDIRECTS.to_owned(), heirs.to_toml().into());
     let site = Site::new(files.clone(), None).with_context(unsound)?;
     files.insert(LEDGER.to_owned(), ledger::updated(&site.content, &site.plan).into());
-    // Last, since they are no input of a build.
-    files.extend(schemas::files());
     Ok(Imported {
         files,
         targets: release.targets.len(),
@@ -75,7 +73,7 @@ fn repeated_rows(rows: &[rows::Row]) -> Vec<Problem> {
 }
 
 fn content(release: &Release, catalog: &Catalog, supplement: &Supplement, facts_only: bool) -> Parsed<Files> {
-    let mut files = Files::new();
+    let mut files = crate::load::schemas::files();
     let mut add = |name: &str, text: String| drop(files.insert(name.to_owned(), text.into()));
     let credit = if facts_only { FACTS_CREDIT } else { PROSE_CREDIT };
     add(SETTINGS, SETTINGS_TEXT.replace("CREDIT", credit));
