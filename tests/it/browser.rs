@@ -28,5 +28,6 @@ fn scenarios() {
     // A second report goes straight to the terminal, so that a slow run shows its progress.
     node.stderr(Stdio::inherit());
     let report = Run::of(&mut node).ok().stdout;
-    assert!(report.contains('✔'), "no scenario ran");
+    // A file with no scenario is reported as a pass of its own.
+    assert!(report.lines().any(|line| line.starts_with('✔') && !line.contains(".test.mjs")), "no scenario ran");
 }
