@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { compareLoads, launch, timeEdits } from "./browser.mjs";
+import { compareInferred } from "./inference.mjs";
 import { compare } from "./measure.mjs";
 import { readPages, writeHugo, writeSphinx } from "./peers.mjs";
 import { withForms, withTargets } from "./scale.mjs";
@@ -79,6 +80,7 @@ const parts = {
       await browser.close();
     }
   },
+  inference: () => compareInferred(isadoc, at("reference"), scratch),
 };
 
 try {

@@ -9,6 +9,7 @@ pub mod check;
 pub mod commands;
 pub mod diff;
 pub mod import;
+pub mod json;
 pub mod load;
 pub mod model;
 pub mod plan;

@@ -1,6 +1,7 @@
 //! Findings with files and lines, as text, JSON and GitHub annotations.
 
 use super::{Broken, Findings};
+use crate::json::SCHEMA;
 use crate::problem::count;
 use crate::style::{BAD, STRONG};
 use anyhow::Result;
@@ -59,7 +60,7 @@ impl Report {
             occurrences: places.into_iter().sorted().dedup_by(|a, b| (&a.file, a.line) == (&b.file, b.line)).collect(),
         });
         Ok(Self {
-            schema: 1,
+            schema: SCHEMA,
             pages,
             links: findings.links,
             external_unchecked: findings.external.len(),
@@ -78,7 +79,7 @@ impl Report {
                 .map(|(file, line)| Occurrence { file: file.clone(), line: *line, page: None })
                 .collect(),
         });
-        Self { schema: 1, pages: 0, links: 0, external_unchecked: 0, findings: findings.collect() }
+        Self { schema: SCHEMA, pages: 0, links: 0, external_unchecked: 0, findings: findings.collect() }
     }
 
     pub fn annotations(&self) -> String {

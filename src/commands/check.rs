@@ -1,8 +1,8 @@
 use super::{Outcome, Place, base_url, output};
 use crate::check::folder::check_folder;
 use crate::check::report::Report;
+use crate::json::to_json;
 use crate::load::project::slashed;
-use crate::render::api::to_json;
 use crate::site::Site;
 use anyhow::Result;
 use std::path::PathBuf;

@@ -2,10 +2,10 @@ use super::{Outcome, Place, output};
 use crate::diff::facts::TargetFacts;
 use crate::diff::print::Comparison;
 use crate::diff::{Diff, Filter, revision};
+use crate::json::{SCHEMA, to_json};
 use crate::load::Project;
 use crate::model::Reference;
 use crate::problem::did_you_mean;
-use crate::render::api::{SCHEMA, to_json};
 use crate::site::Resolved;
 use anyhow::{Context, Result, bail};
 use std::path::Path;
@@ -105,8 +105,17 @@ fn filter(args: &Args, references: &[&Reference]) -> Result<Filter> {
             did_you_mean(typed, known()).map(|guess| format!("; {guess}")).unwrap_or_default()
         );
     }
-    Ok(Filter {
-        mnemonics: args.mnemonic.iter().map(|pattern| WildMatch::new(&pattern.to_lowercase())).collect(),
-        encodings: args.encoding.clone(),
-    })
+    let mnemonics: Vec<_> = args.mnemonic.iter().map(|pattern| WildMatch::new(&pattern.to_lowercase())).collect();
+    let names = || {
+        references.iter().flat_map(|reference| {
+            let forms = reference.targets.iter().flat_map(|target| &target.forms);
+            forms.flat_map(|form| [reference.split(&form.mnemonic).0, &form.mnemonic])
+        })
+    };
+    // Or a slip would read as "nothing changed".
+    if let Some(pattern) = mnemonics.iter().find(|pattern| !names().any(|name| pattern.matches(name))) {
+        let guess = did_you_mean(&pattern.to_string(), names());
+        bail!("no instruction matches `{pattern}`{}", guess.map(|guess| format!("; {guess}")).unwrap_or_default());
+    }
+    Ok(Filter { mnemonics, encodings: args.encoding.clone() })
 }

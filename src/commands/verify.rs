@@ -1,7 +1,7 @@
 use super::{Outcome, Place, output};
+use crate::json::to_json;
 use crate::load::project::RECORD;
 use crate::model::Record;
-use crate::render::api::to_json;
 use crate::site::Resolved;
 use crate::verify::{Assembler, verify};
 use crate::write;

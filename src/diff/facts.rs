@@ -183,7 +183,7 @@ impl<'a> Reader<'a> {
         let facts = self.modifiers.entry(id).or_insert_with(|| {
             let keywords = modifier.syntax.keywords().map(str::to_owned).sorted().dedup().collect_vec();
             // Where each instruction takes its own few values, the list of all says nothing of it.
-            let syntax = if modifier.varies { keywords.clone() } else { modifier.syntax.canonical() };
+            let syntax = if modifier.varies { keywords.clone() } else { modifier.syntax.alternatives() };
             Arc::new(ModifierFacts { name: modifier.name.clone(), keywords, syntax })
         });
         facts.clone()

@@ -87,7 +87,10 @@ impl Sources {
 
     /// Where `needle` first stands within `span`.
     pub fn find(&self, span: Span, needle: &str) -> Option<Span> {
-        let start = self.text(span.file).get(span.range())?.find(needle)?;
+        let text = self.text(span.file).get(span.range())?;
+        // A long string stands right behind its quotes, and to search for it costs ten times more.
+        let inside = text.trim_start_matches(['\'', '"', '\n']);
+        let start = if inside.starts_with(needle) { text.len() - inside.len() } else { text.find(needle)? };
         Some(span.part(start..start + needle.len()))
     }
 

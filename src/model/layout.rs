@@ -81,9 +81,11 @@ impl Reference {
     pub fn layout_of(&self, target: TargetId, form: &Form, bytes: &[u8]) -> Option<LayoutId> {
         let fits = self[target].layouts.iter().filter_map(|&id| {
             let Layout { encodings, mnemonics, bits, .. } = &self[id];
+            if !encodings.is_empty() && !encodings.contains(&form.encoding) {
+                return None;
+            }
             let agreeing = self[id].fit(bytes)?;
-            let is_for_it = (encodings.is_empty() || encodings.contains(&form.encoding))
-                && (mnemonics.is_empty() || mnemonics.iter().any(|pattern| pattern.matches(&form.mnemonic)));
+            let is_for_it = mnemonics.is_empty() || mnemonics.iter().any(|pattern| pattern.matches(&form.mnemonic));
             is_for_it.then_some((agreeing, !mnemonics.is_empty(), *bits, id))
         });
         fits.max().map(|(.., id)| id)

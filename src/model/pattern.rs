@@ -131,6 +131,21 @@ impl Syntax {
         let values = self.values.iter().map(|(value, _)| value.clone());
         self.patterns.iter().map(Pattern::canonical).sorted().chain(values.sorted()).collect()
     }
+
+    /// As [`Self::canonical`], but `mul:{2|4}` equals the two patterns `mul:2` and `mul:4`.
+    pub fn alternatives(&self) -> Vec<String> {
+        let is_choice = |pattern: &&Pattern| {
+            let mut open = pattern.parts.iter().filter(|part| !matches!(part, Part::Text(_)));
+            matches!((open.next(), open.next()), (Some(Part::Choice(_) | Part::Value), None))
+        };
+        let (choices, others): (Vec<_>, Vec<_>) = self.patterns.iter().partition(is_choice);
+        let spelt =
+            choices.iter().flat_map(|pattern| pattern.spellings(&self.values)).map(|text| text.replace(' ', ""));
+        let has_value = |patterns: &[&Pattern]| patterns.iter().any(|pattern| pattern.parts.contains(&Part::Value));
+        let values = self.values.iter().filter(|_| has_value(&others) || !has_value(&choices));
+        let rest = others.iter().map(|pattern| pattern.canonical()).chain(values.map(|(value, _)| value.clone()));
+        spelt.chain(rest).sorted().dedup().collect()
+    }
 }
 
 /// The word before a modifier's colon.

@@ -1,13 +1,12 @@
 //! The JSON that the site publishes and `export` prints.
 
+use crate::json::{SCHEMA, to_json};
 use crate::model::*;
 use crate::plan;
 use crate::site_path::encode;
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
-
-pub const SCHEMA: u32 = 1;
 
 #[derive(Serialize)]
 struct TargetData<'a> {
@@ -59,10 +58,6 @@ struct ExampleData<'a> {
     gpu: Option<&'a String>,
     features: &'a str,
     bytes: String,
-}
-
-pub fn to_json(data: &impl Serialize) -> String {
-    serde_json::to_string(data).expect("every key is a string") + "\n"
 }
 
 pub fn index(reference: &Reference) -> String {

@@ -129,6 +129,7 @@ pub fn template_of(output: &Output) -> &'static str {
         Output::Changes(..) => "changes.html",
         Output::Compare => "compare.html",
         Output::Redirect(_) => "redirect.html",
+        Output::NotFound => "404.html",
         _ => "base.html",
     }
 }

@@ -1,7 +1,7 @@
 //! The search index. It is a script, since a page on `file://` may load those and no other data.
 
-use super::api::to_json;
 use super::page::Canvas;
+use crate::json::to_json;
 use crate::model::*;
 use crate::prose;
 use indexmap::IndexSet;

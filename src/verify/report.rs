@@ -2,6 +2,7 @@
 
 use super::Outcome;
 use super::finding::Fault;
+use crate::json::SCHEMA;
 use crate::load::Sources;
 use crate::model::Reference;
 use crate::problem::count;
@@ -92,7 +93,7 @@ impl Report {
                 causes: causes.collect(),
             }
         });
-        Self { schema: 1, assembler: assembler.to_owned(), targets: targets.collect() }
+        Self { schema: SCHEMA, assembler: assembler.to_owned(), targets: targets.collect() }
     }
 
     /// What could not be checked has not passed.

@@ -145,6 +145,11 @@ fn a_rename_says_whether_the_old_name_assembles() {
 }
 
 #[test]
+fn a_pattern_that_matches_nothing_is_no_clean_result() {
+    assert_has(&Project::toy().run("diff toy1 toy2 --mnemonic loda").fails().stderr, "no instruction matches `loda`");
+}
+
+#[test]
 fn typos_get_suggestions() {
     let project = Project::toy();
     assert_has(&project.run("diff toy1 toy2000").fails().stderr, "did you mean `toy200`?");

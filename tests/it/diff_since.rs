@@ -91,6 +91,14 @@ fn keys_digits_names_and_line_breaks_are_no_change() {
 }
 
 #[test]
+fn a_choice_equals_its_words_as_patterns() {
+    let project = with_copy();
+    project.replace("../old/content/definitions.toml", r#""skip:{0..255}""#, r#""skip:2", "skip:4""#);
+    project.replace("content/definitions.toml", "skip:{0..255}", "skip:{4|2}");
+    assert_eq!(project.run("diff --since ../old").ok().stdout, "No instruction changes: toy1, toy2\n");
+}
+
+#[test]
 fn a_changed_definition_reaches_the_forms_that_use_it() {
     let project = with_copy();
     project.replace("content/operands.toml", "kinds = [\"r\", \"tiny\"]", "kinds = [\"r\"]");

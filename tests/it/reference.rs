@@ -1,6 +1,9 @@
 //! The AMDGPU reference that ships in the binary.
 
 use crate::support::{Project, Run, Tree, assert_has, repository};
+use crate::support::{Run, tool};
+use isadoc::site::Resolved;
+use std::process::Stdio;
 use std::sync::LazyLock;
 
 /// Built once, outside any project.
@@ -84,4 +87,19 @@ fn a_build_from_files_is_the_same_with_one_thread_or_many() {
         Run::of(project.command("build").env("RAYON_NUM_THREADS", threads)).ok();
         project.tree("site").assert_same(&SITE);
     }
+}
+
+#[test]
+#[ignore = "needs llvm-mc-22"]
+fn every_gpu_that_the_assembler_knows_has_one_target() {
+    let mut assembler = tool("llvm-mc-22");
+    let help = Run::of(assembler.args(["-triple=amdgcn", "-mcpu=help"]).stdin(Stdio::null()));
+    let is_gpu = |name: &&str| name.starts_with("gfx") && !name.contains('-');
+    let processors = help.stderr.lines().filter(|line| line.ends_with(" processor."));
+    let known: Vec<&str> = processors.filter_map(|line| line.split_whitespace().next()).filter(is_gpu).collect();
+    let project = Resolved::new(isadoc::load::Project::Embedded.files().unwrap()).unwrap();
+    let mut ours: Vec<&str> =
+        project.reference.targets.iter().flat_map(|target| &target.gpus).map(|gpu| &*gpu.name).collect();
+    ours.sort_unstable();
+    assert_eq!(ours, known);
 }
