@@ -1,7 +1,6 @@
 //! The AMDGPU reference that ships in the binary.
 
-use crate::support::{Project, Run, Tree, assert_has, repository};
-use crate::support::{Run, tool};
+use crate::support::{Project, Run, Tree, assert_has, repository, tool};
 use isadoc::site::Resolved;
 use std::process::Stdio;
 use std::sync::LazyLock;
@@ -90,7 +89,7 @@ fn a_build_from_files_is_the_same_with_one_thread_or_many() {
 }
 
 #[test]
-#[ignore = "needs llvm-mc-22"]
+#[ignore = "needs llvm-mc"]
 fn every_gpu_that_the_assembler_knows_has_one_target() {
     let mut assembler = tool("llvm-mc-22");
     let help = Run::of(assembler.args(["-triple=amdgcn", "-mcpu=help"]).stdin(Stdio::null()));
