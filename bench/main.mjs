@@ -15,6 +15,7 @@ const runs = Number(values.runs);
 const repository = join(import.meta.dirname, "..");
 const isadoc = join(repository, "target/release/isadoc");
 const llvmSite = join(process.env.LLVM_DOCS, "llvm-22/usr/share/doc/llvm-22-doc/html");
+const sources = join(llvmSite, "_sources");
 const scratch = mkdtempSync(join(tmpdir(), "isadoc-bench-"));
 const at = (/** @type {string} */ name) => join(scratch, name);
 const run = (/** @type {string[]} */ [program, ...rest]) => execFileSync(program, rest, { stdio: "pipe" });
@@ -57,9 +58,11 @@ const parts = {
     compare("Command", lines.map(job), { ...setting, runs: runs * 3 });
   },
   scale() {
+    // Prose would link to operands of the forms that `withForms` takes out.
+    run([isadoc, "import", "llvm", sources, "--facts-only", "--into", at("facts")]);
     const makers = {
       targets: (folder, times) => withTargets(at("imported"), folder, times),
-      forms: (folder, times) => withForms(at("imported"), folder, "gfx11", times),
+      forms: (folder, times) => withForms(at("facts"), folder, "gfx11", times),
     };
     for (const [what, make] of Object.entries(makers)) {
       const jobs = [1, 10].map((times) => {
@@ -86,7 +89,6 @@ const parts = {
 try {
   const unknown = positionals.find((name) => !Object.hasOwn(parts, name));
   if (unknown || !(runs >= 1)) throw new Error(`usage: bench/run [--runs N] [${Object.keys(parts).join(" | ")}]...`);
-  const sources = join(llvmSite, "_sources");
   const pages = readPages(sources);
   writeHugo(pages, at("hugo"));
   writeSphinx(pages, at("sphinx"));

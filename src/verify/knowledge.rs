@@ -79,12 +79,27 @@ impl Knowledge {
                 knowledge.names.entry(alias.clone()).or_insert(id);
             }
         }
+        knowledge.add_unused(reference);
         // Half of a named register is covered by asking for the whole.
         let halves = knowledge.kinds.clone();
         knowledge
             .kinds
             .retain(|&kind| !halves.iter().any(|&whole| whole != kind && is_part_of(reference, kind, whole)));
         knowledge
+    }
+
+    /// What the project declares for a GPU that it does not have yet.
+    fn add_unused(&mut self, reference: &Reference) {
+        self.kinds.extend(reference.kind_ids().filter(|&kind| reference[kind].mode.is_some()));
+        let used = self.variants.clone();
+        for suffix in
+            reference.settings.suffixes.iter().filter(|&suffix| used.keys().all(|used| used.suffix != *suffix))
+        {
+            // A suffix that ends in another takes the same controls.
+            for (variant, controls) in used.iter().filter(|(variant, _)| suffix.ends_with(&variant.suffix)) {
+                self.variants.insert(Variant { suffix: suffix.clone(), ..variant.clone() }, controls.clone());
+            }
+        }
     }
 
     fn learn(&mut self, reference: &Reference, form: &Form) {

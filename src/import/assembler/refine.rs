@@ -40,7 +40,15 @@ pub fn find_modes(draft: &mut Draft) -> Result<()> {
             .filter(|form| reference.split(&form.mnemonic).1.is_empty());
         let users =
             users.filter_map(|form| Some((form.clone(), ask(form)?))).unique_by(|(form, _)| form.mnemonic.clone());
-        let (forms, asks): (Vec<Form>, Vec<Ask>) = users.take(FORMS_PER_MODE).unzip();
+        let mut users = users.take(FORMS_PER_MODE).collect_vec();
+        if users.is_empty() {
+            // No target has the mode yet, so its kinds are tried as the first operand of anything.
+            let forms = reference[draft.like].forms.iter().filter(|form| !form.shape.slots.is_empty());
+            let kinds = reference.kind_ids().filter(|&kind| reference[kind].mode == Some(mode)).collect_vec();
+            users
+                .extend(forms.cartesian_product(kinds).map(|(form, kind)| (form.clone(), Ask::Kind { slot: 0, kind })));
+        }
+        let (forms, asks): (Vec<Form>, Vec<Ask>) = users.into_iter().unzip();
         let questions = asks
             .into_iter()
             .enumerate()

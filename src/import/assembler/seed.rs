@@ -91,11 +91,27 @@ pub fn variants(draft: &mut Draft) -> Result<()> {
             .clone()
             .find(|form| draft.reference[form.encoding].name.split(' ').next() == Some(section))
             .or_else(|| models.next());
-        let encoding = model.map_or(sibling.encoding, |model| model.encoding);
+        let encoding = match model {
+            Some(model) => model.encoding,
+            None => borrow_control(draft, &mut shape, section, found.variant.control).unwrap_or(sibling.encoding),
+        };
         Queue::from([(Form { encoding, ..reshaped(sibling, &mnemonic, shape) }, Source::Known)])
     });
     let queues = queues.collect();
     settle(draft, queues)
+}
+
+/// For a variant that no target has: adds the modifiers that follow its control elsewhere, and gives
+/// the section that is named likewise, as `VOP3 DPP8` is to `VOP1 DPP8`.
+fn borrow_control(draft: &Draft, shape: &mut Shape, section: &str, wanted: Option<ModifierId>) -> Option<EncodingId> {
+    let reference = &draft.reference;
+    let wanted = wanted?;
+    let mut forms = draft.neighbours().into_iter().flat_map(|id| &reference[id].forms);
+    let model = forms.find(|form| draft.knowledge.variant(reference, form).control == Some(wanted))?;
+    shape.modifiers.pop();
+    shape.modifiers.extend(model.shape.modifiers.iter().skip_while(|used| !used.required));
+    let name = format!("{section} {}", reference[model.encoding].name.split_once(' ')?.1);
+    reference.encoding_ids().find(|&id| reference[id].name == name)
 }
 
 /// Tries each queue's forms until one assembles. One that assembles under another name shows an
