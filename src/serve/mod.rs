@@ -7,7 +7,8 @@ mod watch;
 use crate::load::Project;
 use crate::site::Site;
 use anyhow::{Result, anyhow};
-use std::net::{Ipv4Addr, SocketAddr};
+use socket2::SockRef;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, SystemTime};
@@ -65,8 +66,11 @@ pub struct Preview {
 impl Preview {
     pub fn bind(port: u16) -> Result<Self> {
         let cannot = |error| anyhow!("cannot listen on port {port}: {error}; choose another with --port");
-        let server = Server::http((Ipv4Addr::LOCALHOST, port)).map_err(cannot)?;
-        let address = server.server_addr().to_ip().ok_or_else(|| anyhow!("the server has no address"))?;
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(cannot)?;
+        // Connections inherit this. Without it, each body waits 40 ms behind its headers.
+        SockRef::from(&listener).set_tcp_nodelay(true)?;
+        let address = listener.local_addr()?;
+        let server = Server::from_listener(listener, None).map_err(|error| anyhow!(error))?;
         Ok(Self { server, address })
     }
 
