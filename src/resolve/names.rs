@@ -17,6 +17,8 @@ const MOST_GUESSES: usize = 200;
 pub struct Keyed<'a, T> {
     what: &'static str,
     pub entries: IndexMap<&'a str, (Span, &'a T), FxBuildHasher>,
+    /// Keys that still lead to an entry, so that a rename is an edit to one file.
+    former_keys: FxHashMap<&'a str, usize>,
 }
 
 impl<'a, T> Keyed<'a, T> {
@@ -39,7 +41,7 @@ impl<'a, T> Keyed<'a, T> {
                 entries.insert(key.as_str(), (span, value));
             }
         }
-        Self { what, entries }
+        Self { what, entries, former_keys: FxHashMap::default() }
     }
 
     /// In the order of keys, so that moving a definition changes nothing.
@@ -97,6 +99,10 @@ impl<'a> Names<'a> {
             let alone = modifier.syntax.is_empty().then(|| modifier.name.as_deref().unwrap_or(key));
             modifier.syntax.iter().map(|pattern| keyword(pattern)).chain(alone)
         });
+        let mut targets = Keyed::new("target", targets, problems);
+        for (index, (_, target)) in targets.entries.values().enumerate() {
+            targets.former_keys.extend(target.former_names.iter().map(|name| (name.trim(), index)));
+        }
         Self {
             content,
             kinds: Keyed::gather("kind", content, |file| &file.kinds, problems),
@@ -107,7 +113,7 @@ impl<'a> Names<'a> {
             encodings: Keyed::gather("encoding", content, |file| &file.encodings, problems),
             modes: Keyed::gather("mode", content, |file| &file.modes, problems),
             layouts: Keyed::gather("layout", content, |file| &file.layouts, problems),
-            targets: Keyed::new("target", targets, problems),
+            targets,
             problems: Mutex::default(),
             guesses: Mutex::default(),
         }
@@ -135,7 +141,7 @@ impl<'a> Names<'a> {
 
     /// The index of a key.
     pub fn find<T>(&self, among: &Keyed<T>, key: &str, span: Span) -> Option<usize> {
-        let index = among.entries.get_index_of(key);
+        let index = among.entries.get_index_of(key).or_else(|| among.former_keys.get(key).copied());
         if index.is_none() {
             self.unknown(among.what, key, span, among.entries.keys().copied());
         }

@@ -99,6 +99,14 @@ fn renaming_a_target_takes_three_lines_each_time() {
 }
 
 #[test]
+fn other_files_may_go_on_using_a_former_name() {
+    let project = Project::amdgpu();
+    project.replace("content/targets/gfx942.toml", "name = \"gfx942\"", "name = \"cdna3\"");
+    project.replace("content/targets/gfx942.toml", "former_names = [", "former_names = [\"gfx942\", ");
+    assert_eq!(project.run("export gfx950").ok().json()["extends"], "cdna3");
+}
+
+#[test]
 fn a_lost_page_is_reported_in_place_of_the_redirects_to_it() {
     let project = Project::locked();
     let message = project.replace("content/pages/guide.md", "title", "path = 'new.html'\ntitle").refusal();

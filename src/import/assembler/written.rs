@@ -120,6 +120,10 @@ fn note_guesses(draft: &mut Draft, request: &Request) {
     for key in special.collect_vec() {
         draft.doubt("These operands' tables come from other GPUs, and this one may have more values", &key);
     }
+    draft.doubt("The search can miss instructions and aliases that no target has; compare with the ISA manual", "");
+    if !draft.reference[draft.like].exceptions.is_empty() {
+        draft.doubt("The like target has exceptions; where the assembler has the same quirks, they became facts", "");
+    }
     match draft.reference.find_target(request.gpu).filter(|&owner| owner != draft.id) {
         Some(owner) => draft.doubt(
             format!(
