@@ -102,7 +102,7 @@ pub fn variants(draft: &mut Draft) -> Result<()> {
 }
 
 /// For a variant that no target has: adds the modifiers that follow its control elsewhere, and gives
-/// the section that is named likewise, as `VOP3 DPP8` is to `VOP1 DPP8`.
+/// the section that is named likewise, as `VOP3 DPP8` is to `DPP8`.
 fn borrow_control(draft: &Draft, shape: &mut Shape, section: &str, wanted: Option<ModifierId>) -> Option<EncodingId> {
     let reference = &draft.reference;
     let wanted = wanted?;
@@ -110,7 +110,7 @@ fn borrow_control(draft: &Draft, shape: &mut Shape, section: &str, wanted: Optio
     let model = forms.find(|form| draft.knowledge.variant(reference, form).control == Some(wanted))?;
     shape.modifiers.pop();
     shape.modifiers.extend(model.shape.modifiers.iter().skip_while(|used| !used.required));
-    let name = format!("{section} {}", reference[model.encoding].name.split_once(' ')?.1);
+    let name = format!("{section} {}", reference[model.encoding].name.rsplit(' ').next()?);
     reference.encoding_ids().find(|&id| reference[id].name == name)
 }
 
