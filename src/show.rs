@@ -22,6 +22,10 @@ pub struct Group<'a> {
     pub examples: IndexMap<(Option<&'a Example>, Option<LayoutId>), Vec<TargetId>>,
 }
 
+pub fn target_names(reference: &Reference, targets: &[TargetId]) -> String {
+    targets.iter().map(|&id| &reference[id].name).join(", ")
+}
+
 impl<'a> Overview<'a> {
     /// `facts_id` is equal for forms that are the same in fact.
     pub fn new(
@@ -68,13 +72,7 @@ impl<'a> Overview<'a> {
     /// The names of a target's modifiers, in all its forms of the instruction.
     pub fn modifiers(reference: &'a Reference, target: TargetId, support: &Support) -> Vec<&'a str> {
         let uses = support.forms.iter().flat_map(|&index| &reference[target].forms[index].shape.modifiers);
-        let mut names = Vec::new();
-        for name in uses.map(|used| reference[used.modifier].name.as_str()) {
-            if !names.contains(&name) {
-                names.push(name);
-            }
-        }
-        names
+        uses.map(|used| reference[used.modifier].name.as_str()).unique().collect()
     }
 
     pub fn text(&self, reference: &'a Reference, sources: &crate::load::Sources) -> String {
@@ -114,7 +112,6 @@ impl Group<'_> {
     }
 
     fn write(&self, reference: &Reference, sources: &crate::load::Sources, out: &mut String) {
-        let names = |targets: &[TargetId]| targets.iter().map(|&id| &reference[id].name).join(", ");
         let shape = &self.form.shape;
         let operands = shape.slots.iter().map(|slot| reference.slot_text(slot)).join(", ");
         let modifiers = shape
@@ -123,14 +120,14 @@ impl Group<'_> {
             .map(|used| format!(" {}{}", reference[used.modifier].name, if used.required { "!" } else { "" }))
             .join("");
         let _ = writeln!(out, "\n{STRONG}{}{STRONG:#} {operands}{NAME}{modifiers}{NAME:#}", self.form.mnemonic);
-        let _ = writeln!(out, "  {} on {}", self.encodings.join(", "), names(&self.targets));
+        let _ = writeln!(out, "  {} on {}", self.encodings.join(", "), target_names(reference, &self.targets));
         let width = shape.slots.iter().map(|slot| slot.name.len()).max().unwrap_or(0);
         for slot in &shape.slots {
             let _ = writeln!(out, "  {:width$}  {}", slot.name, reference.slot_facts_text(self.newest(), shape, slot));
         }
         for ((example, layout), targets) in &self.examples {
             let Some(example) = example else {
-                let _ = writeln!(out, "  {FAINT}not verified on {}{FAINT:#}", names(targets));
+                let _ = writeln!(out, "  {FAINT}not verified on {}{FAINT:#}", target_names(reference, targets));
                 continue;
             };
             let opcode =
@@ -139,7 +136,7 @@ impl Group<'_> {
                 Some(example.hex()),
                 opcode,
                 Some(example.features.clone()).filter(|features| !features.is_empty()),
-                (self.examples.len() > 1).then(|| names(targets)),
+                (self.examples.len() > 1).then(|| target_names(reference, targets)),
             ];
             let _ = writeln!(
                 out,

@@ -4,7 +4,7 @@ use super::Rendered;
 use super::page::{Anchor, Canvas};
 use super::target::{ExceptionRow, ShapeView, exception_row, shape_view};
 use crate::model::*;
-use crate::show::{Group, Overview};
+use crate::show::{Group, Overview, target_names};
 use crate::{plan, prose};
 use itertools::Itertools;
 use serde::Serialize;
@@ -122,10 +122,6 @@ pub fn render(canvas: &Canvas, name: &str) -> Rendered<String> {
     canvas.page("instruction.html", name, &view)
 }
 
-fn names(reference: &Reference, targets: &[TargetId]) -> String {
-    targets.iter().map(|&id| &reference[id].name).join(", ")
-}
-
 fn layout_id(layout: &Layout) -> String {
     format!("layout-{}", prose::slug(&layout.key))
 }
@@ -141,7 +137,7 @@ fn group_view<'a>(canvas: &Canvas<'a, '_>, group: &Group<'a>) -> Rendered<GroupV
         )
     };
     let examples = group.examples.iter().rev().map(|((example, layout), targets)| {
-        let targets = names(reference, targets);
+        let targets = target_names(reference, targets);
         let Some(example) = example else { return Ok(ExampleView { targets, ..ExampleView::default() }) };
         let layout = layout.map(|id| &reference[id]);
         Rendered::Ok(ExampleView {
@@ -158,7 +154,7 @@ fn group_view<'a>(canvas: &Canvas<'a, '_>, group: &Group<'a>) -> Rendered<GroupV
     Ok(GroupView {
         mnemonic: &group.form.mnemonic,
         encodings: group.encodings.join(", "),
-        targets: names(reference, &group.targets),
+        targets: target_names(reference, &group.targets),
         shape: renderer.syntaxes.get(&key, syntax)?,
         examples: examples.try_collect()?,
         exceptions: group.exceptions(reference).map(|exception| exception_row(canvas, exception)).try_collect()?,
@@ -191,7 +187,7 @@ fn layout_view(reference: &Reference, id: LayoutId) -> LayoutView<'_> {
     LayoutView {
         id: layout_id(layout),
         name: &layout.name,
-        targets: names(reference, &targets),
+        targets: target_names(reference, &targets),
         words: words.collect(),
     }
 }
