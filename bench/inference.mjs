@@ -3,57 +3,122 @@ import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-const CASES = [
-  { name: "gfx942", gpu: "gfx942", like: "gfx90a", without: ["gfx942", "gfx950", "gfx11", "gfx1150", "gfx12", "gfx1250"] },
-  { name: "gfx11", gpu: "gfx1100", like: "gfx1030", without: ["gfx11", "gfx1150", "gfx12", "gfx1250"] },
+/** @typedef {{ name: string, gpu: string, like: string, without: string[] }} Case */
+/** @typedef {"exact" | "untyped" | "rough"} Detail */
+
+const FROM_GFX11 = ["gfx11", "gfx1150", "gfx12", "gfx1250"];
+/** @type {Case[]} */
+export const CASES = [
+  { name: "gfx942", gpu: "gfx942", like: "gfx90a", without: ["gfx942", "gfx950", ...FROM_GFX11] },
+  { name: "gfx11", gpu: "gfx1100", like: "gfx1030", without: FROM_GFX11 },
+  { name: "gfx6", gpu: "gfx600", like: "gfx7", without: ["gfx6"] },
+  { name: "gfx950", gpu: "gfx950", like: "gfx942", without: ["gfx950", "gfx1250"] },
+  { name: "gfx1150", gpu: "gfx1150", like: "gfx11", without: FROM_GFX11.slice(1) },
+  { name: "gfx1250", gpu: "gfx1251", like: "gfx12", without: ["gfx1250"] },
 ];
 
-/** Prose, layouts and comparisons name the targets that go, so they go too. Definitions stay. */
-function strip(/** @type {string} */ content, /** @type {string[]} */ without) {
+const run = (/** @type {string} */ isadoc, /** @type {string} */ project, /** @type {string[]} */ ...words) =>
+  execFileSync(isadoc, [...words, "--project", project], { stdio: "pipe", maxBuffer: 1 << 28, encoding: "utf8" });
+
+/** The tables, such as `modifiers.sc0`, that these targets use. */
+function definitions(/** @type {string} */ isadoc, /** @type {string} */ project, /** @type {string[]} */ names) {
+  const targets = names.map((name) => JSON.parse(run(isadoc, project, "export", name)));
+  const tables = (target, sort) => Object.keys(target[sort]).map((key) => `${sort}.${key}`);
+  return new Set(targets.flatMap((target) => ["operands", "modifiers", "tags"].flatMap((sort) => tables(target, sort))));
+}
+
+/** Removes targets, and what only they use. Prose, layouts and comparisons name them, so they go too. */
+function strip(/** @type {string} */ isadoc, /** @type {string} */ project, /** @type {string[]} */ without) {
+  const content = join(project, "content");
+  const others = readdirSync(join(content, "targets")).map((file) => file.replace(".toml", ""));
+  const kept = definitions(isadoc, project, others.filter((name) => !without.includes(name)));
+  const gone = [...definitions(isadoc, project, without)].filter((table) => !kept.has(table));
   for (const path of ["pages", "notes", "layouts", ...without.map((name) => `targets/${name}.toml`)]) {
     rmSync(join(content, path), { recursive: true });
   }
   for (const file of readdirSync(content, { recursive: true }).filter((name) => name.endsWith(".toml"))) {
-    const text = readFileSync(join(content, file), "utf8")
+    const tables = readFileSync(join(content, file), "utf8")
       .replace(/^(?:about|footer) = (?:('''|""")[^]*?\1|.*)\n/gm, "")
+      .replace(new RegExp(`^predecessor = "(?:${without.join("|")})"\n`, "m"), "")
       .replace(/^(?:notes|compare) = \[[^]*?\]\n(?!\])/gm, "")
-      .replace(/\]\(\w+:[^)]*\)/g, "]");
-    writeFileSync(join(content, file), text);
+      .replace(/\]\(\w+:[^)]*\)/g, "]")
+      .split(/^(?=\[)/m);
+    // The importer wants this name for its own file.
+    rmSync(join(content, file));
+    writeFileSync(join(content, file.replace(/^operands.gfx/, "operands/from_gfx")), tables.filter((table) => !gone.includes(/^\[(\w+\.\w+)/.exec(table)?.[1])).join(""));
   }
+}
+
+/** The real target and the derived one as JSON, and the words of what is left to finish. */
+export function derive(/** @type {string} */ isadoc, /** @type {string} */ real, /** @type {string} */ project, /** @type {Case} */ wanted) {
+  const { name, gpu, like, without } = wanted;
+  cpSync(join(real, "content"), join(project, "content"), { recursive: true });
+  strip(isadoc, project, without);
+  const start = performance.now();
+  const report = run(isadoc, project, "import", "assembler", "--gpu", gpu, "--like", like, "--name", name);
+  const seconds = (performance.now() - start) / 1000;
+  const [truth, derived] = [real, project].map((folder) => JSON.parse(run(isadoc, folder, "export", name)));
+  return { truth, derived, seconds, listed: new Set(report.match(/\w+/g)) };
+}
+
+export const instruction = (form) => form.mnemonic.replace(/(_e32|_e64)?(_dpp|_sdwa)?$/, "");
+
+/** What a form says, without keys and names. `untyped` leaves out type tags, and `rough` values too. */
+export function facts(target, form, /** @type {Detail} */ detail) {
+  const operands = form.operands.map((slot) => {
+    const { bits, kinds, range, syntax, values, cases, role, align } = target.operands[slot.operand];
+    const tags = slot.tags.filter((_, index) => detail === "exact" || !slot.tag_keys[index].startsWith("type"));
+    const table = detail === "rough" ? [] : [syntax, values.toSorted()];
+    return [bits, kinds.toSorted(), range, cases, tags.toSorted(), role, align, ...table];
+  });
+  const modifiers = form.modifier_keys.map((key) => {
+    const { name, syntax, values } = target.modifiers[key];
+    return detail === "rough" ? name : [...syntax, ...values.toSorted()].join().replace(/0x\w+/g, Number);
+  });
+  return JSON.stringify([form.mnemonic, operands, modifiers.sort(), form.required]);
+}
+
+/** The forms of one target that another lacks, or has otherwise. */
+export function unmatched(target, other, /** @type {Detail} */ detail) {
+  const known = new Set(other.forms.map((form) => facts(other, form, detail)));
+  return target.forms.filter((form) => !known.has(facts(target, form, detail)));
+}
+
+/** Whether the list of what to finish names the form, or the new table or modifier in which it differs. */
+export function isListed({ truth, derived, listed }, form) {
+  const namesakes = (target) => target.forms.filter((other) => other.mnemonic === form.mnemonic);
+  const tables = (other) => other.operands.map((slot) => slot.operand).filter((key) => derived.operands[key].values.length);
+  const keys = namesakes(derived).flatMap((other) => [...other.modifier_keys, ...tables(other)]);
+  const roughly = (target) => namesakes(target).map((other) => facts(target, other, "rough")).sort().join();
+  const isInDefinition = keys.some((key) => listed.has(key)) && roughly(truth) === roughly(derived);
+  return listed.has(form.mnemonic) || listed.has(instruction(form)) || isInDefinition;
 }
 
 export function compareInferred(/** @type {string} */ isadoc, /** @type {string} */ real, /** @type {string} */ scratch) {
-  const run = (project, ...words) => execFileSync(isadoc, [...words, "--project", project], { stdio: "pipe", maxBuffer: 1 << 28 });
-  console.log("\n| Derived | Time | Mnemonics found | False mnemonics | Forms exact | Type tags aside |\n|---|--:|--:|--:|--:|--:|");
-  for (const { name, gpu, like, without } of CASES) {
-    const project = join(scratch, `without-${name}`);
-    cpSync(join(real, "content"), join(project, "content"), { recursive: true });
-    strip(join(project, "content"), without);
-    const start = performance.now();
-    run(project, "import", "assembler", "--gpu", gpu, "--like", like, "--name", name);
-    const seconds = ((performance.now() - start) / 1000).toFixed(0);
-
-    const [truth, derived] = [real, project].map((folder) => JSON.parse(run(folder, "export", name)));
-    const mnemonics = (target) => new Set(target.forms.map((form) => form.mnemonic.replace(/(_e32|_e64)?(_dpp|_sdwa)?$/, "")));
-    const [wanted, found] = [truth, derived].map(mnemonics);
-    const hits = [...wanted].filter((mnemonic) => found.has(mnemonic)).length;
-    const exact = (withTypes) => {
-      const derivedForms = new Set(derived.forms.map((form) => facts(derived, form, withTypes)));
-      return share(truth.forms.filter((form) => derivedForms.has(facts(truth, form, withTypes))).length, truth.forms.length);
-    };
-    console.log(`| ${name} from ${like} | ${seconds} s | ${share(hits, wanted.size)} | ${found.size - hits} | ${exact(true)} | ${exact(false)} |`);
+  console.log("\n| Derived | Time | Mnemonics | False | Aliases | Forms exact | Type tags aside | Unlisted |\n|---|--:|--:|--:|--:|--:|--:|--:|");
+  for (const wanted of CASES) {
+    console.log(row(wanted, derive(isadoc, real, join(scratch, `without-${wanted.name}`), wanted)));
   }
 }
 
-/** What a form says, without keys and names. */
-function facts(target, form, /** @type {boolean} */ withTypes) {
-  const operands = form.operands.map((slot) => {
-    const { bits, kinds, range, syntax, values, cases } = target.operands[slot.operand];
-    const tags = slot.tags.filter((_, index) => withTypes || slot.tag_keys[index] !== "type");
-    return [bits, kinds.toSorted(), range, syntax, values, cases, tags.toSorted()];
-  });
-  const modifiers = form.modifier_keys.map((key) => target.modifiers[key].syntax.join());
-  return JSON.stringify([form.mnemonic, operands, modifiers.sort(), form.required]);
+export function row(/** @type {Case} */ { name, like }, result) {
+  const { truth, derived, seconds } = result;
+  const [wanted, found] = [truth, derived].map((target) => new Set(target.forms.map(instruction)));
+  const hits = [...wanted].filter((mnemonic) => found.has(mnemonic)).length;
+  const aliases = Object.keys(truth.aliases);
+  const exact = (detail) => share(truth.forms.length - unmatched(truth, derived, detail).length, truth.forms.length);
+  const wrong = [...unmatched(truth, derived, "untyped"), ...unmatched(derived, truth, "untyped")];
+  const cells = [
+    `${name} from ${like}`,
+    `${seconds.toFixed(0)} s`,
+    share(hits, wanted.size),
+    found.size - hits,
+    `${aliases.filter((alias) => derived.aliases[alias] === truth.aliases[alias]).length} of ${aliases.length}`,
+    exact("exact"),
+    exact("untyped").split(" ")[0],
+    new Set(wrong.filter((form) => !isListed(result, form)).map((form) => form.mnemonic)).size,
+  ];
+  return `| ${cells.join(" | ")} |`;
 }
 
 function share(/** @type {number} */ part, /** @type {number} */ whole) {

@@ -18,6 +18,7 @@ pub struct FormLine {
     pub mnemonic: String,
     pub operands: Vec<String>,
     pub modifiers: Vec<String>,
+    pub comment: Option<String>,
 }
 
 /// `name=key:tag`, with the name left out where it is the definition's own.
@@ -84,7 +85,8 @@ pub fn target_file(head: &TargetFile, forms: &[FormLine]) -> String {
             let modifiers =
                 if form.modifiers.is_empty() { String::new() } else { format!(" | {}", form.modifiers.join(" ")) };
             let line = format!("{:mnemonic_width$}  {}{modifiers}", form.mnemonic, form.operands.join(", "));
-            let _ = writeln!(text, "{}", line.trim_end());
+            let comment = form.comment.as_ref().map(|comment| format!("  # {comment}")).unwrap_or_default();
+            let _ = writeln!(text, "{}{comment}", line.trim_end());
         }
         text += "'''\n";
     }

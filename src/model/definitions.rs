@@ -68,7 +68,7 @@ pub struct PageName {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Tag {
     pub page: PageName,
     pub shown: String,
@@ -103,6 +103,13 @@ pub struct Case {
     pub halve: bool,
     pub add: Option<u32>,
     pub kinds: Vec<KindId>,
+}
+
+impl Case {
+    /// A case that changes nothing yet.
+    pub fn when(condition: Condition) -> Self {
+        Self { when: vec![condition], bits: None, per_bit: None, halve: false, add: None, kinds: Vec::new() }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

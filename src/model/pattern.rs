@@ -2,6 +2,7 @@
 
 use super::{Prose, Range};
 use itertools::Itertools;
+use std::collections::BTreeSet;
 
 /// How a modifier or a special operand is written.
 #[derive(Debug, Clone, Default)]
@@ -60,6 +61,14 @@ impl Pattern {
         self.parts.contains(&Part::Value)
     }
 
+    /// The text before and after `{value}`, if that is all that is open.
+    pub fn around_value(&self) -> Option<(&str, &str)> {
+        match self.parts.as_slice() {
+            [Part::Text(before), Part::Value, Part::Text(after)] => Some((before, after)),
+            _ => None,
+        }
+    }
+
     /// The pattern with numbers in decimal, so that `{0..0xff}` equals `{0..255}`.
     pub fn canonical(&self) -> String {
         let parts = self.parts.iter().map(|part| match part {
@@ -99,6 +108,42 @@ impl Syntax {
     pub fn spellings(&self) -> Vec<String> {
         let spelt = self.patterns.iter().flat_map(|pattern| pattern.spellings(&self.values));
         self.example.iter().cloned().chain(spelt).unique().collect()
+    }
+
+    /// The values and patterns of which some spelling is among these.
+    pub fn within(&self, taken: &BTreeSet<String>) -> Self {
+        let is_taken =
+            |pattern: &Pattern, values: &[_]| pattern.spellings(values).iter().any(|text| taken.contains(text));
+        let is_listed = |value: &&(String, Prose)| {
+            let mut users = self.patterns.iter().filter(|pattern| pattern.has_values()).peekable();
+            // Some tables only explain the words of the patterns.
+            users.peek().is_none() || users.any(|pattern| is_taken(pattern, std::slice::from_ref(value)))
+        };
+        let values = self.values.iter().filter(is_listed).cloned().collect_vec();
+        let patterns = self.patterns.iter().filter(|pattern| is_taken(pattern, &values)).cloned().collect();
+        Self { patterns, values, example: self.example.clone().filter(|text| taken.contains(text)) }
+    }
+
+    /// Whether some pattern stands for this text, spaces aside.
+    pub fn spells(&self, text: &str) -> bool {
+        let text = text.replace(' ', "");
+        self.patterns.iter().any(|pattern| self.parts_spell(&pattern.parts, &text))
+    }
+
+    fn parts_spell(&self, parts: &[Part], text: &str) -> bool {
+        let Some((first, rest)) = parts.split_first() else { return text.is_empty() };
+        let follows =
+            |word: &String| text.strip_prefix(&word.replace(' ', "")).is_some_and(|text| self.parts_spell(rest, text));
+        match first {
+            Part::Text(word) => follows(word),
+            Part::Choice(words) => words.iter().any(follows),
+            Part::Value => self.values.iter().any(|(value, _)| follows(value)),
+            Part::Range([low, high]) => {
+                let end = text.find(|c: char| !c.is_ascii_hexdigit() && !"x-".contains(c)).unwrap_or(text.len());
+                parse_integer(&text[..end]).is_some_and(|number| (*low..=*high).contains(&number))
+                    && self.parts_spell(rest, &text[end..])
+            }
+        }
     }
 
     /// The words before the colon.

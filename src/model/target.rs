@@ -4,6 +4,7 @@ use super::{EncodingId, KindId, LayoutId, ModeId, ModifierId, OperandId, Prose, 
 use crate::load::Span;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use wildmatch::WildMatch;
 
 #[derive(Debug, Clone)]
 pub struct Target {
@@ -111,6 +112,10 @@ impl Shape {
 
 impl Exception {
     pub fn covers(&self, mnemonic: &str) -> bool {
-        self.mnemonics.iter().any(|pattern| wildmatch::WildMatch::new(pattern).matches(mnemonic))
+        self.mnemonics.iter().any(|pattern| WildMatch::new(pattern).matches(mnemonic))
+    }
+
+    pub fn explains(&self, mnemonic: &str, subject: &str) -> bool {
+        self.covers(mnemonic) && WildMatch::new(&self.subject).matches(subject)
     }
 }

@@ -21,7 +21,7 @@ const NEWEST_TRIED: u32 = 40;
 
 #[derive(Debug)]
 pub struct Assembler {
-    path: PathBuf,
+    pub path: PathBuf,
     triple: String,
     /// `llvm-mc 22.1.8`.
     pub version: String,
@@ -82,21 +82,25 @@ impl Answer {
             || matches!(self, Self::Refused(message) if message.ends_with("variant of this instruction is not supported"))
     }
 
+    /// Whether no GPU has the mnemonic.
+    pub fn is_no_mnemonic(&self) -> bool {
+        self.says(&["invalid instruction"])
+    }
+
     /// For a mnemonic alone on its line, whether the GPU has it.
     pub fn knows_mnemonic(&self) -> bool {
-        self.bytes().is_some() || self.says(&["too few operands"])
+        self.bytes().is_some() || self.wants_more()
+    }
+
+    /// Whether the line is the start of one that assembles.
+    pub fn wants_more(&self) -> bool {
+        self.says(&["too few operands"])
     }
 
     /// Whether another value of the same modifier is not worth trying.
     pub fn rejects_modifier(&self) -> bool {
         self.says(&["invalid operand for instruction", "not a valid operand", "operands are not valid"])
             || self.rejects_mnemonic()
-    }
-
-    /// The mnemonics that the assembler offers in place of a misspelt one.
-    pub fn suggestions(&self) -> impl Iterator<Item = &str> {
-        let listed = if let Self::Refused(message) = self { message.split_once("did you mean: ") } else { None };
-        listed.into_iter().flat_map(|(_, names)| names.trim_end_matches('?').split(", "))
     }
 }
 
@@ -166,8 +170,12 @@ impl Assembler {
         Ok(if output.has_crashed { Some((0, Answer::Crashed)) } else { error })
     }
 
-    /// Whatever decodes, as text and encoded again; nothing if the GPU has no disassembler.
-    pub fn disassemble(&self, machine: Machine, codes: &[Vec<u8>]) -> Result<Option<Vec<Answer>>> {
+    pub fn can_disassemble(&self, gpu: &str) -> Result<bool> {
+        Ok(!self.run_on(Machine { gpu, features: "" }, "--disassemble", "[0,0,0,0,0,0,0,0]", 0)?.has_crashed)
+    }
+
+    /// Whatever decodes, as text and encoded again.
+    pub fn disassemble(&self, machine: Machine, codes: &[Vec<u8>]) -> Result<Vec<Answer>> {
         let decode = |batch: &[Vec<u8>]| {
             let line = |code: &Vec<u8>| {
                 format!("[{}]\n", code.iter().format_with(",", |byte, put| put(&format_args!("{byte:#x}"))))
@@ -181,10 +189,7 @@ impl Assembler {
                 .map(|(text, code)| encoded(text, code));
             Ok((!output.has_crashed).then(|| decoded.collect()))
         };
-        if decode(&[vec![0; 8]])?.is_none() {
-            return Ok(None);
-        }
-        self.in_batches(codes, &decode, &Vec::new).map(Some)
+        self.in_batches(codes, &decode, &Vec::new)
     }
 
     /// `run` gives nothing for a batch that crashes, which is then halved until one item is left.

@@ -1,6 +1,6 @@
 //! Settles questions about forms by trying lines, round after round, until one assembles.
 
-use super::assembler::{Answer, Machine};
+use super::assembler::Answer;
 use super::choices::{Ask, Chooser};
 use super::knowledge::Knowledge;
 use super::questions::{Expect, Question};
@@ -10,7 +10,6 @@ use crate::model::*;
 use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 const EXAMPLE_ROUNDS: usize = 5;
@@ -36,6 +35,12 @@ pub enum Verdict {
 impl Verdict {
     pub fn holding(&self) -> Option<&Trial> {
         if let Self::Holds(trial) = self { Some(trial) } else { None }
+    }
+
+    pub fn fail(&mut self) {
+        if let Self::Holds(trial) = self {
+            *self = Self::Fails(trial.clone());
+        }
     }
 
     pub fn failing(&self) -> Option<&Trial> {
@@ -91,8 +96,17 @@ impl<'a> Examiner<'a, '_> {
         self.search(forms, EXAMPLE_ROUNDS, choices, |index, _, answer| is_this_form(reference, forms[index], answer))
     }
 
-    /// `examples` has one for each form that a question is about.
+    /// `examples` has one for each form that a question is about. A garbled kind is not missing.
     pub fn answers(&mut self, forms: &[&Form], examples: &[Verdict], questions: &[Question]) -> Result<Vec<Verdict>> {
+        let mut verdicts = self.assembled(forms, examples, questions)?;
+        for index in self.garbled(examples, questions, &verdicts, &[Expect::No])? {
+            verdicts[index].fail();
+        }
+        Ok(verdicts)
+    }
+
+    /// As [`Self::answers`], by the assembler's word alone.
+    pub fn assembled(&mut self, forms: &[&Form], examples: &[Verdict], questions: &[Question]) -> Result<Vec<Verdict>> {
         let choosers = forms.iter().map(|form| self.chooser(form)).collect_vec();
         let reference = self.speller.reference;
         let choices = |index: usize, round: usize, so_far: &Verdict| {
@@ -118,47 +132,43 @@ impl<'a> Examiner<'a, '_> {
                 && (bytes.len() <= plain.len() || spelt.may_grow)
                 && is_this_form(reference, forms[*form], answer)
         };
-        let mut verdicts = self.search(
+        self.search(
             &questions.iter().map(|question| forms[question.form]).collect_vec(),
             QUESTION_ROUNDS,
             choices,
             holds,
-        )?;
-        self.drop_garbled(examples, questions, &mut verdicts)?;
-        Ok(verdicts)
+        )
     }
 
-    /// The assembler takes some kinds that their field is too narrow for, and encodes another
-    /// register. Such a kind is not missing, and the disassembler shows it.
-    fn drop_garbled(&self, examples: &[Verdict], questions: &[Question], verdicts: &mut [Verdict]) -> Result<()> {
+    /// The assembler takes some kinds that their field cannot hold, and encodes something else, which
+    /// the disassembler shows. These are the indexes of such questions, among those that expect so.
+    pub fn garbled(
+        &mut self,
+        examples: &[Verdict],
+        questions: &[Question],
+        verdicts: &[Verdict],
+        expects: &[Expect],
+    ) -> Result<Vec<usize>> {
+        if !self.session.can_disassemble()? {
+            return Ok(Vec::new());
+        }
         let reference = self.speller.reference;
         let is_suspect = |question: &Question| {
-            question.expect == Expect::No && matches!(question.ask, Ask::Kind { kind, .. } if !reference[kind].together)
+            expects.contains(&question.expect)
+                && matches!(question.ask, Ask::Kind { kind, .. } if !reference[kind].together)
         };
-        let suspects = questions.iter().zip(verdicts).filter(|(question, _)| is_suspect(question));
-        let suspects = suspects.filter_map(|(question, verdict)| {
-            Some((verdict.holding()?.clone(), examples[question.form].holding()?, verdict))
+        let suspects = questions
+            .iter()
+            .positions(is_suspect)
+            .filter_map(|index| Some((index, verdicts[index].holding()?, examples[questions[index].form].holding()?)));
+        let suspects = suspects.collect_vec();
+        let decoded = self.session.read_back(&suspects.iter().map(|(_, trial, _)| &trial.line).collect_vec())?;
+        let garbled = suspects.iter().zip(decoded).filter(|((_, trial, example), back)| {
+            // The first word that differs from the example is the one in question.
+            let word = trial.answer.printed_words().zip(example.answer.printed_words()).find(|(new, old)| new != old);
+            !back.as_ref().is_some_and(|back| word.is_none_or(|(word, _)| back.printed_words().contains(&word)))
         });
-        for (features, suspects) in suspects.into_group_map_by(|(trial, ..)| trial.line.features.clone()) {
-            let codes =
-                suspects.iter().filter_map(|(trial, ..)| trial.answer.bytes().map(<[u8]>::to_vec)).collect_vec();
-            let machine = Machine { gpu: self.speller.gpu, features: &features };
-            let Some(decoded) = self.session.assembler.disassemble(machine, &codes)? else { continue };
-            let decoded: FxHashMap<Option<&[u8]>, &Answer> =
-                decoded.iter().map(|answer| (answer.bytes(), answer)).collect();
-            for (trial, example, verdict) in suspects {
-                // The first word that differs from the example is the one in question.
-                let word =
-                    trial.answer.printed_words().zip(example.answer.printed_words()).find(|(new, old)| new != old);
-                let survives = decoded
-                    .get(&trial.answer.bytes())
-                    .is_some_and(|back| word.is_none_or(|(word, _)| back.printed_words().contains(&word)));
-                if !survives {
-                    *verdict = Verdict::Fails(trial);
-                }
-            }
-        }
-        Ok(())
+        Ok(garbled.map(|((index, ..), _)| *index).collect())
     }
 
     /// For each form, the first of its choices that holds.

@@ -136,8 +136,8 @@ impl Examiner<'_, '_> {
                         Choice { mnemonic: Some(format!("{instruction}{}", variant.suffix)), ..example.choice.clone() };
                     let texts = controls
                         .iter()
-                        .filter_map(|&id| Some((id, knowledge.spellings[id.0].first()?)))
-                        .unique_by(|(_, text)| *text);
+                        .flat_map(|&id| knowledge.spellings[id.0].iter().map(move |text| (id, text)))
+                        .unique_by(|(_, text)| keyword(text));
                     let controlled = texts.map(|(id, text)| Choice {
                         modifiers: [&renamed.modifiers[..], &[(id, text.clone())]].concat(),
                         ..renamed.clone()

@@ -90,7 +90,7 @@ impl Knowledge {
 
     /// What the project declares for a GPU that it does not have yet.
     fn add_unused(&mut self, reference: &Reference) {
-        self.kinds.extend(reference.kind_ids().filter(|&kind| reference[kind].mode.is_some()));
+        self.kinds.extend(reference.plain_kinds(&reference.kind_ids().collect_vec()));
         let used = self.variants.clone();
         for suffix in
             reference.settings.suffixes.iter().filter(|&suffix| used.keys().all(|used| used.suffix != *suffix))
@@ -116,7 +116,6 @@ impl Knowledge {
         }
         for slot in &form.shape.slots {
             let kinds = all_kinds(reference, &reference[slot.operand]);
-            self.kinds.extend(&kinds);
             self.family_kinds.entry((family.clone(), slot_role(slot))).or_default().extend(kinds);
             self.family_wraps
                 .entry(family.clone())
@@ -147,6 +146,11 @@ impl Knowledge {
     /// Whether two modifiers have a keyword in common, so that a line has only one of them.
     pub fn are_rivals(&self, a: ModifierId, b: ModifierId) -> bool {
         a != b && self.first_rivals[a.0] == self.first_rivals[b.0]
+    }
+
+    /// On how many shapes two modifiers are both listed.
+    pub fn times_together(&self, a: ModifierId, b: ModifierId) -> usize {
+        [(a, b), (b, a)].iter().filter_map(|pair| self.orders.get(pair)).sum()
     }
 
     /// Where in a list a new modifier goes: in a rival's place, or before the first that it usually precedes.

@@ -33,7 +33,6 @@ use knowledge::Knowledge;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
-use wildmatch::WildMatch;
 
 #[derive(Debug, Default)]
 pub struct Tally {
@@ -143,8 +142,7 @@ fn apply_exceptions(target: &Target, tally: &mut Tally) -> Vec<crate::load::Span
     let mut used = Vec::new();
     tally.findings.retain(|finding| {
         let explains = |exception: &&Exception| {
-            exception.covers(&finding.mnemonic)
-                && WildMatch::new(&exception.subject).matches(&finding.subject)
+            exception.explains(&finding.mnemonic, &finding.subject)
                 && (exception.gpus.is_empty() || finding.gpus.iter().all(|gpu| exception.gpus.contains(gpu)))
         };
         let exception = target.exceptions.iter().find(explains).filter(|_| finding.fault != Fault::NotChecked);

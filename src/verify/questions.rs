@@ -138,7 +138,8 @@ impl Questioner {
 
         let length = bits.div_ceil(reference.settings.unit_bits);
         if let Some(kind) = own_kind.filter(|&kind| matches!(reference[kind].spelling, Spelling::Registers { .. }))
-            && (operand.align.is_some() || length > 1 && self.sampled.insert(Sort::Tuple(kind, length)))
+            && (operand.align.is_some()
+                || length > 1 && (asking.depth == Depth::Thorough || self.sampled.insert(Sort::Tuple(kind, length))))
         {
             let expect = if operand.align.unwrap_or(reference.alignment(speller.target, kind, length)) > 1 {
                 Expect::No

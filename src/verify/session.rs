@@ -11,11 +11,14 @@ pub struct Session<'a> {
     pub assembler: &'a Assembler,
     pub gpu: &'a str,
     answers: FxHashMap<Line, Arc<Answer>>,
+    /// By features and machine code. None where it does not decode as it is.
+    decoded: FxHashMap<String, FxHashMap<Vec<u8>, Option<Arc<Answer>>>>,
+    can_disassemble: Option<bool>,
 }
 
 impl<'a> Session<'a> {
     pub fn new(assembler: &'a Assembler, gpu: &'a str) -> Self {
-        Self { assembler, gpu, answers: FxHashMap::default() }
+        Self { assembler, gpu, answers: FxHashMap::default(), decoded: FxHashMap::default(), can_disassemble: None }
     }
 
     pub fn ask(&mut self, lines: &[&Line]) -> Result<Vec<Arc<Answer>>> {
@@ -30,6 +33,32 @@ impl<'a> Session<'a> {
                 .extend(lines.into_iter().zip(answers).map(|(line, answer)| (Line::clone(line), Arc::new(answer))));
         }
         Ok(lines.iter().map(|line| self.answers[*line].clone()).collect())
+    }
+
+    pub fn can_disassemble(&mut self) -> Result<bool> {
+        let can = self.can_disassemble.map_or_else(|| self.assembler.can_disassemble(self.gpu), Ok)?;
+        Ok(*self.can_disassemble.insert(can))
+    }
+
+    /// For each line, what its machine code disassembles as.
+    pub fn read_back(&mut self, lines: &[&Line]) -> Result<Vec<Option<Arc<Answer>>>> {
+        if !self.can_disassemble()? {
+            return Ok(vec![None; lines.len()]);
+        }
+        let answers = self.ask(lines)?;
+        let codes = lines.iter().zip(&answers).filter_map(|(line, answer)| Some((&line.features, answer.bytes()?)));
+        for (features, codes) in codes.into_group_map() {
+            let known = self.decoded.entry(features.clone()).or_default();
+            let new = codes.into_iter().filter(|code| !known.contains_key(*code)).map(<[u8]>::to_vec).collect_vec();
+            for answer in self.assembler.disassemble(Machine { gpu: self.gpu, features }, &new)? {
+                known.insert(answer.bytes().unwrap_or_default().to_vec(), Some(Arc::new(answer)));
+            }
+            for code in new {
+                known.entry(code).or_default();
+            }
+        }
+        let back = |(line, answer): (&&Line, Arc<Answer>)| self.decoded.get(&line.features)?[answer.bytes()?].clone();
+        Ok(lines.iter().zip(answers).map(back).collect())
     }
 
     /// For each mnemonic that the GPU has in some mode, the line that shows it.

@@ -1,13 +1,15 @@
 //! The target that is being inferred, inside a reference that may gain operands for it.
 
 use super::Request;
+use super::reading::Reading;
+use super::sweep::Samples;
 use crate::model::*;
 use crate::resolve::collect_uses;
 use crate::verify::Answer;
 use crate::verify::examine::{Examiner, Verdict};
 use crate::verify::knowledge::{Knowledge, is_part_of};
 use crate::verify::session::Session;
-use crate::verify::spell::Speller;
+use crate::verify::spell::{Line, Speller, meets};
 use anyhow::Result;
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -30,6 +32,25 @@ pub struct Settled {
     pub form: Form,
     pub source: Source,
     pub example: Arc<Answer>,
+    /// The shape that `fit` last asked about.
+    pub fitted: Option<Arc<Shape>>,
+    /// What `fit` last could not mend.
+    pub doubts: Vec<String>,
+    /// What `audit` has added to it.
+    pub tried: BTreeSet<String>,
+}
+
+impl Settled {
+    pub fn is_fitted(&self) -> bool {
+        self.fitted.as_ref() == Some(&self.form.shape)
+    }
+}
+
+/// How many definitions of each sort the project had.
+pub struct Known {
+    pub operands: usize,
+    pub modifiers: usize,
+    pub tags: usize,
 }
 
 pub struct Draft<'a> {
@@ -38,20 +59,22 @@ pub struct Draft<'a> {
     pub like: TargetId,
     pub knowledge: Knowledge,
     pub session: Session<'a>,
+    /// For the like target's first GPU.
+    pub like_session: Session<'a>,
     pub forms: Vec<Settled>,
     /// Every instruction and alias that the GPU has.
     pub names: BTreeSet<String>,
-    /// Disassembly, by mnemonic as printed.
-    pub samples: BTreeMap<String, Vec<Answer>>,
+    pub samples: Samples,
     pub aliases: BTreeMap<String, String>,
     /// Each doubt, with the mnemonics that it is about.
     pub doubts: IndexMap<String, BTreeSet<String>>,
-    /// How many operands the project had.
-    pub known_operands: usize,
+    /// Which of the like target's exceptions this GPU needs too.
+    pub exceptions: BTreeSet<usize>,
+    pub known: Known,
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(mut reference: Reference, request: &Request, session: Session<'a>) -> Self {
+    pub fn new(mut reference: Reference, request: &Request, [session, like_session]: [Session<'a>; 2]) -> Self {
         let like = &reference[request.like];
         let target = Target {
             name: request.name.to_owned(),
@@ -68,12 +91,18 @@ impl<'a> Draft<'a> {
             id: TargetId(reference.targets.len() - 1),
             like: request.like,
             knowledge: Knowledge::new(&reference),
-            known_operands: reference.operands.len(),
+            known: Known {
+                operands: reference.operands.len(),
+                modifiers: reference.modifiers.len(),
+                tags: reference.tags.len(),
+            },
+            exceptions: BTreeSet::new(),
+            like_session,
             reference,
             session,
             forms: Vec::new(),
             names: BTreeSet::new(),
-            samples: BTreeMap::new(),
+            samples: Samples::default(),
             aliases: BTreeMap::new(),
             doubts: IndexMap::new(),
         }
@@ -92,11 +121,62 @@ impl<'a> Draft<'a> {
         self.forms.iter().map(|settled| settled.form.clone()).collect()
     }
 
-    /// The forms as they stand, each with its example.
-    pub fn examined(&mut self) -> Result<(Vec<Form>, Vec<Verdict>)> {
-        let forms = self.plain_forms();
+    /// These forms as they stand, each with its example.
+    pub fn examined(&mut self, indexes: &[usize]) -> Result<(Vec<Form>, Vec<Verdict>)> {
+        let forms = indexes.iter().map(|&index| self.forms[index].form.clone()).collect_vec();
         let examples = self.examiner().examples(&forms.iter().collect_vec())?;
         Ok((forms, examples))
+    }
+
+    /// The names that the GPU has, and that are neither a form's nor an alias.
+    pub fn formless_names(&self) -> BTreeSet<String> {
+        let settled: BTreeSet<&str> =
+            self.forms.iter().map(|settled| self.instruction(&settled.form.mnemonic)).collect();
+        self.names
+            .iter()
+            .filter(|name| !settled.contains(name.as_str()) && !self.aliases.contains_key(*name))
+            .cloned()
+            .collect()
+    }
+
+    /// The features for disassembly: some instructions exist only in a mode that a kind of operand needs.
+    pub fn features(&self) -> String {
+        kind_features(&self.reference, self.id)
+    }
+
+    /// For each line of disassembly, whether the assembler takes it for what it says.
+    pub fn confirmations<'r>(&mut self, readings: impl Iterator<Item = &'r Reading> + Clone) -> Result<Vec<bool>> {
+        confirmations(&mut self.session, kind_features(&self.reference, self.id), readings)
+    }
+
+    pub fn confirmed(&mut self, readings: Vec<Reading>) -> Result<Vec<Reading>> {
+        let confirmations = self.confirmations(readings.iter())?;
+        Ok(readings
+            .into_iter()
+            .zip(confirmations)
+            .filter(|(_, is_true)| *is_true)
+            .map(|(reading, _)| reading)
+            .collect())
+    }
+
+    /// The items whose line the like target's GPU does not take.
+    pub fn new_since_like<T>(&mut self, items: Vec<T>, line: fn(&T) -> &Reading) -> Result<Vec<T>> {
+        let features = kind_features(&self.reference, self.like);
+        let taken = confirmations(&mut self.like_session, features, items.iter().map(line))?;
+        Ok(items.into_iter().zip(taken).filter(|(_, is_taken)| !is_taken).map(|(item, _)| item).collect())
+    }
+
+    /// Gives a shape the modifier with which a tag's operand is present, in place of its rivals.
+    pub fn add_modifier_for(&self, shape: &mut Shape, tag: TagId) -> Option<()> {
+        let Some(Condition::Modifier(wanted)) = &self.reference[tag].present_with else { return None };
+        let can_meet = |id: &ModifierId| self.knowledge.spellings[id.0].iter().any(|text| meets(text, wanted));
+        let modifier = self.reference.modifier_ids().find(can_meet)?;
+        if !shape.modifiers.iter().any(|used| can_meet(&used.modifier)) {
+            let place = self.knowledge.place(&shape.modifiers, modifier);
+            shape.modifiers.insert(place, ModifierUse { modifier, required: false });
+            shape.modifiers.retain(|used| !self.knowledge.are_rivals(used.modifier, modifier));
+        }
+        Some(())
     }
 
     /// Lets what this target has count as known.
@@ -211,4 +291,30 @@ impl<'a> Draft<'a> {
 /// A form with another mnemonic or shape.
 pub fn reshaped(form: &Form, mnemonic: &str, shape: Shape) -> Form {
     Form { mnemonic: mnemonic.into(), shape: Arc::new(shape), ..form.clone() }
+}
+
+fn kind_features(reference: &Reference, target: TargetId) -> String {
+    let modes =
+        reference.kinds.iter().filter_map(|kind| kind.mode).filter(|mode| reference[target].modes.contains(mode));
+    modes.unique().map(|mode| &reference[mode].features).join(",")
+}
+
+fn confirmations<'r>(
+    session: &mut Session,
+    features: String,
+    readings: impl Iterator<Item = &'r Reading> + Clone,
+) -> Result<Vec<bool>> {
+    let lines =
+        readings.clone().map(|reading| Line { text: reading.line.printed().to_owned(), features: features.clone() });
+    let answers = session.ask(&lines.collect_vec().iter().collect_vec())?;
+    let is_same = |(reading, answer): (&Reading, Arc<Answer>)| {
+        answer.printed() == reading.line.printed() && answer.bytes().map(<[u8]>::len) == Some(reading.code().len())
+    };
+    Ok(readings.zip(answers).map(is_same).collect())
+}
+
+/// Whether a mnemonic names an encoding of its own, and not a variant of one such as `_dpp`.
+pub fn is_plain(reference: &Reference, mnemonic: &str) -> bool {
+    let suffix = reference.split(mnemonic).1;
+    suffix.is_empty() || reference.encodings.iter().any(|encoding| encoding.suffix == suffix)
 }

@@ -1,12 +1,13 @@
 //! Asks what `verify` would ask, changes the facts to match the answers, and asks again.
 
 use super::draft::{Draft, reshaped};
+use super::mend::mended;
 use super::refine;
 use crate::model::*;
 use crate::verify::choices::Ask;
-use crate::verify::examine::{Trial, Verdict};
+use crate::verify::examine::Verdict;
+use crate::verify::knowledge::all_kinds;
 use crate::verify::questions::{Depth, Expect, Question, Questioner};
-use crate::verify::spell::Speller;
 use crate::verify::subject;
 use anyhow::Result;
 use itertools::Itertools;
@@ -14,36 +15,43 @@ use std::collections::BTreeSet;
 
 const MOST_PASSES: usize = 8;
 
+/// Fits the forms that are new or have changed, and all of them whenever the target gains something.
 pub fn all(draft: &mut Draft) -> Result<()> {
-    refine::choose_special_operands(draft)?;
-    let mut doubts = Vec::new();
+    let is_first = draft.forms.iter().all(|settled| settled.fitted.is_none());
+    let mut had = inventory(draft);
     for pass in 0..MOST_PASSES {
-        let before = (draft.plain_forms(), draft.target().align.clone());
         draft.relearn();
-        refine::choose_among_rivals(draft)?;
-        // The first pass finds what the GPU has at all, and the others look for that everywhere.
-        doubts = one_pass(draft, if pass == 0 { Depth::Usual } else { Depth::Thorough })?;
-        refine::order_modifiers(draft)?;
-        refine::find_mode_sizes(draft)?;
-        let unsteady = before
-            .0
-            .iter()
-            .zip(&draft.forms)
-            .filter(|(old, new)| old.shape != new.form.shape)
-            .map(|(old, _)| old.mnemonic.to_string())
-            .collect_vec();
-        if pass > 0 && unsteady.is_empty() && before.1 == draft.target().align {
+        let has = inventory(draft);
+        let has_gained = !has.0.is_subset(&had.0) || !has.1.is_subset(&had.1);
+        had = has;
+        let open = draft.forms.iter().positions(|settled| has_gained || !settled.is_fitted()).collect_vec();
+        if open.is_empty() {
             break;
         }
-        doubts.extend(unsteady.into_iter().map(|mnemonic| ("Its facts did not come to rest".to_owned(), mnemonic)));
+        let before = open.iter().map(|&index| draft.forms[index].form.shape.clone()).collect_vec();
+        refine::choose_among_rivals(draft, &open)?;
+        // The first pass finds what the GPU has at all, and the others look for that everywhere.
+        let depth = if is_first && pass == 0 { Depth::Usual } else { Depth::Thorough };
+        one_pass(draft, &open, depth)?;
+        refine::drop_idle_modifiers(draft, &open)?;
+        refine::order_modifiers(draft, &open)?;
+        refine::find_mode_sizes(draft, &open)?;
+        for (&index, shape) in open.iter().zip(before).filter(|_| depth == Depth::Thorough) {
+            draft.forms[index].fitted = Some(shape);
+        }
     }
-    doubts.into_iter().for_each(|(about, mnemonic)| draft.doubt(about, &mnemonic));
     Ok(())
 }
 
-/// Returns what it could not mend, each with its mnemonic.
-fn one_pass(draft: &mut Draft, depth: Depth) -> Result<Vec<(String, String)>> {
-    let (forms, examples) = draft.examined()?;
+/// The kinds and modifiers that the target has anywhere.
+fn inventory(draft: &Draft) -> (BTreeSet<KindId>, BTreeSet<ModifierId>) {
+    let (reference, target) = (&draft.reference, &draft.reference[draft.id]);
+    let operands = target.forms.iter().flat_map(|form| &form.shape.slots).map(|slot| slot.operand).unique();
+    (operands.flat_map(|id| all_kinds(reference, &reference[id])).collect(), target.modifiers.clone())
+}
+
+fn one_pass(draft: &mut Draft, open: &[usize], depth: Depth) -> Result<()> {
+    let (forms, examples) = draft.examined(open)?;
     let mut questioner = Questioner::new(&draft.reference, draft.id);
     let mut examiner = draft.examiner();
     let mut needs = vec![Vec::new(); forms.len()];
@@ -53,258 +61,94 @@ fn one_pass(draft: &mut Draft, depth: Depth) -> Result<Vec<(String, String)>> {
         needs[index] = chooser.unstated_needs(&example.choice);
         questioner.add_form(chooser, index, &example.choice, depth);
     }
-    let verdicts = examiner.answers(&forms.iter().collect_vec(), &examples, &questioner.questions)?;
-    let mut answers = questioner.questions.iter().zip(&verdicts).into_group_map_by(|(question, _)| question.form);
-    let mut doubts = Vec::new();
+    let questions = questioner.questions;
+    let mut verdicts = examiner.assembled(&forms.iter().collect_vec(), &examples, &questions)?;
+    let mut doubts = fail_garbled(draft, &examples, &questions, &mut verdicts)?.into_iter().into_group_map();
+    fail_excepted(draft, &forms, &questions, &mut verdicts);
+    // Once the whole target's alignment changes, answers about single operands say nothing.
+    let is_realigned = depth == Depth::Usual && realign(draft, &forms, &questions, &verdicts);
+    let answers = questions.iter().zip(&verdicts);
+    let answers = answers.filter(|(question, _)| !(is_realigned && matches!(question.ask, Ask::Misaligned { .. })));
+    let mut answers = answers.into_group_map_by(|(question, _)| question.form);
     for (index, form) in forms.iter().enumerate() {
-        let mut mender = Mender {
-            draft,
-            form,
-            shape: Shape::clone(&form.shape),
-            answers: answers.remove(&index).unwrap_or_default(),
-            doubts: Vec::new(),
+        let (shape, unmended) = mended(draft, form, &needs[index], answers.remove(&index).unwrap_or_default());
+        let settled = &mut draft.forms[open[index]];
+        settled.form = reshaped(form, &form.mnemonic, shape);
+        settled.doubts = [unmended, doubts.remove(&index).unwrap_or_default()].concat();
+        match examples[index].holding() {
+            Some(example) => settled.example = example.answer.clone(),
+            None => settled.doubts.push("It no longer assembles as mended".to_owned()),
+        }
+    }
+    Ok(())
+}
+
+/// Leaves out each kind that disassembles as something else, and returns the form's index with a doubt.
+/// Where the like target's GPU does the same, its content has decided.
+fn fail_garbled(
+    draft: &mut Draft,
+    examples: &[Verdict],
+    questions: &[Question],
+    verdicts: &mut [Verdict],
+) -> Result<Vec<(usize, String)>> {
+    let garbled = draft.examiner().garbled(examples, questions, verdicts, &[Expect::Yes, Expect::No])?;
+    let lines = garbled.iter().filter_map(|&index| Some(verdicts[index].holding()?.line.clone())).collect_vec();
+    let lines = lines.iter().collect_vec();
+    let (own, likes) = (draft.session.read_back(&lines)?, draft.like_session.read_back(&lines)?);
+    let mut doubts = Vec::new();
+    for (index, own, likes, answer) in itertools::izip!(garbled, own, likes, draft.like_session.ask(&lines)?) {
+        let Question { form, ask: Ask::Kind { kind, .. }, expect, .. } = questions[index] else { continue };
+        let operands = |back: &Option<std::sync::Arc<crate::verify::Answer>>| {
+            back.as_ref().and_then(|back| Some(back.printed().split_once(' ')?.1.to_owned()))
         };
-        mender.mend(&needs[index]);
-        mender
-            .doubts
-            .extend(examples[index].holding().is_none().then(|| "It no longer assembles as mended".to_owned()));
-        doubts.extend(mender.doubts.into_iter().map(|about| (about, form.mnemonic.to_string())));
-        draft.forms[index].form = reshaped(form, &form.mnemonic, mender.shape);
+        let is_decided = answer.bytes().is_some() && operands(&own) == operands(&likes);
+        if !is_decided || expect == Expect::No {
+            verdicts[index].fail();
+        }
+        // Any number is a sample of each range, so those say nothing of their own.
+        let is_news = !is_decided && !matches!(draft.reference[kind].spelling, Spelling::Range(_));
+        let kind = &draft.reference[kind].name;
+        doubts.extend(
+            is_news.then(|| {
+                (form, format!("It takes `{kind}`, which disassembles as something else, so that is left out"))
+            }),
+        );
     }
     Ok(doubts)
 }
 
-struct Mender<'m, 'a> {
-    draft: &'m mut Draft<'a>,
-    form: &'m Form,
-    shape: Shape,
-    answers: Vec<(&'m Question, &'m Verdict)>,
-    doubts: Vec<String>,
+/// What the like target calls a quirk of the assembler is no fact here either.
+fn fail_excepted(draft: &mut Draft, forms: &[Form], questions: &[Question], verdicts: &mut [Verdict]) {
+    let exceptions = &draft.reference[draft.like].exceptions;
+    for (question, verdict) in questions.iter().zip(verdicts).filter(|(question, _)| question.expect == Expect::No) {
+        let form = &forms[question.form];
+        let explains = |exception: &Exception| {
+            exception.gpus.is_empty()
+                && exception.explains(&form.mnemonic, &subject(&draft.reference, form, &question.ask))
+        };
+        if let Some(index) = verdict.holding().and_then(|_| exceptions.iter().position(explains)) {
+            draft.exceptions.insert(index);
+            verdict.fail();
+        }
+    }
 }
 
-impl Mender<'_, '_> {
-    fn mend(&mut self, needs: &[ModifierId]) {
-        for used in self.shape.modifiers.iter_mut().filter(|used| needs.contains(&used.modifier)) {
-            used.required = true;
-        }
-        for slot in 0..self.shape.slots.len() {
-            self.mend_operand(slot);
-            self.mend_wraps(slot);
-        }
-        for (question, verdict) in self.answers.clone() {
-            match (&question.ask, question.expect, verdict) {
-                (&Ask::Modifier { modifier, .. }, Expect::No, Verdict::Holds(trial)) => {
-                    self.add_modifier(modifier, trial)
-                }
-                (&Ask::Modifier { modifier, .. }, Expect::Yes, Verdict::Fails(_)) => {
-                    self.drop_modifier(modifier, question)
-                }
-                (&Ask::Without { modifier }, _, Verdict::Holds(_)) => {
-                    self.shape
-                        .modifiers
-                        .iter_mut()
-                        .filter(|used| used.modifier == modifier)
-                        .for_each(|used| used.required = false);
-                }
-                (&Ask::Omitted { slot }, _, Verdict::Fails(_)) => self.always_present(slot),
-                (&Ask::Misaligned { slot, kind }, expect, verdict)
-                    if (expect == Expect::Yes) != verdict.holding().is_some() =>
-                {
-                    self.realign(slot, kind, expect)
-                }
-                (Ask::Value { kind: None, .. }, _, Verdict::Fails(_)) => self.doubt(question),
-                _ => {}
-            }
-        }
-        self.drop_what_hangs_on_lost_modifiers();
-    }
-
-    fn doubt(&mut self, question: &Question) {
-        self.doubts.push(format!("The assembler refuses {}", subject(&self.draft.reference, self.form, &question.ask)));
-    }
-
-    fn mend_operand(&mut self, own: usize) {
-        let reference = &self.draft.reference;
-        let operand = &reference[self.shape.slots[own].operand];
-        let (mut kinds, mut bits) = (reference.plain_kinds(&operand.kinds), operand.bits.clone());
-        let mut false_cases = BTreeSet::new();
-        let speller = Speller { reference, target: self.draft.id, gpu: self.draft.session.gpu };
-        let mut is_changed =
-            kinds.extract_if(.., |kind| reference[*kind].mode.is_some() && !speller.has_kind(*kind)).count() > 0;
-        for (question, verdict) in self
-            .answers
-            .iter()
-            .filter(|(question, verdict)| (question.expect == Expect::Yes) != verdict.holding().is_some())
-        {
-            match question.ask {
-                Ask::Kind { slot, kind } | Ask::Value { slot, kind: Some(kind), .. } if slot == own => match verdict {
-                    Verdict::Holds(_) => kinds.push(kind),
-                    _ => kinds.retain(|other| *other != kind),
-                },
-                Ask::Size { slot, bits: size } if slot == own => bits.retain(|other| *other != size),
-                Ask::Case { slot, case } if slot == own => drop(false_cases.insert(case)),
-                Ask::Regardless { slot, case } if slot == own => {
-                    kinds.extend(&operand.cases[case].kinds);
-                    false_cases.insert(case);
-                }
-                _ => continue,
-            }
-            is_changed = true;
-        }
-        // Beside an integer field, constants say nothing more.
-        let ranges = kinds.iter().filter_map(|&kind| {
-            if let Spelling::Range([low, high]) = reference[kind].spelling {
-                Some((high.saturating_sub(low), kind))
-            } else {
-                None
-            }
-        });
-        let new_ranges =
-            ranges.filter(|(_, kind)| !operand.kinds.contains(kind)).sorted().map(|(_, kind)| kind).collect_vec();
-        let has_literal = kinds
-            .iter()
-            .any(|&kind| reference[kind].extra_bytes && !matches!(reference[kind].spelling, Spelling::Range(_)));
-        let has_constant = kinds.iter().any(|&kind| reference[kind].key == "fconst");
-        let kept = if has_literal || has_constant { None } else { new_ranges.last().copied() };
-        kinds.retain(|kind| !new_ranges.contains(kind) || Some(*kind) == kept);
-        if !is_changed {
-            return;
-        }
-        if kinds.is_empty() && !operand.kinds.is_empty() || bits.is_empty() && !operand.bits.is_empty() {
-            return self.doubts.push(format!("The assembler takes no kind or size of {}", self.shape.slots[own].name));
-        }
-        // A `vcc` before the sources is written, though its one definition serves as an input too.
-        let is_output = operand.page.name == "vcc" && own < 2 && own + 1 < self.shape.slots.len();
-        kinds.retain(|&kind| !(is_output && reference[kind].read_only));
-        self.draft.change_operand(&mut self.shape.slots[own], |operand| {
-            operand.role = if is_output && kinds.len() > 1 { Role::Output } else { operand.role };
-            (operand.kinds, operand.bits) = (kinds, bits);
-            operand.cases = operand
-                .cases
-                .drain(..)
-                .enumerate()
-                .filter(|(index, _)| !false_cases.contains(index))
-                .map(|(_, case)| case)
-                .collect();
-        });
-    }
-
-    fn mend_wraps(&mut self, own: usize) {
-        let reference = &self.draft.reference;
-        let asked = self.answers.iter().filter_map(|(question, verdict)| match question.ask {
-            Ask::Wrap { slot, modifier, .. } if slot == own => Some((modifier, verdict.holding().is_some())),
-            _ => None,
-        });
-        let mut wraps: BTreeSet<ModifierId> = asked
-            .into_group_map()
-            .into_iter()
-            .filter(|(_, held)| !held.contains(&false))
-            .map(|(modifier, _)| modifier)
-            .collect();
-        let slot = &mut self.shape.slots[own];
-        if slot.tags.iter().flat_map(|used| &reference[used.tag].wraps).copied().collect::<BTreeSet<_>>() == wraps {
-            return;
-        }
-        slot.tags.retain(|used| reference[used.tag].wraps.is_empty());
-        for tag in reference.tag_ids().sorted_by_key(|&tag| std::cmp::Reverse(reference[tag].wraps.len())) {
-            if !reference[tag].wraps.is_empty() && reference[tag].wraps.iter().all(|modifier| wraps.contains(modifier))
-            {
-                wraps.retain(|modifier| !reference[tag].wraps.contains(modifier));
-                slot.tags.insert(0, TagUse { tag, shown: reference[tag].shown.clone() });
-            }
-        }
-        self.doubts.extend(
-            wraps
-                .iter()
-                .map(|&modifier| format!("No tag says that {} takes {} alone", slot.name, reference[modifier].name)),
-        );
-    }
-
-    fn add_modifier(&mut self, modifier: ModifierId, trial: &Trial) {
-        let knowledge = &self.draft.knowledge;
-        if self.shape.modifiers.iter().any(|used| knowledge.are_rivals(used.modifier, modifier)) {
-            return;
-        }
-        let after = trial.choice.modifiers.iter().skip_while(|(id, _)| *id != modifier).nth(1);
-        let latest = after.and_then(|(next, _)| self.shape.modifiers.iter().position(|used| used.modifier == *next));
-        let place = knowledge.place(&self.shape.modifiers, modifier).min(latest.unwrap_or(usize::MAX));
-        self.shape.modifiers.insert(place, ModifierUse { modifier, required: self.draft.reference[modifier].required });
-        for (slot, pick) in self.shape.slots.iter_mut().zip(&trial.choice.picks) {
-            slot.tags.extend(pick.extra_tag.map(|tag| TagUse { tag, shown: self.draft.reference[tag].shown.clone() }));
-            if let Some(case) = &pick.extra_case {
-                // What adds to a size comes after what divides it.
-                self.draft.change_operand(slot, |operand| {
-                    operand.cases.push(case.clone());
-                    operand.cases.sort_by_key(|case| case.add.is_some());
-                });
-            }
-        }
-    }
-
-    fn drop_modifier(&mut self, modifier: ModifierId, question: &Question) {
-        let is_own =
-            |question: &Question| matches!(question.ask, Ask::Modifier { modifier: other, .. } if other == modifier);
-        match self.answers.iter().find(|(question, _)| is_own(question)) {
-            Some((_, Verdict::Holds(_))) => self.doubt(question),
-            _ => self.shape.modifiers.retain(|used| used.modifier != modifier),
-        }
-    }
-
-    /// An instruction that always returns a value always needs the modifier that asks for it.
-    fn always_present(&mut self, slot: usize) {
-        let reference = &self.draft.reference;
-        for used in self.shape.slots[slot].tags.extract_if(.., |used| reference[used.tag].present_with.is_some()) {
-            let Some(Condition::Modifier(wanted)) = &reference[used.tag].present_with else { continue };
-            let asks_for_it =
-                |used: &&mut ModifierUse| reference[used.modifier].syntax.keywords().contains(&keyword(wanted));
-            self.shape.modifiers.iter_mut().filter(asks_for_it).for_each(|used| used.required = true);
-        }
-    }
-
-    fn realign(&mut self, slot: usize, kind: KindId, expect: Expect) {
-        if self.draft.reference[self.shape.slots[slot].operand].align.is_some() {
-            return self.draft.change_operand(&mut self.shape.slots[slot], |operand| operand.align = None);
-        }
-        let together = self.draft.reference.kind_ids().filter(|&id| {
-            id == kind
-                || self.draft.reference[id].together
-                    && self.draft.reference[kind].together
-                    && self.draft.reference[id].mode.is_none()
-        });
-        for kind in together.collect_vec() {
-            match expect {
-                Expect::Yes => self.draft.target().align.insert(kind, 2),
-                _ => self.draft.target().align.remove(&kind),
-            };
-        }
-    }
-
-    /// A tag or a case about a modifier that the form lacks says nothing, unless a twin of the tag
-    /// is about one that it has.
-    fn drop_what_hangs_on_lost_modifiers(&mut self) {
-        let reference = &self.draft.reference;
-        let keywords = self
-            .shape
-            .modifiers
-            .iter()
-            .flat_map(|used| reference[used.modifier].syntax.keywords())
-            .map(str::to_owned)
-            .collect_vec();
-        let is_lost = |condition: &Condition| matches!(condition, Condition::Modifier(wanted) if !keywords.iter().any(|word| word == keyword(wanted)));
-        let conditions =
-            |tag: TagId| [&reference[tag].present_with, &reference[tag].absent_with, &reference[tag].written_with];
-        let holds = |tag: TagId| !conditions(tag).into_iter().flatten().any(is_lost);
-        for slot in &mut self.shape.slots {
-            let tags = slot.tags.drain(..).filter_map(|used| {
-                let is_twin =
-                    |other: TagId| conditions(other).map(Option::is_some) == conditions(used.tag).map(Option::is_some);
-                let tag = [used.tag]
-                    .into_iter()
-                    .chain(reference.tag_ids().filter(|&other| is_twin(other)))
-                    .find(|&tag| holds(tag))?;
-                Some(TagUse { tag, ..used })
-            });
-            slot.tags = tags.collect();
-        }
-    }
+/// Aligns tuples of vector registers as most operands want them, and says whether that is a change.
+fn realign(draft: &mut Draft, forms: &[Form], questions: &[Question], verdicts: &[Verdict]) -> bool {
+    let reference = &draft.reference;
+    let is_vector = |kind: KindId| reference[kind].together && reference[kind].mode.is_none();
+    let votes = questions.iter().zip(verdicts).filter(|(question, _)| {
+        matches!(question.ask, Ask::Misaligned { slot, kind }
+            if is_vector(kind) && reference[forms[question.form].shape.slots[slot].operand].align.is_none())
+    });
+    let (free, aligned): (Vec<_>, Vec<_>) = votes.partition(|(_, verdict)| verdict.holding().is_some());
+    let mut align = reference[draft.id].align.clone();
+    align.retain(|&kind, _| !is_vector(kind));
+    align.extend(
+        reference.kind_ids().filter(|&kind| is_vector(kind) && aligned.len() > free.len()).map(|kind| (kind, 2)),
+    );
+    let is_change =
+        reference.kind_ids().any(|kind| is_vector(kind) && align.get(&kind) != reference[draft.id].align.get(&kind));
+    draft.target().align = align;
+    is_change
 }

@@ -1,14 +1,25 @@
 //! Adds a target by probing the assembler.
 //!
-//! `sweep` finds the GPU's mnemonics, `seed` gives each a first form that assembles, `place` puts
-//! it in a section, and `fit` mends its facts with the questions that `verify` asks.
+//! `sweep`, `names` and `search` find what the GPU has. `seed` and `guess` give each instruction a first
+//! form that assembles, and `place` a section. `fit` mends the facts with the questions that `verify`
+//! asks, `audit` holds them against disassembly, and `doubts` lists what is left.
 
+mod audit;
+mod define;
+mod definitions;
+mod doubts;
 mod draft;
 mod fit;
 mod guess;
+mod mend;
+mod names;
+mod outline;
 mod place;
+mod reading;
 mod refine;
+mod search;
 mod seed;
+mod special;
 mod sweep;
 mod written;
 
@@ -20,6 +31,9 @@ use crate::verify::session::Session;
 use anyhow::{Result, bail};
 use draft::Draft;
 use indicatif::ProgressBar;
+
+/// Each round finds forms that the last one made possible, such as an encoding that needs a new kind.
+const MOST_ROUNDS: usize = 4;
 
 type Step = fn(&mut Draft) -> Result<()>;
 
@@ -56,17 +70,20 @@ pub fn import(
     if let Some(reason) = assembler.unknown(request.gpu)? {
         bail!(reason);
     }
-    let mut draft = Draft::new(project.reference, request, Session::new(assembler, request.gpu));
-    let steps: [(&str, Step); 9] = [
+    let like_gpu = project.reference[request.like].processors.first().map_or(request.gpu, String::as_str).to_owned();
+    let sessions = [request.gpu, &like_gpu].map(|gpu| Session::new(assembler, gpu));
+    let mut draft = Draft::new(project.reference, request, sessions);
+    let steps: [(&str, Step); 10] = [
         ("Finding its modes", refine::find_modes),
         ("Trying the forms of the like target", seed::from_like),
-        ("Sweeping the disassembler", sweep::find_names),
+        ("Sweeping the disassembler", sweep::every_encoding),
+        ("Trying names", names::find),
+        ("Defining new modifiers", |draft| define::new_modifiers(draft).and_then(|()| seed::from_like(draft))),
         ("Trying the forms of other targets", seed::from_others),
-        ("Inferring new instructions", guess::new_instructions),
-        ("Trying other encodings", seed::variants),
-        ("Sorting forms into encodings", place::into_encodings),
-        ("Probing kinds, sizes and modifiers", fit::all),
-        ("Trying other encodings with the kinds found", late_variants),
+        ("Searching for operands", search::first_lines),
+        ("Inferring new instructions", add_forms),
+        ("Probing kinds, sizes and modifiers", fit_forms),
+        ("Looking for what is still missing", finish),
     ];
     progress.set_length(steps.len() as u64);
     for (doing, step) in steps {
@@ -80,13 +97,34 @@ pub fn import(
     Ok(written::files(draft, request))
 }
 
-/// An encoding may need a kind of operand that its sibling's first form lacked.
-fn late_variants(draft: &mut Draft) -> Result<()> {
-    let before = draft.forms.len();
+fn add_forms(draft: &mut Draft) -> Result<()> {
+    sweep::around_examples(draft)?;
+    define::new_modifiers(draft)?;
+    let witnesses = audit::witnesses(draft)?;
+    guess::new_forms(draft, &witnesses)?;
     seed::variants(draft)?;
-    if draft.forms.len() == before {
-        return Ok(());
-    }
     place::into_encodings(draft)?;
-    fit::all(draft)
+    sweep::around_examples(draft)?;
+    define::new_modifiers(draft)?;
+    let witnesses = audit::witnesses(draft)?;
+    audit::mend(draft, &witnesses);
+    Ok(())
+}
+
+fn fit_forms(draft: &mut Draft) -> Result<()> {
+    special::fit_tables(draft)?;
+    fit::all(draft)?;
+    sweep::around_examples(draft)
+}
+
+fn finish(draft: &mut Draft) -> Result<()> {
+    for _ in 1..MOST_ROUNDS {
+        add_forms(draft)?;
+        if draft.forms.iter().all(|settled| settled.is_fitted()) {
+            break;
+        }
+        fit_forms(draft)?;
+    }
+    let witnesses = audit::witnesses(draft)?;
+    doubts::note_forms(draft, &witnesses)
 }

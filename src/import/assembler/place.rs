@@ -1,8 +1,8 @@
 //! Puts each form into the section whose machine code starts as its own does.
 
 use super::draft::{Draft, Settled, Source};
-use super::sweep::shared_bits;
-use crate::model::EncodingId;
+use super::reading::shared_bits;
+use crate::model::{Encoding, EncodingId};
 use crate::verify::knowledge::control;
 use anyhow::Result;
 use itertools::Itertools;
@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 const ENOUGH_BITS: u32 = 8;
 
 pub fn into_encodings(draft: &mut Draft) -> Result<()> {
+    drop_misplaced_halves(draft);
     let code = |settled: &Settled| settled.example.bytes().unwrap_or_default().to_vec();
     let sort = |settled: &Settled| {
         let suffix = draft.reference.split(&settled.form.mnemonic).1;
@@ -51,16 +52,48 @@ pub fn into_encodings(draft: &mut Draft) -> Result<()> {
     let mut taken = FxHashSet::default();
     for (index, encoding) in found.into_iter().enumerate() {
         let Settled { form, source, .. } = draft.forms[index].clone();
-        if encoding.is_none() && matches!(source, Source::Guess(_)) {
+        let is_guess = matches!(source, Source::Guess(_));
+        if encoding.is_none() && is_guess {
             draft.doubt("No known form has its encoding, so its section is a guess", &form.mnemonic);
         }
-        let mut choices = encoding.into_iter().chain([form.encoding]).chain(draft.reference.encoding_ids());
-        let free = choices.find(|&encoding| taken.insert((form.mnemonic.clone(), encoding))).unwrap_or(form.encoding);
-        if free != form.encoding && Some(free) != encoding {
-            draft
-                .doubt("Its section has another form of this name, so it is in the first that is free", &form.mnemonic);
-        }
-        draft.forms[index].form.encoding = free;
+        let mut choices = encoding.into_iter().chain((encoding.is_none() || !is_guess).then_some(form.encoding));
+        let free = choices.find(|&encoding| taken.insert((form.mnemonic.clone(), encoding)));
+        draft.forms[index].form.encoding = free.unwrap_or_else(|| {
+            draft.doubt("It has a second form, in a section that needs a better name", &form.mnemonic);
+            let section = draft.reference[encoding.unwrap_or(form.encoding)].name.clone();
+            let mut sections = (2..).map(|number| section_named(draft, format!("{section} {number}")));
+            sections.find(|&encoding| taken.insert((form.mnemonic.clone(), encoding))).unwrap_or(form.encoding)
+        });
     }
     Ok(())
+}
+
+fn section_named(draft: &mut Draft, name: String) -> EncodingId {
+    let encodings = &mut draft.reference.encodings;
+    EncodingId(encodings.iter().position(|encoding| encoding.name == name).unwrap_or_else(|| {
+        encodings.push(Encoding { name, ..Encoding::default() });
+        encodings.len() - 1
+    }))
+}
+
+/// The assembler gives a pair a longer encoding when it must. Such a half is not of the section whose
+/// line it was tried in, which its shortest form stands for.
+fn drop_misplaced_halves(draft: &mut Draft) {
+    let printed = draft.forms.iter().map(|settled| draft.printed_as(settled)).collect_vec();
+    let sections = (0..printed.len()).into_group_map_by(|&index| draft.forms[index].form.encoding);
+    let length = |index: &&usize| draft.forms[**index].example.bytes().map(<[u8]>::len);
+    let (mut placed, mut misplaced) = (FxHashSet::default(), Vec::new());
+    for members in sections.values() {
+        let own = members.iter().min_by_key(length).and_then(|&index| printed[index].1);
+        placed.extend(members.iter().map(|&index| &printed[index]).filter(|(_, half)| *half == own));
+        misplaced.extend(members.iter().filter(|&&index| printed[index].1 != own));
+    }
+    for index in misplaced.into_iter().sorted_by_key(|index: &usize| std::cmp::Reverse(*index)) {
+        if placed.contains(&printed[index]) {
+            draft.forms.remove(index);
+        } else {
+            let about = "Its pair is encoded unlike the others of its section; define a section for it";
+            draft.doubt(about, &printed[index].0);
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! Facts that `verify` only checks, and that inference must search for.
 
-use super::draft::{Draft, reshaped};
+use super::define::narrowed;
+use super::draft::{Draft, Settled, Source, is_plain, reshaped};
 use crate::model::*;
 use crate::verify::choices::Ask;
 use crate::verify::examine::Verdict;
@@ -11,6 +12,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 const FORMS_PER_MODE: usize = 200;
 
@@ -69,7 +71,7 @@ pub fn find_modes(draft: &mut Draft) -> Result<()> {
 }
 
 /// Whether each of these lines assembles, with its machine code.
-fn try_each(draft: &mut Draft, forms: &[Form], tries: &[(usize, Choice)]) -> Result<Vec<Option<Vec<u8>>>> {
+pub fn try_each(draft: &mut Draft, forms: &[Form], tries: &[(usize, Choice)]) -> Result<Vec<Option<Vec<u8>>>> {
     let tried = tries.iter().map(|(index, _)| &forms[*index]).collect_vec();
     let verdicts = draft.examiner().search(
         &tried,
@@ -81,8 +83,8 @@ fn try_each(draft: &mut Draft, forms: &[Form], tries: &[(usize, Choice)]) -> Res
 }
 
 /// Of the modifiers that share a keyword, gives each form the one that says most and is all true.
-pub fn choose_among_rivals(draft: &mut Draft) -> Result<()> {
-    let (forms, examples) = draft.examined()?;
+pub fn choose_among_rivals(draft: &mut Draft, open: &[usize]) -> Result<()> {
+    let (forms, examples) = draft.examined(open)?;
     let examiner = draft.examiner();
     let (reference, knowledge) = (examiner.speller.reference, examiner.knowledge);
     let rivals = |id: ModifierId| {
@@ -108,13 +110,48 @@ pub fn choose_among_rivals(draft: &mut Draft) -> Result<()> {
     for ((index, own), results) in &about.into_iter().zip(codes).chunk_by(|((key, _), _)| *key) {
         let results: FxHashMap<ModifierId, Vec<Option<Vec<u8>>>> =
             results.map(|((_, rival), code)| (rival, code)).into_group_map().into_iter().collect();
-        if let Some(best) = best_rival(draft, &forms[index], own, &results) {
-            let mut shape = Shape::clone(&draft.forms[index].form.shape);
-            shape.modifiers.iter_mut().filter(|used| used.modifier == own).for_each(|used| used.modifier = best);
-            draft.forms[index].form = reshaped(&forms[index], &forms[index].mnemonic, shape);
+        let spellings = draft.knowledge.spellings[own.0].iter().zip(&results[&own]);
+        let taken: BTreeSet<String> =
+            spellings.filter(|(_, code)| code.is_some()).map(|(text, _)| text.clone()).collect();
+        // An instruction that had all of a table, and has some of it now, shows what is left of the table.
+        let has_shrunk = (1..results[&own].len()).contains(&taken.len())
+            && draft.forms[open[index]].source == Source::Like
+            && own.0 < draft.known.modifiers
+            && !draft.reference[own].syntax.values.is_empty();
+        let best = best_rival(draft, &forms[index], own, &results)
+            .or_else(|| has_shrunk.then(|| narrowed(draft, own, &taken)));
+        for used in Arc::make_mut(&mut draft.forms[open[index]].form.shape)
+            .modifiers
+            .iter_mut()
+            .filter(|used| used.modifier == own)
+        {
+            used.modifier = best.unwrap_or(own);
         }
     }
+    follow_plain_forms(draft, open);
+    draft.relearn();
     Ok(())
+}
+
+/// No line tells modifiers apart whose values vary, so a new variant has those of its plain form.
+fn follow_plain_forms(draft: &mut Draft, open: &[usize]) {
+    let reference = &draft.reference;
+    let plain = draft.forms.iter().filter(|settled| is_plain(reference, &settled.form.mnemonic));
+    let plain = plain
+        .map(|settled| (reference.split(&settled.form.mnemonic).0.to_owned(), settled.form.shape.clone()))
+        .into_group_map();
+    for &index in open {
+        let Settled { form, source, .. } = &mut draft.forms[index];
+        if *source == Source::Like || is_plain(reference, &form.mnemonic) {
+            continue;
+        }
+        let models =
+            plain.get(reference.split(&form.mnemonic).0).into_iter().flatten().flat_map(|shape| &shape.modifiers);
+        for used in Arc::make_mut(&mut form.shape).modifiers.iter_mut().filter(|used| reference[used.modifier].varies) {
+            let rival = models.clone().find(|model| draft.knowledge.are_rivals(model.modifier, used.modifier));
+            used.modifier = rival.map_or(used.modifier, |model| model.modifier);
+        }
+    }
 }
 
 fn best_rival(
@@ -139,7 +176,7 @@ fn best_rival(
     let sound =
         results.iter().filter(|(id, codes)| codes.iter().all(Option::is_some) && !is_cut(**id)).map(|(id, _)| *id);
     let family = draft.knowledge.family_modifiers.get(&draft.knowledge.family(reference, form));
-    let best = sound.max_by_key(|&id| {
+    sound.max_by_key(|&id| {
         let reach = reference[id]
             .syntax
             .range()
@@ -147,58 +184,39 @@ fn best_rival(
         let common_start =
             reference[id].key.bytes().zip(reference[own].key.bytes()).take_while(|(a, b)| a == b).count();
         (reach, id == own, common_start, family.and_then(|uses| uses.get(&id)), id)
-    });
-    best.filter(|&best| best != own)
+    })
 }
 
-/// Gives each special operand the table of the project that this GPU takes all of, and most of.
-pub fn choose_special_operands(draft: &mut Draft) -> Result<()> {
-    let (forms, examples) = draft.examined()?;
+/// Drops each modifier of which the assembler takes only the value that changes nothing.
+pub fn drop_idle_modifiers(draft: &mut Draft, open: &[usize]) -> Result<()> {
+    let (forms, examples) = draft.examined(open)?;
+    let examiner = draft.examiner();
+    let (mut tries, mut about) = (Vec::new(), Vec::new());
     for (index, example) in examples.iter().enumerate().filter_map(|(index, example)| Some((index, example.holding()?)))
     {
-        for (slot, used) in forms[index].shape.slots.iter().enumerate() {
-            let reference = &draft.reference;
-            if reference[used.operand].syntax.patterns.is_empty() {
-                continue;
+        let listed = forms[index].shape.modifiers.iter().map(|used| used.modifier);
+        let is_unset = |id: ModifierId| example.choice.modifiers.iter().all(|(set, _)| *set != id);
+        for modifier in listed.filter(|&id| examiner.speller.reference[id].varies && is_unset(id)) {
+            for text in &examiner.knowledge.spellings[modifier.0] {
+                tries.push((index, examiner.chooser(&forms[index]).with_modifier(&example.choice, modifier, text)));
+                about.push((index, modifier, example.answer.bytes()));
             }
-            let twins = reference.operand_ids().filter(|&id| {
-                reference[id].page.name == reference[used.operand].page.name
-                    && !reference[id].syntax.patterns.is_empty()
-            });
-            let twins = twins
-                .map(|id| (id, reference[id].syntax.spellings().into_iter().collect::<BTreeSet<_>>()))
-                .collect_vec();
-            let texts = twins.iter().flat_map(|(_, texts)| texts).unique().collect_vec();
-            let tries = texts.iter().map(|text| {
-                let mut choice = example.choice.clone();
-                choice.picks[slot].text = Some((*text).clone());
-                (index, choice)
-            });
-            let codes = try_each(draft, &forms, &tries.collect_vec())?;
-            let taken: BTreeSet<String> =
-                texts.into_iter().zip(codes).filter(|(_, code)| code.is_some()).map(|(text, _)| text.clone()).collect();
-            let own =
-                twins.iter().find(|(id, _)| *id == used.operand).map(|(_, texts)| texts & &taken).unwrap_or_default();
-            let is_own_sound = twins.iter().any(|(id, texts)| *id == used.operand && texts.is_subset(&taken));
-            let sound =
-                twins.iter().filter(|(_, texts)| texts.is_subset(&taken) && (!is_own_sound || own.is_subset(texts)));
-            if let Some((best, _)) =
-                sound.max_by_key(|(id, texts)| (texts.intersection(&own).count(), texts.len(), *id == used.operand))
-            {
-                let mut shape = Shape::clone(&draft.forms[index].form.shape);
-                shape.slots[slot].operand = *best;
-                draft.forms[index].form = reshaped(&forms[index], &forms[index].mnemonic, shape);
-            }
+        }
+    }
+    let codes = try_each(draft, &forms, &tries)?;
+    for ((index, modifier, plain), results) in &about.into_iter().zip(codes).chunk_by(|(about, _)| *about) {
+        if results.filter_map(|(_, code)| code).all_equal_value().is_ok_and(|code| Some(&code[..]) == plain) {
+            Arc::make_mut(&mut draft.forms[open[index]].form.shape).modifiers.retain(|used| used.modifier != modifier);
         }
     }
     Ok(())
 }
 
 /// Where a form does not assemble in a mode, looks for the operands whose size the mode doubles or halves.
-pub fn find_mode_sizes(draft: &mut Draft) -> Result<()> {
+pub fn find_mode_sizes(draft: &mut Draft, open: &[usize]) -> Result<()> {
     let is_about_sizes = |mode: &ModeId| draft.reference.kinds.iter().all(|kind| kind.mode != Some(*mode));
     for mode in draft.reference[draft.id].modes.iter().copied().filter(is_about_sizes).collect_vec() {
-        let (forms, examples) = draft.examined()?;
+        let (forms, examples) = draft.examined(open)?;
         let mut examiner = draft.examiner();
         let speller = examiner.speller;
         let choices = |index: usize, round: usize, _: &Verdict| {
@@ -213,14 +231,7 @@ pub fn find_mode_sizes(draft: &mut Draft) -> Result<()> {
                 for slot in slots {
                     let bits = Some(speller.facts(&forms[index], &example.choice, slot).0 * times / over)
                         .filter(|bits| *bits >= 32);
-                    choice.picks[slot].extra_case = bits.map(|_| Case {
-                        when: vec![Condition::Mode(mode)],
-                        bits,
-                        per_bit: None,
-                        halve: false,
-                        add: None,
-                        kinds: Vec::new(),
-                    });
+                    choice.picks[slot].extra_case = bits.map(|_| Case { bits, ..Case::when(Condition::Mode(mode)) });
                 }
                 choice
             });
@@ -243,21 +254,21 @@ pub fn find_mode_sizes(draft: &mut Draft) -> Result<()> {
                     operand.cases.push(case.clone());
                 });
             }
-            draft.forms[index].form = reshaped(&forms[index], &forms[index].mnemonic, shape);
+            draft.forms[open[index]].form = reshaped(&forms[index], &forms[index].mnemonic, shape);
         }
     }
     Ok(())
 }
 
 /// Puts modifiers into the order that the assembler wants.
-pub fn order_modifiers(draft: &mut Draft) -> Result<()> {
-    let (forms, examples) = draft.examined()?;
+pub fn order_modifiers(draft: &mut Draft, open: &[usize]) -> Result<()> {
+    let (forms, examples) = draft.examined(open)?;
     for (index, pair, _) in draft.examiner().misordered(&forms.iter().collect_vec(), &examples)? {
         let is_alike = |form: &Form| {
             form.encoding == forms[index].encoding && form.shape.modifiers == forms[index].shape.modifiers
         };
-        for (settled, _) in draft.forms.iter_mut().zip(&forms).filter(|(_, form)| is_alike(form)) {
-            let modifiers = &mut std::sync::Arc::make_mut(&mut settled.form.shape).modifiers;
+        for (&alike, _) in open.iter().zip(&forms).filter(|(_, form)| is_alike(form)) {
+            let modifiers = &mut Arc::make_mut(&mut draft.forms[alike].form.shape).modifiers;
             if let [Some(first), Some(second)] =
                 pair.map(|modifier| modifiers.iter().position(|used| used.modifier == modifier))
                 && first < second

@@ -1,14 +1,15 @@
 //! Gives each instruction a first form that assembles, taken from wherever the project has one.
 
+use super::define::narrowed;
 use super::draft::{Draft, Settled, Source, reshaped};
 use crate::model::*;
 use crate::verify::examine::{Verdict, printed_mnemonic};
+use crate::verify::gaps::FoundVariant;
 use crate::verify::knowledge::Variant;
-use crate::verify::spell::meets;
 use anyhow::Result;
 use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 
 /// The longest operand whose size depends on the opcode, in units.
@@ -19,6 +20,14 @@ pub type Queue = VecDeque<(Form, Source)>;
 
 /// What tells the forms of a target apart: the instruction, the variant, and the place in a pair.
 type Identity = (String, Variant, Vec<String>);
+
+/// How many forms may have one identity.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Room {
+    One,
+    /// One for each number of operands.
+    OnePerCount,
+}
 
 fn identity(draft: &Draft, form: &Form) -> Identity {
     let variant = draft.knowledge.variant(&draft.reference, form);
@@ -31,7 +40,7 @@ pub fn from_like(draft: &mut Draft) -> Result<()> {
         .iter()
         .map(|form| with_twins(draft, form).map(|form| (form, Source::Like)).collect())
         .collect();
-    settle(draft, queues)
+    settle(draft, queues, Room::OnePerCount)
 }
 
 pub fn from_others(draft: &mut Draft) -> Result<()> {
@@ -51,7 +60,7 @@ pub fn from_others(draft: &mut Draft) -> Result<()> {
                 .get(instruction)
                 .into_iter()
                 .flatten()
-                .map(|name| Form { mnemonic: format!("{name}{suffix}").into(), ..form.clone() });
+                .map(|name| renamed(&draft.reference, form, &format!("{name}{suffix}")));
             for form in may_exist.then(|| form.clone()).into_iter().chain(renamed) {
                 let queue = queues.entry(identity(draft, &form)).or_default();
                 if !queue.iter().any(|(other, _)| other.shape == form.shape && other.mnemonic == form.mnemonic) {
@@ -60,13 +69,15 @@ pub fn from_others(draft: &mut Draft) -> Result<()> {
             }
         }
     }
-    settle(draft, queues.into_values().collect())
+    settle(draft, queues.into_values().collect(), Room::One)
 }
 
 /// Derives each encoding that an instruction turns out to have from one that it has.
 pub fn variants(draft: &mut Draft) -> Result<()> {
-    let (forms, examples) = draft.examined()?;
+    let (forms, examples) = draft.examined(&(0..draft.forms.len()).collect_vec())?;
     let found = draft.examiner().missing_variants(&forms.iter().collect_vec(), &examples)?;
+    let found = found.into_iter().map(|found| with_true_control(draft, found)).collect_vec();
+    draft.relearn();
     let queues = found.into_iter().map(|found| {
         let sibling = &forms[found.sibling];
         let mut shape = Shape::clone(&sibling.shape);
@@ -95,10 +106,23 @@ pub fn variants(draft: &mut Draft) -> Result<()> {
             Some(model) => model.encoding,
             None => borrow_control(draft, &mut shape, section, found.variant.control).unwrap_or(sibling.encoding),
         };
-        Queue::from([(Form { encoding, ..reshaped(sibling, &mnemonic, shape) }, Source::Known)])
+        let source = Some(draft.forms[found.sibling].source.clone()).filter(|source| *source != Source::Like);
+        Queue::from([(Form { encoding, ..reshaped(sibling, &mnemonic, shape) }, source.unwrap_or(Source::Known))])
     });
     let queues = queues.collect();
-    settle(draft, queues)
+    settle(draft, queues, Room::One)
+}
+
+/// An instruction that refuses the first spelling of a control has only the one that it took.
+fn with_true_control(draft: &mut Draft, mut found: FoundVariant) -> FoundVariant {
+    if let Some((control, text)) = found.trial.choice.modifiers.last_mut().filter(|_| found.variant.control.is_some()) {
+        let spellings = &draft.knowledge.spellings[control.0];
+        if spellings.first() != Some(text) {
+            let taken = spellings.iter().filter(|other| keyword(other) == keyword(text)).cloned().collect();
+            *control = narrowed(draft, *control, &taken);
+        }
+    }
+    found
 }
 
 /// For a variant that no target has: adds the modifiers that follow its control elsewhere, and gives
@@ -116,13 +140,20 @@ fn borrow_control(draft: &Draft, shape: &mut Shape, section: &str, wanted: Optio
 
 /// Tries each queue's forms until one assembles. One that assembles under another name shows an
 /// alias, and is tried again under that name.
-pub fn settle(draft: &mut Draft, mut queues: Vec<Queue>) -> Result<()> {
-    let mut taken: FxHashSet<Identity> = draft.forms.iter().map(|settled| identity(draft, &settled.form)).collect();
+pub fn settle(draft: &mut Draft, mut queues: Vec<Queue>, room: Room) -> Result<()> {
+    let mut counts: FxHashMap<Identity, Vec<usize>> = FxHashMap::default();
+    for Settled { form, .. } in &draft.forms {
+        counts.entry(identity(draft, form)).or_default().push(form.shape.slots.len());
+    }
+    let has_room = |counts: Option<&Vec<usize>>, form: &Form| {
+        counts.is_none_or(|counts| room == Room::OnePerCount && !counts.contains(&form.shape.slots.len()))
+    };
     let mut codes: FxHashSet<_> =
         draft.forms.iter().map(|settled| code(draft, &settled.form, &settled.example)).collect();
-    let mut renamed = FxHashSet::default();
+    let mut retried = FxHashSet::default();
     loop {
-        queues.retain(|queue| queue.front().is_some_and(|(form, _)| !taken.contains(&identity(draft, form))));
+        queues
+            .retain(|queue| queue.front().is_some_and(|(form, _)| has_room(counts.get(&identity(draft, form)), form)));
         if queues.is_empty() {
             return Ok(());
         }
@@ -166,12 +197,20 @@ pub fn settle(draft: &mut Draft, mut queues: Vec<Queue>) -> Result<()> {
                     // With no suffix and no partner, a mnemonic can mean only one form.
                     let is_bare = draft.reference.split(&form.mnemonic).1.is_empty()
                         && draft.reference[form.encoding].lines.is_empty();
-                    if is_bare && draft.forms.iter().any(|other| other.form.mnemonic == form.mnemonic) {
+                    let is_namesake = |other: &Settled| {
+                        other.form.mnemonic == form.mnemonic
+                            && (room == Room::One || other.form.shape.slots.len() == form.shape.slots.len())
+                    };
+                    if is_bare && draft.forms.iter().any(is_namesake) {
                         continue;
                     }
-                    if codes.insert(code(draft, &form, &trial.answer)) && taken.insert(identity(draft, &form)) {
+                    if has_room(counts.get(&identity(draft, &form)), &form)
+                        && codes.insert(code(draft, &form, &trial.answer))
+                    {
+                        counts.entry(identity(draft, &form)).or_default().push(form.shape.slots.len());
                         draft.names.insert(draft.instruction(&form.mnemonic).to_owned());
-                        draft.forms.push(Settled { form, source, example: trial.answer });
+                        let (doubts, tried) = Default::default();
+                        draft.forms.push(Settled { form, source, example: trial.answer, fitted: None, doubts, tried });
                     }
                 }
                 Verdict::Fails(trial) => {
@@ -188,9 +227,9 @@ pub fn settle(draft: &mut Draft, mut queues: Vec<Queue>) -> Result<()> {
                         queue.clear();
                     }
                     if (old != new || !own_suffix.is_empty())
-                        && renamed.insert((form.mnemonic.clone(), form.encoding, form.shape.clone()))
+                        && retried.insert((form.mnemonic.clone(), form.encoding, form.shape.clone()))
                     {
-                        again.push(Queue::from([(Form { mnemonic: mnemonic.into(), ..form }, source)]));
+                        again.push(Queue::from([(renamed(&draft.reference, &form, &mnemonic), source)]));
                     }
                 }
                 Verdict::Unwritable => {}
@@ -198,6 +237,16 @@ pub fn settle(draft: &mut Draft, mut queues: Vec<Queue>) -> Result<()> {
         }
         queues.splice(0..0, again);
     }
+}
+
+/// A type tag is needless once the mnemonic ends in that type.
+fn renamed(reference: &Reference, form: &Form, mnemonic: &str) -> Form {
+    let mut shape = Shape::clone(&form.shape);
+    let [old, new] = [&form.mnemonic, mnemonic].map(|name| reference.split(name).0.rsplit('_').next());
+    for slot in shape.slots.iter_mut().filter(|_| old != new) {
+        slot.tags.retain(|used| Some(used.shown.as_str()) != new);
+    }
+    reshaped(form, mnemonic, shape)
 }
 
 fn commas(text: &str) -> usize {
@@ -237,14 +286,9 @@ fn with_twins<'a>(draft: &'a Draft, form: &'a Form) -> impl Iterator<Item = Form
         .first()
         .and_then(|slot| slot.tags.iter().position(|used| reference[used.tag].present_with.is_some()));
     let twins = optional.into_iter().cartesian_product(reference.tag_ids()).filter_map(move |(index, tag)| {
-        let Some(Condition::Modifier(wanted)) = &reference[tag].present_with else { return None };
-        let modifier = reference
-            .modifier_ids()
-            .find(|id| draft.knowledge.spellings[id.0].iter().any(|text| meets(text, wanted)))?;
         let mut shape = Shape::clone(&form.shape);
         shape.slots[0].tags[index].tag = tag;
-        let place = draft.knowledge.place(&shape.modifiers, modifier);
-        shape.modifiers.insert(place, ModifierUse { modifier, required: false });
+        draft.add_modifier_for(&mut shape, tag)?;
         (tag != form.shape.slots[0].tags[index].tag).then(|| reshaped(form, &form.mnemonic, shape))
     });
     [form.clone()].into_iter().chain(twins)

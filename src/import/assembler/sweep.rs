@@ -1,150 +1,122 @@
-//! Finds a GPU's mnemonics: by disassembling every opcode, and by trying names.
+//! Gathers what the disassembler prints. From each line that shows something new, it tries every
+//! code that is one bit away, until nothing new turns up.
 
-use super::draft::Draft;
-use crate::verify::spell::Line;
+use super::draft::{Draft, is_plain};
+use super::names::is_public;
+use super::reading::{Half, Reading, Token};
+use crate::model::*;
 use crate::verify::{Answer, Machine};
 use anyhow::Result;
 use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+use std::sync::Arc;
 
-/// The assembler takes these too, though they are not for people.
-const INTERNAL_MARKS: [&str; 3] = ["_t16", "_fake16", "_pseudo"];
-/// Instructions that are a prefix and another instruction, which no sweep of one opcode reaches.
-const PREFIXED: [(&str, &str); 3] =
-    [("v_mfma_", "v_mfma_scale_"), ("v_wmma_", "v_wmma_scale_"), ("v_wmma_", "v_wmma_scale16_")];
-const MOST_OPCODE_BITS: u32 = 11;
-const FILLS_PER_ENCODING: usize = 12;
-/// The lowest bit at which the opcode of a long encoding starts.
-const MEMORY_OPCODE_LOW: u32 = 12;
-const CODE_BYTES: usize = 12;
+const LONGEST_CODE: usize = 12;
+/// An image instruction has dozens of sizes, which lead to nothing new.
+const MOST_STARTS_PER_MNEMONIC: usize = 8;
 
-pub fn find_names(draft: &mut Draft) -> Result<()> {
-    let codes = leading_halves().chain(opcode_fields(draft)).unique().collect_vec();
-    let reference = &draft.reference;
-    let modes = reference[draft.id].modes.iter().map(|&mode| reference[mode].features.clone()).collect_vec();
-    // Some instructions exist only in a mode that a kind of operand needs.
-    let kind_modes =
-        reference.kinds.iter().filter_map(|kind| kind.mode).filter(|mode| reference[draft.id].modes.contains(mode));
-    let features = kind_modes.unique().map(|mode| &reference[mode].features).join(",");
-    let decoded =
-        draft.session.assembler.disassemble(Machine { gpu: draft.session.gpu, features: &features }, &codes)?;
-    for answer in decoded.into_iter().flatten() {
-        for half in answer.printed().split(" :: ") {
-            let mnemonic = half.split(' ').next().unwrap_or(half).to_owned();
-            let sample =
-                Answer::Accepted { printed: half.to_owned(), bytes: answer.bytes().unwrap_or_default().to_vec() };
-            draft.samples.entry(mnemonic).or_default().push(sample);
+#[derive(Default)]
+pub struct Samples {
+    /// Sound lines that differ in more than their registers' numbers, by mnemonic as printed.
+    pub lines: BTreeMap<String, Vec<Reading>>,
+    kept: FxHashSet<u64>,
+    /// The sizes of operands with which each mnemonic has been a start.
+    starts: FxHashMap<(String, Option<Half>), Vec<Vec<u32>>>,
+    started_codes: FxHashSet<Vec<u8>>,
+    started_words: FxHashSet<String>,
+}
+
+impl Samples {
+    /// Keeps the line if it is new, and says whether its neighbours are worth a look.
+    fn add(&mut self, reference: &Reference, reading: Reading) -> bool {
+        let size = |token| if let Token::Register(_, bits) = token { bits } else { 0 };
+        let vector_size =
+            |token| size(token) * u32::from(matches!(token, Token::Register(kind, _) if reference[kind].together));
+        let sizes = reading.tokens().map(vector_size).collect_vec();
+        let starts = self.starts.entry((reading.mnemonic.clone(), reading.half)).or_default();
+        if !reading.is_sound() {
+            let is_first = starts.is_empty();
+            starts.extend(is_first.then(|| vec![u32::MAX]));
+            self.lines.entry(reading.mnemonic).or_default();
+            return is_first;
         }
+        // A scalar in place of a vector register changes nothing else.
+        let is_like = |known: &Vec<u32>| {
+            known.len() == sizes.len() && known.iter().zip(&sizes).all(|(old, new)| old == new || *new == 0)
+        };
+        let mut is_start = starts.len() < MOST_STARTS_PER_MNEMONIC && !starts.iter().any(is_like);
+        starts.extend(is_start.then_some(sizes));
+        let specials = reading.operands.iter().filter(|(token, _)| *token == Token::Other).map(|(_, text)| text);
+        let gist = (&reading.mnemonic, reading.half, reading.tokens().collect_vec(), &reading.modifiers);
+        if self.kept.insert(FxBuildHasher.hash_one((gist, specials.collect_vec()))) {
+            // The values of a modifier lie around one another.
+            let named = reading.modifiers.iter().filter(|word| word.contains(|c: char| c.is_ascii_uppercase()));
+            is_start |= named.filter(|word| self.started_words.insert((*word).clone())).count() > 0;
+            self.lines.entry(reading.mnemonic.clone()).or_default().push(reading);
+        }
+        is_start
     }
-    draft.samples.retain(|mnemonic, _| is_public(mnemonic));
-    draft.names.extend(draft.samples.keys().map(|mnemonic| draft.reference.split(mnemonic).0.to_owned()));
+}
 
-    let prefixed = PREFIXED.iter().flat_map(|(plain, longer)| {
-        draft.names.iter().filter_map(move |name| Some(format!("{longer}{}", name.strip_prefix(plain)?)))
+/// Starts from every upper half of the first word, which reaches encodings that no known form has.
+pub fn every_encoding(draft: &mut Draft) -> Result<()> {
+    around_examples(draft)?;
+    // Where the first bit is clear, the opcode ends above bit 17.
+    let halves = (0..=u16::MAX).filter(|half| half >> 15 == 1 || half % 2 == 0);
+    let padded = |half: u16| [&[0, 0], &half.to_le_bytes()[..], &[0; LONGEST_CODE - 4]].concat();
+    from_codes(draft, halves.map(padded).collect())
+}
+
+pub fn around_examples(draft: &mut Draft) -> Result<()> {
+    // Variants with the same modifiers have the same fields, and the disassembler crashes on some.
+    let examples = draft.forms.iter().unique_by(|settled| {
+        let own = is_plain(&draft.reference, &settled.form.mnemonic).then_some(&settled.example);
+        (own.map(|example| example.bytes()), &settled.form.shape.modifiers)
     });
-    let guessed = prefixed.chain(draft.knowledge.names.keys().cloned()).collect_vec();
-    try_names(draft, &guessed, &modes)?;
-    let suggested = near_names(draft)?;
-    try_names(draft, &suggested, &modes)
+    let examples = examples.map(|settled| settled.example.clone()).collect_vec();
+    around_lines(draft, &examples)
 }
 
-fn is_public(mnemonic: &str) -> bool {
-    !INTERNAL_MARKS.iter().any(|mark| mnemonic.contains(mark))
+/// The lines count as samples even on a GPU that has no disassembler.
+pub fn around_lines(draft: &mut Draft, lines: &[Arc<Answer>]) -> Result<()> {
+    for reading in lines.iter().flat_map(|line| Reading::all(&draft.reference, line)) {
+        draft.samples.add(&draft.reference, reading);
+    }
+    let codes = neighbours(&mut draft.samples, lines.iter().filter_map(|line| line.bytes()));
+    from_codes(draft, codes)
 }
 
-fn try_names(draft: &mut Draft, names: &[String], modes: &[String]) -> Result<()> {
-    let names = names.iter().map(String::as_str).filter(|name| is_public(name)).collect_vec();
-    let known = draft.session.known_mnemonics(&names, &modes.iter().map(String::as_str).collect_vec())?;
-    draft.names.extend(known.into_iter().map(|(line, _)| line.text));
+pub fn from_codes(draft: &mut Draft, mut codes: Vec<Vec<u8>>) -> Result<()> {
+    while !codes.is_empty() && draft.session.can_disassemble()? {
+        let features = draft.features();
+        let decoded =
+            draft.session.assembler.disassemble(Machine { gpu: draft.session.gpu, features: &features }, &codes)?;
+        let Draft { reference, samples, .. } = draft;
+        let readings: Vec<Reading> =
+            decoded.into_par_iter().flat_map_iter(|line| Reading::all(reference, &Arc::new(line))).collect();
+        let public = readings.into_iter().filter(|reading| is_public(&reading.mnemonic));
+        let starts = public.filter_map(|reading| {
+            let line = is_plain(reference, &reading.mnemonic).then(|| reading.line.clone());
+            samples.add(reference, reading).then_some(line)?
+        });
+        let starts = starts.collect_vec();
+        codes = neighbours(samples, starts.iter().filter_map(|line| line.bytes()));
+    }
+    draft.names.extend(draft.samples.lines.keys().map(|mnemonic| draft.reference.split(mnemonic).0.to_owned()));
     Ok(())
 }
 
-/// No disassembly shows an alias, but the assembler suggests those that are a letter from a name.
-fn near_names(draft: &mut Draft) -> Result<Vec<String>> {
-    let is_new = |name: &&String| {
-        !draft.knowledge.names.contains_key(*name)
-            || !draft.forms.iter().any(|settled| *settled.form.mnemonic == ***name)
-    };
-    let lines = draft
-        .names
-        .iter()
-        .filter(is_new)
-        .map(|name| Line { text: format!("{name}q"), features: String::new() })
-        .collect_vec();
-    let answers = draft.session.ask(&lines.iter().collect_vec())?;
-    Ok(answers.iter().flat_map(|answer| answer.suggestions()).map(str::to_owned).unique().collect())
-}
-
-/// Every upper half of the first word, which reaches encodings that no known form has.
-fn leading_halves() -> impl Iterator<Item = Vec<u8>> {
-    // Where the first bit is clear, the opcode ends above bit 17.
-    let halves = (0..=u16::MAX).filter(|half| half >> 15 == 1 || half % 2 == 0);
-    halves.map(|half| padded(&(u32::from(half) << 16).to_le_bytes()))
-}
-
-fn padded(bytes: &[u8]) -> Vec<u8> {
-    bytes.iter().copied().chain(std::iter::repeat(0)).take(CODE_BYTES.max(bytes.len())).collect()
-}
-
-fn first_word(bytes: &[u8]) -> u32 {
-    bytes.first_chunk().map_or(0, |word| u32::from_le_bytes(*word))
-}
-
-/// Every value of each known encoding's opcode field, with the other fields as its examples fill
-/// them. The field is where examples with the same operands differ.
-fn opcode_fields(draft: &Draft) -> Vec<Vec<u8>> {
-    let plain =
-        draft.forms.iter().filter(|settled| ["", "_e64"].contains(&draft.reference.split(&settled.form.mnemonic).1));
-    let mut codes = Vec::new();
-    for (_, forms) in
-        plain.into_group_map_by(|settled| settled.form.encoding).into_iter().sorted_by_key(|(encoding, _)| *encoding)
-    {
-        let examples = forms.iter().filter_map(|settled| {
-            let (mnemonic, operands) =
-                settled.example.printed().split_once(' ').unwrap_or((settled.example.printed(), ""));
-            Some(((mnemonic.split('_').next(), operands), settled.example.bytes()?))
-        });
-        let alike = examples
-            .into_group_map()
-            .into_iter()
-            .sorted_by_key(|(text, codes)| (std::cmp::Reverse(codes.len()), *text))
-            .collect_vec();
-        let differences =
-            alike.iter().flat_map(|(_, codes)| codes.iter().map(|code| first_word(code) ^ first_word(codes[0])));
-        let varying = differences
-            .filter(|bits| bits.checked_shr(bits.trailing_zeros()).is_some_and(|bits| bits >> MOST_OPCODE_BITS == 0))
-            .fold(0, |all, bits| all | bits);
-        if varying == 0 {
-            continue;
-        }
-        let low = varying.trailing_zeros();
-        // New opcodes may use a bit that no known one does.
-        let width = (33 - varying.leading_zeros() - low).clamp(8, MOST_OPCODE_BITS).min(32 - low);
-        let by_length = alike
-            .iter()
-            .unique_by(|((family, operands), _)| (*family, operands.matches(',').count(), operands.is_empty()));
-        let fills =
-            by_length.chain(&alike).map(|(_, examples)| examples[0]).unique().take(FILLS_PER_ENCODING).collect_vec();
-        codes.extend(sweep_field(&fills, low, width));
-        // Few examples may have the same operands, and then the field's low bits do not show.
-        if (MEMORY_OPCODE_LOW + 1..17).contains(&low) {
-            codes.extend(sweep_field(&fills[..fills.len().min(2)], MEMORY_OPCODE_LOW, 9));
-        }
-    }
-    codes
-}
-
-/// How many leading bits of the first word two pieces of machine code share.
-pub fn shared_bits(a: &[u8], b: &[u8]) -> u32 {
-    (first_word(a) ^ first_word(b)).leading_zeros()
-}
-
-fn sweep_field(fills: &[&[u8]], low: u32, width: u32) -> Vec<Vec<u8>> {
-    let mask: u32 = ((1 << width) - 1) << low;
-    // An operand that an instruction lacks must be zero, in the first word or after it.
-    let bases = fills.iter().flat_map(|fill| {
-        let word = first_word(fill) & !mask;
-        [(word, padded(fill)), (word, padded(&[])), (word >> low << low, padded(&[]))]
+fn neighbours<'c>(samples: &mut Samples, codes: impl Iterator<Item = &'c [u8]>) -> Vec<Vec<u8>> {
+    let new = codes.filter(|code| samples.started_codes.insert(code.to_vec()));
+    let flips = new.flat_map(|code| {
+        (0..code.len() * 8).map(move |bit| {
+            let mut flipped = code.to_vec();
+            flipped[bit / 8] ^= 1 << (bit % 8);
+            flipped
+        })
     });
-    let codes = bases.unique().cartesian_product(0..1 << width);
-    codes.map(|((word, rest), opcode)| [&(word | opcode << low).to_le_bytes(), &rest[4..]].concat()).collect()
+    flips.unique_with_hasher(FxBuildHasher).collect()
 }

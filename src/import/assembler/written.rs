@@ -1,24 +1,25 @@
-//! Writes the inferred target as content: its own file, and one for the operands that are new.
+//! Writes the inferred target as content: its own file, and one for the definitions that are new.
 
+use super::definitions::new_definitions;
+use super::doubts::note_definitions;
 use super::draft::{Draft, Source};
 use super::{Imported, Request};
 use crate::import::emit::{FormLine, slot_word, target_file, to_toml};
-use crate::import::keys::operand_keys;
-use crate::load::format::{self, DefinitionsFile, TargetFile, Text};
-use crate::load::{At, Files};
+use crate::load::Files;
+use crate::load::format::{self, TargetFile, Text};
 use crate::model::*;
 use crate::resolve::hashed_digits;
 use itertools::Itertools;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 /// With at least this share of the like target's forms unchanged, the new one extends it.
-const SHARE_TO_EXTEND: f64 = 0.8;
+const SHARE_TO_EXTEND: f64 = 0.75;
 const NAMES_PER_LINE: usize = 4;
 
 pub fn files(mut draft: Draft, request: &Request) -> Imported {
     draft.relearn();
-    note_guesses(&mut draft, request);
-    let new_operands = name_new_operands(&mut draft, request.name);
+    let definitions = new_definitions(&mut draft, request.name);
+    note_definitions(&mut draft, &definitions);
     let reference = &draft.reference;
     let (target, like) = (&reference[draft.id], &reference[draft.like]);
     let key = |form: &Form| (form.mnemonic.clone(), form.encoding);
@@ -52,10 +53,20 @@ pub fn files(mut draft: Draft, request: &Request) -> Imported {
             .map(Text::from)
             .collect();
         head.aliases.retain(|name, of| like.aliases.get(name.as_str()).is_none_or(|alias| alias.of != **of));
+        head.exceptions.clear();
+        let is_inherited = |key: &str, digits: &str| {
+            like.digits.iter().any(|(&subject, own)| reference.page_name(subject).key == key && own == digits)
+        };
+        head.digits.retain(|key, digits| !is_inherited(key, digits));
         head.modes.retain(|key| like.modes.iter().all(|&mode| reference[mode].key != **key));
         head.align.retain(|key, _| like.align.keys().all(|&kind| reference[kind].key != **key));
     }
-    let lines = own.iter().chain(kept.iter().filter(|_| !extends)).map(|form| line(reference, form)).collect_vec();
+    let sources: HashMap<_, _> = draft.forms.iter().map(|settled| (key(&settled.form), &settled.source)).collect();
+    let lines = own
+        .iter()
+        .chain(kept.iter().filter(|_| !extends))
+        .map(|form| line(reference, form, sources[&key(form)]))
+        .collect_vec();
     let unsettled = draft.doubts.iter().map(|(about, mnemonics)| {
         let rows = mnemonics
             .iter()
@@ -76,8 +87,9 @@ pub fn files(mut draft: Draft, request: &Request) -> Imported {
 
     let [target_path, operands_path] = super::paths(request.name);
     let mut files = Files::from([(target_path, format!("{comment}\n{}", target_file(&head, &lines)).into())]);
-    if !new_operands.operands.is_empty() {
-        files.insert(operands_path, to_toml(&new_operands, 2).into());
+    let definitions = to_toml(&definitions, 2);
+    if !definitions.is_empty() {
+        files.insert(operands_path, definitions.into());
     }
     let changed = own.iter().filter(|form| before.contains_key(&key(form))).count();
     Imported {
@@ -89,76 +101,6 @@ pub fn files(mut draft: Draft, request: &Request) -> Imported {
         aliases: aliases.len(),
         unsettled,
     }
-}
-
-fn note_guesses(draft: &mut Draft, request: &Request) {
-    for settled in draft.forms.clone() {
-        match settled.source {
-            Source::Guess(Some(_)) => draft.doubt(
-                "The assembler does not tell operands' names, roles and types; these follow a similar instruction's",
-                &settled.form.mnemonic,
-            ),
-            Source::Guess(None) => draft.doubt(
-                "No instruction is similar, so the first operand is taken for the output, and numbers for imm16",
-                &settled.form.mnemonic,
-            ),
-            Source::Like | Source::Known => {}
-        }
-        for word in unknown_modifiers(draft, &settled.form) {
-            draft.doubt(
-                format!("Disassembly shows `{word}`, which no modifier of the project spells"),
-                &settled.form.mnemonic,
-            );
-        }
-    }
-    let special = draft.reference[draft.id].subjects.iter().filter_map(|subject| match subject {
-        Subject::Operand(id) if !draft.reference[*id].syntax.values.is_empty() => {
-            Some(draft.reference[*id].page.key.clone())
-        }
-        _ => None,
-    });
-    for key in special.collect_vec() {
-        draft.doubt("These operands' tables come from other GPUs, and this one may have more values", &key);
-    }
-    draft.doubt("The search can miss instructions and aliases that no target has; compare with the ISA manual", "");
-    if !draft.reference[draft.like].exceptions.is_empty() {
-        draft.doubt("The like target has exceptions; where the assembler has the same quirks, they became facts", "");
-    }
-    match draft.reference.find_target(request.gpu).filter(|&owner| owner != draft.id) {
-        Some(owner) => draft.doubt(
-            format!(
-                "{} belongs to {}, so it is under `checked_on`; move it to [gpus]",
-                request.gpu, draft.reference[owner].name
-            ),
-            "",
-        ),
-        None => draft.doubt("Set `architecture`, and list the GPU's products", ""),
-    }
-}
-
-/// The keywords in a form's disassembly that the project does not know.
-fn unknown_modifiers(draft: &Draft, form: &Form) -> Vec<String> {
-    let known: HashSet<&str> =
-        draft.reference.modifiers.iter().flat_map(|modifier| modifier.syntax.keywords()).collect();
-    let samples = draft
-        .samples
-        .get(&*form.mnemonic)
-        .into_iter()
-        .flatten()
-        .filter(|sample| !sample.printed().contains(['(', '/']));
-    let words = samples.flat_map(|sample| {
-        sample.printed().rsplit(", ").next().unwrap_or_default().split(' ').skip(if sample.printed().contains(", ") {
-            1
-        } else {
-            2
-        })
-    });
-    words
-        .map(keyword)
-        .filter(|word| !known.contains(word) && word.starts_with(char::is_alphabetic))
-        .unique()
-        .map(str::to_owned)
-        .collect()
 }
 
 fn head(draft: &Draft, request: &Request) -> TargetFile {
@@ -177,6 +119,11 @@ fn head(draft: &Draft, request: &Request) -> TargetFile {
         };
         (digits != page.digits).then(|| (page.key.as_str().into(), digits.into()))
     });
+    let exceptions = draft.exceptions.iter().map(|&index| {
+        let Exception { mnemonics, subject, reason, .. } = &reference[draft.like].exceptions[index];
+        let (subject, reason) = (subject.as_str().into(), reason.text.as_str().into());
+        format::Exception { mnemonics: mnemonics.clone(), subject, gpus: Vec::new(), reason }
+    });
     TargetFile {
         name: request.name.into(),
         order: target.order + 1,
@@ -186,70 +133,12 @@ fn head(draft: &Draft, request: &Request) -> TargetFile {
         modes: target.modes.iter().map(|&mode| reference[mode].key.as_str().into()).collect(),
         align: target.align.iter().map(|(&kind, &align)| (reference[kind].key.as_str().into(), align as u16)).collect(),
         digits: digits.collect(),
+        exceptions: exceptions.collect(),
         ..TargetFile::default()
     }
 }
 
-fn name_new_operands(draft: &mut Draft, target: &str) -> DefinitionsFile {
-    let reference = &draft.reference;
-    let used = reference[draft.id]
-        .subjects
-        .iter()
-        .filter_map(|subject| if let Subject::Operand(id) = subject { Some(*id) } else { None });
-    let new =
-        used.filter(|id| id.0 >= draft.known_operands).map(|id| (id, written(reference, &reference[id]))).collect_vec();
-    let known = reference.operands[..draft.known_operands]
-        .iter()
-        .map(|operand| (operand.page.key.as_str(), written(reference, operand)))
-        .collect_vec();
-    let keys = operand_keys(
-        &new.iter().map(|(_, operand)| (operand, target)).collect_vec(),
-        &known.iter().map(|(key, operand)| (*key, operand)).collect_vec(),
-    );
-    let mut operands = BTreeMap::new();
-    for ((id, operand), key) in new.into_iter().zip(keys) {
-        let page = &mut draft.reference.operands[id.0].page;
-        (page.digits, page.key) = (hashed_digits(&key), key.clone());
-        operands.insert(Text::from(key), operand);
-    }
-    DefinitionsFile { operands: operands.into_iter().collect(), ..DefinitionsFile::default() }
-}
-
-fn written(reference: &Reference, operand: &Operand) -> format::Operand {
-    let bits = |bits: u32| At::from(bits as u16);
-    let kinds = |kinds: &[KindId]| kinds.iter().map(|&kind| reference[kind].key.as_str().into()).collect();
-    let cases = operand.cases.iter().map(|case| format::Case {
-        when: case.when.iter().map(|condition| reference.condition_word(condition)).join(" ").into(),
-        bits: case.bits.map(bits),
-        per_bit: case.per_bit.map(bits),
-        halve: case.halve,
-        add: case.add.map(bits),
-        kinds: kinds(&case.kinds),
-    });
-    format::Operand {
-        name: Some(operand.page.name.as_str().into()),
-        role: Some(operand.role).filter(|role| *role != Role::default()),
-        bits: operand.bits.iter().copied().map(bits).collect(),
-        depends_on: operand.depends_on.iter().map(|&id| reference[id].key.as_str().into()).collect(),
-        align: operand.align.map(bits),
-        kinds: kinds(&operand.kinds),
-        cases: cases.collect(),
-        range: operand.range.map(At::from),
-        syntax: operand.syntax.patterns.iter().map(|pattern| pattern.text.as_str().into()).collect(),
-        example: operand.syntax.example.clone(),
-        notes: operand.notes.iter().map(|&note| reference[note].key.as_str().into()).collect(),
-        about: operand.about.text.as_str().into(),
-        values: operand
-            .syntax
-            .values
-            .iter()
-            .map(|(value, about)| (value.as_str().into(), about.text.as_str().into()))
-            .collect(),
-        ..format::Operand::default()
-    }
-}
-
-fn line(reference: &Reference, form: &Form) -> FormLine {
+fn line(reference: &Reference, form: &Form, source: &Source) -> FormLine {
     let slots = form.shape.slots.iter().map(|slot| {
         let page = &reference[slot.operand].page;
         let tags = slot.tags.iter().map(|used| {
@@ -266,5 +155,10 @@ fn line(reference: &Reference, form: &Form) -> FormLine {
         mnemonic: form.mnemonic.to_string(),
         operands: slots.collect(),
         modifiers: modifiers.collect(),
+        comment: match source {
+            Source::Guess(Some(model)) => Some(format!("guess, after {model}")),
+            Source::Guess(None) => Some("guess".to_owned()),
+            Source::Like | Source::Known => None,
+        },
     }
 }

@@ -209,6 +209,7 @@ impl<'a> Catalog<'a> {
             slot_word(&word.head.text, &own_name, self.key(self.by_label[word.head.label.as_str()]), tags)
         };
         FormLine {
+            comment: None,
             encoding: row.encoding.clone(),
             mnemonic: row.mnemonic.clone(),
             operands: operands.iter().map(slot).collect(),

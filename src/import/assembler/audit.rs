@@ -1,0 +1,258 @@
+//! Holds the forms against disassembly. `fit` can ask only about what the project knows; a line that
+//! assembles and that no form describes shows what it does not.
+
+use super::draft::{Draft, Settled, reshaped};
+use super::reading::{Half, Reading, Token, token_as};
+use crate::model::*;
+use crate::verify::spell::{Choice, Line, Pick, Speller};
+use anyhow::Result;
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+/// How many lines are assembled in the hope of confirming one gap.
+const TRIES_PER_GAP: usize = 6;
+
+/// What a line has and its form lacks.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Gap {
+    /// No form has this many operands.
+    Form(usize),
+    Modifier(String),
+    /// Of the modifier with this keyword, or the special operand of this name.
+    Value(String),
+    Size {
+        slot: usize,
+        bits: u32,
+    },
+    Kind {
+        slot: usize,
+        token: Token,
+    },
+}
+
+pub struct Witness {
+    pub reading: Reading,
+    pub gap: Gap,
+    /// The nearest form, as an index into the draft's.
+    pub form: Option<usize>,
+}
+
+/// The lines that assemble and that the forms do not describe. Where the like target leaves out the
+/// same of its own GPU, that was decided, and is no gap.
+pub fn witnesses(draft: &mut Draft) -> Result<Vec<Witness>> {
+    let (reference, like) = (&draft.reference, &draft.reference[draft.like]);
+    let speller = Speller { reference, target: draft.id, gpu: draft.session.gpu };
+    let forms = (0..draft.forms.len()).into_group_map_by(|&index| draft.printed_as(&draft.forms[index]));
+    let suspects = draft.samples.lines.par_iter().flat_map_iter(|(mnemonic, readings)| {
+        let witnesses = readings.iter().flat_map(|reading| {
+            let own = forms.get(&(mnemonic.clone(), reading.half)).into_iter().flatten();
+            let (form, gaps) = nearest(speller, own.map(|&index| (index, &draft.forms[index].form)), reading);
+            gaps.into_iter().map(move |gap| ((form, gap), reading))
+        });
+        let groups = witnesses.into_group_map().into_iter().sorted_by_key(|(_, readings)| readings[0].line.printed());
+        groups.flat_map(|((form, gap), readings)| {
+            // A size may follow each value of a modifier.
+            let most = if matches!(gap, Gap::Form(_) | Gap::Size { .. }) { usize::MAX } else { TRIES_PER_GAP };
+            let plainest = readings.into_iter().sorted_by_key(|reading| reading.modifiers.len()).take(most);
+            plainest.map(move |reading| Witness { reading: reading.clone(), gap: gap.clone(), form })
+        })
+    });
+    let suspects: Vec<Witness> = suspects.collect();
+    let like_forms = like.forms.iter().into_group_map_by(|form| reference.split(&form.mnemonic).0);
+    let is_likes_gap = |witness: &Witness| {
+        let forms = like_forms.get(reference.split(&witness.reading.mnemonic).0).into_iter().flatten();
+        let own = witness.form.map(|index| &draft.forms[index].form.mnemonic);
+        let forms = forms.filter(|form| own.is_none_or(|own| form.mnemonic == *own)).map(|form| (0, *form));
+        nearest(Speller { target: draft.like, ..speller }, forms, &witness.reading).1.contains(&witness.gap)
+    };
+    let (likes, mut witnesses): (Vec<Witness>, Vec<Witness>) = suspects.into_iter().partition(is_likes_gap);
+    if std::env::var("ALLGAPS").is_ok() {
+        witnesses.extend(likes);
+    } else {
+        witnesses.extend(draft.new_since_like(likes, |witness| &witness.reading)?);
+    }
+    let confirmed = draft.confirmations(witnesses.iter().map(|witness| &witness.reading))?;
+    let witnesses = witnesses.into_iter().zip(confirmed).filter(|(_, is_true)| *is_true).map(|(witness, _)| witness);
+    without_echoes(draft, witnesses.collect())
+}
+
+/// Disassembly prints some modifiers that only repeat what an operand says, as `op_sel` does `v1.h`.
+fn without_echoes(draft: &mut Draft, witnesses: Vec<Witness>) -> Result<Vec<Witness>> {
+    let shortened = |Witness { reading, gap, .. }: &Witness| {
+        let is_about = |word: &&String| matches!(gap, Gap::Modifier(name) | Gap::Value(name) if name == keyword(word));
+        let text = reading.line.printed().replace(&format!(" {}", reading.modifiers.iter().find(is_about)?), "");
+        Some(Line { text, features: draft.features() })
+    };
+    let lines = witnesses.iter().map(shortened).collect_vec();
+    let mut answers = draft.session.ask(&lines.iter().flatten().collect_vec())?.into_iter();
+    let is_echo = lines.iter().zip(&witnesses).map(|(line, witness)| {
+        line.as_ref()
+            .and_then(|_| answers.next())
+            .is_some_and(|answer| answer.printed() == witness.reading.line.printed())
+    });
+    let is_echo = is_echo.collect_vec();
+    Ok(witnesses.into_iter().zip(is_echo).filter(|(_, is_echo)| !is_echo).map(|(witness, _)| witness).collect())
+}
+
+fn nearest<'f>(
+    speller: Speller,
+    forms: impl Iterator<Item = (usize, &'f Form)>,
+    reading: &Reading,
+) -> (Option<usize>, Vec<Gap>) {
+    let compared = forms.filter_map(|(index, form)| Some((Some(index), gaps(speller, form, reading)?)));
+    compared.min_by_key(|(_, gaps)| gaps.len()).unwrap_or((None, vec![Gap::Form(reading.operands.len())]))
+}
+
+/// Nothing if the line is not of this form at all.
+fn gaps(speller: Speller, form: &Form, reading: &Reading) -> Option<Vec<Gap>> {
+    let reference = speller.reference;
+    let mut choice = Choice { picks: vec![Pick::default(); form.shape.slots.len()], ..Choice::default() };
+    let mut gaps = Vec::new();
+    for word in &reading.modifiers {
+        let mut listed = form.shape.modifiers.iter().map(|used| used.modifier);
+        let own = listed.find(|&id| reference[id].syntax.keywords().contains(&keyword(word)));
+        choice.modifiers.extend(own.map(|id| (id, word.clone())));
+        match own {
+            None => gaps.push(Gap::Modifier(keyword(word).to_owned())),
+            Some(id) if !reference[id].syntax.spells(word) && !is_in_phrase(&reference[id].syntax, word) => {
+                gaps.push(Gap::Value(keyword(word).to_owned()))
+            }
+            Some(_) => {}
+        }
+    }
+    // What the line lacks may be a default, unless it marks the variant.
+    let control = crate::verify::knowledge::control(reference, form);
+    if control.is_some_and(|control| choice.modifiers.iter().all(|(id, _)| *id != control)) {
+        return None;
+    }
+    let present = (0..choice.picks.len()).filter(|&slot| speller.is_present(form, &choice, slot)).collect_vec();
+    if present.len() != reading.operands.len() {
+        return None;
+    }
+    for (&slot, token) in present.iter().zip(reading.tokens()) {
+        if let Token::Register(kind, _) | Token::Word(kind) = token {
+            choice.picks[slot].kind = Some(kind);
+        }
+    }
+    let of_operands = present
+        .iter()
+        .zip(&reading.operands)
+        .filter_map(|(&slot, operand)| operand_gap(speller, form, &choice, slot, operand));
+    Some(gaps.into_iter().chain(of_operands).collect())
+}
+
+/// A value may be valid only beside another modifier, and its pattern then has both words.
+fn is_in_phrase(syntax: &Syntax, word: &str) -> bool {
+    syntax.patterns.iter().any(|pattern| pattern.text.split(' ').contains(&word))
+}
+
+fn operand_gap(
+    speller: Speller,
+    form: &Form,
+    choice: &Choice,
+    slot: usize,
+    (token, text): &(Token, String),
+) -> Option<Gap> {
+    let reference = speller.reference;
+    let operand = &reference[form.shape.slots[slot].operand];
+    let (bits, kinds) = speller.facts(form, choice, slot);
+    let is_number = |kind: &KindId| reference[*kind].read_only;
+    match *token {
+        Token::Other if kinds.is_empty() && !operand.syntax.spells(text) => Some(Gap::Value(operand.page.name.clone())),
+        Token::Other => None,
+        Token::Number if kinds.is_empty() || kinds.iter().any(is_number) => None,
+        _ if kinds.iter().all(|&kind| token_as(reference, kind, text).is_none()) => {
+            Some(Gap::Kind { slot, token: *token })
+        }
+        Token::Register(_, shown) => {
+            let sized = |&bits: &u32| {
+                let mut choice = choice.clone();
+                choice.picks[slot].bits = Some(bits);
+                speller.facts(form, &choice, slot).0
+            };
+            let mut sizes = [bits].into_iter().chain(operand.bits.iter().map(sized));
+            (!sizes.any(|bits| bits.max(reference.settings.unit_bits) == shown))
+                .then_some(Gap::Size { slot, bits: shown })
+        }
+        Token::Number | Token::Word(_) => None,
+    }
+}
+
+/// Adds the modifiers and sizes that the witnesses show. Each is tried once, since `fit` may take it
+/// away again.
+pub fn mend(draft: &mut Draft, witnesses: &[Witness]) {
+    for Witness { reading, gap, form } in witnesses {
+        let Some(index) = *form else { continue };
+        let Settled { form, example, .. } = draft.forms[index].clone();
+        let mut shape = Shape::clone(&form.shape);
+        let plain = Reading::all(&draft.reference, &example).remove(0).modifiers;
+        let set = reading.modifiers.iter().filter(|word| !plain.contains(word));
+        // Among several modifiers, the one that the size already follows.
+        let is_followed = |word: &&String| {
+            let Gap::Size { slot, .. } = gap else { return false };
+            let mut conditions = draft.reference[shape.slots[*slot].operand].cases.iter().flat_map(|case| &case.when);
+            conditions
+                .any(|condition| matches!(condition, Condition::Modifier(other) if keyword(other) == keyword(word)))
+        };
+        let cause = set.clone().exactly_one().ok().or_else(|| set.clone().find(is_followed));
+        match (gap, cause) {
+            (Gap::Modifier(name), _) if draft.forms[index].tried.insert(name.clone()) => {
+                add_modifier(draft, &mut shape, reading, name)
+            }
+            (&Gap::Size { slot, bits }, _) if draft.reference[shape.slots[slot].operand].bits.len() > 1 => {
+                if draft.forms[index].tried.insert(format!("{slot} {bits}")) {
+                    draft.change_operand(&mut shape.slots[slot], |operand| {
+                        operand.bits = operand.bits.iter().copied().chain([bits]).sorted().dedup().collect()
+                    });
+                }
+            }
+            (&Gap::Size { slot, bits }, Some(word))
+                if word.contains(':') && draft.forms[index].tried.insert(format!("{slot} {word}")) =>
+            {
+                let case = Case { bits: Some(bits), ..Case::when(Condition::Modifier(word.clone())) };
+                draft.change_operand(&mut shape.slots[slot], |operand| {
+                    operand.cases.push(case);
+                    operand.cases.sort_by_key(|case| match &case.when[..] {
+                        [Condition::Modifier(word)] if case.bits.is_some() => word.clone(),
+                        _ => String::new(),
+                    });
+                });
+            }
+            _ => {}
+        }
+        draft.forms[index].form = reshaped(&form, &form.mnemonic, shape);
+    }
+}
+
+/// Of the modifiers with this keyword, the one that is most usual on such forms, where the line has it.
+fn add_modifier(draft: &Draft, shape: &mut Shape, reading: &Reading, name: &str) {
+    let (reference, knowledge) = (&draft.reference, &draft.knowledge);
+    let mut words = reading.modifiers.iter().skip_while(|word| keyword(word) != name);
+    let Some(word) = words.next() else { return };
+    let spelling = reference.modifier_ids().filter(|&id| reference[id].syntax.spells(word) && !reference[id].required);
+    let own = knowledge.instruction_modifiers.get(draft.instruction(&reading.mnemonic));
+    let neighbours =
+        |id: ModifierId| shape.modifiers.iter().map(|used| knowledge.times_together(id, used.modifier)).sum::<usize>();
+    let Some(modifier) =
+        spelling.min_by_key(|&id| std::cmp::Reverse((own.is_some_and(|own| own.contains(&id)), neighbours(id))))
+    else {
+        return;
+    };
+    let later: FxHashSet<&str> = words.map(|word| keyword(word)).collect();
+    let is_later = |used: &ModifierUse| reference[used.modifier].syntax.keywords().any(|word| later.contains(word));
+    let latest = shape.modifiers.iter().position(is_later).unwrap_or(usize::MAX);
+    shape
+        .modifiers
+        .insert(knowledge.place(&shape.modifiers, modifier).min(latest), ModifierUse { modifier, required: false });
+}
+
+impl Draft<'_> {
+    /// The mnemonic and the half under which disassembly shows a form.
+    pub fn printed_as(&self, settled: &Settled) -> (String, Option<Half>) {
+        let printed = crate::verify::examine::printed_mnemonic(&self.reference, &settled.form, &settled.example);
+        let line = self.reference[settled.form.encoding].lines.first();
+        let half = line.map(|line| Half::new(line.starts_with("{form}"), settled.example.bytes().unwrap_or_default()));
+        (printed.unwrap_or_default().to_owned(), half)
+    }
+}

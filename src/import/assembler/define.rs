@@ -1,0 +1,174 @@
+//! Defines the modifiers that disassembly shows and the project lacks.
+
+use super::draft::Draft;
+use super::reading::Reading;
+use crate::model::*;
+use crate::resolve::hashed_digits;
+use crate::verify::spell::{Line, value};
+use anyhow::Result;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+
+/// A line, and the word of it that no modifier spells.
+type Sighting<'r> = (&'r Reading, &'r str);
+
+pub fn new_modifiers(draft: &mut Draft) -> Result<()> {
+    let mut spelt: FxHashMap<&str, bool> = FxHashMap::default();
+    let reference = &draft.reference;
+    let all = || draft.samples.lines.values().flatten();
+    for word in all().flat_map(|reading| &reading.modifiers) {
+        spelt.entry(word).or_insert_with(|| reference.modifiers.iter().any(|modifier| modifier.syntax.spells(word)));
+    }
+    let strange: BTreeSet<String> =
+        spelt.into_iter().filter(|(_, is_spelt)| !is_spelt).map(|(word, _)| word.into()).collect();
+    let readings =
+        all().filter(|reading| reading.modifiers.iter().any(|word| strange.contains(word))).cloned().collect();
+    let readings = draft.confirmed(readings)?;
+    let readings = draft.new_since_like(readings, |reading| reading)?;
+    let sightings =
+        readings.iter().flat_map(|reading| reading.modifiers.iter().map(move |word| (reading, word.as_str())));
+    let sightings = sightings.filter(|(_, word)| strange.contains(*word)).into_group_map_by(|(_, word)| keyword(word));
+    for (name, sightings) in sightings.into_iter().sorted_by_key(|(name, _)| *name) {
+        for (syntax, varies) in syntaxes(draft, name, &sightings)? {
+            // Later lines may show more values of a modifier that is itself new.
+            let mut own = draft.reference.modifiers[draft.known.modifiers..].iter_mut();
+            match own.find(|own| own.syntax.patterns == syntax.patterns) {
+                Some(own) => own.syntax.values.extend(syntax.values),
+                None => drop(add_modifier(draft, name, syntax, varies)),
+            }
+        }
+    }
+    twin_tags(draft);
+    draft.relearn();
+    Ok(())
+}
+
+/// What stands for these words, and whether its values vary by instruction.
+fn syntaxes(draft: &mut Draft, name: &str, sightings: &[Sighting]) -> Result<Vec<(Syntax, bool)>> {
+    let syntax = |patterns: Vec<String>| Syntax {
+        patterns: patterns.iter().filter_map(|pattern| Pattern::parse(pattern).ok()).collect(),
+        ..Syntax::default()
+    };
+    let words = sightings.iter().map(|(_, word)| *word).sorted().dedup().collect_vec();
+    let one_each = sightings.iter().unique_by(|(reading, _)| &reading.mnemonic).copied().collect_vec();
+    let known = draft.reference.modifiers[..draft.known.modifiers]
+        .iter()
+        .filter(|modifier| modifier.syntax.keywords().contains(&name))
+        .collect_vec();
+    let may_be_range = known.is_empty() || known.iter().any(|known| known.syntax.range().is_some() && !known.required);
+    if may_be_range && words.iter().all(|word| value(word).is_some()) {
+        let ranges = ranges(draft, name, &one_each)?.into_iter();
+        return Ok(ranges.map(|[low, high]| (syntax(vec![format!("{name}:{{{low}..{high}}}")]), false)).collect());
+    }
+    let is_flags = |word: &&str| word[name.len()..].chars().all(|c| ":[01,]".contains(c));
+    Ok(if words == [name] {
+        vec![(syntax(vec![name.to_owned()]), false)]
+    } else if words.iter().all(is_flags) {
+        let lengths = words.iter().map(|word| word.split(',').count()).sorted().dedup();
+        let patterns = lengths.map(|length| format!("{name}:[{}]", vec!["{0..1}"; length].join(",")));
+        vec![(syntax(patterns.collect()), true)]
+    } else if known.is_empty() {
+        let values = words.iter().filter_map(|word| Some((word.split_once(':')?.1.to_owned(), Prose::default())));
+        let varies = codes(draft, &one_each, &words)?.iter().flatten().any(Option::is_none);
+        vec![(Syntax { values: values.collect(), ..syntax(vec![format!("{name}:{{value}}")]) }, varies)]
+    } else {
+        // More values of a known modifier are for a person to place.
+        Vec::new()
+    })
+}
+
+/// For each sighting, its machine code with each word in place of its own.
+fn codes(draft: &mut Draft, sightings: &[Sighting], words: &[impl AsRef<str>]) -> Result<Vec<Vec<Option<Vec<u8>>>>> {
+    let features = draft.features();
+    let lines = sightings.iter().cartesian_product(words).map(|((reading, own), word)| Line {
+        text: reading.line.printed().replacen(&format!(" {own}"), &format!(" {}", word.as_ref()), 1),
+        features: features.clone(),
+    });
+    let answers = draft.session.ask(&lines.collect_vec().iter().collect_vec())?;
+    Ok(answers
+        .chunks(words.len())
+        .map(|row| row.iter().map(|answer| answer.bytes().map(<[u8]>::to_vec)).collect())
+        .collect())
+}
+
+/// The ranges that instructions take. A value counts if no smaller one has its machine code.
+fn ranges(draft: &mut Draft, name: &str, sightings: &[Sighting]) -> Result<BTreeSet<Range>> {
+    let ends = (0..=32).map(|bits| (1 << bits) - 1).chain((0..32).map(|bits| -1 << bits)).collect::<Vec<i64>>();
+    let words = ends.iter().map(|end| format!("{name}:{end}")).collect_vec();
+    let rows = codes(draft, sightings, &words)?.into_iter().filter_map(|row| {
+        let taken =
+            ends.iter().zip(row).filter_map(|(end, code)| Some((*end, code?))).unique_by(|(_, code)| code.clone());
+        let (positive, negative): (Vec<i64>, Vec<i64>) = taken.map(|(end, _)| end).partition(|end| *end >= 0);
+        let high = *positive.last()?;
+        // A field that is cut to fit takes -2, but -1 is then its highest value.
+        Some([if negative.first() == Some(&-1) { *negative.last()? } else { *positive.first()? }, high])
+    });
+    Ok(rows.filter(|[low, high]| low < high).collect())
+}
+
+fn add_modifier(draft: &mut Draft, name: &str, syntax: Syntax, varies: bool) -> ModifierId {
+    let reference = &draft.reference;
+    if let Some(same) = reference.modifier_ids().find(|&id| reference[id].syntax.canonical() == syntax.canonical()) {
+        return same;
+    }
+    let target = &reference[draft.id];
+    let own = format!("{name}_{}", target.name);
+    let mut keys = [name.to_owned(), own.clone()].into_iter().chain((2..).map(|number| format!("{own}_{number}")));
+    let key = keys.find(|key| reference.modifiers.iter().all(|modifier| modifier.key != *key)).unwrap_or(own.clone());
+    let (name, about, span) = (name.to_owned(), Prose::default(), target.span);
+    draft.reference.modifiers.push(Modifier { key, name, syntax, required: false, varies, about, home: None, span });
+    ModifierId(draft.reference.modifiers.len() - 1)
+}
+
+/// The modifier with only what the assembler takes of it. The draft must then relearn.
+pub fn narrowed(draft: &mut Draft, modifier: ModifierId, taken: &BTreeSet<String>) -> ModifierId {
+    let Modifier { name, syntax, varies, required, .. } = &draft.reference[modifier];
+    let (name, syntax, varies, required) = (name.clone(), syntax.within(taken), *varies, *required);
+    let id = add_modifier(draft, &name, syntax, varies);
+    draft.reference.modifiers[id.0].required |= required;
+    id
+}
+
+/// The conditions that a line meets: `sc0`, or `th:*RETURN` for `th:TH_ATOMIC_RETURN`.
+pub fn conditions(reading: &Reading) -> BTreeSet<String> {
+    let condition = |word: &String| match word.split_once(':') {
+        None => Some(word.clone()),
+        Some((name, value)) => Some(format!("{name}:*{}", value.rsplit_once('_')?.1)),
+    };
+    reading.modifiers.iter().filter_map(condition).collect()
+}
+
+/// What most of a mnemonic's longest lines have and none of its shortest, as a returning atomic's do.
+pub fn needed_for_longest(readings: &[&Reading]) -> BTreeSet<String> {
+    let longest = readings.iter().max_set_by_key(|reading| reading.operands.len());
+    let counts = longest.iter().flat_map(|reading| conditions(reading)).counts();
+    let usual = counts.into_iter().filter(|(_, count)| count * 2 > longest.len()).map(|(wanted, _)| wanted).collect();
+    let shortest = readings.iter().min_set_by_key(|reading| reading.operands.len());
+    shortest.into_iter().fold(usual, |usual, reading| &usual - &conditions(reading))
+}
+
+/// Where a new modifier brings an operand with it, copies the tags of the modifier that did so before.
+fn twin_tags(draft: &mut Draft) {
+    let reference = &draft.reference;
+    let Some(model) = reference.tags.iter().find_map(|tag| tag.present_with.clone()) else { return };
+    let is_new = |wanted: &String| {
+        reference.modifiers[draft.known.modifiers..].iter().any(|modifier| modifier.name == keyword(wanted))
+            && reference.tags.iter().all(|tag| tag.present_with != Some(Condition::Modifier(wanted.clone())))
+    };
+    let needed = draft.samples.lines.values().flat_map(|readings| needed_for_longest(&readings.iter().collect_vec()));
+    let Some((_, wanted)) = needed.filter(is_new).counts().into_iter().map(|(wanted, count)| (count, wanted)).max()
+    else {
+        return;
+    };
+    let twins = reference.tags.iter().filter_map(|tag| {
+        let mut twin = Tag { about: Prose::default(), ..tag.clone() };
+        let own = [&mut twin.present_with, &mut twin.written_with].into_iter().flatten().find(|own| **own == model)?;
+        *own = Condition::Modifier(wanted.clone());
+        let key = format!("{}_{}_{}", tag.shown, keyword(&wanted), reference[draft.id].name);
+        twin.page = PageName { digits: hashed_digits(&key), key, labels: Vec::new(), ..twin.page };
+        Some(twin)
+    });
+    let twins = twins.collect_vec();
+    draft.reference.tags.extend(twins);
+}

@@ -1,0 +1,75 @@
+//! Lists all that the assembler did not settle, for a person to finish.
+
+use super::audit::{Gap, Witness};
+use super::draft::{Draft, Source};
+use super::reading::Token;
+use crate::load::format::DefinitionsFile;
+use anyhow::Result;
+use itertools::Itertools;
+
+pub fn note_forms(draft: &mut Draft, witnesses: &[Witness]) -> Result<()> {
+    for settled in draft.forms.clone() {
+        let instruction = draft.instruction(&settled.form.mnemonic);
+        if let Source::Guess(_) = settled.source {
+            let about =
+                "The assembler does not tell operands' names, roles and types; check the lines marked `# guess`";
+            draft.doubt(about, instruction);
+        }
+        let restless = (!settled.is_fitted()).then(|| "Its facts did not come to rest".to_owned());
+        for about in settled.doubts.into_iter().chain(restless) {
+            draft.doubt(about, &settled.form.mnemonic);
+        }
+    }
+    for name in draft.formless_names() {
+        draft.doubt("No operands were found, so it has no form", &name);
+    }
+    let words = |witness: &Witness| gap_words(draft, witness);
+    let gaps = witnesses.iter().map(|witness| (words(witness), witness)).into_group_map();
+    for (words, witnesses) in gaps.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)) {
+        let about = format!("{words}, as in `{}`", witnesses[0].reading.line.printed());
+        witnesses.iter().for_each(|witness| draft.doubt(&about, &witness.reading.mnemonic));
+    }
+    if !draft.session.can_disassemble()? {
+        draft.doubt("The GPU has no disassembler, so no modifier, value or form was found that no target has", "");
+    }
+    draft.doubt("The assembler has no list of its aliases, so any that no rule predicts are missing", "");
+    Ok(())
+}
+
+fn gap_words(draft: &Draft, witness: &Witness) -> String {
+    let reference = &draft.reference;
+    let name = |slot: usize| witness.form.map_or("", |form| &draft.forms[form].form.shape.slots[slot].name);
+    match witness.gap {
+        Gap::Form(_) => "A line assembles that is none of its forms".to_owned(),
+        Gap::Modifier(ref name) => format!("It takes `{name}`, which its form lacks"),
+        Gap::Value(ref name) => format!("It takes a value of `{name}` that the definition lacks"),
+        Gap::Size { slot, .. } => format!("It takes a size of {} that its form lacks", name(slot)),
+        Gap::Kind { slot, token: Token::Register(kind, _) | Token::Word(kind) } => {
+            format!("It takes `{}` as {}, which its form lacks", reference[kind].name, name(slot))
+        }
+        Gap::Kind { slot, .. } => format!("It takes a number as {}, which its form lacks", name(slot)),
+    }
+}
+
+pub fn note_definitions(draft: &mut Draft, definitions: &DefinitionsFile) {
+    for key in definitions.modifiers.keys().chain(definitions.tags.keys()) {
+        draft.doubt("These modifiers and tags are new; describe them, and add any value that is a default", key);
+    }
+    for (key, operand) in &definitions.operands {
+        if operand.values.values().any(|about| about.is_empty()) {
+            draft.doubt("These tables have new values; describe them", key);
+        }
+        draft.doubt("These operands are new, with the descriptions of similar ones; check that they hold", key);
+    }
+    if !draft.exceptions.is_empty() {
+        draft.doubt("It has exceptions of the like target, as the assembler takes the same; check their reasons", "");
+    }
+    let gpu = draft.session.gpu;
+    match draft.reference.find_target(gpu).filter(|&owner| owner != draft.id) {
+        Some(owner) => {
+            let owner = &draft.reference[owner].name;
+            draft.doubt(format!("{gpu} belongs to {owner}, so it is under `checked_on`; move it to [gpus]"), "")
+        }
+        None => draft.doubt("Set `architecture`, and list the GPU's products", ""),
+    }
+}
