@@ -15,6 +15,10 @@ export const CASES = [
   { name: "gfx950", gpu: "gfx950", like: "gfx942", without: ["gfx950", "gfx1250"] },
   { name: "gfx1150", gpu: "gfx1150", like: "gfx11", without: FROM_GFX11.slice(1) },
   { name: "gfx1250", gpu: "gfx1251", like: "gfx12", without: ["gfx1250"] },
+  // Held out: the importer was not tuned on these.
+  { name: "gfx90a", gpu: "gfx90a", like: "gfx908", without: ["gfx90a", "gfx942", "gfx950", ...FROM_GFX11] },
+  { name: "gfx10", gpu: "gfx1010", like: "gfx9", without: ["gfx10", "gfx1011", "gfx1013", "gfx1030", ...FROM_GFX11] },
+  { name: "gfx12", gpu: "gfx1200", like: "gfx1150", without: FROM_GFX11.slice(2) },
 ];
 
 const run = (/** @type {string} */ isadoc, /** @type {string} */ project, /** @type {string[]} */ ...words) =>
@@ -73,9 +77,10 @@ export function facts(target, form, /** @type {Detail} */ detail) {
   });
   const modifiers = form.modifier_keys.map((key) => {
     const { name, syntax, values } = target.modifiers[key];
-    return detail === "rough" ? name : [...syntax, ...values.toSorted()].join().replace(/0x\w+/g, Number);
+    const spelling = detail === "rough" ? name : [...syntax, ...values.toSorted()].join().replace(/0x\w+/g, Number);
+    return [spelling, form.required?.includes(name) ?? false];
   });
-  return JSON.stringify([form.mnemonic, operands, modifiers.sort(), form.required]);
+  return JSON.stringify([form.mnemonic, operands, modifiers.sort()]);
 }
 
 /** The forms of one target that another lacks, or has otherwise. */

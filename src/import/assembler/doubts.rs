@@ -4,6 +4,9 @@ use super::audit::{Gap, Witness};
 use super::draft::{Draft, Source};
 use super::reading::Token;
 use crate::load::format::DefinitionsFile;
+use crate::model::Form;
+use crate::verify::examine::printed_mnemonic;
+use crate::verify::spell::Line;
 use anyhow::Result;
 use itertools::Itertools;
 
@@ -20,6 +23,7 @@ pub fn note_forms(draft: &mut Draft, witnesses: &[Witness]) -> Result<()> {
             draft.doubt(about, &settled.form.mnemonic);
         }
     }
+    note_impostors(draft)?;
     for name in draft.formless_names() {
         draft.doubt("No operands were found, so it has no form", &name);
     }
@@ -33,6 +37,21 @@ pub fn note_forms(draft: &mut Draft, witnesses: &[Witness]) -> Result<()> {
         draft.doubt("The GPU has no disassembler, so no modifier, value or form was found that no target has", "");
     }
     draft.doubt("The assembler has no list of its aliases, so any that no rule predicts are missing", "");
+    Ok(())
+}
+
+/// The assembler takes a few forms that the GPU lacks, and emits another instruction's opcode for them.
+fn note_impostors(draft: &mut Draft) -> Result<()> {
+    let new = draft.forms.iter().positions(|settled| settled.source != Source::Like).collect_vec();
+    let (forms, examples) = draft.examined(&new)?;
+    let lines = forms.iter().zip(&examples).filter_map(|(form, example)| Some((form, &example.holding()?.line)));
+    let (forms, lines): (Vec<&Form>, Vec<&Line>) = lines.unzip();
+    for (form, back) in forms.into_iter().zip(draft.session.read_back(&lines)?) {
+        let printed = back.as_ref().and_then(|back| printed_mnemonic(&draft.reference, form, back));
+        if printed.is_some_and(|printed| draft.instruction(printed) != draft.instruction(&form.mnemonic)) {
+            draft.doubt("It disassembles as another instruction; check that the GPU has it", &form.mnemonic);
+        }
+    }
     Ok(())
 }
 

@@ -4,6 +4,7 @@ use super::draft::Draft;
 use crate::verify::spell::Line;
 use anyhow::Result;
 use itertools::Itertools;
+use lddtree::DependencyAnalyzer;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -46,21 +47,14 @@ fn try_names(draft: &mut Draft, names: &[String]) -> Result<()> {
     Ok(())
 }
 
-/// `llvm-mc`, and the shared libraries that LLVM installs beside its `bin`.
+/// `llvm-mc`, and the shared libraries of LLVM that it loads.
 fn program_files(assembler: &Path) -> Vec<PathBuf> {
     let Some(program) = which::which(assembler).ok().and_then(|path| path.canonicalize().ok()) else {
         return Vec::new();
     };
-    let folder = program.ancestors().nth(2).map(|prefix| prefix.join("lib"));
-    let entries = folder.and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
-    let libraries = entries.filter(|entry| {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        name.starts_with("libLLVM") && !name.ends_with(".a")
-    });
-    [program]
-        .into_iter()
-        .chain(libraries.filter_map(|entry| entry.path().canonicalize().ok()).sorted().dedup())
-        .collect()
+    let libraries = DependencyAnalyzer::default().analyze(&program).into_iter().flat_map(|tree| tree.libraries);
+    let libraries = libraries.filter(|(name, _)| name.contains("LLVM")).filter_map(|(_, library)| library.realpath);
+    [program].into_iter().chain(libraries.sorted()).collect()
 }
 
 /// LLVM keeps the instructions of all GPUs in one string, each name after a byte with its length.

@@ -7,7 +7,7 @@ use crate::verify::choices::Ask;
 use crate::verify::examine::Verdict;
 use crate::verify::knowledge::all_kinds;
 use crate::verify::questions::{Expect, Question};
-use crate::verify::spell::Choice;
+use crate::verify::spell::{Choice, Line};
 use anyhow::Result;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -16,7 +16,8 @@ use std::sync::Arc;
 
 const FORMS_PER_MODE: usize = 200;
 
-/// A GPU has a mode if some form of the project assembles both outside it and in it.
+/// A GPU has a mode if some form of the project assembles both outside it and in it. A mode that changes
+/// sizes must also rule out the usual ones: the assembler adds a feature to any GPU that it is asked to.
 pub fn find_modes(draft: &mut Draft) -> Result<()> {
     let mut modes = Vec::new();
     for mode in draft.reference.mode_ids() {
@@ -59,12 +60,20 @@ pub fn find_modes(draft: &mut Draft) -> Result<()> {
         let (forms, mut examiner) = (forms.iter().collect_vec(), draft.examiner());
         let examples = examiner.examples(&forms)?;
         let verdicts = examiner.answers(&forms, &examples, &questions)?;
-        let shows_it = |(question, verdict): (&Question, &Verdict)| {
-            verdict.holding().is_some()
-                && (matches!(question.ask, Ask::Kind { .. })
-                    || examples[question.form].holding().is_some_and(|example| example.choice.modes.is_empty()))
-        };
-        modes.extend(questions.iter().zip(&verdicts).any(shows_it).then_some(mode));
+        let held = questions.iter().zip(&verdicts).filter(|(_, verdict)| verdict.holding().is_some());
+        let (kinds, sizes): (Vec<_>, Vec<_>) = held.partition(|(question, _)| matches!(question.ask, Ask::Kind { .. }));
+        let Mode { key, features, .. } = &draft.reference[mode];
+        let usual = sizes.iter().filter_map(|(question, _)| examples[question.form].holding());
+        let usual = usual.filter(|example| example.choice.modes.is_empty());
+        let usual =
+            usual.map(|example| Line { text: example.line.text.clone(), features: features.clone() }).collect_vec();
+        let is_ruled_out =
+            draft.session.ask(&usual.iter().collect_vec())?.iter().any(|answer| answer.bytes().is_none());
+        if !kinds.is_empty() || is_ruled_out {
+            modes.push(mode);
+        } else if !usual.is_empty() {
+            draft.doubt(format!("In {key} the usual sizes still assemble, so that mode is left out"), "");
+        }
     }
     draft.target().modes = modes;
     Ok(())
@@ -207,6 +216,11 @@ pub fn drop_idle_modifiers(draft: &mut Draft, open: &[usize]) -> Result<()> {
     for ((index, modifier, plain), results) in &about.into_iter().zip(codes).chunk_by(|(about, _)| *about) {
         if results.filter_map(|(_, code)| code).all_equal_value().is_ok_and(|code| Some(&code[..]) == plain) {
             Arc::make_mut(&mut draft.forms[open[index]].form.shape).modifiers.retain(|used| used.modifier != modifier);
+            if draft.forms[open[index]].source == Source::Like {
+                let about =
+                    format!("Only the default of `{}` assembles, so it is left out", draft.reference[modifier].name);
+                draft.doubt(about, &forms[index].mnemonic);
+            }
         }
     }
     Ok(())
