@@ -77,7 +77,7 @@ export function facts(target, form, /** @type {Detail} */ detail) {
   });
   const modifiers = form.modifier_keys.map((key) => {
     const { name, syntax, values } = target.modifiers[key];
-    const spelling = detail === "rough" ? name : [...syntax, ...values.toSorted()].join().replace(/0x\w+/g, Number);
+    const spelling = detail === "rough" ? syntax[0].split(":")[0] : [...syntax, ...values.toSorted()].join().replace(/0x\w+/g, Number);
     return [spelling, form.required?.includes(name) ?? false];
   });
   return JSON.stringify([form.mnemonic, operands, modifiers.sort()]);

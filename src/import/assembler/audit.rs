@@ -2,7 +2,7 @@
 //! assembles and that no form describes shows what it does not.
 
 use super::draft::{Draft, Settled, reshaped};
-use super::reading::{Half, Reading, Token, token_as};
+use super::reading::{Half, Reading, Token, is_list, token_as};
 use crate::model::*;
 use crate::verify::spell::{Choice, Line, Pick, Speller};
 use anyhow::Result;
@@ -39,7 +39,7 @@ pub struct Witness {
 }
 
 /// The lines that assemble and that the forms do not describe. Where the like target leaves out the
-/// same of its own GPU, that was decided, and is no gap.
+/// same of its own GPU, that was decided, and is no gap, unless that GPU is the one in question.
 pub fn witnesses(draft: &mut Draft) -> Result<Vec<Witness>> {
     let (reference, like) = (&draft.reference, &draft.reference[draft.like]);
     let speller = Speller { reference, target: draft.id, gpu: draft.session.gpu };
@@ -67,11 +67,8 @@ pub fn witnesses(draft: &mut Draft) -> Result<Vec<Witness>> {
         nearest(Speller { target: draft.like, ..speller }, forms, &witness.reading).1.contains(&witness.gap)
     };
     let (likes, mut witnesses): (Vec<Witness>, Vec<Witness>) = suspects.into_iter().partition(is_likes_gap);
-    if std::env::var("ALLGAPS").is_ok() {
-        witnesses.extend(likes);
-    } else {
-        witnesses.extend(draft.new_since_like(likes, |witness| &witness.reading)?);
-    }
+    let is_self_audit = like.processors.iter().any(|gpu| gpu == draft.session.gpu);
+    witnesses.extend(if is_self_audit { likes } else { draft.new_since_like(likes, |witness| &witness.reading)? });
     let confirmed = draft.confirmations(witnesses.iter().map(|witness| &witness.reading))?;
     let witnesses = witnesses.into_iter().zip(confirmed).filter(|(_, is_true)| *is_true).map(|(witness, _)| witness);
     without_echoes(draft, witnesses.collect())
@@ -179,7 +176,7 @@ fn operand_gap(
     }
 }
 
-/// Adds the modifiers and sizes that the witnesses show. Each is tried once, since `fit` may take it
+/// Adds the modifiers, sizes and lists that the witnesses show. Each is tried once, since `fit` may take it
 /// away again.
 pub fn mend(draft: &mut Draft, witnesses: &[Witness]) {
     for Witness { reading, gap, form } in witnesses {
@@ -198,7 +195,12 @@ pub fn mend(draft: &mut Draft, witnesses: &[Witness]) {
         let cause = set.clone().exactly_one().ok().or_else(|| set.clone().find(is_followed));
         match (gap, cause) {
             (Gap::Modifier(name), _) if draft.forms[index].tried.insert(name.clone()) => {
-                add_modifier(draft, &mut shape, reading, name)
+                add_modifier(draft, &mut shape, reading, name, false)
+            }
+            (&Gap::Kind { slot, token: Token::Register(kind, _) }, _) if is_list(&draft.reference, kind) => {
+                if draft.forms[index].tried.insert(format!("{slot} list")) {
+                    draft.change_operand(&mut shape.slots[slot], |operand| operand.kinds.push(kind));
+                }
             }
             (&Gap::Size { slot, bits }, _) if draft.reference[shape.slots[slot].operand].bits.len() > 1 => {
                 if draft.forms[index].tried.insert(format!("{slot} {bits}")) {
@@ -226,11 +228,13 @@ pub fn mend(draft: &mut Draft, witnesses: &[Witness]) {
 }
 
 /// Of the modifiers with this keyword, the one that is most usual on such forms, where the line has it.
-fn add_modifier(draft: &Draft, shape: &mut Shape, reading: &Reading, name: &str) {
+pub fn add_modifier(draft: &Draft, shape: &mut Shape, reading: &Reading, name: &str, may_require: bool) {
     let (reference, knowledge) = (&draft.reference, &draft.knowledge);
     let mut words = reading.modifiers.iter().skip_while(|word| keyword(word) != name);
     let Some(word) = words.next() else { return };
-    let spelling = reference.modifier_ids().filter(|&id| reference[id].syntax.spells(word) && !reference[id].required);
+    let spelling = reference
+        .modifier_ids()
+        .filter(|&id| reference[id].syntax.spells(word) && (may_require || !reference[id].required));
     let own = knowledge.instruction_modifiers.get(draft.instruction(&reading.mnemonic));
     let neighbours =
         |id: ModifierId| shape.modifiers.iter().map(|used| knowledge.times_together(id, used.modifier)).sum::<usize>();
@@ -242,9 +246,10 @@ fn add_modifier(draft: &Draft, shape: &mut Shape, reading: &Reading, name: &str)
     let later: FxHashSet<&str> = words.map(|word| keyword(word)).collect();
     let is_later = |used: &ModifierUse| reference[used.modifier].syntax.keywords().any(|word| later.contains(word));
     let latest = shape.modifiers.iter().position(is_later).unwrap_or(usize::MAX);
-    shape
-        .modifiers
-        .insert(knowledge.place(&shape.modifiers, modifier).min(latest), ModifierUse { modifier, required: false });
+    shape.modifiers.insert(
+        knowledge.place(&shape.modifiers, modifier).min(latest),
+        ModifierUse { modifier, required: reference[modifier].required },
+    );
 }
 
 impl Draft<'_> {

@@ -1,9 +1,10 @@
 //! Defines the modifiers that disassembly shows and the project lacks.
 
-use super::draft::Draft;
+use super::draft::{Draft, is_plain};
 use super::reading::Reading;
 use crate::model::*;
 use crate::resolve::hashed_digits;
+use crate::verify::knowledge::control;
 use crate::verify::spell::{Line, value};
 use anyhow::Result;
 use itertools::Itertools;
@@ -30,7 +31,12 @@ pub fn new_modifiers(draft: &mut Draft) -> Result<()> {
         readings.iter().flat_map(|reading| reading.modifiers.iter().map(move |word| (reading, word.as_str())));
     let sightings = sightings.filter(|(_, word)| strange.contains(*word)).into_group_map_by(|(_, word)| keyword(word));
     for (name, sightings) in sightings.into_iter().sorted_by_key(|(name, _)| *name) {
+        let is_control = sightings.iter().any(|(reading, _)| lacks_control(&draft.reference, reading));
         for (syntax, varies) in syntaxes(draft, name, &sightings)? {
+            if is_control {
+                add_control(draft, name, syntax, &sightings);
+                continue;
+            }
             // Later lines may show more values of a modifier that is itself new.
             let mut own = draft.reference.modifiers[draft.known.modifiers..].iter_mut();
             match own.find(|own| own.syntax.patterns == syntax.patterns) {
@@ -42,6 +48,42 @@ pub fn new_modifiers(draft: &mut Draft) -> Result<()> {
     twin_tags(draft);
     draft.relearn();
     Ok(())
+}
+
+/// Whether the line is of a variant that needs a control, such as `quad_perm`, and has no known one.
+fn lacks_control(reference: &Reference, reading: &Reading) -> bool {
+    let suffix = reference.split(&reading.mnemonic).1;
+    let forms = reference.targets.iter().flat_map(|target| &target.forms);
+    let mut models = forms.filter(|form| reference.split(&form.mnemonic).1 == suffix);
+    let is_control = |word: &String| reference.modifiers.iter().any(|own| own.required && own.syntax.spells(word));
+    !reading.modifiers.iter().any(is_control)
+        && !is_plain(reference, &reading.mnemonic)
+        && models.next().is_some_and(|model| control(reference, model).is_some())
+}
+
+/// A word that always comes with a control's companions is one more way to write that control.
+fn add_control(draft: &mut Draft, name: &str, mut syntax: Syntax, sightings: &[Sighting]) {
+    let (reference, knowledge) = (&draft.reference, &draft.knowledge);
+    let is_companion = |control: ModifierId, word: &String| {
+        reference
+            .modifier_ids()
+            .any(|id| knowledge.times_together(control, id) > 0 && reference[id].syntax.spells(word))
+    };
+    let usual = draft.forms.iter().filter_map(|settled| control(reference, &settled.form)).counts();
+    let usual =
+        usual.into_iter().sorted_by_key(|&(id, count)| (std::cmp::Reverse(count), id)).map(|(id, _)| id).find(|&id| {
+            sightings.iter().all(|(reading, _)| reading.modifiers.iter().any(|word| is_companion(id, word)))
+        });
+    let mut name = name.to_owned();
+    if let Some(usual) = usual.map(|id| &reference[id]) {
+        // An earlier word may have extended it already.
+        let extends_it = |own: &&Modifier| own.syntax.patterns.starts_with(&usual.syntax.patterns);
+        let base = reference.modifiers[draft.known.modifiers..].iter().rfind(extends_it).unwrap_or(usual);
+        syntax = Syntax { patterns: [&base.syntax.patterns[..], &syntax.patterns].concat(), ..base.syntax.clone() };
+        name.clone_from(&usual.name);
+    }
+    let id = add_modifier(draft, &name, syntax, false);
+    draft.reference.modifiers[id.0].required = true;
 }
 
 /// What stands for these words, and whether its values vary by instruction.
@@ -58,16 +100,23 @@ fn syntaxes(draft: &mut Draft, name: &str, sightings: &[Sighting]) -> Result<Vec
         .collect_vec();
     let may_be_range = known.is_empty() || known.iter().any(|known| known.syntax.range().is_some() && !known.required);
     if may_be_range && words.iter().all(|word| value(word).is_some()) {
-        let ranges = ranges(draft, name, &one_each)?.into_iter();
-        return Ok(ranges.map(|[low, high]| (syntax(vec![format!("{name}:{{{low}..{high}}}")]), false)).collect());
+        let rows = codes(draft, &one_each, &range_ends(name))?;
+        let ranges = rows.into_iter().filter_map(taken_range).sorted().dedup();
+        return Ok(ranges.map(|range| (range_syntax(name, range), false)).collect());
     }
-    let is_flags = |word: &&str| word[name.len()..].chars().all(|c| ":[01,]".contains(c));
+    let numbers = |word: &&str| -> Option<Vec<u16>> {
+        let list = word[name.len()..].strip_prefix(":[")?.strip_suffix(']')?;
+        list.split(',').map(|number| number.parse().ok()).collect()
+    };
     Ok(if words == [name] {
         vec![(syntax(vec![name.to_owned()]), false)]
-    } else if words.iter().all(is_flags) {
-        let lengths = words.iter().map(|word| word.split(',').count()).sorted().dedup();
-        let patterns = lengths.map(|length| format!("{name}:[{}]", vec!["{0..1}"; length].join(",")));
-        vec![(syntax(patterns.collect()), true)]
+    } else if let Some(lists) = words.iter().map(numbers).collect::<Option<Vec<_>>>() {
+        let highest = lists.iter().flatten().fold(1, |highest, &number| u32::from(number).max(highest));
+        let top = (highest + 1).next_power_of_two() - 1;
+        let lengths = lists.iter().map(Vec::len).sorted().dedup();
+        let patterns = lengths.map(|length| format!("{name}:[{}]", vec![format!("{{0..{top}}}"); length].join(",")));
+        // An instruction takes a flag only for the operands that it suits.
+        vec![(syntax(patterns.collect()), top == 1)]
     } else if known.is_empty() {
         let values = words.iter().filter_map(|word| Some((word.split_once(':')?.1.to_owned(), Prose::default())));
         let varies = codes(draft, &one_each, &words)?.iter().flatten().any(Option::is_none);
@@ -92,22 +141,30 @@ fn codes(draft: &mut Draft, sightings: &[Sighting], words: &[impl AsRef<str>]) -
         .collect())
 }
 
-/// The ranges that instructions take. A value counts if no smaller one has its machine code.
-fn ranges(draft: &mut Draft, name: &str, sightings: &[Sighting]) -> Result<BTreeSet<Range>> {
-    let ends = (0..=32).map(|bits| (1 << bits) - 1).chain((0..32).map(|bits| -1 << bits)).collect::<Vec<i64>>();
-    let words = ends.iter().map(|end| format!("{name}:{end}")).collect_vec();
-    let rows = codes(draft, sightings, &words)?.into_iter().filter_map(|row| {
-        let taken =
-            ends.iter().zip(row).filter_map(|(end, code)| Some((*end, code?))).unique_by(|(_, code)| code.clone());
-        let (positive, negative): (Vec<i64>, Vec<i64>) = taken.map(|(end, _)| end).partition(|end| *end >= 0);
-        let high = *positive.last()?;
-        // A field that is cut to fit takes -2, but -1 is then its highest value.
-        Some([if negative.first() == Some(&-1) { *negative.last()? } else { *positive.first()? }, high])
-    });
-    Ok(rows.filter(|[low, high]| low < high).collect())
+fn ends() -> impl Iterator<Item = i64> {
+    (0..=32).map(|bits| (1 << bits) - 1).chain((0..32).map(|bits| -1 << bits))
 }
 
-fn add_modifier(draft: &mut Draft, name: &str, syntax: Syntax, varies: bool) -> ModifierId {
+/// The modifier with each value that could end a field's range.
+pub fn range_ends(name: &str) -> Vec<String> {
+    ends().map(|end| format!("{name}:{end}")).collect()
+}
+
+/// From the machine code of each of [`range_ends`]. A value counts if no smaller one has its code.
+pub fn taken_range(codes: Vec<Option<Vec<u8>>>) -> Option<Range> {
+    let taken = ends().zip(codes).filter_map(|(end, code)| Some((end, code?))).unique_by(|(_, code)| code.clone());
+    let (positive, negative): (Vec<i64>, Vec<i64>) = taken.map(|(end, _)| end).partition(|end| *end >= 0);
+    // A field that is cut to fit takes -2, but -1 is then its highest value.
+    let low = if negative.first() == Some(&-1) { *negative.last()? } else { *positive.first()? };
+    Some([low, *positive.last()?]).filter(|[low, high]| low < high)
+}
+
+pub fn range_syntax(name: &str, [low, high]: Range) -> Syntax {
+    Syntax { patterns: Pattern::parse(&format!("{name}:{{{low}..{high}}}")).into_iter().collect(), ..Syntax::default() }
+}
+
+/// The project's modifier with this syntax, or a new one. The draft must then relearn.
+pub fn add_modifier(draft: &mut Draft, name: &str, syntax: Syntax, varies: bool) -> ModifierId {
     let reference = &draft.reference;
     if let Some(same) = reference.modifier_ids().find(|&id| reference[id].syntax.canonical() == syntax.canonical()) {
         return same;

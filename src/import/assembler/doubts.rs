@@ -4,7 +4,7 @@ use super::audit::{Gap, Witness};
 use super::draft::{Draft, Source};
 use super::reading::Token;
 use crate::load::format::DefinitionsFile;
-use crate::model::Form;
+use crate::model::{Condition, Form, keyword};
 use crate::verify::examine::printed_mnemonic;
 use crate::verify::spell::Line;
 use anyhow::Result;
@@ -24,6 +24,7 @@ pub fn note_forms(draft: &mut Draft, witnesses: &[Witness]) -> Result<()> {
         }
     }
     note_impostors(draft)?;
+    note_unwritten(draft);
     for name in draft.formless_names() {
         draft.doubt("No operands were found, so it has no form", &name);
     }
@@ -53,6 +54,31 @@ fn note_impostors(draft: &mut Draft) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The assembler does not show that a modifier makes an operand an output, as `glc` does in an atomic.
+fn note_unwritten(draft: &mut Draft) {
+    let (reference, forms) = (&draft.reference, draft.plain_forms());
+    let causes = |form: &Form| {
+        let mut tags = form.shape.slots.iter().flat_map(|slot| &slot.tags);
+        tags.find_map(|used| match &reference[used.tag].written_with {
+            Some(Condition::Modifier(wanted)) => Some(keyword(wanted)),
+            _ => None,
+        })
+    };
+    let mut doubts = Vec::new();
+    let families = forms.iter().into_group_map_by(|form| form.mnemonic.split('_').take(2).collect_vec());
+    for (_, family) in families.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)) {
+        let Some(cause) = family.iter().find_map(|form| causes(form)) else { continue };
+        let has_cause = |form: &Form| {
+            form.shape.modifiers.iter().any(|used| reference[used.modifier].syntax.keywords().contains(&cause))
+        };
+        let about =
+            format!("It takes `{cause}`, with which similar instructions write an operand; check whether it does");
+        let untagged = family.into_iter().filter(|form| causes(form).is_none() && has_cause(form));
+        doubts.extend(untagged.map(|form| (about.clone(), &form.mnemonic)));
+    }
+    doubts.into_iter().for_each(|(about, mnemonic)| draft.doubt(about, mnemonic));
 }
 
 fn gap_words(draft: &Draft, witness: &Witness) -> String {

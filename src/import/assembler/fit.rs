@@ -2,7 +2,7 @@
 
 use super::draft::{Draft, reshaped};
 use super::mend::mended;
-use super::refine;
+use super::{refine, rivals};
 use crate::model::*;
 use crate::verify::choices::Ask;
 use crate::verify::examine::Verdict;
@@ -29,7 +29,7 @@ pub fn all(draft: &mut Draft) -> Result<()> {
             break;
         }
         let before = open.iter().map(|&index| draft.forms[index].form.shape.clone()).collect_vec();
-        refine::choose_among_rivals(draft, &open)?;
+        rivals::choose(draft, &open)?;
         // The first pass finds what the GPU has at all, and the others look for that everywhere.
         let depth = if is_first && pass == 0 { Depth::Usual } else { Depth::Thorough };
         one_pass(draft, &open, depth)?;

@@ -4,7 +4,7 @@
 use super::audit::{Gap, Witness};
 use super::define::{conditions, needed_for_longest};
 use super::draft::{Draft, Settled, Source, is_plain, reshaped};
-use super::outline::{Outline, starts_optional};
+use super::outline::{Outline, WRONG_OPERAND, starts_optional};
 use super::reading::{Reading, shared_bits};
 use super::seed::{Queue, Room, settle};
 use crate::model::*;
@@ -151,7 +151,20 @@ fn models(draft: &Draft, candidates: &[Candidate], outline: &Outline, most: usiz
         Some((likeness + if is_same_encoding { 0.4 } else { 0.0 } - misfit, form))
     });
     let ranked = scored.sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, form)| form);
-    ranked.unique_by(|form| (&form.shape, form.encoding)).take(most).cloned().collect()
+    let similar = ranked.unique_by(|form| (&form.shape, form.encoding)).take(most).cloned();
+    // An instruction may have lost its first operand, as compares that write only `exec` did.
+    let namesakes =
+        candidates.iter().filter(|candidate| candidate.code.is_none() && *candidate.form.mnemonic == outline.mnemonic);
+    let shortened = namesakes.filter_map(|Candidate { form, .. }| {
+        let shape = Shape { slots: form.shape.slots.get(1..)?.to_vec(), modifiers: form.shape.modifiers.clone() };
+        outline
+            .sample
+            .as_ref()
+            .and(outline.misfit(&draft.reference, &shape))
+            .filter(|&misfit| misfit < WRONG_OPERAND)?;
+        Some(reshaped(form, &form.mnemonic, shape))
+    });
+    shortened.chain(similar).collect()
 }
 
 /// One queue or, for half of a pair, one for each section that holds halves.

@@ -82,8 +82,10 @@ impl Mender<'_, '_> {
         let (mut kinds, mut bits) = (reference.plain_kinds(&operand.kinds), operand.bits.clone());
         let mut false_cases = BTreeSet::new();
         let speller = Speller { reference, target: self.draft.id, gpu: self.draft.session.gpu };
-        let mut is_changed =
-            kinds.extract_if(.., |kind| reference[*kind].mode.is_some() && !speller.has_kind(*kind)).count() > 0;
+        // A kind that some GPU of the like target lacks too may stay, so that their operands are one.
+        let is_shared = |kind: &Kind| reference[self.draft.like].processors.iter().any(|gpu| kind.not_on.contains(gpu));
+        let is_lost = |kind: &mut KindId| !speller.has_kind(*kind) && !is_shared(&reference[*kind]);
+        let mut is_changed = kinds.extract_if(.., is_lost).count() > 0;
         for (question, verdict) in self
             .answers
             .iter()

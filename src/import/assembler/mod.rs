@@ -17,6 +17,7 @@ mod outline;
 mod place;
 mod reading;
 mod refine;
+mod rivals;
 mod search;
 mod seed;
 mod special;
@@ -102,6 +103,7 @@ fn add_forms(draft: &mut Draft) -> Result<()> {
     define::new_modifiers(draft)?;
     let witnesses = audit::witnesses(draft)?;
     guess::new_forms(draft, &witnesses)?;
+    seed::new_controls(draft)?;
     seed::variants(draft)?;
     place::into_encodings(draft)?;
     sweep::around_examples(draft)?;

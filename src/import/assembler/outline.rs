@@ -1,14 +1,15 @@
 //! What disassembly tells of a form's operands, and shapes that agree with it.
 
+use super::audit::add_modifier;
 use super::draft::Draft;
-use super::reading::{Reading, Token};
+use super::reading::{Reading, Token, is_list};
 use crate::model::*;
 use crate::verify::knowledge::all_kinds;
 use itertools::Itertools;
 use std::collections::BTreeSet;
 
 /// What it costs a model if an operand must be replaced, and if it must only change.
-const WRONG_OPERAND: f64 = 1.0;
+pub const WRONG_OPERAND: f64 = 1.0;
 const OTHER_OPERAND: f64 = 0.1;
 
 pub struct Outline {
@@ -118,7 +119,8 @@ impl Outline {
         (shape.slots.len() == sample.operands.len()).then(|| costs.sum::<f64>() + extra)
     }
 
-    /// The model's shape with the sample's sizes, and then with no kind or size but the sample's.
+    /// The model's shape with the sample's sizes, and then ever more like the sample: with no other kind or
+    /// size, with its modifiers, and with single registers at even numbers.
     pub fn shapes_after(&self, draft: &mut Draft, model: &Shape) -> Vec<Shape> {
         let mut shape = model.clone();
         // The assembler says nothing of types, and the model's may not be this instruction's.
@@ -139,8 +141,8 @@ impl Outline {
         for (slot, token) in narrow.slots.iter_mut().zip(sample.tokens()) {
             let is_counted = draft.reference[slot.operand].cases.iter().any(|case| case.per_bit.is_some());
             match token {
-                // Half registers go together, and a word may be all that the operand takes.
-                Token::Register(kind, _) if draft.reference[kind].mode.is_some() => {
+                // Half registers go together, and a list or a word may be all that the operand takes.
+                Token::Register(kind, _) if draft.reference[kind].mode.is_some() || is_list(&draft.reference, kind) => {
                     draft.change_operand(slot, |operand| operand.kinds = vec![kind])
                 }
                 Token::Word(kind) => draft.change_operand(slot, |operand| operand.kinds = vec![kind]),
@@ -151,7 +153,15 @@ impl Outline {
                 _ => {}
             }
         }
-        [shape, narrow].into_iter().unique().collect()
+        let amended = [&shape, &narrow].map(|shape| with_modifiers_of(draft, shape, sample));
+        let mut even = shape.clone();
+        for (slot, token) in even.slots.iter_mut().zip(sample.tokens()) {
+            if matches!(token, Token::Register(kind, bits) if draft.reference[kind].together && bits == draft.reference.settings.unit_bits)
+            {
+                draft.change_operand(slot, |operand| operand.align = Some(2));
+            }
+        }
+        [shape, narrow].into_iter().chain(amended).chain([even]).unique().collect()
     }
 
     /// A shape that follows no model.
@@ -202,13 +212,23 @@ impl Outline {
     }
 }
 
+fn with_modifiers_of(draft: &Draft, shape: &Shape, sample: &Reading) -> Shape {
+    let mut shape = shape.clone();
+    for name in sample.modifiers.iter().map(|word| keyword(word)) {
+        if !shape.modifiers.iter().any(|used| draft.reference[used.modifier].syntax.keywords().contains(&name)) {
+            add_modifier(draft, &mut shape, sample, name, true);
+        }
+    }
+    shape
+}
+
 fn resize(draft: &mut Draft, slot: &mut Slot, kind: KindId, bits: u32) {
     let operand = &draft.reference[slot.operand];
     let follows_mode = |case: &Case| matches!(case.when[..], [Condition::Mode(_)]);
     let has_fixed_size = operand.bits.len() == 1
         && operand.cases.iter().all(|case| case.per_bit.is_none() && (case.bits.is_none() || follows_mode(case)));
-    // A half register may be all that the operand takes.
-    let needs_kind = draft.reference[kind].mode.is_some();
+    // A half register or a list may be all that the operand takes.
+    let needs_kind = draft.reference[kind].mode.is_some() || is_list(&draft.reference, kind);
     draft.change_operand(slot, |operand| {
         if has_fixed_size && operand.bits != [bits] {
             operand.bits = vec![bits];

@@ -68,7 +68,7 @@ pub fn into_encodings(draft: &mut Draft) -> Result<()> {
     Ok(())
 }
 
-fn section_named(draft: &mut Draft, name: String) -> EncodingId {
+pub fn section_named(draft: &mut Draft, name: String) -> EncodingId {
     let encodings = &mut draft.reference.encodings;
     EncodingId(encodings.iter().position(|encoding| encoding.name == name).unwrap_or_else(|| {
         encodings.push(Encoding { name, ..Encoding::default() });

@@ -127,6 +127,11 @@ fn token(reference: &Reference, word: &str) -> Token {
     reference.kind_ids().find_map(|kind| token_as(reference, kind, word)).unwrap_or(Token::Other)
 }
 
+/// Whether the kind is registers in brackets, as `[v1, v5]`.
+pub fn is_list(reference: &Reference, kind: KindId) -> bool {
+    matches!(&reference[kind].spelling, Spelling::Named(named) if named.values().flatten().all(|name| name.starts_with('[')))
+}
+
 /// The operand as one of this kind, if it is.
 pub fn token_as(reference: &Reference, kind: KindId, word: &str) -> Option<Token> {
     let (word, unit) = (unwrapped(word), reference.settings.unit_bits);
@@ -144,6 +149,11 @@ pub fn token_as(reference: &Reference, kind: KindId, word: &str) -> Option<Token
             let (first, last) = inside(tuple.as_ref()?, "{last}")?.split_once(':')?;
             let more = last.parse::<u16>().ok()?.checked_sub(first.parse().ok()?)?;
             Some(Token::Register(kind, (u32::from(more) + 1) * unit))
+        }
+        Spelling::Named(_) if is_list(reference, kind) => {
+            let members = split_outside_brackets(word.strip_prefix('[')?.strip_suffix(']')?, ',');
+            let bits = |member| if let Token::Register(_, bits) = token(reference, member) { Some(bits) } else { None };
+            Some(Token::Register(kind, members.into_iter().map(bits).sum::<Option<u32>>()?))
         }
         Spelling::Named(named) => {
             let (bits, _) = named.iter().find(|(_, names)| names.iter().any(|name| name == word))?;

@@ -1,7 +1,6 @@
 //! Facts that `verify` only checks, and that inference must search for.
 
-use super::define::narrowed;
-use super::draft::{Draft, Settled, Source, is_plain, reshaped};
+use super::draft::{Draft, Source, reshaped};
 use crate::model::*;
 use crate::verify::choices::Ask;
 use crate::verify::examine::Verdict;
@@ -10,8 +9,6 @@ use crate::verify::questions::{Expect, Question};
 use crate::verify::spell::{Choice, Line};
 use anyhow::Result;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 const FORMS_PER_MODE: usize = 200;
@@ -51,6 +48,10 @@ pub fn find_modes(draft: &mut Draft) -> Result<()> {
             users
                 .extend(forms.cartesian_product(kinds).map(|(form, kind)| (form.clone(), Ask::Kind { slot: 0, kind })));
         }
+        if users.is_empty() {
+            modes.extend(revives_forms(draft, mode)?.then_some(mode));
+            continue;
+        }
         let (forms, asks): (Vec<Form>, Vec<Ask>) = users.into_iter().unzip();
         let questions = asks
             .into_iter()
@@ -79,6 +80,16 @@ pub fn find_modes(draft: &mut Draft) -> Result<()> {
     Ok(())
 }
 
+/// Whether some form of the like target assembles only in a mode that no target has yet.
+fn revives_forms(draft: &mut Draft, mode: ModeId) -> Result<bool> {
+    let forms = draft.reference[draft.like].forms.clone();
+    let examples = draft.examiner().examples(&forms.iter().collect_vec())?;
+    let features = &draft.reference[mode].features;
+    let refused = examples.iter().filter_map(Verdict::failing).filter(|trial| trial.answer.bytes().is_none());
+    let lines = refused.map(|trial| Line { text: trial.line.text.clone(), features: features.clone() }).collect_vec();
+    Ok(draft.session.ask(&lines.iter().collect_vec())?.iter().any(|answer| answer.bytes().is_some()))
+}
+
 /// Whether each of these lines assembles, with its machine code.
 pub fn try_each(draft: &mut Draft, forms: &[Form], tries: &[(usize, Choice)]) -> Result<Vec<Option<Vec<u8>>>> {
     let tried = tries.iter().map(|(index, _)| &forms[*index]).collect_vec();
@@ -89,111 +100,6 @@ pub fn try_each(draft: &mut Draft, forms: &[Form], tries: &[(usize, Choice)]) ->
         |_, _, answer| answer.bytes().is_some(),
     )?;
     Ok(verdicts.iter().map(|verdict| Some(verdict.holding()?.answer.bytes()?.to_vec())).collect())
-}
-
-/// Of the modifiers that share a keyword, gives each form the one that says most and is all true.
-pub fn choose_among_rivals(draft: &mut Draft, open: &[usize]) -> Result<()> {
-    let (forms, examples) = draft.examined(open)?;
-    let examiner = draft.examiner();
-    let (reference, knowledge) = (examiner.speller.reference, examiner.knowledge);
-    let rivals = |id: ModifierId| {
-        reference
-            .modifier_ids()
-            .filter(move |&other| !reference[other].varies && (other == id || knowledge.are_rivals(other, id)))
-    };
-    let mut tries = Vec::new();
-    let mut about = Vec::new();
-    for (index, example) in examples.iter().enumerate().filter_map(|(index, example)| Some((index, example.holding()?)))
-    {
-        let listed = forms[index].shape.modifiers.iter().map(|used| used.modifier);
-        for own in listed.filter(|&own| !reference[own].varies && rivals(own).count() > 1) {
-            for (rival, text) in
-                rivals(own).flat_map(|rival| knowledge.spellings[rival.0].iter().map(move |text| (rival, text)))
-            {
-                tries.push((index, examiner.chooser(&forms[index]).with_modifier(&example.choice, rival, text)));
-                about.push(((index, own), rival));
-            }
-        }
-    }
-    let codes = try_each(draft, &forms, &tries)?;
-    for ((index, own), results) in &about.into_iter().zip(codes).chunk_by(|((key, _), _)| *key) {
-        let results: FxHashMap<ModifierId, Vec<Option<Vec<u8>>>> =
-            results.map(|((_, rival), code)| (rival, code)).into_group_map().into_iter().collect();
-        let spellings = draft.knowledge.spellings[own.0].iter().zip(&results[&own]);
-        let taken: BTreeSet<String> =
-            spellings.filter(|(_, code)| code.is_some()).map(|(text, _)| text.clone()).collect();
-        // An instruction that had all of a table, and has some of it now, shows what is left of the table.
-        let has_shrunk = (1..results[&own].len()).contains(&taken.len())
-            && draft.forms[open[index]].source == Source::Like
-            && own.0 < draft.known.modifiers
-            && !draft.reference[own].syntax.values.is_empty();
-        let best = best_rival(draft, &forms[index], own, &results)
-            .or_else(|| has_shrunk.then(|| narrowed(draft, own, &taken)));
-        for used in Arc::make_mut(&mut draft.forms[open[index]].form.shape)
-            .modifiers
-            .iter_mut()
-            .filter(|used| used.modifier == own)
-        {
-            used.modifier = best.unwrap_or(own);
-        }
-    }
-    follow_plain_forms(draft, open);
-    draft.relearn();
-    Ok(())
-}
-
-/// No line tells modifiers apart whose values vary, so a new variant has those of its plain form.
-fn follow_plain_forms(draft: &mut Draft, open: &[usize]) {
-    let reference = &draft.reference;
-    let plain = draft.forms.iter().filter(|settled| is_plain(reference, &settled.form.mnemonic));
-    let plain = plain
-        .map(|settled| (reference.split(&settled.form.mnemonic).0.to_owned(), settled.form.shape.clone()))
-        .into_group_map();
-    for &index in open {
-        let Settled { form, source, .. } = &mut draft.forms[index];
-        if *source == Source::Like || is_plain(reference, &form.mnemonic) {
-            continue;
-        }
-        let models =
-            plain.get(reference.split(&form.mnemonic).0).into_iter().flatten().flat_map(|shape| &shape.modifiers);
-        for used in Arc::make_mut(&mut form.shape).modifiers.iter_mut().filter(|used| reference[used.modifier].varies) {
-            let rival = models.clone().find(|model| draft.knowledge.are_rivals(model.modifier, used.modifier));
-            used.modifier = rival.map_or(used.modifier, |model| model.modifier);
-        }
-    }
-}
-
-fn best_rival(
-    draft: &Draft,
-    form: &Form,
-    own: ModifierId,
-    results: &FxHashMap<ModifierId, Vec<Option<Vec<u8>>>>,
-) -> Option<ModifierId> {
-    let reference = &draft.reference;
-    let top = |id: ModifierId| {
-        let [_, high] = reference[id].syntax.range()?;
-        let index =
-            draft.knowledge.spellings[id.0].iter().position(|text| crate::verify::spell::value(text) == Some(high))?;
-        Some((high, results[&id][index].as_ref()?))
-    };
-    // The assembler cuts some values to fit, and then the top of a range encodes as a lower one.
-    let is_cut = |id: ModifierId| {
-        top(id).is_some_and(|(high, code)| {
-            results.keys().filter_map(|&other| top(other)).any(|(lower, same)| lower < high && same == code)
-        })
-    };
-    let sound =
-        results.iter().filter(|(id, codes)| codes.iter().all(Option::is_some) && !is_cut(**id)).map(|(id, _)| *id);
-    let family = draft.knowledge.family_modifiers.get(&draft.knowledge.family(reference, form));
-    sound.max_by_key(|&id| {
-        let reach = reference[id]
-            .syntax
-            .range()
-            .map_or(i64::from(u32::MAX) + results[&id].len() as i64, |[low, high]| high.saturating_sub(low));
-        let common_start =
-            reference[id].key.bytes().zip(reference[own].key.bytes()).take_while(|(a, b)| a == b).count();
-        (reach, id == own, common_start, family.and_then(|uses| uses.get(&id)), id)
-    })
 }
 
 /// Drops each modifier of which the assembler takes only the value that changes nothing.

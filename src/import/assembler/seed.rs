@@ -1,11 +1,12 @@
 //! Gives each instruction a first form that assembles, taken from wherever the project has one.
 
 use super::define::narrowed;
-use super::draft::{Draft, Settled, Source, reshaped};
+use super::draft::{Draft, Settled, Source, is_plain, reshaped};
+use super::place::section_named;
 use crate::model::*;
 use crate::verify::examine::{Verdict, printed_mnemonic};
 use crate::verify::gaps::FoundVariant;
-use crate::verify::knowledge::Variant;
+use crate::verify::knowledge::{Variant, control};
 use anyhow::Result;
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -113,13 +114,37 @@ pub fn variants(draft: &mut Draft) -> Result<()> {
     settle(draft, queues, Room::One)
 }
 
+/// Tries each control that disassembly shows and no form has, in place of the others and what follows them.
+pub fn new_controls(draft: &mut Draft) -> Result<()> {
+    draft.relearn();
+    let (reference, knowledge) = (&draft.reference, &draft.knowledge);
+    let variants = draft.samples.lines.iter().filter(|(mnemonic, _)| !is_plain(reference, mnemonic));
+    let words =
+        variants.flat_map(|(_, readings)| readings).flat_map(|reading| &reading.modifiers).unique().collect_vec();
+    let new = reference.modifier_ids().filter(|&id| {
+        reference[id].required
+            && knowledge.variants.keys().all(|variant| variant.control != Some(knowledge.first_rivals[id.0]))
+            && words.iter().any(|word| reference[id].syntax.spells(word))
+    });
+    let models = draft.plain_forms().into_iter().filter(|form| control(reference, form).is_some()).collect_vec();
+    let mut queues = Vec::new();
+    for (modifier, model) in new.collect_vec().into_iter().cartesian_product(&models) {
+        let mut shape = Shape::clone(&model.shape);
+        shape.modifiers = vec![ModifierUse { modifier, required: true }];
+        let name = draft.reference[modifier].syntax.keywords().next().unwrap_or_default().to_uppercase();
+        let encoding = section_named(draft, format!("{} {name}", draft.reference[model.encoding].name));
+        queues.push(Queue::from([(Form { encoding, ..reshaped(model, &model.mnemonic, shape) }, Source::Known)]));
+    }
+    settle(draft, queues, Room::One)
+}
+
 /// An instruction that refuses the first spelling of a control has only the one that it took.
 fn with_true_control(draft: &mut Draft, mut found: FoundVariant) -> FoundVariant {
-    if let Some((control, text)) = found.trial.choice.modifiers.last_mut().filter(|_| found.variant.control.is_some()) {
-        let spellings = &draft.knowledge.spellings[control.0];
+    if let Some((used, text)) = found.trial.choice.modifiers.last_mut().filter(|_| found.variant.control.is_some()) {
+        let spellings = &draft.knowledge.spellings[used.0];
         if spellings.first() != Some(text) {
             let taken = spellings.iter().filter(|other| keyword(other) == keyword(text)).cloned().collect();
-            *control = narrowed(draft, *control, &taken);
+            *used = narrowed(draft, *used, &taken);
         }
     }
     found

@@ -1,7 +1,7 @@
 //! Special operands, such as hardware registers and messages: finds the values that this GPU has.
 
 use super::draft::{Draft, reshaped};
-use super::reading::{Reading, first_word};
+use super::reading::{Reading, Token, first_word};
 use super::refine::try_each;
 use super::sweep;
 use crate::model::*;
@@ -97,7 +97,8 @@ impl Place<'_> {
 
 /// The names in a special operand, without the numbers that follow them.
 fn shown_value(reading: &Reading, slot: usize, before: &str, after: &str) -> Option<String> {
-    let inside = reading.operands.get(slot)?.1.strip_prefix(before)?.strip_suffix(after)?;
+    let (_, text) = reading.operands.get(slot).filter(|(token, _)| *token == Token::Other)?;
+    let inside = text.strip_prefix(before)?.strip_suffix(after)?;
     let names = inside.split(", ").take_while(|word| word.starts_with(char::is_alphabetic)).join(", ");
     Some(names).filter(|names| !names.is_empty() && !names.contains(['|', '(']))
 }

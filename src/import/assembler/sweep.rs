@@ -36,25 +36,29 @@ impl Samples {
         let vector_size =
             |token| size(token) * u32::from(matches!(token, Token::Register(kind, _) if reference[kind].together));
         let sizes = reading.tokens().map(vector_size).collect_vec();
+        // A variant has the operands of its plain form.
+        let is_plain = is_plain(reference, &reading.mnemonic);
         let starts = self.starts.entry((reading.mnemonic.clone(), reading.half)).or_default();
         if !reading.is_sound() {
             let is_first = starts.is_empty();
             starts.extend(is_first.then(|| vec![u32::MAX]));
             self.lines.entry(reading.mnemonic).or_default();
-            return is_first;
+            return is_first && is_plain;
         }
         // A scalar in place of a vector register changes nothing else.
         let is_like = |known: &Vec<u32>| {
             known.len() == sizes.len() && known.iter().zip(&sizes).all(|(old, new)| old == new || *new == 0)
         };
-        let mut is_start = starts.len() < MOST_STARTS_PER_MNEMONIC && !starts.iter().any(is_like);
-        starts.extend(is_start.then_some(sizes));
+        let is_resized = starts.len() < MOST_STARTS_PER_MNEMONIC && !starts.iter().any(is_like);
+        starts.extend(is_resized.then_some(sizes));
+        let mut is_start = is_resized && is_plain;
         let specials = reading.operands.iter().filter(|(token, _)| *token == Token::Other).map(|(_, text)| text);
         let gist = (&reading.mnemonic, reading.half, reading.tokens().collect_vec(), &reading.modifiers);
         if self.kept.insert(FxBuildHasher.hash_one((gist, specials.collect_vec()))) {
-            // The values of a modifier lie around one another.
-            let named = reading.modifiers.iter().filter(|word| word.contains(|c: char| c.is_ascii_uppercase()));
-            is_start |= named.filter(|word| self.started_words.insert((*word).clone())).count() > 0;
+            // The named values of a modifier lie around one another, and so do modifiers that share a field.
+            let is_named = |word: &str| word.contains(|c: char| c.is_ascii_uppercase());
+            let words = reading.modifiers.iter().map(|word| if is_named(word) { word } else { keyword(word) });
+            is_start |= words.filter(|word| self.started_words.insert((*word).to_owned())).count() > 0;
             self.lines.entry(reading.mnemonic.clone()).or_default().push(reading);
         }
         is_start
@@ -99,8 +103,8 @@ pub fn from_codes(draft: &mut Draft, mut codes: Vec<Vec<u8>>) -> Result<()> {
             decoded.into_par_iter().flat_map_iter(|line| Reading::all(reference, &Arc::new(line))).collect();
         let public = readings.into_iter().filter(|reading| is_public(&reading.mnemonic));
         let starts = public.filter_map(|reading| {
-            let line = is_plain(reference, &reading.mnemonic).then(|| reading.line.clone());
-            samples.add(reference, reading).then_some(line)?
+            let line = reading.line.clone();
+            samples.add(reference, reading).then_some(line)
         });
         let starts = starts.collect_vec();
         codes = neighbours(samples, starts.iter().filter_map(|line| line.bytes()));
