@@ -38,6 +38,15 @@ pub struct Witness {
     pub form: Option<usize>,
 }
 
+impl Witness {
+    /// A list that makes the instruction no longer is the usual way to write its operand.
+    fn shows_free_list(&self, draft: &Draft) -> bool {
+        let usual = self.form.and_then(|index| draft.forms[index].example.bytes()).unwrap_or_default();
+        matches!(self.gap, Gap::Kind { token: Token::Register(kind, _), .. } if is_list(&draft.reference, kind))
+            && self.reading.code().len() <= usual.len()
+    }
+}
+
 /// The lines that assemble and that the forms do not describe. Where the like target leaves out the
 /// same of its own GPU, that was decided, and is no gap, unless that GPU is the one in question.
 pub fn witnesses(draft: &mut Draft) -> Result<Vec<Witness>> {
@@ -66,7 +75,8 @@ pub fn witnesses(draft: &mut Draft) -> Result<Vec<Witness>> {
         let forms = forms.filter(|form| own.is_none_or(|own| form.mnemonic == *own)).map(|form| (0, *form));
         nearest(Speller { target: draft.like, ..speller }, forms, &witness.reading).1.contains(&witness.gap)
     };
-    let (likes, mut witnesses): (Vec<Witness>, Vec<Witness>) = suspects.into_iter().partition(is_likes_gap);
+    let (likes, mut witnesses): (Vec<Witness>, Vec<Witness>) =
+        suspects.into_iter().partition(|witness| is_likes_gap(witness) && !witness.shows_free_list(draft));
     let is_self_audit = like.processors.iter().any(|gpu| gpu == draft.session.gpu);
     witnesses.extend(if is_self_audit { likes } else { draft.new_since_like(likes, |witness| &witness.reading)? });
     let confirmed = draft.confirmations(witnesses.iter().map(|witness| &witness.reading))?;
@@ -157,7 +167,7 @@ fn operand_gap(
     let is_number = |kind: &KindId| reference[*kind].read_only;
     match *token {
         Token::Other if kinds.is_empty() && !operand.syntax.spells(text) => Some(Gap::Value(operand.page.name.clone())),
-        Token::Other => None,
+        Token::Other => text.starts_with('[').then_some(Gap::Kind { slot, token: Token::Other }),
         Token::Number if kinds.is_empty() || kinds.iter().any(is_number) => None,
         _ if kinds.iter().all(|&kind| token_as(reference, kind, text).is_none()) => {
             Some(Gap::Kind { slot, token: *token })
@@ -179,7 +189,7 @@ fn operand_gap(
 /// Adds the modifiers, sizes and lists that the witnesses show. Each is tried once, since `fit` may take it
 /// away again.
 pub fn mend(draft: &mut Draft, witnesses: &[Witness]) {
-    for Witness { reading, gap, form } in witnesses {
+    for witness @ Witness { reading, gap, form } in witnesses {
         let Some(index) = *form else { continue };
         let Settled { form, example, .. } = draft.forms[index].clone();
         let mut shape = Shape::clone(&form.shape);
@@ -197,7 +207,7 @@ pub fn mend(draft: &mut Draft, witnesses: &[Witness]) {
             (Gap::Modifier(name), _) if draft.forms[index].tried.insert(name.clone()) => {
                 add_modifier(draft, &mut shape, reading, name, false)
             }
-            (&Gap::Kind { slot, token: Token::Register(kind, _) }, _) if is_list(&draft.reference, kind) => {
+            (&Gap::Kind { slot, token: Token::Register(kind, _) }, _) if witness.shows_free_list(draft) => {
                 if draft.forms[index].tried.insert(format!("{slot} list")) {
                     draft.change_operand(&mut shape.slots[slot], |operand| operand.kinds.push(kind));
                 }
@@ -227,11 +237,10 @@ pub fn mend(draft: &mut Draft, witnesses: &[Witness]) {
     }
 }
 
-/// Of the modifiers with this keyword, the one that is most usual on such forms, where the line has it.
+/// Of the modifiers with this keyword, the one that is most usual on such forms, where disassembly has it.
 pub fn add_modifier(draft: &Draft, shape: &mut Shape, reading: &Reading, name: &str, may_require: bool) {
     let (reference, knowledge) = (&draft.reference, &draft.knowledge);
-    let mut words = reading.modifiers.iter().skip_while(|word| keyword(word) != name);
-    let Some(word) = words.next() else { return };
+    let Some(word) = reading.modifiers.iter().find(|word| keyword(word) == name) else { return };
     let spelling = reference
         .modifier_ids()
         .filter(|&id| reference[id].syntax.spells(word) && (may_require || !reference[id].required));
@@ -243,7 +252,9 @@ pub fn add_modifier(draft: &Draft, shape: &mut Shape, reading: &Reading, name: &
     else {
         return;
     };
-    let later: FxHashSet<&str> = words.map(|word| keyword(word)).collect();
+    let lines = draft.samples.lines.get(&reading.mnemonic).into_iter().flatten().chain([reading]);
+    let keywords = lines.map(|line| line.modifiers.iter().map(|word| keyword(word)));
+    let later: FxHashSet<&str> = keywords.flat_map(|words| words.skip_while(|word| *word != name).skip(1)).collect();
     let is_later = |used: &ModifierUse| reference[used.modifier].syntax.keywords().any(|word| later.contains(word));
     let latest = shape.modifiers.iter().position(is_later).unwrap_or(usize::MAX);
     shape.modifiers.insert(

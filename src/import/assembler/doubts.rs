@@ -92,7 +92,10 @@ fn gap_words(draft: &Draft, witness: &Witness) -> String {
         Gap::Kind { slot, token: Token::Register(kind, _) | Token::Word(kind) } => {
             format!("It takes `{}` as {}, which its form lacks", reference[kind].name, name(slot))
         }
-        Gap::Kind { slot, .. } => format!("It takes a number as {}, which its form lacks", name(slot)),
+        Gap::Kind { slot, token: Token::Other } => format!("It takes a list as {}, which its form lacks", name(slot)),
+        Gap::Kind { slot, token: Token::Number } => {
+            format!("It takes a number as {}, which its form lacks", name(slot))
+        }
     }
 }
 

@@ -212,11 +212,21 @@ impl Outline {
     }
 }
 
-fn with_modifiers_of(draft: &Draft, shape: &Shape, sample: &Reading) -> Shape {
-    let mut shape = shape.clone();
+/// Sizes that vary may follow a modifier that the model lacks, as an image's address follows `dim`.
+fn with_modifiers_of(draft: &mut Draft, model: &Shape, sample: &Reading) -> Shape {
+    let mut shape = model.clone();
     for name in sample.modifiers.iter().map(|word| keyword(word)) {
         if !shape.modifiers.iter().any(|used| draft.reference[used.modifier].syntax.keywords().contains(&name)) {
             add_modifier(draft, &mut shape, sample, name, true);
+        }
+    }
+    let added =
+        shape.modifiers.iter().filter(|used| !model.modifiers.contains(used)).map(|used| used.modifier).collect_vec();
+    for slot in &mut shape.slots {
+        if draft.reference[slot.operand].bits.len() > 1 && !added.is_empty() {
+            draft.change_operand(slot, |operand| {
+                operand.depends_on = added.iter().chain(&operand.depends_on).copied().unique().collect()
+            });
         }
     }
     shape

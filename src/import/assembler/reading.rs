@@ -150,10 +150,15 @@ pub fn token_as(reference: &Reference, kind: KindId, word: &str) -> Option<Token
             let more = last.parse::<u16>().ok()?.checked_sub(first.parse().ok()?)?;
             Some(Token::Register(kind, (u32::from(more) + 1) * unit))
         }
-        Spelling::Named(_) if is_list(reference, kind) => {
-            let members = split_outside_brackets(word.strip_prefix('[')?.strip_suffix(']')?, ',');
-            let bits = |member| if let Token::Register(_, bits) = token(reference, member) { Some(bits) } else { None };
-            Some(Token::Register(kind, members.into_iter().map(bits).sum::<Option<u32>>()?))
+        Spelling::Named(named) if is_list(reference, kind) => {
+            let members = |list: &str| {
+                let members = split_outside_brackets(list.strip_prefix('[')?.strip_suffix(']')?, ',');
+                Some(members.into_iter().map(|member| token(reference, member)).collect_vec())
+            };
+            let own = members(word)?;
+            let (bits, _) =
+                named.iter().find(|(_, lists)| lists.iter().any(|list| members(list).as_ref() == Some(&own)))?;
+            Some(Token::Register(kind, *bits))
         }
         Spelling::Named(named) => {
             let (bits, _) = named.iter().find(|(_, names)| names.iter().any(|name| name == word))?;
