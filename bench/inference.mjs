@@ -15,6 +15,8 @@ export const CASES = [
   { name: "gfx942", gpu: "gfx942", like: "gfx90a", without: FROM_GFX90A.slice(1) },
   { name: "gfx11", gpu: "gfx1100", like: "gfx1030", without: FROM_GFX11 },
   { name: "gfx6", gpu: "gfx600", like: "gfx7", without: ["gfx6"] },
+  { name: "gfx8", gpu: "gfx801", like: "gfx7", without: ["gfx8", ...FROM_GFX9] },
+  { name: "gfx900", gpu: "gfx900", like: "gfx8", without: FROM_GFX9 },
   { name: "gfx90a", gpu: "gfx90a", like: "gfx908", without: FROM_GFX90A },
   { name: "gfx950", gpu: "gfx950", like: "gfx942", without: ["gfx950", "gfx1250"] },
   { name: "gfx10", gpu: "gfx1010", like: "gfx9", without: FROM_GFX10 },
@@ -22,7 +24,7 @@ export const CASES = [
   { name: "gfx12", gpu: "gfx1200", like: "gfx1150", without: FROM_GFX11.slice(2) },
   { name: "gfx1250", gpu: "gfx1251", like: "gfx12", without: ["gfx1250"] },
   // Held out: the importer was not tuned on these.
-  { name: "gfx900", gpu: "gfx900", like: "gfx8", without: FROM_GFX9 },
+  { name: "gfx7", gpu: "gfx700", like: "gfx6", without: ["gfx7", "gfx8", ...FROM_GFX9] },
   { name: "gfx908", gpu: "gfx908", like: "gfx906", without: ["gfx908", ...FROM_GFX90A] },
   { name: "gfx1030", gpu: "gfx1030", like: "gfx10", without: ["gfx1011", "gfx1013", "gfx1030", ...FROM_GFX11] },
 ];

@@ -80,6 +80,17 @@ impl Pattern {
         parts.collect()
     }
 
+    /// For each range, a spelling with the first number past it.
+    pub fn overruns(&self) -> Vec<String> {
+        let overruns = self.parts.iter().enumerate().filter_map(|(index, part)| {
+            let Part::Range([_, high]) = part else { return None };
+            let mut changed = self.clone();
+            changed.parts[index] = Part::Text(high.checked_add(1)?.to_string());
+            changed.spellings(&[]).into_iter().next()
+        });
+        overruns.filter(|_| !self.has_values()).collect()
+    }
+
     /// Spellings that between them hold both ends of each range and each word of each choice.
     fn spellings(&self, values: &[(String, Prose)]) -> Vec<String> {
         let options = |part: &Part| match part {

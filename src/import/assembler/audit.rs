@@ -252,6 +252,10 @@ pub fn add_modifier(draft: &Draft, shape: &mut Shape, reading: &Reading, name: &
     else {
         return;
     };
+    // One modifier may have several keywords, as `omod` has `mul` and `div`.
+    if shape.modifiers.iter().any(|used| used.modifier == modifier) {
+        return;
+    }
     let lines = draft.samples.lines.get(&reading.mnemonic).into_iter().flatten().chain([reading]);
     let keywords = lines.map(|line| line.modifiers.iter().map(|word| keyword(word)));
     let later: FxHashSet<&str> = keywords.flat_map(|words| words.skip_while(|word| *word != name).skip(1)).collect();

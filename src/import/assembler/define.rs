@@ -98,8 +98,14 @@ fn syntaxes(draft: &mut Draft, name: &str, sightings: &[Sighting]) -> Result<Vec
         .iter()
         .filter(|modifier| modifier.syntax.keywords().contains(&name))
         .collect_vec();
-    let may_be_range = known.is_empty() || known.iter().any(|known| known.syntax.range().is_some() && !known.required);
-    if may_be_range && words.iter().all(|word| value(word).is_some()) {
+    let is_number = |word: &str| value(word).is_some();
+    let is_range = match known[..] {
+        [] => words.iter().all(|word| is_number(word)),
+        _ => known.iter().any(|known| known.syntax.range().is_some() && !known.required),
+    };
+    if is_range {
+        let numbered = sightings.iter().filter(|(_, word)| is_number(word));
+        let one_each = numbered.unique_by(|(reading, _)| &reading.mnemonic).copied().collect_vec();
         let rows = codes(draft, &one_each, &range_ends(name))?;
         let ranges = rows.into_iter().filter_map(taken_range).sorted().dedup();
         return Ok(ranges.map(|range| (range_syntax(name, range), false)).collect());

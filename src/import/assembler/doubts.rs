@@ -9,6 +9,7 @@ use crate::verify::examine::printed_mnemonic;
 use crate::verify::spell::Line;
 use anyhow::Result;
 use itertools::Itertools;
+use std::collections::BTreeSet;
 
 pub fn note_forms(draft: &mut Draft, witnesses: &[Witness]) -> Result<()> {
     for settled in draft.forms.clone() {
@@ -25,6 +26,7 @@ pub fn note_forms(draft: &mut Draft, witnesses: &[Witness]) -> Result<()> {
     }
     note_impostors(draft)?;
     note_unwritten(draft);
+    note_new_variants(draft)?;
     for name in draft.formless_names() {
         draft.doubt("No operands were found, so it has no form", &name);
     }
@@ -67,7 +69,10 @@ fn note_unwritten(draft: &mut Draft) {
         })
     };
     let mut doubts = Vec::new();
-    let families = forms.iter().into_group_map_by(|form| form.mnemonic.split('_').take(2).collect_vec());
+    let families = forms.iter().into_group_map_by(|form| {
+        // A scalar instruction has one more word before those that tell its sort.
+        form.mnemonic.split('_').take(2 + usize::from(form.mnemonic.starts_with("s_"))).collect_vec()
+    });
     for (_, family) in families.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)) {
         let Some(cause) = family.iter().find_map(|form| causes(form)) else { continue };
         let has_cause = |form: &Form| {
@@ -79,6 +84,21 @@ fn note_unwritten(draft: &mut Draft) {
         doubts.extend(untagged.map(|form| (about.clone(), &form.mnemonic)));
     }
     doubts.into_iter().for_each(|(about, mnemonic)| draft.doubt(about, mnemonic));
+}
+
+/// `seed` needs some target's form of a variant, such as `_sdwa`, to derive the others.
+fn note_new_variants(draft: &mut Draft) -> Result<()> {
+    let reference = &draft.reference;
+    let used: BTreeSet<&str> = draft.forms.iter().map(|settled| reference.split(&settled.form.mnemonic).1).collect();
+    let is_variant = |suffix: &&String| reference.encodings.iter().all(|encoding| encoding.suffix != **suffix);
+    let unused = reference.settings.suffixes.iter().filter(is_variant).filter(|suffix| !used.contains(suffix.as_str()));
+    let instructions = draft.forms.iter().map(|settled| draft.instruction(&settled.form.mnemonic)).unique();
+    let names = unused.cartesian_product(instructions).map(|(suffix, name)| format!("{name}{suffix}")).collect_vec();
+    for (line, _) in draft.session.known_mnemonics(&names.iter().map(String::as_str).collect_vec(), &[])? {
+        draft
+            .doubt("The assembler knows this variant, and no form of its sort was found to derive it from", &line.text);
+    }
+    Ok(())
 }
 
 fn gap_words(draft: &Draft, witness: &Witness) -> String {

@@ -1,11 +1,11 @@
 //! Special operands, such as hardware registers and messages: finds the values that this GPU has.
 
 use super::draft::{Draft, reshaped};
-use super::reading::{Reading, Token, first_word};
+use super::reading::{Reading, Token};
 use super::refine::try_each;
 use super::sweep;
 use crate::model::*;
-use crate::verify::spell::Choice;
+use crate::verify::spell::{Choice, Speller};
 use anyhow::Result;
 use itertools::Itertools;
 use std::collections::BTreeSet;
@@ -20,11 +20,10 @@ pub fn fit_tables(draft: &mut Draft) -> Result<()> {
         .iter()
         .positions(|settled| settled.fitted.is_none() && settled.form.shape.slots.iter().any(is_special))
         .collect_vec();
-    let codes = indexes.iter().filter_map(|&index| draft.forms[index].example.bytes()).flat_map(|code| {
-        let high = first_word(code) >> VALUE_BITS << VALUE_BITS;
-        (0..1 << VALUE_BITS)
-            .map(move |low: u32| [&(high | low).to_le_bytes(), code.get(4..).unwrap_or_default()].concat())
-    });
+    let codes = indexes
+        .iter()
+        .filter_map(|&index| draft.forms[index].example.bytes())
+        .flat_map(|code| sweep::with_low_bits(code, VALUE_BITS));
     sweep::from_codes(draft, codes.collect())?;
     let (forms, examples) = draft.examined(&indexes)?;
     for ((form, example), index) in forms.iter().zip(&examples).zip(indexes) {
@@ -35,6 +34,7 @@ pub fn fit_tables(draft: &mut Draft) -> Result<()> {
                 let place = Place { form, example: &example.choice, slot };
                 used.operand = place.best_twin(draft)?;
                 place.mend_values(draft, used)?;
+                place.note_wider_ranges(draft, used.operand)?;
             }
         }
         draft.forms[index].form = reshaped(form, &form.mnemonic, shape);
@@ -90,6 +90,27 @@ impl Place<'_> {
         let syntax = syntax.within(&self.taken(draft, syntax.spellings())?);
         if !syntax.patterns.is_empty() && syntax.canonical() != old.canonical() {
             draft.change_operand(used, |operand| operand.syntax = syntax);
+        }
+        Ok(())
+    }
+
+    /// Lists the operand if this GPU takes a number past one of its ranges, and the like target's does not.
+    fn note_wider_ranges(&self, draft: &mut Draft, operand: OperandId) -> Result<()> {
+        let speller = Speller { reference: &draft.reference, target: draft.id, gpu: draft.session.gpu };
+        let lines = draft.reference[operand].syntax.patterns.iter().flat_map(Pattern::overruns).filter_map(|text| {
+            let mut choice = self.example.clone();
+            choice.picks[self.slot].text = Some(text);
+            Some(speller.spell(self.form, &choice)?.line)
+        });
+        let lines = lines.collect_vec();
+        let lines = lines.iter().collect_vec();
+        let answers = draft.session.ask(&lines)?.into_iter().zip(draft.like_session.ask(&lines)?);
+        let mut answers = lines.iter().zip(answers);
+        if let Some((line, _)) = answers.find(|(_, (own, likes))| own.bytes().is_some() && likes.bytes().is_none()) {
+            draft.doubt(
+                format!("It takes a number past its operand's range, as in `{}`", line.text),
+                &self.form.mnemonic,
+            );
         }
         Ok(())
     }

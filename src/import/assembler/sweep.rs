@@ -3,7 +3,7 @@
 
 use super::draft::{Draft, is_plain};
 use super::names::is_public;
-use super::reading::{Half, Reading, Token};
+use super::reading::{Half, Reading, Token, first_word};
 use crate::model::*;
 use crate::verify::{Answer, Machine};
 use anyhow::Result;
@@ -15,6 +15,7 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 const LONGEST_CODE: usize = 12;
+const SOURCE_BITS: u32 = 9;
 /// An image instruction has dozens of sizes, which lead to nothing new.
 const MOST_STARTS_PER_MNEMONIC: usize = 8;
 
@@ -71,7 +72,22 @@ pub fn every_encoding(draft: &mut Draft) -> Result<()> {
     // Where the first bit is clear, the opcode ends above bit 17.
     let halves = (0..=u16::MAX).filter(|half| half >> 15 == 1 || half % 2 == 0);
     let padded = |half: u16| [&[0, 0], &half.to_le_bytes()[..], &[0; LONGEST_CODE - 4]].concat();
-    from_codes(draft, halves.map(padded).collect())
+    // A variant is marked by a reserved value of the first source, which ends the first word.
+    let sections = draft.forms.iter().unique_by(|settled| settled.form.encoding);
+    let sources =
+        sections.filter_map(|settled| settled.example.bytes()).flat_map(|code| with_low_bits(code, SOURCE_BITS));
+    let codes = halves.map(padded).chain(sources).collect();
+    from_codes(draft, codes)
+}
+
+/// The code with every value in the low bits of its first word, and room for more words.
+pub fn with_low_bits(code: &[u8], bits: u32) -> impl Iterator<Item = Vec<u8>> {
+    let high = first_word(code) >> bits << bits;
+    (0..1 << bits).map(move |low: u32| {
+        let mut changed = [&(high | low).to_le_bytes(), code.get(4..).unwrap_or_default()].concat();
+        changed.resize(changed.len().max(LONGEST_CODE), 0);
+        changed
+    })
 }
 
 pub fn around_examples(draft: &mut Draft) -> Result<()> {
