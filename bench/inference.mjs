@@ -114,26 +114,38 @@ export function compareInferred(/** @type {string} */ isadoc, /** @type {string}
   }
 }
 
-export function row(/** @type {Case} */ { name, like }, result) {
-  const { truth, derived, seconds } = result;
+/** How much of the real target the derived one has right. */
+export function score(result) {
+  const { truth, derived } = result;
+  const tally = (all, wrong) => ({ all: all.length, right: all.length - wrong.length });
   const [wanted, found] = [truth, derived].map((target) => new Set(target.forms.map(instruction)));
-  const hits = [...wanted].filter((mnemonic) => found.has(mnemonic)).length;
   const aliases = Object.keys(truth.aliases);
-  const exact = (detail) => share(truth.forms.length - unmatched(truth, derived, detail).length, truth.forms.length);
   const wrong = [...unmatched(truth, derived, "untyped"), ...unmatched(derived, truth, "untyped")];
+  return {
+    mnemonics: tally([...wanted], [...wanted].filter((mnemonic) => !found.has(mnemonic))),
+    falseMnemonics: [...found].filter((mnemonic) => !wanted.has(mnemonic)).length,
+    aliases: tally(aliases, aliases.filter((alias) => derived.aliases[alias] !== truth.aliases[alias])),
+    exact: tally(truth.forms, unmatched(truth, derived, "exact")),
+    untyped: tally(truth.forms, unmatched(truth, derived, "untyped")),
+    unlisted: [...new Set(wrong.filter((form) => !isListed(result, form)).map((form) => form.mnemonic))],
+  };
+}
+
+export function row(/** @type {Case} */ { name, like }, result) {
+  const { mnemonics, falseMnemonics, aliases, exact, untyped, unlisted } = score(result);
   const cells = [
     `${name} from ${like}`,
-    `${seconds.toFixed(0)} s`,
-    share(hits, wanted.size),
-    found.size - hits,
-    `${aliases.filter((alias) => derived.aliases[alias] === truth.aliases[alias]).length} of ${aliases.length}`,
-    exact("exact"),
-    exact("untyped").split(" ")[0],
-    new Set(wrong.filter((form) => !isListed(result, form)).map((form) => form.mnemonic)).size,
+    `${result.seconds.toFixed(0)} s`,
+    share(mnemonics),
+    falseMnemonics,
+    `${aliases.right} of ${aliases.all}`,
+    share(exact),
+    share(untyped).split(" ")[0],
+    unlisted.length,
   ];
   return `| ${cells.join(" | ")} |`;
 }
 
-function share(/** @type {number} */ part, /** @type {number} */ whole) {
-  return `${((100 * part) / whole).toFixed(1)}% of ${whole.toLocaleString("en")}`;
+function share(/** @type {{ right: number, all: number }} */ { right, all }) {
+  return `${((100 * right) / all).toFixed(1)}% of ${all.toLocaleString("en")}`;
 }

@@ -220,3 +220,40 @@ pub fn parse_integer(text: &str) -> Option<i64> {
     };
     value.ok()?.checked_mul(sign)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn syntax(patterns: &[&str], values: &[&str]) -> Syntax {
+        Syntax {
+            patterns: patterns.iter().map(|text| Pattern::parse(text).unwrap()).collect(),
+            values: values.iter().map(|value| (value.to_string(), Prose::default())).collect(),
+            example: None,
+        }
+    }
+
+    #[test]
+    fn a_syntax_spells_only_what_its_patterns_stand_for() {
+        let syntax = syntax(&["offset:{-4..255}", "offset:swap({1|16}, {value})"], &["A", "AB"]);
+        for text in ["offset:-4", "offset:0xff", "offset:swap(16,AB)", "offset:swap(1, A)"] {
+            assert!(syntax.spells(text), "{text}");
+        }
+        for text in ["offset:-5", "offset:256", "offset:", "offset:1x", "offset:swap(2,A)", "offset:swap(1,B)"] {
+            assert!(!syntax.spells(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn within_keeps_the_patterns_and_values_that_are_taken() {
+        let taken = ["row:15", "th:B"].map(str::to_owned).into();
+        let kept = syntax(&["row:{1..15}", "wave:1", "th:{value}"], &["A", "B"]).within(&taken);
+        assert_eq!(kept.canonical(), syntax(&["row:{1..15}", "th:{value}"], &["B"]).canonical());
+    }
+
+    #[test]
+    fn each_overrun_passes_one_range() {
+        assert_eq!(Pattern::parse("a({0..3}) b({0..7})").unwrap().overruns(), ["a(4) b(7)", "a(3) b(8)"]);
+        assert_eq!(Pattern::parse("a({0..9223372036854775807})").unwrap().overruns(), [""; 0]);
+    }
+}

@@ -1,6 +1,6 @@
 //! `import assembler`.
 
-use crate::support::{Project, assert_has};
+use crate::support::{ISADOC, Project, Run, assert_has, repository, tool};
 use serde_json::json;
 
 #[test]
@@ -34,14 +34,28 @@ fn a_gpu_that_the_assembler_lacks_writes_nothing() {
 
 #[test]
 #[ignore = "needs llvm-mc"]
-fn gfx906_derived_from_gfx900_has_the_instructions_of_the_real_one() {
+fn a_derived_target_is_two_new_files_that_verify() {
     let project = Project::amdgpu();
     let before = project.tree("content");
-    project.run("import assembler --gpu gfx906 --like gfx900 --name derived --assembler llvm-mc-22").ok();
+    let run = project.run("import assembler --gpu gfx600 --like gfx7 --name derived --assembler llvm-mc-22").ok();
+    assert_has(&run.stderr, "Sweeping the disassembler");
+    for text in [&run.stdout, &project.read("content/targets/derived.toml")] {
+        assert_has(text, "The GPU has no disassembler");
+        assert_has(text, "gfx600 belongs to gfx6");
+    }
     let mut after = project.tree("content");
     after.0.retain(|name, _| !name.ends_with("/derived.toml"));
     after.assert_same(&before);
-    let diff = &project.run("diff gfx906 derived --format json").ok().json()["targets"][0];
-    assert_eq!(json!([diff["added"], diff["removed"]]), json!([[], []]));
-    assert!(diff["changed"].as_array().unwrap().len() < 20, "{}", diff["summary"]);
+    let diff = &project.run("diff gfx6 derived --format json").ok().json()["targets"][0];
+    assert_eq!(json!([diff["added"], diff["removed"], diff["changed"]]), json!([[], [], []]));
+    project.run("verify --target derived --assembler llvm-mc-22").ok();
+}
+
+#[test]
+#[ignore = "needs llvm-mc and node"]
+fn targets_are_inferred_in_a_project_that_lacks_them() {
+    let (real, scratch) = (Project::amdgpu(), Project::empty());
+    let mut node = tool("node");
+    node.arg(repository("tests/inference.mjs")).arg(ISADOC).args([real.path(""), scratch.path("")]);
+    assert_has(&Run::of(&mut node).ok().stdout, "gfx11 from gfx1030");
 }

@@ -223,17 +223,22 @@ pub fn mend(draft: &mut Draft, witnesses: &[Witness]) {
                 if word.contains(':') && draft.forms[index].tried.insert(format!("{slot} {word}")) =>
             {
                 let case = Case { bits: Some(bits), ..Case::when(Condition::Modifier(word.clone())) };
-                draft.change_operand(&mut shape.slots[slot], |operand| {
-                    operand.cases.push(case);
-                    operand.cases.sort_by_key(|case| match &case.when[..] {
-                        [Condition::Modifier(word)] if case.bits.is_some() => word.clone(),
-                        _ => String::new(),
-                    });
-                });
+                draft.change_operand(&mut shape.slots[slot], |operand| add_size_case(operand, case));
             }
             _ => {}
         }
         draft.forms[index].form = reshaped(&form, &form.mnemonic, shape);
+    }
+}
+
+/// Where other cases halve or add to a size, a line does not show what one modifier does.
+fn add_size_case(operand: &mut Operand, case: Case) {
+    if operand.cases.iter().all(|other| !other.halve && other.add.is_none() && other.when != case.when) {
+        operand.cases.push(case);
+        operand.cases.sort_by_key(|case| match &case.when[..] {
+            [Condition::Modifier(word)] if case.bits.is_some() => word.clone(),
+            _ => String::new(),
+        });
     }
 }
 

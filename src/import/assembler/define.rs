@@ -235,3 +235,19 @@ fn twin_tags(draft: &mut Draft) {
     let twins = twins.collect_vec();
     draft.reference.tags.extend(twins);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_range_ends_where_values_are_refused_or_cut() {
+        let range = |encode: fn(i64) -> Option<i64>| {
+            taken_range(ends().map(|end| Some(encode(end)?.to_le_bytes().to_vec())).collect())
+        };
+        assert_eq!(range(|end| (-4096..4096).contains(&end).then_some(end)), Some([-4096, 4095]));
+        assert_eq!(range(|end| (1..16).contains(&end).then_some(end)), Some([1, 15]));
+        assert_eq!(range(|end| Some(end & 0xff)), Some([0, 255]));
+        assert_eq!(range(|end| (end == 1).then_some(end)), None);
+    }
+}
