@@ -1,14 +1,13 @@
 //! Holds the forms against disassembly. `fit` can ask only about what the project knows; a line that
 //! assembles and that no form describes shows what it does not.
 
-use super::draft::{Draft, Settled, reshaped};
+use super::draft::{Draft, Settled};
 use super::reading::{Half, Reading, Token, is_list, token_as};
 use crate::model::*;
 use crate::verify::spell::{Choice, Line, Pick, Speller};
 use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 /// How many lines are assembled in the hope of confirming one gap.
 const TRIES_PER_GAP: usize = 6;
@@ -40,7 +39,7 @@ pub struct Witness {
 
 impl Witness {
     /// A list that makes the instruction no longer is the usual way to write its operand.
-    fn shows_free_list(&self, draft: &Draft) -> bool {
+    pub fn shows_free_list(&self, draft: &Draft) -> bool {
         let usual = self.form.and_then(|index| draft.forms[index].example.bytes()).unwrap_or_default();
         matches!(self.gap, Gap::Kind { token: Token::Register(kind, _), .. } if is_list(&draft.reference, kind))
             && self.reading.code().len() <= usual.len()
@@ -184,92 +183,6 @@ fn operand_gap(
         }
         Token::Number | Token::Word(_) => None,
     }
-}
-
-/// Adds the modifiers, sizes and lists that the witnesses show. Each is tried once, since `fit` may take it
-/// away again.
-pub fn mend(draft: &mut Draft, witnesses: &[Witness]) {
-    for witness @ Witness { reading, gap, form } in witnesses {
-        let Some(index) = *form else { continue };
-        let Settled { form, example, .. } = draft.forms[index].clone();
-        let mut shape = Shape::clone(&form.shape);
-        let plain = Reading::all(&draft.reference, &example).remove(0).modifiers;
-        let set = reading.modifiers.iter().filter(|word| !plain.contains(word));
-        // Among several modifiers, the one that the size already follows.
-        let is_followed = |word: &&String| {
-            let Gap::Size { slot, .. } = gap else { return false };
-            let mut conditions = draft.reference[shape.slots[*slot].operand].cases.iter().flat_map(|case| &case.when);
-            conditions
-                .any(|condition| matches!(condition, Condition::Modifier(other) if keyword(other) == keyword(word)))
-        };
-        let cause = set.clone().exactly_one().ok().or_else(|| set.clone().find(is_followed));
-        match (gap, cause) {
-            (Gap::Modifier(name), _) if draft.forms[index].tried.insert(name.clone()) => {
-                add_modifier(draft, &mut shape, reading, name, false)
-            }
-            (&Gap::Kind { slot, token: Token::Register(kind, _) }, _) if witness.shows_free_list(draft) => {
-                if draft.forms[index].tried.insert(format!("{slot} list")) {
-                    draft.change_operand(&mut shape.slots[slot], |operand| operand.kinds.push(kind));
-                }
-            }
-            (&Gap::Size { slot, bits }, _) if draft.reference[shape.slots[slot].operand].bits.len() > 1 => {
-                if draft.forms[index].tried.insert(format!("{slot} {bits}")) {
-                    draft.change_operand(&mut shape.slots[slot], |operand| {
-                        operand.bits = operand.bits.iter().copied().chain([bits]).sorted().dedup().collect()
-                    });
-                }
-            }
-            (&Gap::Size { slot, bits }, Some(word))
-                if word.contains(':') && draft.forms[index].tried.insert(format!("{slot} {word}")) =>
-            {
-                let case = Case { bits: Some(bits), ..Case::when(Condition::Modifier(word.clone())) };
-                draft.change_operand(&mut shape.slots[slot], |operand| add_size_case(operand, case));
-            }
-            _ => {}
-        }
-        draft.forms[index].form = reshaped(&form, &form.mnemonic, shape);
-    }
-}
-
-/// Where other cases halve or add to a size, a line does not show what one modifier does.
-fn add_size_case(operand: &mut Operand, case: Case) {
-    if operand.cases.iter().all(|other| !other.halve && other.add.is_none() && other.when != case.when) {
-        operand.cases.push(case);
-        operand.cases.sort_by_key(|case| match &case.when[..] {
-            [Condition::Modifier(word)] if case.bits.is_some() => word.clone(),
-            _ => String::new(),
-        });
-    }
-}
-
-/// Of the modifiers with this keyword, the one that is most usual on such forms, where disassembly has it.
-pub fn add_modifier(draft: &Draft, shape: &mut Shape, reading: &Reading, name: &str, may_require: bool) {
-    let (reference, knowledge) = (&draft.reference, &draft.knowledge);
-    let Some(word) = reading.modifiers.iter().find(|word| keyword(word) == name) else { return };
-    let spelling = reference
-        .modifier_ids()
-        .filter(|&id| reference[id].syntax.spells(word) && (may_require || !reference[id].required));
-    let own = knowledge.instruction_modifiers.get(draft.instruction(&reading.mnemonic));
-    let neighbours =
-        |id: ModifierId| shape.modifiers.iter().map(|used| knowledge.times_together(id, used.modifier)).sum::<usize>();
-    let Some(modifier) =
-        spelling.min_by_key(|&id| std::cmp::Reverse((own.is_some_and(|own| own.contains(&id)), neighbours(id))))
-    else {
-        return;
-    };
-    // One modifier may have several keywords, as `omod` has `mul` and `div`.
-    if shape.modifiers.iter().any(|used| used.modifier == modifier) {
-        return;
-    }
-    let lines = draft.samples.lines.get(&reading.mnemonic).into_iter().flatten().chain([reading]);
-    let keywords = lines.map(|line| line.modifiers.iter().map(|word| keyword(word)));
-    let later: FxHashSet<&str> = keywords.flat_map(|words| words.skip_while(|word| *word != name).skip(1)).collect();
-    let is_later = |used: &ModifierUse| reference[used.modifier].syntax.keywords().any(|word| later.contains(word));
-    let latest = shape.modifiers.iter().position(is_later).unwrap_or(usize::MAX);
-    shape.modifiers.insert(
-        knowledge.place(&shape.modifiers, modifier).min(latest),
-        ModifierUse { modifier, required: reference[modifier].required },
-    );
 }
 
 impl Draft<'_> {

@@ -86,7 +86,7 @@ fn note_unwritten(draft: &mut Draft) {
     doubts.into_iter().for_each(|(about, mnemonic)| draft.doubt(about, mnemonic));
 }
 
-/// `seed` needs some target's form of a variant, such as `_sdwa`, to derive the others.
+/// `variants` needs some target's form of a variant, such as `_sdwa`, to derive the others.
 fn note_new_variants(draft: &mut Draft) -> Result<()> {
     let reference = &draft.reference;
     let used: BTreeSet<&str> = draft.forms.iter().map(|settled| reference.split(&settled.form.mnemonic).1).collect();

@@ -1,6 +1,7 @@
 //! The target that is being inferred, inside a reference that may gain operands for it.
 
 use super::Request;
+use super::amend::Attempt;
 use super::reading::Reading;
 use super::sweep::Samples;
 use crate::model::*;
@@ -36,8 +37,7 @@ pub struct Settled {
     pub fitted: Option<Arc<Shape>>,
     /// What `fit` last could not mend.
     pub doubts: Vec<String>,
-    /// What `audit` has added to it.
-    pub tried: BTreeSet<String>,
+    pub tried: BTreeSet<Attempt>,
 }
 
 impl Settled {

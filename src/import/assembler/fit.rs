@@ -44,7 +44,7 @@ pub fn all(draft: &mut Draft) -> Result<()> {
 }
 
 /// The kinds and modifiers that the target has anywhere.
-fn inventory(draft: &Draft) -> (BTreeSet<KindId>, BTreeSet<ModifierId>) {
+pub fn inventory(draft: &Draft) -> (BTreeSet<KindId>, BTreeSet<ModifierId>) {
     let (reference, target) = (&draft.reference, &draft.reference[draft.id]);
     let operands = target.forms.iter().flat_map(|form| &form.shape.slots).map(|slot| slot.operand).unique();
     (operands.flat_map(|id| all_kinds(reference, &reference[id])).collect(), target.modifiers.clone())

@@ -1,9 +1,10 @@
 //! Adds a target by probing the assembler.
 //!
-//! `sweep`, `names` and `search` find what the GPU has. `seed` and `guess` give each instruction a first
-//! form that assembles, and `place` a section. `fit` mends the facts with the questions that `verify`
+//! `sweep`, `names` and `search` find what the GPU has. `seed`, `guess` and `variants` give each instruction
+//! first forms that assemble, and `place` a section. `fit` mends the facts with the questions that `verify`
 //! asks, `audit` holds them against disassembly, and `doubts` lists what is left.
 
+mod amend;
 mod audit;
 mod define;
 mod definitions;
@@ -22,6 +23,7 @@ mod search;
 mod seed;
 mod special;
 mod sweep;
+mod variants;
 mod written;
 
 use crate::load::Files;
@@ -103,13 +105,13 @@ fn add_forms(draft: &mut Draft) -> Result<()> {
     define::new_modifiers(draft)?;
     let witnesses = audit::witnesses(draft)?;
     guess::new_forms(draft, &witnesses)?;
-    seed::new_controls(draft)?;
-    seed::variants(draft)?;
+    variants::new_controls(draft)?;
+    variants::known(draft)?;
     place::into_encodings(draft)?;
     sweep::around_examples(draft)?;
     define::new_modifiers(draft)?;
     let witnesses = audit::witnesses(draft)?;
-    audit::mend(draft, &witnesses);
+    amend::all(draft, &witnesses);
     Ok(())
 }
 

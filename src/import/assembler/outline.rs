@@ -1,6 +1,6 @@
 //! What disassembly tells of a form's operands, and shapes that agree with it.
 
-use super::audit::add_modifier;
+use super::amend::add_modifier;
 use super::draft::Draft;
 use super::reading::{Reading, Token, is_list};
 use crate::model::*;

@@ -3,6 +3,7 @@
 use super::definitions::new_definitions;
 use super::doubts::note_definitions;
 use super::draft::{Draft, Source};
+use super::fit::inventory;
 use super::{Imported, Request};
 use crate::import::emit::{FormLine, slot_word, target_file, to_toml};
 use crate::load::Files;
@@ -18,6 +19,8 @@ const NAMES_PER_LINE: usize = 4;
 
 pub fn files(mut draft: Draft, request: &Request) -> Imported {
     draft.relearn();
+    let (kinds, _) = inventory(&draft);
+    draft.target().align.retain(|kind, _| kinds.contains(kind));
     let definitions = new_definitions(&mut draft, request.name);
     note_definitions(&mut draft, &definitions);
     let reference = &draft.reference;
