@@ -35,6 +35,12 @@ impl<'a> Session<'a> {
         Ok(lines.iter().map(|line| self.answers[*line].clone()).collect())
     }
 
+    /// The lines that the assembler crashed on, in order.
+    pub fn crashed(&self) -> Vec<String> {
+        let crashed = self.answers.iter().filter(|(_, answer)| matches!(***answer, Answer::Crashed));
+        crashed.map(|(line, _)| line.text.clone()).sorted().collect()
+    }
+
     pub fn can_disassemble(&mut self) -> Result<bool> {
         let can = self.can_disassemble.map_or_else(|| self.assembler.can_disassemble(self.gpu), Ok)?;
         Ok(*self.can_disassemble.insert(can))

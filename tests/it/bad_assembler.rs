@@ -12,9 +12,7 @@ fn toy() -> Project {
 /// Verifies with a shell script that tells its version, and else runs `body`.
 fn verify_with(body: &str) -> Run {
     let project = toy();
-    project.write("script", format!("#!/bin/sh\n[ \"$1\" = --version ] && exec echo LLVM version 9.0.1\n{body}\n"));
-    // Another test's child may inherit a file that this process writes, and an open file cannot be run.
-    Run::of(std::process::Command::new("install").args([project.path("script"), project.path("mock")])).ok();
+    project.script("mock", &format!("#!/bin/sh\n[ \"$1\" = --version ] && exec echo LLVM version 9.0.1\n{body}\n"));
     let run = project.run("verify --target toy2 --assembler ./mock").fails();
     assert!(!project.run("export toy2").ok().stdout.contains("\"bytes\""));
     run

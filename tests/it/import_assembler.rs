@@ -52,6 +52,20 @@ fn a_derived_target_is_two_new_files_that_verify() {
 }
 
 #[test]
+#[cfg(unix)]
+#[ignore = "needs llvm-mc"]
+fn a_crash_costs_only_its_line_and_is_listed() {
+    let project = Project::amdgpu();
+    let crash = "grep -q '^s_abs_i32 .*ttmp' <<<\"$lines\" && kill -KILL $$";
+    project.script("mock", &format!("#!/bin/bash\nlines=$(cat)\n{crash}\nexec llvm-mc-22 \"$@\" <<<\"$lines\"\n"));
+    let run = project.run("import assembler --gpu gfx600 --like gfx7 --name derived --assembler ./mock").ok();
+    assert_has(&run.stdout, "The assembler crashed on lines that then count as refused, such as `s_abs_i32 ");
+    assert_has(&run.stdout, "list of mnemonics was not found");
+    let diff = &project.run("diff gfx6 derived --format json").ok().json()["targets"][0];
+    assert_eq!(json!([diff["removed"], diff["changed"].as_array().unwrap().len()]), json!([[], 1]));
+}
+
+#[test]
 #[ignore = "needs llvm-mc and node"]
 fn targets_are_inferred_in_a_project_that_lacks_them() {
     let (real, scratch) = (Project::amdgpu(), Project::empty());

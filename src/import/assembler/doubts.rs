@@ -36,6 +36,11 @@ pub fn note_forms(draft: &mut Draft, witnesses: &[Witness]) -> Result<()> {
         let about = format!("{words}, as in `{}`", witnesses[0].reading.line.printed());
         witnesses.iter().for_each(|witness| draft.doubt(&about, &witness.reading.mnemonic));
     }
+    let crashed = draft.session.crashed();
+    for line in &crashed {
+        let about = format!("The assembler crashed on lines that then count as refused, such as `{}`", crashed[0]);
+        draft.doubt(about, line.split(' ').next().unwrap_or_default());
+    }
     if !draft.session.can_disassemble()? {
         draft.doubt("The GPU has no disassembler, so no modifier, value or form was found that no target has", "");
     }

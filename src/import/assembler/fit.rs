@@ -11,6 +11,7 @@ use crate::verify::questions::{Depth, Expect, Question, Questioner};
 use crate::verify::subject;
 use anyhow::Result;
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
 const MOST_PASSES: usize = 8;
@@ -63,7 +64,7 @@ fn one_pass(draft: &mut Draft, open: &[usize], depth: Depth) -> Result<()> {
     }
     let questions = questioner.questions;
     let mut verdicts = examiner.assembled(&forms.iter().collect_vec(), &examples, &questions)?;
-    let mut doubts = fail_garbled(draft, &examples, &questions, &mut verdicts)?.into_iter().into_group_map();
+    let mut doubts = fail_garbled(draft, &examples, &questions, &mut verdicts)?;
     fail_excepted(draft, &forms, &questions, &mut verdicts);
     // Once the whole target's alignment changes, answers about single operands say nothing.
     let is_realigned = depth == Depth::Usual && realign(draft, &forms, &questions, &verdicts);
@@ -74,7 +75,7 @@ fn one_pass(draft: &mut Draft, open: &[usize], depth: Depth) -> Result<()> {
         let (shape, unmended) = mended(draft, form, &needs[index], answers.remove(&index).unwrap_or_default());
         let settled = &mut draft.forms[open[index]];
         settled.form = reshaped(form, &form.mnemonic, shape);
-        settled.doubts = [unmended, doubts.remove(&index).unwrap_or_default()].concat();
+        settled.doubts = unmended.into_iter().chain(doubts.remove(&index)).collect();
         match examples[index].holding() {
             Some(example) => settled.example = example.answer.clone(),
             None => settled.doubts.push("It no longer assembles as mended".to_owned()),
@@ -83,19 +84,19 @@ fn one_pass(draft: &mut Draft, open: &[usize], depth: Depth) -> Result<()> {
     Ok(())
 }
 
-/// Leaves out each kind that disassembles as something else, and returns the form's index with a doubt.
+/// Leaves out each kind that disassembles as something else, and returns a doubt by the form's index.
 /// Where the like target's GPU does the same, its content has decided.
 fn fail_garbled(
     draft: &mut Draft,
     examples: &[Verdict],
     questions: &[Question],
     verdicts: &mut [Verdict],
-) -> Result<Vec<(usize, String)>> {
+) -> Result<FxHashMap<usize, String>> {
     let garbled = draft.examiner().garbled(examples, questions, verdicts, &[Expect::Yes, Expect::No])?;
     let lines = garbled.iter().filter_map(|&index| Some(verdicts[index].holding()?.line.clone())).collect_vec();
     let lines = lines.iter().collect_vec();
     let (own, likes) = (draft.session.read_back(&lines)?, draft.like_session.read_back(&lines)?);
-    let mut doubts = Vec::new();
+    let mut left_out = Vec::new();
     for (index, own, likes, answer) in itertools::izip!(garbled, own, likes, draft.like_session.ask(&lines)?) {
         let Question { form, ask: Ask::Kind { kind, .. }, expect, .. } = questions[index] else { continue };
         let operands = |back: &Option<std::sync::Arc<crate::verify::Answer>>| {
@@ -107,14 +108,12 @@ fn fail_garbled(
         }
         // Any number is a sample of each range, so those say nothing of their own.
         let is_news = !is_decided && !matches!(draft.reference[kind].spelling, Spelling::Range(_));
-        let kind = &draft.reference[kind].name;
-        doubts.extend(
-            is_news.then(|| {
-                (form, format!("It takes `{kind}`, which disassembles as something else, so that is left out"))
-            }),
-        );
+        left_out.extend(is_news.then(|| (form, format!("`{}`", draft.reference[kind].name))));
     }
-    Ok(doubts)
+    let doubt = |kinds: Vec<String>| {
+        format!("It takes {}, left out since the code disassembles as something else", kinds.iter().unique().join(", "))
+    };
+    Ok(left_out.into_iter().into_group_map().into_iter().map(|(form, kinds)| (form, doubt(kinds))).collect())
 }
 
 /// What the like target calls a quirk of the assembler is no fact here either.

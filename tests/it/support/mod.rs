@@ -78,6 +78,14 @@ impl Project {
         self
     }
 
+    /// Writes a file that can be run.
+    #[cfg(unix)]
+    pub fn script(&self, path: &str, text: &str) {
+        // Another test's child may inherit a file that this process writes, and an open file cannot be run.
+        self.write("script", text);
+        Run::of(Command::new("install").args([self.path("script"), self.path(path)])).ok();
+    }
+
     pub fn write_all(&self, folder: &str, files: &Tree) -> &Self {
         for (path, bytes) in &files.0 {
             self.write(&format!("./{folder}/{path}"), bytes);
