@@ -73,10 +73,10 @@ export function derive(/** @type {string} */ isadoc, /** @type {string} */ real,
   return { truth, derived, seconds, listed: new Set(report.match(/\w+/g)) };
 }
 
-export const instruction = (form) => form.mnemonic.replace(/(_e32|_e64)?(_dpp|_sdwa)?$/, "");
+const instruction = (form) => form.mnemonic.replace(/(_e32|_e64)?(_dpp|_sdwa)?$/, "");
 
 /** What a form says, without keys and names. `untyped` leaves out type tags, and `rough` values too. */
-export function facts(target, form, /** @type {Detail} */ detail) {
+function facts(target, form, /** @type {Detail} */ detail) {
   const operands = form.operands.map((slot) => {
     const { bits, kinds, range, syntax, values, cases, role, align } = target.operands[slot.operand];
     const tags = slot.tags.filter((_, index) => detail === "exact" || !slot.tag_keys[index].startsWith("type"));
@@ -92,13 +92,13 @@ export function facts(target, form, /** @type {Detail} */ detail) {
 }
 
 /** The forms of one target that another lacks, or has otherwise. */
-export function unmatched(target, other, /** @type {Detail} */ detail) {
+function unmatched(target, other, /** @type {Detail} */ detail) {
   const known = new Set(other.forms.map((form) => facts(other, form, detail)));
   return target.forms.filter((form) => !known.has(facts(target, form, detail)));
 }
 
 /** Whether the list of what to finish names the form, or the new table or modifier in which it differs. */
-export function isListed({ truth, derived, listed }, form) {
+function isListed({ truth, derived, listed }, form) {
   const namesakes = (target) => target.forms.filter((other) => other.mnemonic === form.mnemonic);
   const tables = (other) => other.operands.map((slot) => slot.operand).filter((key) => derived.operands[key].values.length);
   const keys = namesakes(derived).flatMap((other) => [...other.modifier_keys, ...tables(other)]);
@@ -131,7 +131,7 @@ export function score(result) {
   };
 }
 
-export function row(/** @type {Case} */ { name, like }, result) {
+function row(/** @type {Case} */ { name, like }, result) {
   const { mnemonics, falseMnemonics, aliases, exact, untyped, unlisted } = score(result);
   const cells = [
     `${name} from ${like}`,
