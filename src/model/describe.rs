@@ -1,6 +1,6 @@
 //! Facts as short phrases, so that pages, `show` and `diff` word them alike.
 
-use super::{Case, Condition, KindId, Operand, Reference, Shape, Slot, Tag, TargetId, keyword};
+use super::{Case, Condition, KindId, Operand, Reference, Shape, Slot, Tag, TargetId};
 use crate::problem::count;
 use itertools::Itertools;
 
@@ -124,9 +124,7 @@ impl Reference {
     /// An operand's facts in one form: with its tags, and without the cases of modifiers that the form lacks.
     pub fn slot_facts_text(&self, target: TargetId, shape: &Shape, slot: &Slot) -> String {
         let has = |condition: &Condition| match condition {
-            Condition::Modifier(wanted) => {
-                shape.modifiers.iter().any(|used| self[used.modifier].syntax.keywords().contains(&keyword(wanted)))
-            }
+            Condition::Modifier(wanted) => self.modifier_in(shape, wanted).is_some(),
             _ => true,
         };
         let tags = slot.tags.iter().flat_map(|used| self.tag_facts(&self[used.tag]));

@@ -154,6 +154,12 @@ impl Reference {
         self.instructions.get_or_init(|| Instructions::new(self))
     }
 
+    /// The shape's modifier that has this word's keyword.
+    pub fn modifier_in(&self, shape: &Shape, word: &str) -> Option<ModifierId> {
+        let mut listed = shape.modifiers.iter().map(|used| used.modifier);
+        listed.find(|&id| self[id].syntax.keywords().any(|own| own == keyword(word)))
+    }
+
     /// The target with this name, former name or GPU, in any letter case.
     pub fn find_target(&self, typed: &str) -> Option<TargetId> {
         let typed = typed.trim();

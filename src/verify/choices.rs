@@ -112,18 +112,12 @@ impl<'a> Chooser<'a> {
         Self::with_pick(choice, slot, |pick| (pick.kind, pick.is_forced, pick.spelling) = (Some(kind), true, 0))
     }
 
-    /// The form's modifier that a condition is about.
-    pub fn modifier_for(&self, wanted: &str) -> Option<ModifierId> {
-        let mut listed = self.form.shape.modifiers.iter().map(|used| used.modifier);
-        listed.find(|&id| self.reference()[id].syntax.keywords().contains(&keyword(wanted)))
-    }
-
     /// Makes a condition hold; nothing if it cannot on this form and GPU.
     fn enabling(&self, choice: Choice, condition: &Condition) -> Option<Choice> {
         match condition {
             Condition::Modifier(wanted) if choice.modifiers.iter().any(|(_, text)| meets(text, wanted)) => Some(choice),
             Condition::Modifier(wanted) => {
-                let modifier = self.modifier_for(wanted)?;
+                let modifier = self.reference().modifier_in(&self.form.shape, wanted)?;
                 let is_exact = wanted.contains(':') && !wanted.contains('*');
                 let text =
                     if is_exact { wanted } else { self.spellings(modifier).iter().find(|text| meets(text, wanted))? };
@@ -336,7 +330,7 @@ impl<'a> Chooser<'a> {
         let counted = self.operand(slot).cases.iter().filter(|case| case.per_bit.is_some()).flat_map(|case| &case.when);
         let widest = counted.filter_map(|condition| {
             let Condition::Modifier(wanted) = condition else { return None };
-            let modifier = self.modifier_for(wanted)?;
+            let modifier = self.reference().modifier_in(&self.form.shape, wanted)?;
             Some((modifier, self.spellings(modifier).iter().max_by_key(|text| value(text).map(i64::count_ones))?))
         });
         widest.fold(choice.clone(), |choice, (modifier, text)| self.with_modifier(&choice, modifier, text))

@@ -50,7 +50,7 @@ impl Witness {
 /// same of its own GPU, that was decided, and is no gap, unless that GPU is the one in question.
 pub fn witnesses(draft: &mut Draft) -> Result<Vec<Witness>> {
     let (reference, like) = (&draft.reference, &draft.reference[draft.like]);
-    let speller = Speller { reference, target: draft.id, gpu: draft.session.gpu };
+    let speller = draft.speller();
     let forms = (0..draft.forms.len()).into_group_map_by(|&index| draft.printed_as(&draft.forms[index]));
     let suspects = draft.samples.lines.par_iter().flat_map_iter(|(mnemonic, readings)| {
         let witnesses = readings.iter().flat_map(|reading| {
@@ -116,8 +116,7 @@ fn gaps(speller: Speller, form: &Form, reading: &Reading) -> Option<Vec<Gap>> {
     let mut choice = Choice { picks: vec![Pick::default(); form.shape.slots.len()], ..Choice::default() };
     let mut gaps = Vec::new();
     for word in &reading.modifiers {
-        let mut listed = form.shape.modifiers.iter().map(|used| used.modifier);
-        let own = listed.find(|&id| reference[id].syntax.keywords().contains(&keyword(word)));
+        let own = reference.modifier_in(&form.shape, word);
         choice.modifiers.extend(own.map(|id| (id, word.clone())));
         match own {
             None => gaps.push(Gap::Modifier(keyword(word).to_owned())),

@@ -41,7 +41,7 @@ pub fn new_modifiers(draft: &mut Draft) -> Result<()> {
             let mut own = draft.reference.modifiers[draft.known.modifiers..].iter_mut();
             match own.find(|own| own.syntax.patterns == syntax.patterns) {
                 Some(own) => own.syntax.values.extend(syntax.values),
-                None => drop(add_modifier(draft, name, syntax, varies)),
+                None => drop(defined_modifier(draft, name, syntax, varies)),
             }
         }
     }
@@ -56,8 +56,8 @@ fn lacks_control(reference: &Reference, reading: &Reading) -> bool {
     let forms = reference.targets.iter().flat_map(|target| &target.forms);
     let mut models = forms.filter(|form| reference.split(&form.mnemonic).1 == suffix);
     let is_control = |word: &String| reference.modifiers.iter().any(|own| own.required && own.syntax.spells(word));
-    !reading.modifiers.iter().any(is_control)
-        && !is_plain(reference, &reading.mnemonic)
+    !is_plain(reference, &reading.mnemonic)
+        && !reading.modifiers.iter().any(is_control)
         && models.next().is_some_and(|model| control(reference, model).is_some())
 }
 
@@ -82,7 +82,7 @@ fn add_control(draft: &mut Draft, name: &str, mut syntax: Syntax, sightings: &[S
         syntax = Syntax { patterns: [&base.syntax.patterns[..], &syntax.patterns].concat(), ..base.syntax.clone() };
         name.clone_from(&usual.name);
     }
-    let id = add_modifier(draft, &name, syntax, false);
+    let id = defined_modifier(draft, &name, syntax, false);
     draft.reference.modifiers[id.0].required = true;
 }
 
@@ -93,7 +93,6 @@ fn syntaxes(draft: &mut Draft, name: &str, sightings: &[Sighting]) -> Result<Vec
         ..Syntax::default()
     };
     let words = sightings.iter().map(|(_, word)| *word).sorted().dedup().collect_vec();
-    let one_each = sightings.iter().unique_by(|(reading, _)| &reading.mnemonic).copied().collect_vec();
     let known = draft.reference.modifiers[..draft.known.modifiers]
         .iter()
         .filter(|modifier| modifier.syntax.keywords().contains(&name))
@@ -125,6 +124,7 @@ fn syntaxes(draft: &mut Draft, name: &str, sightings: &[Sighting]) -> Result<Vec
         vec![(syntax(patterns.collect()), top == 1)]
     } else if known.is_empty() {
         let values = words.iter().filter_map(|word| Some((word.split_once(':')?.1.to_owned(), Prose::default())));
+        let one_each = sightings.iter().unique_by(|(reading, _)| &reading.mnemonic).copied().collect_vec();
         let varies = codes(draft, &one_each, &words)?.iter().flatten().any(Option::is_none);
         vec![(Syntax { values: values.collect(), ..syntax(vec![format!("{name}:{{value}}")]) }, varies)]
     } else {
@@ -170,7 +170,7 @@ pub fn range_syntax(name: &str, [low, high]: Range) -> Syntax {
 }
 
 /// The project's modifier with this syntax, or a new one. The draft must then relearn.
-pub fn add_modifier(draft: &mut Draft, name: &str, syntax: Syntax, varies: bool) -> ModifierId {
+pub fn defined_modifier(draft: &mut Draft, name: &str, syntax: Syntax, varies: bool) -> ModifierId {
     let reference = &draft.reference;
     if let Some(same) = reference.modifier_ids().find(|&id| reference[id].syntax.canonical() == syntax.canonical()) {
         return same;
@@ -188,7 +188,7 @@ pub fn add_modifier(draft: &mut Draft, name: &str, syntax: Syntax, varies: bool)
 pub fn narrowed(draft: &mut Draft, modifier: ModifierId, taken: &BTreeSet<String>) -> ModifierId {
     let Modifier { name, syntax, varies, required, .. } = &draft.reference[modifier];
     let (name, syntax, varies, required) = (name.clone(), syntax.within(taken), *varies, *required);
-    let id = add_modifier(draft, &name, syntax, varies);
+    let id = defined_modifier(draft, &name, syntax, varies);
     draft.reference.modifiers[id.0].required |= required;
     id
 }

@@ -80,9 +80,7 @@ fn note_unwritten(draft: &mut Draft) {
     });
     for (_, family) in families.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)) {
         let Some(cause) = family.iter().find_map(|form| causes(form)) else { continue };
-        let has_cause = |form: &Form| {
-            form.shape.modifiers.iter().any(|used| reference[used.modifier].syntax.keywords().contains(&cause))
-        };
+        let has_cause = |form: &Form| reference.modifier_in(&form.shape, cause).is_some();
         let about =
             format!("It takes `{cause}`, with which similar instructions write an operand; check whether it does");
         let untagged = family.into_iter().filter(|form| causes(form).is_none() && has_cause(form));

@@ -108,6 +108,10 @@ impl<'a> Draft<'a> {
         }
     }
 
+    pub fn speller(&self) -> Speller<'_> {
+        Speller { reference: &self.reference, target: self.id, gpu: self.session.gpu }
+    }
+
     pub fn examiner(&mut self) -> Examiner<'_, 'a> {
         let speller = Speller { reference: &self.reference, target: self.id, gpu: self.session.gpu };
         Examiner { speller, knowledge: &self.knowledge, session: &mut self.session }

@@ -6,7 +6,6 @@ use crate::verify::choices::Ask;
 use crate::verify::examine::{Trial, Verdict};
 use crate::verify::knowledge::all_kinds;
 use crate::verify::questions::{Expect, Question};
-use crate::verify::spell::Speller;
 use crate::verify::subject;
 use itertools::Itertools;
 use std::collections::BTreeSet;
@@ -81,7 +80,7 @@ impl Mender<'_, '_> {
         let operand = &reference[self.shape.slots[own].operand];
         let (mut kinds, mut bits) = (reference.plain_kinds(&operand.kinds), operand.bits.clone());
         let mut false_cases = BTreeSet::new();
-        let speller = Speller { reference, target: self.draft.id, gpu: self.draft.session.gpu };
+        let speller = self.draft.speller();
         // A kind that some GPU of the like target lacks too may stay, so that their operands are one.
         let is_shared = |kind: &Kind| reference[self.draft.like].processors.iter().any(|gpu| kind.not_on.contains(gpu));
         let is_lost = |kind: &mut KindId| !speller.has_kind(*kind) && !is_shared(&reference[*kind]);

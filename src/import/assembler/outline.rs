@@ -216,7 +216,7 @@ impl Outline {
 fn with_modifiers_of(draft: &mut Draft, model: &Shape, sample: &Reading) -> Shape {
     let mut shape = model.clone();
     for name in sample.modifiers.iter().map(|word| keyword(word)) {
-        if !shape.modifiers.iter().any(|used| draft.reference[used.modifier].syntax.keywords().contains(&name)) {
+        if draft.reference.modifier_in(&shape, name).is_none() {
             add_modifier(draft, &mut shape, sample, name, true);
         }
     }

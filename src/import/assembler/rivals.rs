@@ -1,6 +1,6 @@
 //! Chooses among the modifiers that share a keyword, such as the many ranges of `offset`.
 
-use super::define::{add_modifier, narrowed, range_ends, range_syntax, taken_range};
+use super::define::{defined_modifier, narrowed, range_ends, range_syntax, taken_range};
 use super::draft::{Draft, Settled, Source, is_plain};
 use super::refine::try_each;
 use crate::model::*;
@@ -93,7 +93,7 @@ fn probed_range(draft: &mut Draft, form: &Form, example: &Choice, own: ModifierI
         range_ends(&name).into_iter().map(|text| (0, examiner.chooser(form).with_modifier(example, own, &text)));
     let tries = tries.collect_vec();
     let range = taken_range(try_each(draft, std::slice::from_ref(form), &tries)?);
-    Ok(range.map(|range| add_modifier(draft, &name, range_syntax(&name, range), false)))
+    Ok(range.map(|range| defined_modifier(draft, &name, range_syntax(&name, range), false)))
 }
 
 /// No line tells modifiers apart whose values vary, so a new variant has those of its plain form.

@@ -5,7 +5,7 @@ use super::reading::{Reading, Token};
 use super::refine::try_each;
 use super::sweep;
 use crate::model::*;
-use crate::verify::spell::{Choice, Speller};
+use crate::verify::spell::Choice;
 use anyhow::Result;
 use itertools::Itertools;
 use std::collections::BTreeSet;
@@ -96,7 +96,7 @@ impl Place<'_> {
 
     /// Lists the operand if this GPU takes a number past one of its ranges, and the like target's does not.
     fn note_wider_ranges(&self, draft: &mut Draft, operand: OperandId) -> Result<()> {
-        let speller = Speller { reference: &draft.reference, target: draft.id, gpu: draft.session.gpu };
+        let speller = draft.speller();
         let lines = draft.reference[operand].syntax.patterns.iter().flat_map(Pattern::overruns).filter_map(|text| {
             let mut choice = self.example.clone();
             choice.picks[self.slot].text = Some(text);
