@@ -3,7 +3,7 @@ use crate::diff::lines::LineReport;
 use crate::diff::print::Comparison;
 use crate::diff::{Diff, Filter, Side, revision};
 use crate::json::{SCHEMA, to_json};
-use crate::line::Judge;
+use crate::line::{Judge, Program};
 use crate::load::git::Repository;
 use crate::load::{Files, Project};
 use crate::model::Reference;
@@ -12,8 +12,11 @@ use crate::site::Resolved;
 use crate::style::printable;
 use crate::words::{count, did_you_mean};
 use anyhow::{Context, Result, bail};
+use itertools::Itertools;
+use memmap2::Mmap;
 use std::fs::File;
 use std::io::Read;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use wildmatch::WildMatch;
 
@@ -64,10 +67,10 @@ enum Format {
 
 pub fn run(place: &Place, args: Args) -> Result<Outcome> {
     let project = place.project()?;
-    let current = Resolved::new(project.files()?)?.reference;
     if let (Some(old), Some(new), [_, ..]) = (&args.old, &args.new, &args.files[..]) {
-        return in_files(&current, [old, new], &args);
+        return in_files(&project, [old, new], &args);
     }
+    let current = Resolved::new(project.files()?)?.reference;
     let comparison = match (&args.since, &args.old, &args.new) {
         (Some(since), ..) => since_revision(&project, &current, since, &args)?,
         (None, Some(old), Some(new)) => {
@@ -89,20 +92,29 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
     Ok(Outcome::findings_if(args.exit_code && comparison.has_changes()))
 }
 
-fn in_files(reference: &Reference, [old, new]: [&String; 2], args: &Args) -> Result<Outcome> {
-    let read = |path: &PathBuf| {
-        let mut bytes = Vec::new();
-        let read = if path == Path::new("-") {
-            std::io::stdin().read_to_end(&mut bytes)
-        } else {
-            File::open(path).and_then(|mut file| file.read_to_end(&mut bytes))
-        };
-        read.with_context(|| format!("cannot read {}", printable(&path.to_string_lossy())))?;
-        anyhow::Ok(bytes)
-    };
-    let contents: Vec<_> = args.files.iter().map(read).collect::<Result<_>>()?;
-    let texts = contents.iter().map(|bytes| encoding_rs::UTF_8.decode(bytes).0);
-    let files: Vec<_> = args.files.iter().map(|path| path.display().to_string()).zip(texts).collect();
+/// A file is mapped, since copying a large one takes as long as judging it. A pipe cannot be.
+fn read(path: &Path) -> std::io::Result<Box<dyn Deref<Target = [u8]>>> {
+    let mut bytes = Vec::new();
+    if path == Path::new("-") {
+        std::io::stdin().read_to_end(&mut bytes)?;
+    } else if path.is_file() {
+        // SAFETY: this holds unless another program changes the file during the run, as for any assembler.
+        return Ok(Box::new(unsafe { Mmap::map(&File::open(path)?) }?));
+    } else {
+        bytes = std::fs::read(path)?;
+    }
+    Ok(Box::new(bytes))
+}
+
+fn in_files(project: &Project, [old, new]: [&String; 2], args: &Args) -> Result<Outcome> {
+    let names = args.files.iter().map(|path| path.display().to_string()).collect_vec();
+    let contents = args.files.iter().zip(&names);
+    let contents = contents.map(|(path, name)| read(path).with_context(|| format!("cannot read {}", printable(name))));
+    let contents: Vec<_> = contents.try_collect()?;
+    let texts = contents.iter().map(|bytes| encoding_rs::UTF_8.decode(bytes).0).collect_vec();
+    let programs = || names.into_iter().zip(texts.iter().map(|text| Program::read(text))).collect_vec();
+    let (files, resolved) = rayon::join(programs, || anyhow::Ok(Resolved::new(project.files()?)?));
+    let reference = &resolved?.reference;
     let judges = Judge::for_names(reference, &if old == new { vec![old] } else { vec![old, new] }, &args.mode)?;
     let report = LineReport::new(&judges[0], judges.get(1), &files);
     match args.format {

@@ -73,7 +73,7 @@ fn instruction(resolved: &Resolved, name: &str, only: Option<TargetId>) -> Resul
 
 fn line(reference: &Reference, args: &Args) -> Result<Outcome> {
     let program = Program::read(&args.what);
-    ensure!(!program.statements.is_empty(), "`{}` holds no instruction", args.what.trim());
+    ensure!(program.statements().next().is_some(), "`{}` holds no instruction", args.what.trim());
     let names = args
         .target
         .as_ref()

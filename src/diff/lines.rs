@@ -5,9 +5,7 @@ use crate::line::{Judge, Program, Statement, Verdict};
 use crate::style::{BAD, CHANGED, FAINT, GOOD, printable};
 use crate::words::count;
 use itertools::Itertools;
-use rayon::prelude::*;
 use serde::Serialize;
-use std::borrow::Cow;
 use std::fmt;
 
 #[derive(Debug, Serialize)]
@@ -39,18 +37,15 @@ enum Status {
 }
 
 impl LineReport {
-    /// `files` holds each one's name and text. With no `new`, the lines are only checked.
-    pub fn new(old: &Judge, new: Option<&Judge>, files: &[(String, Cow<str>)]) -> Self {
+    /// `files` holds each one's name and program. With no `new`, the lines are only checked.
+    pub fn new(old: &Judge, new: Option<&Judge>, files: &[(String, Program)]) -> Self {
         let (mut fine, mut lines) = (0, Vec::new());
-        for (name, text) in files {
-            let program = Program::read(text);
+        for (name, program) in files {
             let entry = |statement: &Statement| {
-                let on = |judge: &Judge, if_illegal| {
-                    program.judge(judge, statement, |verdict| match verdict {
-                        Verdict::Legal(_) => None,
-                        Verdict::Illegal(refusal) => Some((if_illegal, judge.why(&refusal))),
-                        Verdict::NotJudged(hidden) => Some((Status::Unjudged, judge.why_not_judged(hidden))),
-                    })
+                let on = |judge: &Judge, if_illegal| match statement.verdict(judge) {
+                    Verdict::Legal(_) => None,
+                    Verdict::Illegal(refusal) => Some((if_illegal, judge.why(&refusal))),
+                    Verdict::NotJudged(hidden) => Some((Status::Unjudged, judge.why_not_judged(hidden))),
                 };
                 let before = on(old, Status::Invalid);
                 let after = new
@@ -60,8 +55,8 @@ impl LineReport {
                 let (file, text) = (name.clone(), statement.text.to_string());
                 Some(Entry { file, line: statement.line, text, status, why, instead: String::new() })
             };
-            let entries: Vec<Entry> = program.statements.par_iter().filter_map(entry).collect();
-            fine += program.statements.len() - entries.len();
+            let (entries, own_fine) = program.find(entry);
+            fine += own_fine;
             lines.extend(entries);
         }
         let name = |judge: &Judge| judge.reference[judge.target].name.clone();

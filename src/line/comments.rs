@@ -1,14 +1,24 @@
 //! Takes the comments out of assembly: `;` and `//` to the end of the line, and `/* */`.
 
+use memchr::memchr2;
 use std::borrow::Cow;
 
-/// Each line without its comments and outer blanks.
-pub fn lines(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
-    let mut is_in_block = false;
-    text.strip_prefix('\u{feff}').unwrap_or(text).lines().flat_map(|line| line.split('\r')).map(move |line| {
-        let (mut kept, mut rest) = (Cow::Borrowed(""), line);
+/// Gives each line of a text without its comments and outer blanks.
+#[derive(Debug, Clone)]
+pub struct Lines<'a> {
+    rest: &'a str,
+    is_in_block: bool,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { rest: text.strip_prefix('\u{feff}').unwrap_or(text), is_in_block: false }
+    }
+
+    fn without_comments(&mut self, mut rest: &'a str) -> Cow<'a, str> {
+        let mut kept = Cow::Borrowed("");
         loop {
-            if is_in_block {
+            if self.is_in_block {
                 let Some((_, after)) = rest.split_once("*/") else { return kept };
                 rest = after;
             }
@@ -18,18 +28,32 @@ pub fn lines(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
             } else {
                 format!("{kept} {}", code.trim()).trim_end().to_owned().into()
             };
-            is_in_block = after.starts_with("/*");
-            if !is_in_block {
+            self.is_in_block = after.starts_with("/*");
+            if !self.is_in_block {
                 return kept;
             }
             rest = &after[2..];
         }
-    })
+    }
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = Cow<'a, str>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let bytes = Some(self.rest.as_bytes()).filter(|bytes| !bytes.is_empty())?;
+        let (line, after) = self.rest.split_at(memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len()));
+        self.rest = after.strip_prefix("\r\n").or(after.get(1..)).unwrap_or_default();
+        Some(self.without_comments(line))
+    }
 }
 
 /// The length of the line if it has none.
 fn comment_start(line: &str) -> usize {
     let bytes = line.as_bytes();
+    if memchr2(b';', b'/', bytes).is_none() {
+        return line.len();
+    }
     let (mut at, mut is_quoted) = (0, false);
     while let Some(ahead) =
         bytes.get(at..).and_then(|rest| rest.iter().position(|byte| matches!(byte, b';' | b'/' | b'"' | b'\\' | b'\'')))
@@ -53,6 +77,6 @@ mod tests {
     #[test]
     fn comments_go_and_strings_stay() {
         let text = "\u{feff}a ; b\r\nc /* d */ e // f\n/* g\nh */ i\n.ascii \"/*;\" ; j\nk ';'";
-        assert_eq!(super::lines(text).collect::<Vec<_>>(), ["a", "c e", "", "i", ".ascii \"/*;\"", "k ';'"]);
+        assert_eq!(super::Lines::new(text).collect::<Vec<_>>(), ["a", "c e", "", "i", ".ascii \"/*;\"", "k ';'"]);
     }
 }

@@ -1,6 +1,6 @@
 //! When the conditions of cases, tags and rules hold, for a line that is being read or written.
 
-use crate::model::{Case, Condition, KindId, keyword, parse_integer};
+use crate::model::{Case, Condition, KindId, Tag, keyword, parse_integer};
 use wildmatch::WildMatch;
 
 /// The integer after a modifier's colon.
@@ -21,6 +21,14 @@ pub trait Circumstances {
 
     /// The number in the modifier that meets a condition.
     fn number(&self, wanted: &str) -> Option<i64>;
+
+    /// Whether the line has the operand with these tags.
+    fn has_operand<'t>(&self, mut tags: impl Iterator<Item = &'t Tag>) -> bool {
+        tags.all(|tag| {
+            tag.present_with.iter().all(|condition| self.holds(condition))
+                && !tag.absent_with.iter().any(|condition| self.holds(condition))
+        })
+    }
 
     /// An operand's size and kinds once its cases have applied.
     fn apply<'k>(

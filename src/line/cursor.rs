@@ -11,7 +11,16 @@ pub fn is_name_start(byte: u8) -> bool {
 }
 
 pub fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'@')
+    // Most bytes of a program pass through here, so the answers are worked out beforehand.
+    const TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'@');
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
 
 impl<'a> Cursor<'a> {
@@ -79,9 +88,8 @@ impl<'a> Cursor<'a> {
 
     pub fn take_while(&mut self, is_wanted: impl Fn(u8) -> bool) -> &'a str {
         let start = self.at;
-        while self.at < self.text.len() && is_wanted(self.byte()) {
-            self.at += 1;
-        }
+        let rest = self.text.as_bytes().get(start..).unwrap_or_default();
+        self.at += rest.iter().position(|&byte| !is_wanted(byte)).unwrap_or(rest.len());
         self.since(start)
     }
 

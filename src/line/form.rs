@@ -49,14 +49,15 @@ pub fn read<'l>(
     index: usize,
     mnemonic: &'l str,
     terms: &[Term<'l>],
-    symbols: &'l Symbols,
+    symbols: &Symbols,
 ) -> Result<Match<'l>, Refusal<'l>> {
     let form = judge.form(index);
     let refusal = |text, slot, fault| Refusal { form: Some(index), slot, text, fault };
-    if judge.details(index).is_absent {
+    let details = judge.details(index);
+    if details.is_absent {
         return Err(refusal(mnemonic, None, Fault::FormNotOnGpu));
     }
-    let (operands, modifiers) = terms.split_at(first_modifier(judge, form, terms));
+    let (operands, modifiers) = terms.split_at(first_modifier(form, details.ends_in_phrase, terms));
     let hidden = terms.iter().find(|term| term.body == Body::Hidden).map(|term| term.text);
     let mut found = Match {
         form: index,
@@ -74,7 +75,7 @@ pub fn read<'l>(
         return Err(refusal(mnemonic, None, Fault::MissingModifier(used.modifier)));
     }
     let line = Line { judge, form, modifiers: &found.modifiers, kind_in: &|_| None };
-    let placed = match place(&line, operands, found.is_open) {
+    let placed = match place(&line, operands, details.ends_in_phrase, found.is_open) {
         Ok(placed) => placed,
         // A macro may stand for several operands, or for none.
         Err(_) if hidden.is_some() => return Ok(Match { is_open: true, ..found }),
@@ -97,24 +98,21 @@ pub fn read<'l>(
 }
 
 /// A word such as `done` or `scc` may also be a label or a register, so its place decides.
-fn first_modifier(judge: &Judge, form: &Form, terms: &[Term]) -> usize {
+fn first_modifier(form: &Form, ends_in_phrase: bool, terms: &[Term]) -> usize {
     let slots = &form.shape.slots;
-    let is_joined = slots.iter().any(|slot| is_joined(judge, slot));
     let is_modifier = |(index, term): (usize, &Term)| {
         let is_listed = || form.shape.modifiers.iter().any(|used| term.modifiers.contains(&used.modifier));
         let is_register =
             matches!(term.body, Body::Registers(_)) && (index == 0 || term.joint == ",") && index < slots.len();
         let is_word = !matches!(term.body, Body::Registers(_) | Body::List(_)) || !term.modifiers.is_empty();
         term.body == Body::Setting
-            || index >= slots.len() && !is_joined && is_word && (term.joint.is_empty() || !term.modifiers.is_empty())
+            || index >= slots.len()
+                && !ends_in_phrase
+                && is_word
+                && (term.joint.is_empty() || !term.modifiers.is_empty())
             || !term.modifiers.is_empty() && !is_register && is_listed()
     };
     terms.iter().enumerate().position(is_modifier).unwrap_or(terms.len())
-}
-
-fn is_joined(judge: &Judge, slot: &Slot) -> bool {
-    let operand = &judge.reference[slot.operand];
-    !operand.joined_by.is_empty() || operand.syntax.patterns.iter().any(|pattern| pattern.text.contains(") "))
 }
 
 fn read_modifiers<'l>(
@@ -187,27 +185,26 @@ fn is_plain_number(text: &str) -> bool {
 }
 
 /// Shares out the terms among the slots that this line has.
-fn place<'l, 't>(line: &Line<'l, '_>, terms: &'t [Term<'l>], is_open: bool) -> Result<Vec<Placed<'l, 't>>, Fault<'l>> {
+fn place<'l, 't>(
+    line: &Line<'l, '_>,
+    terms: &'t [Term<'l>],
+    ends_in_phrase: bool,
+    is_open: bool,
+) -> Result<Vec<Placed<'l, 't>>, Fault<'l>> {
     let (reference, slots) = (line.judge.reference, &line.form.shape.slots);
     let tags = |slot: &'l Slot| slot.tags.iter().map(|used| &reference[used.tag]);
     let is_conditional = |slot| tags(slot).any(|tag| tag.present_with.is_some() || tag.absent_with.is_some());
     let is_optional = |slot| tags(slot).any(|tag| tag.is_optional) || is_open && is_conditional(slot);
-    let is_present = |slot| {
-        is_open
-            || tags(slot).all(|tag| {
-                tag.present_with.iter().all(|condition| line.holds(condition))
-                    && !tag.absent_with.iter().any(|condition| line.holds(condition))
-            })
-    };
+    let is_present = |slot| is_open || line.has_operand(tags(slot));
     let wanted = slots.iter().filter(|slot| is_present(slot)).count();
     // Those that may be left out are left out together.
     let present =
         slots.iter().enumerate().filter(|(_, slot)| is_present(slot) && !(terms.len() < wanted && is_optional(slot)));
     let mut placed = Vec::with_capacity(slots.len());
     let mut rest = terms;
-    for (index, slot) in present {
+    for (index, _) in present {
         let is_last = index + 1 == slots.len();
-        let length = if is_last && rest.len() > 1 && is_joined(line.judge, slot) { rest.len() } else { 1 };
+        let length = if is_last && rest.len() > 1 && ends_in_phrase { rest.len() } else { 1 };
         let Some((own, others)) = rest.split_at_checked(length) else {
             return Err(Fault::OperandCount { wanted, found: terms.len() });
         };

@@ -1,14 +1,14 @@
 //! Decides whether an instruction is legal on one GPU in some modes.
 
 use super::cursor::{Cursor, is_name_byte};
-use super::symbols::Symbols;
+use super::symbols::{SymbolTable, Symbols};
 use super::syntax::words_of;
 use super::terms::{Term, TermReader};
 use super::verdict::{Fault, Match, Refusal, Verdict};
 use super::vocabulary::Vocabulary;
 use super::{form, rules};
 use crate::model::{
-    ClaimSort, EncodingId, Exception, Form, ModeId, NumberFormat, Pattern, Reference, RuleId, TargetId,
+    ClaimSort, EncodingId, Exception, Form, ModeId, NumberFormat, Operand, Pattern, Reference, RuleId, TargetId,
 };
 use crate::style::printable;
 use anyhow::{Context, Result};
@@ -27,6 +27,7 @@ pub struct Judge<'a> {
     halves: Vec<bool>,
     /// By form, made when a line first needs it.
     details: Vec<OnceLock<FormDetails>>,
+    no_symbols: SymbolTable,
 }
 
 /// What is worked out once for a form.
@@ -40,6 +41,8 @@ pub(super) struct FormDetails {
     pub formats: Vec<NumberFormat>,
     /// By slot, a pattern for each word of its syntax.
     pub patterns: Vec<Vec<Pattern>>,
+    /// Whether its last operand may be several words, as `vmcnt(0) expcnt(0)` is.
+    pub ends_in_phrase: bool,
 }
 
 /// A mnemonic with what follows it.
@@ -62,7 +65,14 @@ impl<'a> Judge<'a> {
             joints: pairs.map(|(joint, _)| joint.as_str()).unique().collect(),
             halves: reference.encoding_ids().map(|id| reference.is_half_of_pair(id)).collect(),
             details: reference[target].forms.iter().map(|_| OnceLock::new()).collect(),
+            no_symbols: SymbolTable::default(),
         }
+    }
+
+    /// In the modes that these features of the assembler turn on.
+    pub fn with_features(reference: &'a Reference, target: TargetId, gpu: &'a str, features: &str) -> Self {
+        let modes = reference[target].modes.iter().filter(|&&mode| features.contains(&reference[mode].features));
+        Self::new(reference, target, gpu, &modes.copied().collect_vec())
     }
 
     /// A judge for each target or GPU that a user named, in those of the modes that it has.
@@ -103,7 +113,11 @@ impl<'a> Judge<'a> {
             let lacks = |own: &Exception| {
                 own.gpus.iter().any(|gpu| gpu == self.gpu) && own.explains(&form.mnemonic, &ClaimSort::Mnemonic.into())
             };
+            let is_phrase = |operand: &Operand| {
+                !operand.joined_by.is_empty() || operand.syntax.patterns.iter().any(|own| words_of(own).len() > 1)
+            };
             FormDetails {
+                ends_in_phrase: form.shape.slots.last().is_some_and(|slot| is_phrase(&reference[slot.operand])),
                 is_absent: reference[self.target].exceptions.iter().any(lacks),
                 partner_rules: of_partners.filter_map(|&id| Some((id, reference.rule_slots(id, form)?))).collect(),
                 rules: reference.rules_of(self.target, form),
@@ -113,11 +127,15 @@ impl<'a> Judge<'a> {
         })
     }
 
-    /// The verdict on one instruction, without its label and comment.
-    pub fn judge<'l>(&'l self, text: &'l str, symbols: &'l Symbols) -> Verdict<'l> {
+    /// The verdict on one instruction that has no label, comment or symbol.
+    pub fn judge<'l>(&'l self, text: &'l str) -> Verdict<'l> {
+        self.judge_with(text, &self.no_symbols.at(None))
+    }
+
+    pub(super) fn judge_with<'l>(&'l self, text: &'l str, symbols: &Symbols) -> Verdict<'l> {
         let halves = self.joints.iter().find_map(|joint| {
             // Looking for one byte first is much the quicker.
-            text.as_bytes().contains(&joint.as_bytes()[0]).then(|| text.split_once(joint)).flatten()
+            memchr::memchr(joint.as_bytes()[0], text.as_bytes()).and_then(|_| text.split_once(joint))
         });
         let outcome = match halves {
             None => self.instruction(text, symbols).and_then(|own| self.alone(&own, symbols)),
@@ -133,7 +151,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn instruction<'l>(&'l self, text: &'l str, symbols: &'l Symbols) -> Result<Instruction<'l>, Verdict<'l>> {
+    fn instruction<'l>(&'l self, text: &'l str, symbols: &Symbols) -> Result<Instruction<'l>, Verdict<'l>> {
         let mut cursor = Cursor::new(text);
         cursor.skip_blanks();
         let mnemonic = cursor.take_while(is_name_byte);
@@ -149,7 +167,7 @@ impl<'a> Judge<'a> {
         Ok(Instruction { mnemonic, forms, terms })
     }
 
-    fn alone<'l>(&'l self, instruction: &Instruction<'l>, symbols: &'l Symbols) -> Result<Vec<Match<'l>>, Verdict<'l>> {
+    fn alone<'l>(&'l self, instruction: &Instruction<'l>, symbols: &Symbols) -> Result<Vec<Match<'l>>, Verdict<'l>> {
         first_that_fits(instruction.forms.iter().map(|&index| {
             let encoding = self.form(index).encoding;
             if self.halves[encoding.0] {
@@ -168,7 +186,7 @@ impl<'a> Judge<'a> {
         &'l self,
         first: &Instruction<'l>,
         second: &Instruction<'l>,
-        symbols: &'l Symbols,
+        symbols: &Symbols,
     ) -> Result<Vec<Match<'l>>, Verdict<'l>> {
         let partner = |index: usize| -> Option<EncodingId> {
             self.reference[self.form(index).encoding].second_half.as_ref().map(|(_, encoding)| *encoding)

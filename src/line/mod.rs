@@ -15,6 +15,7 @@ mod numbers;
 mod operand;
 mod program;
 mod rules;
+mod statement;
 mod symbols;
 mod syntax;
 mod terms;
@@ -27,6 +28,7 @@ pub mod write;
 
 pub use conditions::{meets, value};
 pub use judge::Judge;
-pub use program::{Program, Statement};
+pub use program::Program;
+pub use statement::Statement;
 pub use terms::{Registers, Size};
 pub use verdict::{Fault, Held, Match, MatchedOperand, Refusal, Verdict};

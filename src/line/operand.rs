@@ -17,7 +17,7 @@ pub struct OperandReader<'l, 'm> {
     pub line: &'m Line<'l, 'm>,
     pub form: usize,
     pub slot: usize,
-    pub symbols: &'l Symbols<'l>,
+    pub symbols: &'m Symbols<'m>,
     /// Whether something hidden on the line might make a case hold.
     pub is_unsure: bool,
 }

@@ -1,32 +1,32 @@
 //! Finds the instructions in a file of assembly or a disassembler's listing, and follows its symbols.
 
-use super::comments;
+use super::comments::Lines;
 use super::cursor::{Cursor, is_name_byte};
 use super::expression;
-use super::judge::Judge;
-use super::symbols::{SymbolTable, Symbols, Value};
-use super::verdict::{Fault, Refusal, Verdict};
+use super::statement::{LineHead, Statement};
+use super::symbols::{SymbolTable, Value};
 use itertools::Itertools;
-use std::borrow::Cow;
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 const END: &str = ".end_";
+/// Threads share the work by passages. The distinct lines of one fit in a processor's cache.
+const MOST_PASSAGE_LINES: usize = 32_768;
 
+/// It keeps where its statements are, and not each one, since a library has millions.
 #[derive(Debug, Default)]
 pub struct Program<'a> {
-    pub statements: Vec<Statement<'a>>,
+    passages: Vec<Passage<'a>>,
     table: SymbolTable,
 }
 
-/// An instruction, or a call of a macro.
+/// Lines that follow each other in the same surroundings.
 #[derive(Debug)]
-pub struct Statement<'a> {
-    /// From 1.
-    pub line: usize,
-    /// Without labels and comments.
-    pub text: Cow<'a, str>,
-    is_in_macro: bool,
-    /// Whether it stands under a condition that a symbol or a macro hides.
-    is_conditional: bool,
+struct Passage<'a> {
+    /// From its first line on.
+    lines: Lines<'a>,
+    numbers: std::ops::Range<usize>,
+    surroundings: Surroundings,
 }
 
 /// A block that a directive opens.
@@ -42,7 +42,7 @@ enum Block {
 }
 
 /// What the open blocks come to.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 struct Surroundings {
     is_in_macro: bool,
     is_repeated: bool,
@@ -59,10 +59,12 @@ struct Reader<'a> {
 impl<'a> Program<'a> {
     pub fn read(text: &'a str) -> Self {
         // Between `.NAME` and `.end_NAME` stands metadata in another language.
-        let mut ends_left = text.split(END).skip(1).map(|rest| Cursor::new(rest).take_while(is_name_byte)).counts();
-        let (mut reader, mut metadata) = (Reader::default(), None::<String>);
-        reader.program.statements.reserve(text.bytes().filter(|byte| *byte == b'\n').count());
-        for (line, number) in comments::lines(text).zip(1..).filter(|(line, _)| !line.is_empty()) {
+        let ends = memchr::memmem::find_iter(text.as_bytes(), END);
+        let mut ends_left = ends.map(|at| Cursor::new(&text[at + END.len()..]).take_while(is_name_byte)).counts();
+        let (mut reader, mut metadata, mut lines) = (Reader::default(), None::<String>, Lines::new(text));
+        for number in 1.. {
+            let from_here = lines.clone();
+            let Some(line) = lines.next() else { break };
             let directive = line.strip_prefix('.').map(|rest| Cursor::new(rest).take_while(is_name_byte));
             if let Some(name) = directive.and_then(|name| name.strip_prefix(&END[1..])) {
                 ends_left.get_mut(name).into_iter().for_each(|left| *left = left.saturating_sub(1));
@@ -70,24 +72,43 @@ impl<'a> Program<'a> {
             } else if metadata.is_none() {
                 metadata =
                     directive.filter(|name| ends_left.get(*name).is_some_and(|left| *left > 0)).map(str::to_owned);
-                reader.line(number, line);
+                reader.add_to_passage(number, from_here);
+                reader.line(number, &line);
             }
         }
         reader.program
     }
 
-    /// Gives the verdict on one of its statements to `take`.
-    pub fn judge<T>(&self, judge: &Judge, statement: &Statement, take: impl FnOnce(Verdict) -> T) -> T {
-        let symbols = Symbols { table: &self.table, line: (!statement.is_in_macro).then_some(statement.line) };
-        take(match judge.judge(&statement.text, &symbols) {
-            // It may be there for another GPU.
-            Verdict::Illegal(_) if statement.is_conditional => Verdict::NotJudged(".if"),
-            Verdict::Illegal(Refusal { fault: Fault::Mnemonic, text, .. })
-                if self.table.has_includes && !judge.is_mnemonic_anywhere(text) =>
-            {
-                Verdict::NotJudged(text)
+    pub fn statements(&self) -> impl Iterator<Item = Statement<'_>> {
+        self.passages.iter().flat_map(|passage| self.statements_in(passage))
+    }
+
+    /// What `look` finds in the statements, in order, and in how many it finds nothing. Compilers repeat most
+    /// lines, so a text in which it found nothing is not shown to it again, unless it has a symbol that changes.
+    pub fn find<T: Send>(&self, look: impl Fn(&Statement) -> Option<T> + Sync) -> (Vec<T>, usize) {
+        let passages = self.passages.par_iter().map(|passage| {
+            let (mut found, mut fine) = (Vec::new(), 0);
+            let mut fine_texts = FxHashSet::with_capacity_and_hasher(passage.numbers.len() / 2, FxBuildHasher);
+            for statement in self.statements_in(passage) {
+                if fine_texts.contains(&statement.text) {
+                    fine += 1;
+                } else if let Some(finding) = look(&statement) {
+                    found.push(finding);
+                } else {
+                    fine += 1;
+                    fine_texts.extend((!statement.symbols.was_variable_read.get()).then_some(statement.text));
+                }
             }
-            verdict => verdict,
+            (found, fine)
+        });
+        let (found, fine): (Vec<Vec<T>>, Vec<usize>) = passages.unzip();
+        (found.into_iter().flatten().collect(), fine.iter().sum())
+    }
+
+    fn statements_in<'p>(&'p self, passage: &'p Passage) -> impl Iterator<Item = Statement<'p>> {
+        let Surroundings { is_in_macro, is_conditional, .. } = passage.surroundings;
+        passage.numbers.clone().zip(passage.lines.clone()).filter_map(move |(number, line)| {
+            Statement::new(number, line, self.table.at((!is_in_macro).then_some(number)), is_conditional)
         })
     }
 }
@@ -108,33 +129,24 @@ impl<'a> Reader<'a> {
         self.blocks.push((block, own));
     }
 
-    fn line(&mut self, number: usize, line: Cow<'a, str>) {
-        let mut cursor = Cursor::new(&line);
-        let word = loop {
-            cursor.skip_blanks();
-            let mut ahead = cursor;
-            let word = ahead.take_while(|byte| is_name_byte(byte) || byte == b'\\');
-            if word.is_empty() || ahead.byte() != b':' && ahead.peek() != b':' || ahead.rest().starts_with("::") {
-                break word;
-            }
-            self.program.table.assign(word, 0, Value::Address);
-            cursor.at = ahead.at + 1;
+    fn add_to_passage(&mut self, number: usize, lines: Lines<'a>) {
+        let (surroundings, passages) = (self.surroundings(), &mut self.program.passages);
+        let goes_on = |last: &&mut Passage| {
+            last.numbers.end == number && last.numbers.len() < MOST_PASSAGE_LINES && last.surroundings == surroundings
         };
-        let start = cursor.at;
-        cursor.at += word.len();
-        let Surroundings { is_in_macro, is_conditional, is_skipped, .. } = self.surroundings();
-        if !word.is_empty() && cursor.eat(b'=') {
-            self.assign(word, number, cursor);
-        } else if word.starts_with('.') {
-            self.directive(&word.to_ascii_lowercase(), number, cursor);
-        } else if word.is_empty() && cursor.eat(b'#') {
-            self.preprocessor(cursor);
-        } else if !is_skipped && start < line.len() && !is_listing_heading(&line, word, cursor) {
-            let text = match line {
-                Cow::Borrowed(line) => Cow::Borrowed(&line[start..]),
-                Cow::Owned(line) => Cow::Owned(line[start..].to_owned()),
-            };
-            self.program.statements.push(Statement { line: number, text, is_in_macro, is_conditional });
+        match passages.last_mut().filter(goes_on) {
+            Some(last) => last.numbers.end += 1,
+            None if surroundings.is_skipped => {}
+            None => passages.push(Passage { lines, numbers: number..number + 1, surroundings }),
+        }
+    }
+
+    fn line(&mut self, number: usize, line: &str) {
+        match LineHead::read(line, |label| self.program.table.assign(label, 0, Value::Address)) {
+            LineHead::Assignment(name, cursor) => self.assign(name, number, cursor),
+            LineHead::Directive(name, cursor) => self.directive(&name.to_ascii_lowercase(), number, cursor),
+            LineHead::Preprocessor(cursor) => self.preprocessor(cursor),
+            LineHead::Instruction { .. } | LineHead::Nothing => {}
         }
     }
 
@@ -204,11 +216,4 @@ impl<'a> Reader<'a> {
             _ => {}
         }
     }
-}
-
-/// What a disassembler prints between instructions: the file's format, a section, or `0010 <name>:`.
-fn is_listing_heading(line: &str, first_word: &str, after_it: Cursor) -> bool {
-    let may_name_file = first_word == "file" || !after_it.byte().is_ascii_whitespace();
-    line.ends_with(':') && (line.ends_with(">:") || line.starts_with("Disassembly of "))
-        || may_name_file && line.contains("file format ")
 }

@@ -1,11 +1,11 @@
 //! Holds a line whose operands each fit their form against the rules between them.
 
-use super::conditions::{Circumstances, value};
+use super::conditions::Circumstances;
 use super::form::Line;
 use super::judge::Judge;
 use super::terms::{Registers, Size};
 use super::verdict::{Fault, Held, Match, MatchedOperand, Refusal};
-use crate::model::{Condition, Rule, RuleId, Test, keyword};
+use crate::model::{Condition, Rule, RuleId, Test, keyword, parse_integer};
 use itertools::Itertools;
 
 /// An operand that a rule is about, with the half of the line that has it.
@@ -98,8 +98,7 @@ fn breach<'l>(judge: &'l Judge<'l>, halves: &[Match<'l>], half: &Match<'l>, id: 
         }
         Test::Flags { modifier: keyword, ending } => {
             let own = modifier(keyword)?;
-            let flags =
-                own.plain.split([',', '[', ']']).skip(1).filter_map(|flag| value(&format!(":{flag}"))).collect_vec();
+            let flags = own.plain.split([',', '[', ']']).skip(1).filter_map(parse_integer).collect_vec();
             let is_wrong = |(place, (_, operand)): (usize, Chosen)| {
                 let is_high = operand.text.trim_end_matches([')', '|', ' ']).ends_with(ending.as_str());
                 operand.kind.is_some_and(|kind| rule.kinds.contains(&kind)) && (flags.get(place) == Some(&1)) != is_high

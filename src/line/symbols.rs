@@ -1,6 +1,7 @@
 //! What the names of a program stand for at each of its lines.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::Cell;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Value {
@@ -25,11 +26,13 @@ pub struct SymbolTable {
 }
 
 /// A table as one line sees it.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug)]
 pub struct Symbols<'a> {
     pub table: &'a SymbolTable,
     /// None inside a macro, which may be called from anywhere.
-    pub line: Option<usize>,
+    line: Option<usize>,
+    /// Whether a symbol was asked for whose value may be another on other lines.
+    pub was_variable_read: Cell<bool>,
 }
 
 impl Value {
@@ -46,14 +49,17 @@ impl SymbolTable {
         values.push((from, value));
     }
 
-    pub fn at(&self, line: usize) -> Symbols<'_> {
-        Symbols { table: self, line: Some(line) }
+    pub fn at(&self, line: impl Into<Option<usize>>) -> Symbols<'_> {
+        Symbols { table: self, line: line.into(), was_variable_read: Cell::new(false) }
     }
 }
 
 impl Symbols<'_> {
     pub fn value(&self, name: &str) -> Value {
         let values = self.table.assignments.get(name).filter(|_| !self.table.volatile.contains(name));
+        if values.is_some_and(|values| !matches!(values[..], [(0, _)])) {
+            self.was_variable_read.set(true);
+        }
         let found = values.and_then(|values| match self.line {
             Some(line) => values[..values.partition_point(|(from, _)| *from <= line)].last(),
             None => values.first().filter(|_| values.len() == 1),

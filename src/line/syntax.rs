@@ -30,7 +30,7 @@ impl Matcher<'_> {
     pub fn whole<'p>(&self, patterns: impl IntoIterator<Item = &'p Pattern>, text: &str) -> Fit {
         let mut best = Fit::No;
         for pattern in patterns {
-            best = best.max(self.parts(&pattern.parts, Cursor::new(text), Fit::Yes(None), &|mut end| end.is_done()));
+            best = best.max(self.parts(&pattern.parts, Cursor::new(text), Fit::Yes(None)));
             if matches!(best, Fit::Yes(_)) {
                 break;
             }
@@ -38,11 +38,11 @@ impl Matcher<'_> {
         best
     }
 
-    fn parts(&self, parts: &[PatternPart], mut cursor: Cursor, so_far: Fit, is_end: &dyn Fn(Cursor) -> bool) -> Fit {
-        let Some((first, rest)) = parts.split_first() else { return if is_end(cursor) { so_far } else { Fit::No } };
+    fn parts(&self, parts: &[PatternPart], mut cursor: Cursor, so_far: Fit) -> Fit {
+        let Some((first, rest)) = parts.split_first() else { return if cursor.is_done() { so_far } else { Fit::No } };
         let after = |word: &str, so_far: Fit| {
             let mut cursor = cursor;
-            if cursor.eat_text(word) { self.parts(rest, cursor, so_far, is_end) } else { Fit::No }
+            if cursor.eat_text(word) { self.parts(rest, cursor, so_far) } else { Fit::No }
         };
         match first {
             PatternPart::Text(word) => after(word, so_far),
@@ -57,9 +57,9 @@ impl Matcher<'_> {
                 let is_numeric = spelt == Fit::No && numbers.peek().is_some();
                 match self.number(&mut cursor).filter(|_| is_numeric) {
                     Some(Value::Integer(own)) if numbers.any(|number| number == own) => {
-                        self.parts(rest, cursor, so_far, is_end)
+                        self.parts(rest, cursor, so_far)
                     }
-                    Some(Value::Unknown) => self.parts(rest, cursor, so_far.min(Fit::Hidden), is_end),
+                    Some(Value::Unknown) => self.parts(rest, cursor, so_far.min(Fit::Hidden)),
                     _ => spelt,
                 }
             }
@@ -70,7 +70,7 @@ impl Matcher<'_> {
                     Some(Value::Unknown | Value::Address) => so_far.min(Fit::Hidden),
                     Some(Value::Float(_)) | None => return Fit::No,
                 };
-                self.parts(rest, cursor, fit, is_end)
+                self.parts(rest, cursor, fit)
             }
         }
     }

@@ -57,16 +57,16 @@ pub enum Size {
     Hidden,
 }
 
-pub struct TermReader<'a> {
+pub struct TermReader<'a, 's> {
     pub vocabulary: &'a Vocabulary<'a>,
-    pub symbols: &'a Symbols<'a>,
+    pub symbols: &'s Symbols<'s>,
 }
 
-impl<'a> TermReader<'a> {
+impl<'a> TermReader<'a, '_> {
     pub fn read(&self, text: &'a str) -> Vec<Term<'a>> {
         let mut terms: Vec<Term> = Vec::with_capacity(8);
         let mut cursor = Cursor::new(text);
-        let may_hide = self.symbols.has_macros() || text.contains('\\');
+        let may_hide = self.symbols.has_macros() || memchr::memchr(b'\\', text.as_bytes()).is_some();
         while !cursor.is_done() && terms.len() <= MOST_TERMS {
             let before = cursor.at;
             let follows_call = terms.last().is_some_and(|last| last.body == Body::Other);

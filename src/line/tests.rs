@@ -24,27 +24,15 @@ fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
 }
 
-fn on<T>(judge: &Judge, text: &str, take: impl FnOnce(Verdict) -> T) -> T {
-    let program = Program::read(text);
-    program.judge(judge, &program.statements[0], take)
-}
-
-fn judge_for(target: TargetId, features: &str) -> Judge<'static> {
-    let reference = &RESOLVED.reference;
-    let modes = reference.mode_ids().filter(|&mode| features.contains(&reference[mode].features)).collect_vec();
-    Judge::new(reference, target, &reference[target].processors[0], &modes)
-}
-
 #[test]
 fn every_verified_example_is_legal() {
     let record = RESOLVED.record().unwrap();
     for id in RESOLVED.reference.target_ids() {
         for (features, examples) in record[id].examples.iter().flatten().into_group_map_by(|own| &own.features) {
-            let judge = judge_for(id, features);
+            let judge = Judge::with_features(&RESOLVED.reference, id, &RESOLVED.reference[id].processors[0], features);
             for example in examples {
-                on(&judge, &example.text, |verdict| {
-                    assert!(matches!(verdict, Verdict::Legal(_)), "{}: {verdict:?}", example.text)
-                });
+                let verdict = judge.judge(&example.text);
+                assert!(matches!(verdict, Verdict::Legal(_)), "{}: {verdict:?}", example.text);
             }
         }
     }
@@ -58,14 +46,22 @@ fn each_rule_passes_and_fails_its_examples() {
         let (examples, key) = (&reference[id].examples, &reference[id].key);
         let target = examples.target.unwrap();
         let judge = Judge::new(reference, target, &reference[target].processors[0], &examples.modes);
-        on(&judge, &examples.passes, |verdict| assert!(matches!(verdict, Verdict::Legal(_)), "{key}: {verdict:?}"));
-        on(&judge, &examples.fails, |verdict| {
-            assert!(
-                matches!(&verdict, Verdict::Illegal(own) if matches!(own.fault, Fault::Rule(rule) if rule == id)),
-                "{key}: {verdict:?}"
-            );
-        });
+        let [passes, fails] = [&examples.passes, &examples.fails].map(|text| judge.judge(text));
+        assert!(matches!(passes, Verdict::Legal(_)), "{key}: {passes:?}");
+        assert!(
+            matches!(&fails, Verdict::Illegal(own) if matches!(own.fault, Fault::Rule(rule) if rule == id)),
+            "{key}: {fails:?}"
+        );
     }
+}
+
+#[test]
+fn a_repeated_line_is_judged_again_when_its_symbol_changes() {
+    let block = "v_mov_b32 v0, v1\n/* a\n b */ l: v_mov_b32 v[x], v1\n".repeat(12_000);
+    let text = format!("x = 1\n{block}x = 300\n{block}");
+    let is_illegal = |own: &super::Statement| matches!(own.verdict(&JUDGES[0][0]), Verdict::Illegal(_));
+    let (found, fine) = Program::read(&text).find(|own| is_illegal(own).then_some(own.line));
+    assert_eq!((found, fine), ((36_005..=72_002).step_by(3).collect(), 36_000));
 }
 
 #[rustfmt::skip]
@@ -99,14 +95,14 @@ proptest! {
             prop_assume!(!kinds.is_empty() || reference[form.shape.slots[slot].operand].kinds.is_empty());
         }
         let text = speller.spell(form, &choice).unwrap().line.text;
-        on(judge, &text, |verdict| match verdict {
+        match judge.judge(&text) {
             Verdict::Legal(halves) => {
                 let mut names = halves.iter().map(|half| reference.split(&judge.form(half.form).mnemonic).0);
                 assert!(names.contains(&reference.split(&form.mnemonic).0), "{text}");
             }
             Verdict::Illegal(refusal) => assert!(matches!(refusal.fault, Fault::Rule(_)), "{text}: {}", judge.why(&refusal)),
             Verdict::NotJudged(hidden) => panic!("{text}: {hidden} is hidden"),
-        });
+        }
     }
 
     #[test]
@@ -121,12 +117,10 @@ proptest! {
         }
         let text: String = text.into_iter().collect();
         let program = Program::read(&text);
-        for statement in &program.statements {
-            program.judge(judge, statement, |verdict| {
-                if let Verdict::Illegal(refusal) = verdict {
-                    assert!(!judge.why(&refusal).is_empty(), "{text}");
-                }
-            });
+        for statement in program.statements() {
+            if let Verdict::Illegal(refusal) = statement.verdict(judge) {
+                assert!(!judge.why(&refusal).is_empty(), "{text}");
+            }
         }
     }
 }

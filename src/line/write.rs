@@ -129,10 +129,7 @@ impl Speller<'_> {
     pub fn is_present(&self, form: &Form, choice: &Choice, slot: usize) -> bool {
         let line = Written { speller: *self, form, choice };
         let tags = form.shape.slots[slot].tags.iter().map(|used| used.tag).chain(choice.picks[slot].extra_tag);
-        tags.map(|tag| &self.reference[tag]).all(|tag| {
-            tag.present_with.iter().all(|condition| line.holds(condition))
-                && !tag.absent_with.iter().any(|condition| line.holds(condition))
-        })
+        line.has_operand(tags.map(|tag| &self.reference[tag]))
     }
 
     /// A slot's size and kinds once the cases have applied.

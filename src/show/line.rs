@@ -13,12 +13,12 @@ use std::fmt::Write;
 /// The text, and whether some line is legal for none of the judges.
 pub fn text(program: &Program, judges: &[Judge]) -> (String, bool) {
     let (mut out, mut has_illegal) = (String::new(), false);
-    for statement in &program.statements {
+    for statement in program.statements() {
         let _ = writeln!(out, "{}{STRONG}{}{STRONG:#}", if out.is_empty() { "" } else { "\n" }, statement.text);
         let mut places: IndexMap<String, Vec<&str>> = IndexMap::new();
         let (mut details, mut refusals) = (String::new(), 0);
         for judge in judges {
-            let verdict = program.judge(judge, statement, |verdict| match verdict {
+            let verdict = match statement.verdict(judge) {
                 Verdict::Legal(halves) => {
                     halves.iter().filter(|_| judges.len() == 1).for_each(|half| explain(judge, half, &mut details));
                     format!("{GOOD}legal{GOOD:#}")
@@ -38,7 +38,7 @@ pub fn text(program: &Program, judges: &[Judge]) -> (String, bool) {
                 Verdict::NotJudged(hidden) => {
                     format!("{CHANGED}not judged{CHANGED:#}: {}", judge.why_not_judged(hidden))
                 }
-            });
+            };
             let place = if judges.len() == 1 { judge.place() } else { &judge.reference[judge.target].name };
             places.entry(verdict).or_default().push(place);
         }

@@ -4,8 +4,8 @@ use super::assembler::{Answer, Assembler, Machine};
 use super::finding::{Fault, Finding};
 use super::knowledge::Knowledge;
 use super::near_misses::Sample;
-use crate::line::{self, Judge, Program, Refusal, Verdict};
-use crate::model::{Claim, ClaimSort, Example, ModeId, Part, Reference, TargetId};
+use crate::line::{self, Judge, Refusal, Verdict};
+use crate::model::{Claim, ClaimSort, Example, Part, Reference, TargetId};
 use anyhow::Result;
 use fastrand::Rng;
 use itertools::Itertools;
@@ -26,7 +26,8 @@ pub struct Agreement {
     pub agreed: usize,
 }
 
-/// How often the verdicts were the same. A line that an exception explains still counts as a disagreement.
+/// How often the verdicts were the same. A line that an exception explains still counts as a disagreement,
+/// unless the assembler itself marks it as invalid.
 #[derive(Debug, Default, Clone, Copy, Serialize)]
 pub struct Agreements {
     pub disassembled: Agreement,
@@ -109,13 +110,13 @@ impl<'a> LineTest<'a> {
             for ((text, must_pass), answer) in
                 [(&examples.passes, true), (&examples.fails, false)].into_iter().zip(answers)
             {
-                let (is_as_said, ours) = verdict_on(&judge, text, |verdict| match verdict {
+                let (is_as_said, ours) = match judge.judge(text) {
                     Verdict::Illegal(refusal) => (
                         !must_pass && matches!(refusal.fault, line::Fault::Rule(own) if own == id),
                         judge.why(&refusal),
                     ),
                     verdict => (must_pass && matches!(verdict, Verdict::Legal(_)), "it breaks no rule".to_owned()),
-                });
+                };
                 let finding = |words: String| Finding {
                     line: text.clone(),
                     features: features.clone(),
@@ -142,9 +143,7 @@ impl<'a> LineTest<'a> {
     }
 
     fn judge(&self, features: &str) -> Judge<'a> {
-        let modes = self.reference[self.target].modes.iter().copied();
-        let modes: Vec<ModeId> = modes.filter(|&mode| features.contains(&self.reference[mode].features)).collect();
-        Judge::new(self.reference, self.target, self.gpu, &modes)
+        Judge::with_features(self.reference, self.target, self.gpu, features)
     }
 
     /// What the examples' machine code disassembles as with one to three bits flipped, if that assembles back.
@@ -182,13 +181,11 @@ impl<'a> LineTest<'a> {
         let all = grouped(examples.iter().map(|example| (example.features.clone(), &example.text)));
         let changed = all.into_iter().map(|(features, texts)| {
             let judge = self.judge(&features);
-            let lines = texts.into_iter().flat_map(|text| {
-                verdict_on(&judge, text, |verdict| match verdict {
-                    Verdict::Legal(halves) => {
-                        change(&Sample { judge: &judge, knowledge: self.knowledge, text, halves: &halves })
-                    }
-                    _ => Vec::new(),
-                })
+            let lines = texts.into_iter().flat_map(|text| match judge.judge(text) {
+                Verdict::Legal(halves) => {
+                    change(&Sample { judge: &judge, knowledge: self.knowledge, text, halves: &halves })
+                }
+                _ => Vec::new(),
             });
             let lines = lines.unique().collect();
             (features, lines)
@@ -204,14 +201,12 @@ impl<'a> LineTest<'a> {
             let answers =
                 self.assembler.assemble(self.machine(features), &texts.iter().map(String::as_str).collect_vec())?;
             for (text, answer) in texts.iter().zip(answers) {
-                let finding = verdict_on(&judge, text, |verdict| {
-                    let finding = disagreement(&judge, text, &verdict, &answer);
-                    if !matches!(verdict, Verdict::NotJudged(_)) {
-                        agreement.lines += 1;
-                        agreement.agreed += usize::from(finding.is_none() || answer.is_marked_invalid());
-                    }
-                    finding
-                });
+                let verdict = judge.judge(text);
+                let finding = disagreement(&judge, text, &verdict, &answer);
+                if !matches!(verdict, Verdict::NotJudged(_)) {
+                    agreement.lines += 1;
+                    agreement.agreed += usize::from(finding.is_none() || answer.is_marked_invalid());
+                }
                 self.findings.extend(finding.map(|own| Finding {
                     line: text.clone(),
                     features: features.clone(),
@@ -229,14 +224,6 @@ fn grouped<T>(pairs: impl Iterator<Item = (String, T)>) -> Lines<T> {
 
 fn mnemonic_of(text: &str) -> &str {
     text.split_whitespace().next().unwrap_or(text)
-}
-
-fn verdict_on<T>(judge: &Judge, text: &str, take: impl FnOnce(Verdict) -> T) -> T {
-    let program = Program::read(text);
-    match program.statements.first() {
-        Some(statement) => program.judge(judge, statement, take),
-        None => take(Verdict::NotJudged("")),
-    }
 }
 
 fn disagreement(judge: &Judge, text: &str, verdict: &Verdict, answer: &Answer) -> Option<Finding> {
@@ -262,10 +249,10 @@ fn disagreement(judge: &Judge, text: &str, verdict: &Verdict, answer: &Answer) -
             };
             // The printed mnemonic tells which form the assembler chose, and so which claim is at stake.
             let as_printed = text.replacen(mnemonic_of(text), mnemonic_of(answer.printed()), 1);
-            verdict_on(judge, &as_printed, |verdict| match verdict {
+            match judge.judge(&as_printed) {
                 Verdict::Illegal(nearer) if nearer.form.is_some() => missing(&nearer),
                 _ => missing(refusal),
-            })
+            }
         }
         _ => None,
     }

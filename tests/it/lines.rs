@@ -243,11 +243,11 @@ fn every_line_that_the_compiler_writes_is_legal() {
     let [part, assembly] = ["part.bc", "k.s"].map(|name| project.path(name));
     let functions =
         "--rfunc=^_Z[0-9]+(tan|pow|lgamma|mad_sat|rotate|shuffle2|atomic_add|vstore_half4_rtp)(Dv2_)?[DdfhlP]";
-    Run::of(
-        tool("llvm-extract-22").args(["--recursive", functions, "/usr/lib/clc/amdgcn-amd-amdhsa.bc", "-o"]).arg(&part),
-    )
-    .ok();
-    for gpu in ["gfx700", "gfx803", "gfx942", "gfx1030", "gfx1100", "gfx1250"] {
+    for gpu in ["gfx600", "gfx700", "gfx803", "gfx942", "gfx1030", "gfx1100", "gfx1250"] {
+        // gfx6 has no flat addresses, which the other library needs.
+        let library = if gpu == "gfx600" { "tahiti-amdgcn-mesa-mesa3d" } else { "amdgcn-amd-amdhsa" };
+        let library = format!("/usr/lib/clc/{library}.bc");
+        Run::of(tool("llvm-extract-22").args(["--recursive", functions, &library, "-o"]).arg(&part)).ok();
         Run::of(tool("llc-22").arg(format!("-mcpu={gpu}")).arg(&part).arg("-o").arg(&assembly)).ok();
         let report = project.run(&format!("diff {gpu} {gpu} --format json --in k.s")).ok().json();
         assert_eq!(report["lines"], json!([]), "{gpu}");
