@@ -59,7 +59,8 @@ fn each_rule_passes_and_fails_its_examples() {
 fn a_repeated_line_is_judged_again_when_its_symbol_changes() {
     let block = "v_mov_b32 v0, v1\n/* a\n b */ l: v_mov_b32 v[x], v1\n".repeat(12_000);
     let text = format!("x = 1\n{block}x = 300\n{block}");
-    let is_illegal = |own: &super::Statement| matches!(own.verdict(&JUDGES[0][0]), Verdict::Illegal(_));
+    let judge = &JUDGES[0][0];
+    let is_illegal = |own: &super::Statement| matches!(own.verdict(judge), Verdict::Illegal(_));
     let (found, fine) = Program::read(&text).find(|own| is_illegal(own).then_some(own.line));
     assert_eq!((found, fine), ((36_005..=72_002).step_by(3).collect(), 36_000));
 }
