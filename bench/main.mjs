@@ -5,7 +5,6 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { compareLoads, launch, timeEdits } from "./browser.mjs";
-import { compareInferred } from "./inference.mjs";
 import { compareJudging, fuzz } from "./lines.mjs";
 import { compare } from "./measure.mjs";
 import { readPages, writeHugo, writeSphinx } from "./peers.mjs";
@@ -86,7 +85,7 @@ const parts = {
   },
   lines: () => compareJudging(isadoc, setting),
   fuzz: () => fuzz(isadoc, join(repository, "target/fuzzed.s"), 600),
-  inference: () => compareInferred(isadoc, at("reference"), scratch),
+  inference: () => execFileSync("cargo", ["bench", "--locked", "--bench", "inference"], { cwd: repository, stdio: "inherit" }),
 };
 
 try {

@@ -7,6 +7,7 @@
 //!
 //! The library exports only what the binary and the tests need.
 
+mod assembler;
 mod check;
 mod commands;
 mod diff;

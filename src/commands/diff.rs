@@ -192,7 +192,7 @@ fn filter(args: &Args, references: &[&Reference]) -> Result<Filter> {
     let names = || {
         references.iter().flat_map(|reference| {
             let forms = reference.targets.iter().flat_map(|target| &target.forms);
-            forms.flat_map(|form| [reference.split(&form.mnemonic).0, &form.mnemonic])
+            forms.flat_map(|form| [reference.instruction(&form.mnemonic), &form.mnemonic])
         })
     };
     // Or a slip would read as "nothing changed".

@@ -1,9 +1,11 @@
 use super::{Outcome, Place, output};
+use crate::assembler::library;
+use crate::assembler::llvm_mc::LlvmMc;
 use crate::import::assembler::{self, Imported, Request};
 use crate::import::llvm;
+use crate::load::mnemonics;
 use crate::resolve::name_fault;
 use crate::site::Resolved;
-use crate::verify::Assembler;
 use crate::words::count;
 use crate::write;
 use anyhow::{Context, Result, bail};
@@ -48,6 +50,9 @@ pub struct Probe {
     /// [default: the newest llvm-mc or llvm-mc-NN on PATH]
     #[arg(long, value_name = "PATH")]
     assembler: Option<PathBuf>,
+    /// Mnemonics to try, one a line [default: those in the assembler's program or library]
+    #[arg(long, value_name = "FILE")]
+    mnemonics: Option<PathBuf>,
 }
 
 pub fn run(place: &Place, source: Source) -> Result<Outcome> {
@@ -69,7 +74,7 @@ fn add_target(place: &Place, probe: &Probe) -> Result<()> {
     let mut files = project.files()?;
     let resolved = Resolved::new(files.clone())?;
     let (name, gpu) = (&probe.name, probe.gpu.to_lowercase());
-    let request = Request { gpu: &gpu, like: resolved.reference.target(&probe.like)?, name };
+    let like = resolved.reference.target(&probe.like)?;
     if let Some(fault) = name_fault(name, false) {
         bail!("`{name}` is not a name: {fault}");
     }
@@ -79,9 +84,15 @@ fn add_target(place: &Place, probe: &Probe) -> Result<()> {
     if let Some(taken) = assembler::paths(name).iter().find(|path| folder.join(path).symlink_metadata().is_ok()) {
         bail!("{taken} exists already; choose another --name");
     }
-    let tool = Assembler::find(probe.assembler.as_deref(), resolved.reference.settings.triple.as_deref())?;
-    let progress = output::progress("{bar:24} {msg}, {elapsed}");
-    let imported = assembler::import(resolved, &tool, &request, &progress, |doing| output::note(doing));
+    let listed = probe.mnemonics.as_deref().map(mnemonics::read).transpose()?;
+    let tool = LlvmMc::find(probe.assembler.as_deref(), resolved.reference.settings.triple.as_deref())?;
+    let is_known = |name: &str| resolved.reference.instructions().names.contains_key(name);
+    let request =
+        Request { gpu: &gpu, like, name, mnemonics: listed.or_else(|| library::mnemonics(&tool.path, is_known)) };
+    let progress = output::progress("{msg}, {elapsed}");
+    let announce =
+        |doing: &str| if progress.is_hidden() { output::note(doing) } else { progress.set_message(doing.to_owned()) };
+    let imported = assembler::import(resolved, &tool, &request, announce);
     progress.finish_and_clear();
     let imported = imported?;
     files.extend(imported.files.clone());

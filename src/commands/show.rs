@@ -41,7 +41,7 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
         return output::result(text).map(|()| Outcome::findings_if(false));
     }
     let names = &reference.instructions().names;
-    if let Some((name, _)) = names.get_key_value(reference.split(&lower).0) {
+    if let Some((name, _)) = names.get_key_value(reference.instruction(&lower)) {
         return instruction(&resolved, name, only);
     }
     let text = show::definitions::text(reference, &targets, typed);
@@ -55,7 +55,7 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
         output::result(format!("`{typed}` is not on {}", reference[id].name)).map(|()| Outcome::findings_if(true))
     } else {
         let known = names.keys().map(String::as_str).chain(show::definitions::words(reference));
-        let guess = did_you_mean(reference.split(&lower).0, known);
+        let guess = did_you_mean(reference.instruction(&lower), known);
         bail!("no target has `{lower}`{}", guess.map(|guess| format!("; {guess}")).unwrap_or_default());
     }
 }

@@ -1,4 +1,5 @@
 use super::{Outcome, Place, output};
+use crate::assembler::llvm_mc::LlvmMc;
 use crate::json::to_json;
 use crate::load::project::RECORD;
 use crate::load::record::RecordFile;
@@ -6,7 +7,7 @@ use crate::model::{Reference, TargetId, Verified};
 use crate::problem::Report;
 use crate::resolve::record;
 use crate::site::Resolved;
-use crate::verify::{Assembler, Sampling, verify};
+use crate::verify::{Sampling, verify};
 use crate::write;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
@@ -54,7 +55,7 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
     if let Some(damage) = RecordFile::of(&content).damage(&content).filter(|_| is_partial) {
         return Err(Report::new(vec![damage], &content.sources).into());
     }
-    let assembler = Assembler::find(args.assembler.as_deref(), reference.settings.triple.as_deref())?;
+    let assembler = LlvmMc::find(args.assembler.as_deref(), reference.settings.triple.as_deref())?;
     let progress = output::progress("{bar:30} {pos}/{len} GPUs, {elapsed}");
     // Without rules, the definitions do not claim to decide every line.
     let lines = args.lines.unwrap_or(if reference.rules.is_empty() { 0 } else { USUAL_LINES });

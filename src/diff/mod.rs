@@ -65,7 +65,7 @@ impl Filter {
     }
 
     fn keeps(&self, side: &Side, mnemonic: &str) -> bool {
-        let names = [mnemonic, side.reference.split(mnemonic).0];
+        let names = [mnemonic, side.reference.instruction(mnemonic)];
         let mut encodings = side.mnemonics[mnemonic].iter().map(|&form| side.encoding(form));
         (self.mnemonics.is_empty()
             || self.mnemonics.iter().any(|pattern| names.iter().any(|name| pattern.matches(name))))
@@ -133,7 +133,7 @@ impl Diff {
         for (after, before) in
             pairs.into_iter().filter(|(after, before)| filter.keeps(old, before) || filter.keeps(new, after))
         {
-            if old.reference.split(before).0 != new.reference.split(after).0 {
+            if old.reference.instruction(before) != new.reference.instruction(after) {
                 diff.renamed.push(Renamed {
                     old: before.to_owned(),
                     new: after.to_owned(),

@@ -69,10 +69,10 @@ fn spellings<'a>(
     for form in target
         .forms
         .iter()
-        .filter(|form| !own.contains_key(reference.split(&form.mnemonic).0))
+        .filter(|form| !own.contains_key(reference.instruction(&form.mnemonic)))
         .sorted_by_key(|form| form.mnemonic.len())
     {
-        let instruction = reference.split(&form.mnemonic).0;
+        let instruction = reference.instruction(&form.mnemonic);
         aliases.get(instruction).into_iter().flatten().chain([&instruction]).for_each(|name| add(name, "", form));
     }
     spellings

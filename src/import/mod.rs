@@ -4,3 +4,4 @@ pub mod assembler;
 pub mod emit;
 pub mod keys;
 pub mod llvm;
+mod unresolve;

@@ -27,7 +27,7 @@ pub struct Judge<'a> {
     halves: Vec<bool>,
     /// By form, made when a line first needs it.
     details: Vec<OnceLock<FormDetails>>,
-    no_symbols: SymbolTable,
+    pub(super) no_symbols: SymbolTable,
 }
 
 /// What is worked out once for a form.
@@ -130,6 +130,13 @@ impl<'a> Judge<'a> {
     /// The verdict on one instruction that has no label, comment or symbol.
     pub fn judge<'l>(&'l self, text: &'l str) -> Verdict<'l> {
         self.judge_with(text, &self.no_symbols.at(None))
+    }
+
+    /// Holds what follows a mnemonic against one form, with no regard to rules or to another half.
+    pub fn against<'l>(&'l self, form: usize, rest: &'l str) -> Result<Match<'l>, Refusal<'l>> {
+        let symbols = self.no_symbols.at(None);
+        let terms = TermReader { vocabulary: &self.vocabulary, symbols: &symbols }.read(rest);
+        form::read(self, form, &self.form(form).mnemonic, &terms, &symbols)
     }
 
     pub(super) fn judge_with<'l>(&'l self, text: &'l str, symbols: &Symbols) -> Verdict<'l> {

@@ -2,7 +2,7 @@
 //!
 //! `program` finds the instructions of a file. For each, `judge` tries the forms of its mnemonic: `terms`
 //! splits the line, `form` and `operand` hold the pieces against a form, and `rules` against each other.
-//! `words` says why a line was refused. `write` goes the other way.
+//! `words` says why a line was refused. `printed` takes apart a line that may have no form, and `write` goes the other way.
 
 mod claims;
 mod comments;
@@ -13,6 +13,7 @@ mod form;
 mod judge;
 mod numbers;
 mod operand;
+pub mod printed;
 mod program;
 mod rules;
 mod statement;
@@ -30,5 +31,4 @@ pub use conditions::{meets, value};
 pub use judge::Judge;
 pub use program::Program;
 pub use statement::Statement;
-pub use terms::{Registers, Size};
 pub use verdict::{Fault, Held, Match, MatchedOperand, Refusal, Verdict};

@@ -50,8 +50,7 @@ impl<'l> OperandReader<'l, '_> {
 
     pub fn read(&self, terms: &[Term<'l>]) -> Result<MatchedOperand<'l>, (&'l str, Fault<'l>)> {
         let (operand, term) = (self.operand(), &terms[0]);
-        let last = &terms[terms.len() - 1];
-        let text = &term.onward[..term.onward.len() - last.onward.len() + last.text.len()];
+        let text = Term::text_of(terms);
         let matched = |(kind, holds)| MatchedOperand { slot: self.slot, text, kind, holds, wraps: term.wraps };
         if terms.iter().any(|term| term.body == Body::Hidden) || self.is_unsure && !operand.cases.is_empty() {
             return Ok(matched((None, Held::Hidden)));
@@ -249,10 +248,7 @@ impl<'l> OperandReader<'l, '_> {
         }
         let (total, unit) = (items.iter().map(length).sum::<u32>(), self.reference().settings.unit_bits);
         self.check_size(total.saturating_mul(unit), wanted)?;
-        let has_same_items = |spelling: &String| {
-            let terms = TermReader { vocabulary: &self.line.judge.vocabulary, symbols: self.symbols }.read(spelling);
-            matches!(terms.first().map(|term| &term.body), Some(Body::List(own)) if own.iter().map(length).eq(items.iter().map(length)))
-        };
+        let reader = TermReader { vocabulary: &self.line.judge.vocabulary, symbols: self.symbols };
         let list = self.grammar(kind).list;
         let fits = match (list.and_then(|list| list.most_items), &self.reference()[kind].spelling) {
             (Some(most), _) => {
@@ -261,7 +257,7 @@ impl<'l> OperandReader<'l, '_> {
                 items.len() <= most as usize
                     && items.iter().enumerate().all(|(index, item)| length(item) == 1 || may_be_tuple(index))
             }
-            (None, Spelling::Named(named)) => named.values().flatten().any(has_same_items),
+            (None, Spelling::Named(named)) => named.values().flatten().any(|list| reader.is_like(list, items)),
             (None, _) => true,
         };
         if fits { Ok((Some(kind), Held::List(total))) } else { Err(Fault::ListShape(kind)) }
@@ -289,8 +285,7 @@ impl<'l> OperandReader<'l, '_> {
             _ => {}
         }
         let kinds = self.plain_kinds(wanted);
-        let range_of =
-            |kind: KindId| if let Spelling::Range(range) = reference[kind].spelling { Some(range) } else { None };
+        let range_of = |kind: KindId| reference[kind].range();
         let is_listed = |&kind: &KindId| {
             let grammar = self.grammar(kind);
             range_of(kind).is_some_and(is_within) || grammar.has_numbers() && numbers::is_listed(grammar, value, format)

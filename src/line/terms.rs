@@ -57,6 +57,14 @@ pub enum Size {
     Hidden,
 }
 
+impl<'a> Term<'a> {
+    /// The text from the first of some terms to the last.
+    pub fn text_of(terms: &[Self]) -> &'a str {
+        let Some((first, last)) = terms.first().zip(terms.last()) else { return "" };
+        &first.onward[..first.onward.len() - last.onward.len() + last.text.len()]
+    }
+}
+
 pub struct TermReader<'a, 's> {
     pub vocabulary: &'a Vocabulary<'a>,
     pub symbols: &'s Symbols<'s>,
@@ -80,6 +88,13 @@ impl<'a> TermReader<'a, '_> {
             terms.push(self.term(&mut cursor, joint, may_hide));
         }
         terms
+    }
+
+    /// Whether a text is a list whose items have the kinds and sizes of these.
+    pub fn is_like(&self, list: &'a str, items: &[Registers]) -> bool {
+        let sort = |item: &Registers| (item.kind, item.size);
+        let first = self.read(list).into_iter().next().map(|term| term.body);
+        matches!(first, Some(Body::List(own)) if own.iter().map(sort).eq(items.iter().map(sort)))
     }
 
     fn term(&self, cursor: &mut Cursor<'a>, joint: &'a str, may_hide: bool) -> Term<'a> {

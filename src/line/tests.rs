@@ -99,7 +99,7 @@ proptest! {
         match judge.judge(&text) {
             Verdict::Legal(halves) => {
                 let mut names = halves.iter().map(|half| reference.split(&judge.form(half.form).mnemonic).0);
-                assert!(names.contains(&reference.split(&form.mnemonic).0), "{text}");
+                assert!(names.contains(&reference.instruction(&form.mnemonic)), "{text}");
             }
             Verdict::Illegal(refusal) => assert!(matches!(refusal.fault, Fault::Rule(_)), "{text}: {}", judge.why(&refusal)),
             Verdict::NotJudged(hidden) => panic!("{text}: {hidden} is hidden"),

@@ -142,8 +142,7 @@ fn mnemonics(reference: &Reference, target: TargetId) -> FxHashMap<String, Vec<u
     let aliases = target.aliases.iter().map(|(name, alias)| (alias.of.as_str(), name.as_str())).into_group_map();
     let mut mnemonics: FxHashMap<String, Vec<usize>> = FxHashMap::default();
     for (index, form) in target.forms.iter().enumerate().sorted_by_key(|(_, form)| form.mnemonic.len()) {
-        let (instruction, suffix) = reference.split(&form.mnemonic);
-        let suffix = if suffix.is_empty() { &reference[form.encoding].suffix } else { suffix };
+        let (instruction, suffix) = (reference.instruction(&form.mnemonic), reference.full_suffix(form));
         for name in aliases.get(instruction).into_iter().flatten().chain([&instruction]) {
             for suffix in ["", suffix].into_iter().dedup() {
                 mnemonics.entry([name, suffix].concat()).or_default().push(index);

@@ -102,6 +102,10 @@ tables! {
         pub extra_bytes: bool,
         /// Several operands may have to be of this kind at once.
         pub together: bool,
+        /// Each lane has its own value, as in a vector register; the same as `together` by default.
+        pub per_lane: Option<bool>,
+        /// It is a part of a register, of so many bits.
+        pub part_bits: Option<At<u16>>,
         pub mode: Option<Text>,
         /// The targets that have it, with those that extend them; all by default.
         pub targets: Option<Vec<Text>>,

@@ -3,6 +3,7 @@
 pub mod conflicts;
 pub mod format;
 pub mod git;
+pub mod mnemonics;
 mod place;
 pub mod project;
 pub mod record;

@@ -25,6 +25,10 @@ pub struct Kind {
     pub read_only: bool,
     pub extra_bytes: bool,
     pub together: bool,
+    /// Whether each lane has its own value, as in a vector register.
+    pub per_lane: bool,
+    /// The width of one register, if it is only a part of a whole one.
+    pub part_bits: Option<u32>,
     pub mode: Option<ModeId>,
     /// Whether it is kept to some targets.
     pub is_restricted: bool,
@@ -48,7 +52,7 @@ pub enum Spelling {
     Group(Vec<KindId>),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Modifier {
     pub key: String,
     pub name: String,
@@ -143,10 +147,40 @@ pub struct Case {
     pub kinds: Vec<KindId>,
 }
 
+impl Kind {
+    pub fn is_register_file(&self) -> bool {
+        matches!(self.spelling, Spelling::Registers { .. })
+    }
+
+    /// Whether it is registers in brackets, as `[v1, v5]`.
+    pub fn is_list(&self) -> bool {
+        matches!(&self.spelling, Spelling::Named(named) if named.values().flatten().all(|name| name.starts_with('[')))
+    }
+
+    /// Whether it is a word that stands for no value, as `off` does.
+    pub fn is_placeholder(&self) -> bool {
+        matches!(self.spelling, Spelling::Samples(_)) && !self.read_only
+    }
+
+    pub fn range(&self) -> Option<Range> {
+        if let Spelling::Range(range) = self.spelling { Some(range) } else { None }
+    }
+
+    pub fn is_number(&self) -> bool {
+        let is_numeral = |sample: &String| sample.starts_with(|first: char| first.is_ascii_digit());
+        self.range().is_some() || matches!(&self.spelling, Spelling::Samples(samples) if samples.iter().all(is_numeral))
+    }
+}
+
 impl Operand {
     /// Whether it is a number that always takes its own bytes after the instruction.
     pub fn is_literal(&self) -> bool {
         self.range.is_some() && !self.bits.is_empty() && self.kinds.is_empty()
+    }
+
+    /// Whether it has a syntax of its own, as `hwreg(...)` has.
+    pub fn is_special(&self) -> bool {
+        !self.syntax.patterns.is_empty()
     }
 
     /// The kinds that it lists, in any case.

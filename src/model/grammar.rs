@@ -83,6 +83,8 @@ impl Reference {
         let tagged = slot.tags.iter().find_map(|used| best(|own| &own.tags, &used.shown));
         let float = if size == 64 { FloatFormat::F64 } else { FloatFormat::F32 };
         let plain = NumberFormat { bits: size.min(64), float, float_literals: true };
-        tagged.or_else(|| best(|own| &own.mnemonics, self.split(&form.mnemonic).0)).map_or(plain, |(_, format)| format)
+        tagged
+            .or_else(|| best(|own| &own.mnemonics, self.instruction(&form.mnemonic)))
+            .map_or(plain, |(_, format)| format)
     }
 }

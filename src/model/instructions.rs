@@ -28,7 +28,7 @@ impl Instructions {
         let forms = reference.targets.iter().map(|target| {
             let mut forms: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
             for (index, form) in target.forms.iter().enumerate() {
-                forms.entry(reference.split(&form.mnemonic).0).or_default().push(index);
+                forms.entry(reference.instruction(&form.mnemonic)).or_default().push(index);
             }
             let sorted = forms.into_iter().map(|(name, mut indexes)| {
                 indexes.sort_by_key(|&index| target.forms[index].anchor.len());

@@ -7,7 +7,9 @@ mod facts;
 mod fingerprint;
 mod grammar;
 mod instructions;
+mod kinds;
 mod layout;
+mod mnemonics;
 mod overview;
 mod pattern;
 mod record;
@@ -37,8 +39,8 @@ use crate::source::Span;
 use crate::words::did_you_mean;
 use anyhow::{Result, anyhow};
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
-use std::sync::OnceLock;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::{Arc, OnceLock};
 
 macro_rules! ids {
     ($($id:ident indexes $field:ident: $item:ty, listed by $all:ident;)*) => {$(
@@ -215,13 +217,20 @@ impl Reference {
     pub fn can_hold(&self, shape: &Shape, condition: &Condition) -> bool {
         match condition {
             Condition::Modifier(word) => self.modifier_in(shape, word).is_some(),
-            Condition::Operand { name, kind, .. } if name == ANY_OPERAND => {
-                shape.slots.iter().any(|slot| self.may_be(slot, *kind))
+            Condition::Operand { name, kind, is } => {
+                let mut named = shape.slots.iter().filter(|slot| slot.name == *name || name == ANY_OPERAND);
+                named.any(|slot| !is || self.may_be(slot, *kind))
             }
-            Condition::Operand { name, .. } => shape.slots.iter().any(|slot| slot.name == *name),
             // A target's operands have only the cases of its own modes and GPUs.
             Condition::Mode(_) | Condition::Gpu(_) => true,
         }
+    }
+
+    /// One form of each shape, encoding and suffix, from all targets.
+    pub fn distinct_forms(&self) -> impl Iterator<Item = &Form> {
+        let mut seen = FxHashSet::default();
+        let forms = self.targets.iter().flat_map(|target| &target.forms);
+        forms.filter(move |form| seen.insert((Arc::as_ptr(&form.shape), form.encoding, self.suffix(&form.mnemonic))))
     }
 
     /// The targets that have a form from this one's line.
@@ -233,8 +242,7 @@ impl Reference {
 
     /// The shape's modifier that has this word's keyword.
     pub fn modifier_in(&self, shape: &Shape, word: &str) -> Option<ModifierId> {
-        let mut listed = shape.modifiers.iter().map(|used| used.modifier);
-        listed.find(|&id| self[id].syntax.keywords().any(|own| own == keyword(word)))
+        shape.modifier_ids().find(|&id| self[id].syntax.keywords().any(|own| own == keyword(word)))
     }
 
     /// The target with this name, former name or GPU, in any letter case.
@@ -255,55 +263,11 @@ impl Reference {
         })
     }
 
-    /// A mnemonic as its instruction and its encoding suffix, which may be empty.
-    pub fn split<'a>(&self, mnemonic: &'a str) -> (&'a str, &'a str) {
-        let mut bases = self.settings.suffixes.iter().filter_map(|suffix| mnemonic.strip_suffix(suffix.as_str()));
-        mnemonic.split_at(bases.find(|base| !base.is_empty()).map_or(mnemonic.len(), str::len))
-    }
-
     pub fn access(&self, slot: &Slot) -> Access {
         match self[slot.operand].role {
             _ if slot.tags.iter().any(|used| self[used.tag].is_read_and_written) => Access::ReadAndWritten,
             Role::Input => Access::Read,
             Role::Output => Access::Written,
-        }
-    }
-
-    /// The kinds of a group, or else the kind itself.
-    pub fn members<'a>(&'a self, id: &'a KindId) -> &'a [KindId] {
-        if let Spelling::Group(members) = &self[*id].spelling { members } else { std::slice::from_ref(id) }
-    }
-
-    /// The kinds with groups opened, in order and each once.
-    pub fn plain_kinds(&self, kinds: &[KindId]) -> Vec<KindId> {
-        let mut plain = Vec::new();
-        for id in kinds {
-            for member in self.members(id) {
-                if !plain.contains(member) {
-                    plain.push(*member);
-                }
-            }
-        }
-        plain
-    }
-
-    /// What the first register of a tuple must be a multiple of.
-    pub fn alignment(&self, target: TargetId, kind: KindId, registers: u32) -> u32 {
-        let Spelling::Registers { align, .. } = self[kind].spelling else { return 1 };
-        registers.next_power_of_two().min(self[target].align.get(&kind).copied().unwrap_or(align))
-    }
-
-    /// The multiple at which an operand starts when it is of this kind and as long as it can be.
-    pub fn operand_alignment(&self, target: TargetId, operand: &Operand, kind: KindId) -> u32 {
-        let unit = self.settings.unit_bits;
-        let sizes = operand.bits.iter().copied().chain(operand.cases.iter().filter_map(|case| case.bits));
-        // A mask of four bits is the widest that `per_bit` is used with.
-        let counted = operand.cases.iter().filter_map(|case| case.per_bit).map(|bits| 4 * bits);
-        let added: u32 = operand.cases.iter().filter_map(|case| case.add).sum();
-        let registers = (sizes.chain(counted).max().unwrap_or(unit) + added).div_ceil(unit);
-        match self[kind].spelling {
-            Spelling::Registers { .. } => operand.align.unwrap_or_else(|| self.alignment(target, kind, registers)),
-            _ => 1,
         }
     }
 

@@ -132,7 +132,7 @@ impl Reference {
 
     /// The target's rules that name the form's encoding and instruction.
     pub(super) fn rules_naming(&self, target: TargetId, form: &Form) -> Vec<RuleId> {
-        let instruction = self.split(&form.mnemonic).0;
+        let instruction = self.instruction(&form.mnemonic);
         let named =
             self[target].rules.iter().copied().filter(|&id| self[id].names(form.encoding, instruction)).collect_vec();
         named.iter().copied().filter(|id| !named.iter().any(|&other| self[other].replaces.contains(id))).collect()

@@ -136,7 +136,17 @@ impl Target {
     }
 }
 
+impl Form {
+    pub fn with(&self, mnemonic: &str, shape: Shape) -> Self {
+        Self { mnemonic: mnemonic.into(), shape: Arc::new(shape), ..self.clone() }
+    }
+}
+
 impl Shape {
+    pub fn modifier_ids(&self) -> impl Iterator<Item = ModifierId> + Clone {
+        self.modifiers.iter().map(|used| used.modifier)
+    }
+
     pub fn subjects(&self) -> impl Iterator<Item = Subject> {
         self.slots.iter().flat_map(|slot| {
             let tags = slot.tags.iter().map(|used| Subject::Tag(used.tag));

@@ -40,7 +40,7 @@ pub fn changes(canvas: &Canvas, old: TargetId, new: TargetId) -> Rendered<String
     let reference = canvas.reference;
     let diff = Diff::between(canvas.renderer.side(old), canvas.renderer.side(new), &Filter::default());
     let lines = diff.summary.iter().map(|line| {
-        let instructions = line.mnemonics.iter().unique_by(|mnemonic| reference.split(mnemonic).0);
+        let instructions = line.mnemonics.iter().unique_by(|mnemonic| reference.instruction(mnemonic));
         LineView {
             text: &line.text,
             count: line.mnemonics.len(),
@@ -108,7 +108,7 @@ pub fn data(canvas: &Canvas, id: TargetId) -> String {
         });
         (
             mnemonic,
-            (reference.split(mnemonic).0.len(), short_id(fingerprint(&side.syntaxes(mnemonic))), forms.collect()),
+            (reference.instruction(mnemonic).len(), short_id(fingerprint(&side.syntaxes(mnemonic))), forms.collect()),
         )
     });
     let mnemonics = mnemonics.collect();

@@ -137,7 +137,7 @@ impl<'a, 'r> Canvas<'a, 'r> {
 
     /// For a mnemonic with or without its suffix.
     pub fn instruction_href(&self, mnemonic: &str) -> String {
-        self.href(&plan::instruction_path(self.reference, self.reference.split(mnemonic).0))
+        self.href(&plan::instruction_path(self.reference, self.reference.instruction(mnemonic)))
     }
 
     /// For scripts: a link to an instruction, with `*` for its name.

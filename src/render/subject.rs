@@ -135,7 +135,7 @@ fn uses(reference: &Reference, target: &Target) -> Uses {
     let mut seen = FxHashSet::default();
     // The plainest form of an instruction stands for it.
     for (index, form) in target.forms.iter().enumerate().sorted_by_key(|(_, form)| form.anchor.len()) {
-        let instruction = reference.split(&form.mnemonic).0;
+        let instruction = reference.instruction(&form.mnemonic);
         for subject in form.shape.subjects().filter(|&subject| seen.insert((subject, instruction))) {
             uses.entry(subject).or_default().push(index);
         }

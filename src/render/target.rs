@@ -231,7 +231,8 @@ fn aliases<'a>(reference: &'a Reference, target: &'a Target) -> Vec<AliasRow<'a>
         .filter(|_| !target.aliases.is_empty())
         .sorted_by_key(|form| std::cmp::Reverse(form.anchor.len()));
     // The shortest anchor of each instruction comes last, and stays.
-    let anchors: FxHashMap<&str, &str> = forms.map(|form| (reference.split(&form.mnemonic).0, &*form.anchor)).collect();
+    let anchors: FxHashMap<&str, &str> =
+        forms.map(|form| (reference.instruction(&form.mnemonic), &*form.anchor)).collect();
     let row = |(name, alias): (&'a String, &'a Alias)| AliasRow {
         name,
         of: Anchor { text: &alias.of, href: format!("#{}", anchors[alias.of.as_str()]) },

@@ -82,6 +82,8 @@ fn kind(scope: &Scope, key: &str, span: Span, raw: &format::Kind) -> Kind {
         read_only: raw.read_only,
         extra_bytes: raw.extra_bytes,
         together: raw.together,
+        per_lane: raw.per_lane.unwrap_or(raw.together),
+        part_bits: raw.part_bits.as_ref().map(|bits| scope.bits(bits)),
         mode: raw.mode.as_ref().and_then(|mode| scope.find(&names.modes, mode)).map(ModeId),
         is_restricted: raw.targets.is_some(),
         not_on: scope.gpus(&raw.not_on),

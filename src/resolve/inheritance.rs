@@ -128,7 +128,7 @@ fn inherit(target: &mut Target, parent: Target) {
 }
 
 fn check_aliases(names: &Names, reference: &Reference, target: &mut Target) {
-    let instructions: FxHashSet<&str> = target.forms.iter().map(|form| reference.split(&form.mnemonic).0).collect();
+    let instructions: FxHashSet<&str> = target.forms.iter().map(|form| reference.instruction(&form.mnemonic)).collect();
     for (name, alias) in &target.aliases {
         if !instructions.contains(alias.of.as_str()) {
             names.unknown(&format!("{} instruction", target.name), &alias.of, alias.span, instructions.iter().copied());

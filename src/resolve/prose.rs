@@ -84,7 +84,7 @@ impl Checker<'_> {
             let targets = self.reference.targets.iter();
             let mnemonics = targets.clone().flat_map(|target| &target.forms).map(|form| &*form.mnemonic);
             let aliases = targets.flat_map(|target| target.aliases.keys()).map(String::as_str);
-            mnemonics.chain(aliases).map(|name| self.reference.split(name).0).collect()
+            mnemonics.chain(aliases).map(|name| self.reference.instruction(name)).collect()
         })
     }
 

@@ -47,7 +47,7 @@ fn unused_definitions(names: &Names, reference: &Reference) {
     let is_binding = |&id: &RuleId| {
         let mut owners = reference.target_ids().filter(|&target| reference[target].rules.contains(&id));
         let binds = |form: &Form| {
-            reference[id].names(form.encoding, reference.split(&form.mnemonic).0)
+            reference[id].names(form.encoding, reference.instruction(&form.mnemonic))
                 && reference.rule_slots(id, form).is_some()
         };
         owners.any(|target| reference[target].forms.iter().any(binds))

@@ -59,7 +59,7 @@ fn point_to_facts(judge: &Judge, refusal: &Refusal, out: &mut String) {
     let Some(form) = refusal.form.map(|index| judge.form(index)) else { return };
     let path = match refusal.slot {
         Some(slot) => plan::subject_path(reference, judge.target, Subject::Operand(form.shape.slots[slot].operand)),
-        None => plan::instruction_path(reference, reference.split(&form.mnemonic).0),
+        None => plan::instruction_path(reference, reference.instruction(&form.mnemonic)),
     };
     write_page(
         out,
@@ -70,7 +70,7 @@ fn point_to_facts(judge: &Judge, refusal: &Refusal, out: &mut String) {
 
 fn explain(judge: &Judge, half: &Match, out: &mut String) {
     let (reference, form) = (judge.reference, judge.form(half.form));
-    let instruction = reference.split(&form.mnemonic).0;
+    let instruction = reference.instruction(&form.mnemonic);
     let _ = writeln!(out, "\n  {STRONG}{}{STRONG:#} in {}", form.mnemonic, reference[form.encoding].name);
     let operands = half
         .operands

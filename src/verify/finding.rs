@@ -1,10 +1,11 @@
 //! What a check found, and the words for it.
 
-use super::choices::Ask;
-use super::examine::Trial;
-use super::questions::Expect;
-use crate::model::{Claim, ClaimSort, Form, Part, Reference};
+use super::trial::{FormExample, Trial};
+use crate::assembler::Answer;
+use crate::line::write::Line;
+use crate::model::{Claim, Reference};
 use crate::source::Span;
+use indexmap::IndexMap;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -55,43 +56,72 @@ pub struct Finding {
     pub form: Option<usize>,
     pub gpus: Vec<String>,
     pub span: Option<Span>,
-    pub line: String,
-    pub features: String,
+    pub line: Line,
     pub words: String,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Tally {
+    pub passed: usize,
+    /// Findings that an exception explains.
+    pub excepted: usize,
+    pub findings: Vec<Finding>,
 }
 
 impl Finding {
     pub fn new(fault: Fault, subject: impl Into<Subject>, mnemonic: &str, span: impl Into<Option<Span>>) -> Self {
+        let (form, gpus, line, words) = Default::default();
         Self {
             fault,
             subject: subject.into(),
             mnemonic: mnemonic.to_owned(),
-            form: None,
-            gpus: Vec::new(),
+            form,
+            gpus,
             span: span.into(),
-            line: String::new(),
-            features: String::new(),
-            words: String::new(),
+            line,
+            words,
         }
     }
 
+    /// One that takes the form's example away.
+    pub fn of_form(fault: Fault, subject: impl Into<Subject>, FormExample { index, form, .. }: &FormExample) -> Self {
+        Self { form: Some(*index), ..Self::new(fault, subject, &form.mnemonic, form.span) }
+    }
+
     pub fn shown_by(self, trial: &Trial) -> Self {
-        let fault = if *trial.answer == super::Answer::Crashed { Fault::Crash } else { self.fault };
-        Self {
-            fault,
-            line: trial.line.text.clone(),
-            features: trial.line.features.clone(),
-            words: trial.answer.words(),
-            ..self
+        let fault = if *trial.answer == Answer::Crashed { Fault::Crash } else { self.fault };
+        Self { fault, line: trial.line.clone(), words: trial.answer.words(), ..self }
+    }
+
+    pub fn saying(self, words: impl Into<String>) -> Self {
+        Self { words: words.into(), ..self }
+    }
+}
+
+impl Tally {
+    /// Counts a check as passed unless it found something.
+    pub fn count(&mut self, finding: Option<Finding>) {
+        self.passed += usize::from(finding.is_none());
+        self.findings.extend(finding);
+    }
+
+    pub fn add(&mut self, other: Tally, gpu: &str) {
+        self.passed += other.passed;
+        self.findings.extend(other.findings.into_iter().map(|own| Finding { gpus: vec![gpu.to_owned()], ..own }));
+    }
+
+    /// Makes one finding of those that differ only in their GPU.
+    pub fn merge_gpus(&mut self) {
+        let mut merged: IndexMap<_, Finding> = IndexMap::new();
+        for finding in self.findings.drain(..) {
+            let key = (finding.fault, finding.subject.clone(), finding.mnemonic.clone(), finding.span);
+            merged.entry(key).and_modify(|first| first.gpus.extend(finding.gpus.clone())).or_insert(finding);
         }
+        self.findings = merged.into_values().collect();
     }
 }
 
 impl Fault {
-    pub fn of(expect: Expect) -> Self {
-        if expect == Expect::No { Self::Missing } else { Self::Refused }
-    }
-
     pub fn words(self) -> &'static str {
         match self {
             Self::Refused => "is listed, but does not assemble",
@@ -102,29 +132,5 @@ impl Fault {
             Self::UnneededException => "has an exception that is no longer needed",
             Self::NotChecked => "is not checked, since the facts do not say how to write it",
         }
-    }
-}
-
-/// The claim that a question tests.
-pub fn claim(reference: &Reference, form: &Form, ask: &Ask) -> Claim {
-    let name = |slot: usize| Part::Text(form.shape.slots[slot].name.clone());
-    let operand = |slot: usize| &reference[form.shape.slots[slot].operand];
-    let when = |slot: usize, case: usize| Part::Conditions(operand(slot).cases[case].when.clone());
-    match *ask {
-        Ask::Kind { slot, kind } | Ask::Value { slot, kind: Some(kind), .. } => {
-            ClaimSort::Kind.about([Part::Kinds(vec![kind]), name(slot)])
-        }
-        Ask::Value { slot, ref text, .. } => ClaimSort::Value.about([Part::Text(text.clone()), name(slot)]),
-        Ask::Size { slot, bits } => ClaimSort::Size.about([Part::Size(bits), name(slot)]),
-        Ask::Case { slot, case } => ClaimSort::Case.about([name(slot), when(slot, case)]),
-        Ask::Regardless { slot, case } => {
-            ClaimSort::KindsInCase.about([name(slot), Part::Kinds(operand(slot).kinds.clone()), when(slot, case)])
-        }
-        Ask::Omitted { slot } => ClaimSort::WithoutOperand.about([name(slot)]),
-        Ask::Misaligned { kind, .. } => ClaimSort::Unaligned.about([Part::Kinds(vec![kind])]),
-        Ask::Wrap { slot, modifier, .. } => ClaimSort::Wrap.about([Part::Modifier(modifier), name(slot)]),
-        Ask::Modifier { modifier, .. } => ClaimSort::Modifier.about([Part::Modifier(modifier)]),
-        Ask::Without { modifier } => ClaimSort::WithoutModifier.about([Part::Modifier(modifier)]),
-        Ask::Alias(_) => ClaimSort::Alias.into(),
     }
 }

@@ -1,74 +1,62 @@
 //! Proves layouts: decoding an example's bytes must give its opcode and the registers in its text.
 
-use super::examine::{Trial, Verdict};
-use super::finding::{Fault, Finding};
+use super::finding::{Fault, Finding, Tally};
+use super::trial::FormExample;
 use crate::line::write::Speller;
-use crate::model::{ClaimSort, Field, FieldUse, Form, LayoutId, Reference, TargetId};
+use crate::model::{ClaimSort, Field, FieldUse, Layout};
 use rustc_hash::FxHashMap;
 
-/// What is wrong with the layout of an example, if anything. A target with no layouts claims nothing.
-pub fn disagreement(speller: Speller, form: &Form, example: &Trial) -> Option<String> {
-    let reference = speller.reference;
-    let bytes = example.answer.bytes().filter(|_| !reference[speller.target].layouts.is_empty())?;
-    let Some(layout) = reference.layout_of(speller.target, form, bytes).map(|id| &reference[id]) else {
-        return Some(format!("no layout has the fixed bits of {}", hex::encode(bytes)));
-    };
-    let registers = speller.spell(form, &example.choice)?.registers;
+/// A target with no layouts claims nothing.
+pub fn check(speller: Speller, examples: &[FormExample], tally: &mut Tally) {
+    let (reference, mut owners) = (speller.reference, FxHashMap::default());
+    for example in examples.iter().filter(|_| !reference[speller.target].layouts.is_empty()) {
+        let (form, bytes) = (&example.form, example.trial.answer.bytes().unwrap_or_default());
+        let finding = |sort: ClaimSort, words: String| {
+            Finding::of_form(Fault::Layout, sort, example).shown_by(&example.trial).saying(words)
+        };
+        let Some(id) = reference.layout_of(speller.target, form, bytes) else {
+            tally.count(Some(finding(
+                ClaimSort::Layout,
+                format!("no layout has the fixed bits of {}", hex::encode(bytes)),
+            )));
+            continue;
+        };
+        let layout = &reference[id];
+        tally.count(disagreement(speller, layout, example, bytes).map(|words| finding(ClaimSort::Layout, words)));
+        // Two instructions with one opcode show a wrong field.
+        let owner = *owners.entry((id, layout.opcode(bytes))).or_insert(&form.mnemonic);
+        if *owner != form.mnemonic {
+            tally
+                .findings
+                .push(finding(ClaimSort::Opcode, format!("layout {} gives it the opcode of {owner}", layout.key)));
+        }
+    }
+}
+
+fn disagreement(speller: Speller, layout: &Layout, example: &FormExample, bytes: &[u8]) -> Option<String> {
+    let (form, key) = (&example.form, &layout.key);
+    let registers = speller.spell(form, &example.trial.choice)?.registers;
     // Whatever follows the layout can only be a literal, and that needs an operand to ask for it.
-    let has_value = registers.len() < form.shape.slots.len() || !reference[form.encoding].lines.is_empty();
+    let has_value = registers.len() < form.shape.slots.len() || !speller.reference[form.encoding].lines.is_empty();
     if bytes.len() * 8 > layout.bits as usize && !has_value {
-        return Some(format!(
-            "layout {} has {} bits, and the machine code {}",
-            layout.key,
-            layout.bits,
-            bytes.len() * 8
-        ));
+        return Some(format!("layout {key} has {} bits, and the machine code {}", layout.bits, bytes.len() * 8));
     }
     let mut unused: Vec<&Field> = layout.fields.iter().collect();
     for register in registers {
-        let name = &form.shape.slots[register.slot].name;
-        let holds_it = |field: &&Field| match &field.holds {
-            FieldUse::Register { operands, codes } => {
-                let mut codes = codes.iter().filter(|(kind, ..)| *kind == register.kind);
-                operands.contains(name)
-                    && codes.any(|(_, scale, offset)| u64::from(register.number) / scale + offset == field.read(bytes))
-            }
-            _ => false,
+        let (name, number) = (&form.shape.slots[register.slot].name, register.number);
+        let holds_it = |field: &&Field| {
+            let FieldUse::Register { operands, codes } = &field.holds else { return false };
+            let mut codes = codes.iter().filter(|(kind, ..)| *kind == register.kind);
+            operands.contains(name)
+                && codes.any(|(_, scale, offset)| u64::from(number) / scale + offset == field.read(bytes))
         };
-        match unused.iter().position(holds_it) {
-            Some(index) => drop(unused.remove(index)),
-            None => {
-                return Some(format!(
-                    "no field of layout {} holds {name}, register {}, in {}",
-                    layout.key,
-                    register.number,
-                    hex::encode(bytes)
-                ));
-            }
-        }
+        let Some(index) = unused.iter().position(holds_it) else {
+            return Some(format!(
+                "no field of layout {key} holds {name}, register {number}, in {}",
+                hex::encode(bytes)
+            ));
+        };
+        unused.remove(index);
     }
     None
-}
-
-/// Forms that decode to the opcode of another instruction, or to two opcodes, show a wrong field.
-pub fn shared_opcodes(reference: &Reference, target: TargetId, examples: &[Verdict]) -> Vec<Finding> {
-    let mut owners: FxHashMap<(LayoutId, Option<u64>), &Form> = FxHashMap::default();
-    let mut findings = Vec::new();
-    for (index, (form, example)) in reference[target].forms.iter().zip(examples).enumerate() {
-        let Some((trial, bytes)) = example.holding().and_then(|trial| Some((trial, trial.answer.bytes()?))) else {
-            continue;
-        };
-        let Some(layout) = reference.layout_of(target, form, bytes) else { continue };
-        let opcode = reference[layout].opcode(bytes);
-        let owner = *owners.entry((layout, opcode)).or_insert(form);
-        if owner.mnemonic != form.mnemonic {
-            let words = format!("layout {} gives it the opcode of {}", reference[layout].key, owner.mnemonic);
-            findings.push(Finding {
-                form: Some(index),
-                words,
-                ..Finding::new(Fault::Layout, ClaimSort::Opcode, &form.mnemonic, form.span).shown_by(trial)
-            });
-        }
-    }
-    findings
 }

@@ -1,8 +1,9 @@
 //! Assembles the examples in the prose.
 
-use super::Tally;
-use super::assembler::{Assembler, Machine};
-use super::finding::{Fault, Finding};
+use super::finding::{Fault, Finding, Tally};
+use crate::assembler::{Assembler, Machine};
+use crate::line::printed::split_mnemonic;
+use crate::line::write::Line;
 use crate::model::{ClaimSort, Reference, Subject, TargetId, Topic};
 use crate::prose::{self, Piece};
 use crate::source::{Sources, Span};
@@ -50,37 +51,27 @@ impl Listing {
 
     pub fn check(
         &self,
-        reference: &Reference,
-        sources: &Sources,
-        assembler: &Assembler,
+        (reference, sources): (&Reference, &Sources),
+        assembler: &dyn Assembler,
         target: TargetId,
-    ) -> Result<Tally> {
-        let mut tally = Tally::default();
-        let error_on = |gpu: &String| assembler.assemble_program(Machine { gpu, features: "" }, &self.code);
-        if self.targets.is_empty() {
-            for gpu in reference.targets.iter().rev().filter_map(|other| other.processors.first()) {
-                if assembler.unknown(gpu)?.is_none() && error_on(gpu)?.is_none() {
-                    return Ok(Tally { passed: 1, ..tally });
-                }
+        tally: &mut Tally,
+    ) -> Result<()> {
+        let machine = |gpu| Machine { gpu, features: "" };
+        let any_gpu = reference.targets.iter().rev().filter_map(|other| other.processors.first());
+        for machine in any_gpu.filter(|_| self.targets.is_empty()).map(|gpu| machine(gpu)) {
+            if assembler.why_unsupported(machine)?.is_none() && assembler.first_error(machine, &self.code)?.is_none() {
+                tally.count(None);
+                return Ok(());
             }
         }
         for gpu in &reference[target].processors {
-            let findings = error_on(gpu)?.map(|(index, answer)| {
+            tally.count(assembler.first_error(machine(gpu), &self.code)?.map(|(index, answer)| {
                 let line = self.code.lines().nth(index).unwrap_or_default().trim();
                 let span = self.span.map(|span| sources.narrow(span, line));
-                let finding =
-                    Finding::new(Fault::Refused, ClaimSort::ProseExample, line.split(' ').next().unwrap_or(line), span);
-                Finding { line: line.to_owned(), words: answer.words(), ..finding }
-            });
-            tally.add(
-                Tally {
-                    passed: usize::from(findings.is_none()),
-                    findings: findings.into_iter().collect(),
-                    ..Tally::default()
-                },
-                gpu,
-            );
+                let finding = Finding::new(Fault::Refused, ClaimSort::ProseExample, split_mnemonic(line).0, span);
+                Finding { line: Line::new(line, ""), gpus: vec![gpu.clone()], ..finding.saying(answer.words()) }
+            }));
         }
-        Ok(tally)
+        Ok(())
     }
 }

@@ -1,15 +1,16 @@
 //! The report of `verify`: findings by cause, and counts by target.
 
-use super::Outcome;
-use super::finding::Fault;
+use super::finding::{Fault, Finding};
 use super::lines::{Agreement, Agreements};
+use super::target::Checked;
 use crate::json::SCHEMA;
-use crate::model::Reference;
+use crate::model::{Reference, Target, TargetId};
 use crate::source::Sources;
 use crate::style::{BAD, CHANGED, FAINT, GOOD, STRONG};
 use crate::words::count;
 use itertools::Itertools;
 use serde::Serialize;
+use std::collections::BTreeMap;
 use std::fmt;
 
 /// How many findings of one cause the text shows in full. The rest are only named.
@@ -56,44 +57,47 @@ struct Instance {
     message: String,
 }
 
+impl TargetReport {
+    fn new(reference: &Reference, sources: &Sources, target: &Target, checked: &Checked) -> Self {
+        let mut causes: BTreeMap<(Fault, String), Vec<Instance>> = BTreeMap::new();
+        for finding in checked.tally.findings.iter().sorted_by_key(|own| (own.span, &own.mnemonic)) {
+            let cause = (finding.fault, finding.subject.text(reference));
+            causes.entry(cause).or_default().push(Instance::new(sources, finding));
+        }
+        let unwritable = checked.tally.findings.iter().filter(|finding| finding.fault == Fault::NotChecked).count();
+        Self {
+            name: target.name.clone(),
+            gpus: target.processors.clone(),
+            passed: checked.tally.passed,
+            failed: checked.tally.findings.len() - unwritable,
+            not_checked: if checked.error.is_some() { target.forms.len() } else { unwritable },
+            excepted: checked.tally.excepted,
+            error: checked.error.clone(),
+            verdicts: checked.agreements,
+            causes: causes.into_iter().map(|((fault, subject), findings)| Cause { fault, subject, findings }).collect(),
+        }
+    }
+}
+
+impl Instance {
+    fn new(sources: &Sources, finding: &Finding) -> Self {
+        let content = finding.span.map(|span| &sources.text(span.file)[sources.first_line_of(span)]);
+        Self {
+            mnemonic: finding.mnemonic.clone(),
+            gpus: finding.gpus.iter().unique().cloned().collect(),
+            file: finding.span.map(|span| sources.name(span).to_owned()),
+            line: finding.span.map(|span| sources.line(span)),
+            content: content.unwrap_or_default().split_whitespace().join(" "),
+            assembly: finding.line.text.clone(),
+            features: finding.line.features.clone(),
+            message: finding.words.clone(),
+        }
+    }
+}
+
 impl Report {
-    pub fn new(reference: &Reference, sources: &Sources, assembler: &str, outcomes: &[Outcome]) -> Self {
-        let targets = outcomes.iter().map(|outcome| {
-            let target = &reference[outcome.target];
-            let findings = outcome.tally.findings.iter().map(|finding| (finding.subject.text(reference), finding));
-            let findings =
-                findings.sorted_by_key(|(subject, found)| (found.fault, subject.clone(), found.span, &found.mnemonic));
-            let causes = findings.chunk_by(|(subject, finding)| (finding.fault, subject.clone()));
-            let causes = causes.into_iter().map(|((fault, subject), findings)| {
-                let instances = findings.map(|(_, finding)| Instance {
-                    mnemonic: finding.mnemonic.clone(),
-                    gpus: finding.gpus.iter().unique().cloned().collect(),
-                    file: finding.span.map(|span| sources.name(span).to_owned()),
-                    line: finding.span.map(|span| sources.line(span)),
-                    content: finding
-                        .span
-                        .iter()
-                        .flat_map(|&span| sources.text(span.file)[sources.first_line_of(span)].split_whitespace())
-                        .join(" "),
-                    assembly: finding.line.clone(),
-                    features: finding.features.clone(),
-                    message: finding.words.clone(),
-                });
-                Cause { fault, subject, findings: instances.collect() }
-            });
-            let unwritable = outcome.tally.findings.iter().filter(|finding| finding.fault == Fault::NotChecked).count();
-            TargetReport {
-                name: target.name.clone(),
-                gpus: target.processors.clone(),
-                passed: outcome.tally.passed,
-                failed: outcome.tally.findings.len() - unwritable,
-                not_checked: if outcome.error.is_some() { target.forms.len() } else { unwritable },
-                excepted: outcome.tally.excepted,
-                error: outcome.error.clone(),
-                verdicts: outcome.agreements,
-                causes: causes.collect(),
-            }
-        });
+    pub fn new(reference: &Reference, sources: &Sources, assembler: &str, all: &BTreeMap<TargetId, Checked>) -> Self {
+        let targets = all.iter().map(|(&id, checked)| TargetReport::new(reference, sources, &reference[id], checked));
         Self { schema: SCHEMA, assembler: assembler.to_owned(), targets: targets.collect() }
     }
 
@@ -120,13 +124,8 @@ impl Cause {
     fn write(&self, out: &mut fmt::Formatter<'_>, target: &TargetReport) -> fmt::Result {
         let colour = if self.fault == Fault::NotChecked { CHANGED } else { BAD };
         let times = count(self.findings.len(), "finding");
-        writeln!(
-            out,
-            "{colour}{}:{colour:#} {STRONG}{}{STRONG:#} {} ({times})",
-            target.name,
-            self.subject,
-            self.fault.words()
-        )?;
+        let (name, subject, fault) = (&target.name, &self.subject, self.fault.words());
+        writeln!(out, "{colour}{name}:{colour:#} {STRONG}{subject}{STRONG:#} {fault} ({times})")?;
         for found in self.findings.iter().take(SHOWN_IN_FULL) {
             if let Some((file, line)) = found.file.as_ref().zip(found.line) {
                 writeln!(out, "  {file}:{line}: {FAINT}{}{FAINT:#}", found.content)?;
@@ -134,25 +133,18 @@ impl Cause {
             let is_partial = !found.gpus.is_empty() && found.gpus.len() < target.gpus.len();
             let gpus = if is_partial { format!(" (on {})", found.gpus.join(", ")) } else { String::new() };
             if !found.assembly.is_empty() {
-                writeln!(
-                    out,
-                    "    {}{}",
-                    found.assembly,
-                    if found.features.is_empty() { String::new() } else { format!("  ; {}", found.features) }
-                )?;
+                let features =
+                    if found.features.is_empty() { String::new() } else { format!("  ; {}", found.features) };
+                writeln!(out, "    {}{features}", found.assembly)?;
             }
             if !found.message.is_empty() {
                 writeln!(out, "    {colour}{}{colour:#}{gpus}", found.message)?;
             }
         }
-        for (index, names) in self.findings.get(SHOWN_IN_FULL..).unwrap_or_default().chunks(NAMES_PER_LINE).enumerate()
-        {
-            writeln!(
-                out,
-                "  {} {}",
-                if index == 0 { "also" } else { "    " },
-                names.iter().map(|found| &found.mnemonic).join(" ")
-            )?;
+        let rows = self.findings.get(SHOWN_IN_FULL..).unwrap_or_default().chunks(NAMES_PER_LINE);
+        for (index, row) in rows.enumerate() {
+            let lead = if index == 0 { "also" } else { "" };
+            writeln!(out, "  {lead:4} {}", row.iter().map(|found| &found.mnemonic).join(" "))?;
         }
         writeln!(out)
     }

@@ -1,80 +1,101 @@
 //! Asks the assembler about one GPU, and never twice about one line.
 
-use super::assembler::{Answer, Assembler, Machine};
+use crate::assembler::{Answer, Assembler, Code, Machine, Reason};
 use crate::line::write::Line;
 use anyhow::Result;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
-use std::sync::Arc;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::borrow::Borrow;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub struct Session<'a> {
-    pub assembler: &'a Assembler,
-    pub gpu: &'a str,
-    answers: FxHashMap<Line, Arc<Answer>>,
-    /// By features and machine code. None where it does not decode as it is.
-    decoded: FxHashMap<String, FxHashMap<Vec<u8>, Option<Arc<Answer>>>>,
-    can_disassemble: Option<bool>,
+    assembler: &'a dyn Assembler,
+    pub gpu: String,
+    pub can_disassemble: bool,
+    answers: Mutex<FxHashMap<Line, Arc<Answer>>>,
 }
 
 impl<'a> Session<'a> {
-    pub fn new(assembler: &'a Assembler, gpu: &'a str) -> Self {
-        Self { assembler, gpu, answers: FxHashMap::default(), decoded: FxHashMap::default(), can_disassemble: None }
+    pub fn new(assembler: &'a dyn Assembler, gpu: &str) -> Result<Self> {
+        Ok(Self {
+            assembler,
+            gpu: gpu.to_owned(),
+            can_disassemble: assembler.can_disassemble(gpu)?,
+            answers: Mutex::default(),
+        })
     }
 
-    pub fn ask(&mut self, lines: &[&Line]) -> Result<Vec<Arc<Answer>>> {
-        let new = lines
-            .iter()
-            .filter(|line| !self.answers.contains_key(**line))
-            .unique_with_hasher(rustc_hash::FxBuildHasher);
-        for (features, lines) in new.into_group_map_by(|line| &line.features) {
+    fn answers(&self) -> MutexGuard<'_, FxHashMap<Line, Arc<Answer>>> {
+        self.answers.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// An answer for each line. Starting the assembler is slow, so callers ask about many lines at once.
+    pub fn ask(&self, lines: impl IntoIterator<Item = impl Borrow<Line>>) -> Result<Vec<Arc<Answer>>> {
+        let lines = lines.into_iter().collect_vec();
+        let lines: Vec<&Line> = lines.iter().map(Borrow::borrow).collect();
+        let new = lines.iter().copied().filter(|line| !self.answers().contains_key(*line));
+        for (features, lines) in new.unique_with_hasher(FxBuildHasher).into_group_map_by(|line| &line.features) {
             let texts = lines.iter().map(|line| line.text.as_str()).collect_vec();
-            let answers = self.assembler.assemble(Machine { gpu: self.gpu, features }, &texts)?;
-            self.answers
-                .extend(lines.into_iter().zip(answers).map(|(line, answer)| (Line::clone(line), Arc::new(answer))));
+            let answers = self.assembler.assemble(Machine { gpu: &self.gpu, features }, &texts)?;
+            self.answers().extend(lines.into_iter().cloned().zip(answers.into_iter().map(Arc::new)));
         }
-        Ok(lines.iter().map(|line| self.answers[*line].clone()).collect())
+        let answers = self.answers();
+        Ok(lines.iter().map(|line| answers[*line].clone()).collect())
+    }
+
+    /// The answers in the same rows as their lines.
+    pub fn ask_rows(&self, rows: &[Vec<Line>]) -> Result<Vec<Vec<Arc<Answer>>>> {
+        let mut answers = self.ask(rows.iter().flatten())?.into_iter();
+        Ok(rows.iter().map(|row| answers.by_ref().take(row.len()).collect()).collect())
+    }
+
+    /// The items whose line gets an answer that passes a test.
+    pub fn keep<T>(
+        &self,
+        items: Vec<T>,
+        line: impl Fn(&T) -> Line,
+        test: impl Fn(&T, &Answer) -> bool,
+    ) -> Result<Vec<T>> {
+        let answers = self.ask(items.iter().map(line))?;
+        Ok(items.into_iter().zip(answers).filter_map(|(item, answer)| test(&item, &answer).then_some(item)).collect())
     }
 
     /// The lines that the assembler crashed on, in order.
     pub fn crashed(&self) -> Vec<String> {
-        let crashed = self.answers.iter().filter(|(_, answer)| matches!(***answer, Answer::Crashed));
+        let answers = self.answers();
+        let crashed = answers.iter().filter(|(_, answer)| ***answer == Answer::Crashed);
         crashed.map(|(line, _)| line.text.clone()).sorted().collect()
     }
 
-    pub fn can_disassemble(&mut self) -> Result<bool> {
-        let can = self.can_disassemble.map_or_else(|| self.assembler.can_disassemble(self.gpu), Ok)?;
-        Ok(*self.can_disassemble.insert(can))
+    pub fn disassemble(&self, features: &str, codes: &[Code]) -> Result<Vec<Answer>> {
+        let machine = Machine { gpu: &self.gpu, features };
+        if self.can_disassemble { self.assembler.disassemble(machine, codes) } else { Ok(Vec::new()) }
     }
 
-    /// For each line, what its machine code disassembles as.
-    pub fn read_back(&mut self, lines: &[&Line]) -> Result<Vec<Option<Arc<Answer>>>> {
-        if !self.can_disassemble()? {
-            return Ok(vec![None; lines.len()]);
-        }
-        let answers = self.ask(lines)?;
-        let codes = lines.iter().zip(&answers).filter_map(|(line, answer)| Some((&line.features, answer.bytes()?)));
-        for (features, codes) in codes.into_group_map() {
-            let known = self.decoded.entry(features.clone()).or_default();
-            let new = codes.into_iter().filter(|code| !known.contains_key(*code)).map(<[u8]>::to_vec).collect_vec();
-            for answer in self.assembler.disassemble(Machine { gpu: self.gpu, features }, &new)? {
-                known.insert(answer.bytes().unwrap_or_default().to_vec(), Some(Arc::new(answer)));
-            }
-            for code in new {
-                known.entry(code).or_default();
+    /// For each line, the text that its machine code disassembles as, if that has the same code.
+    pub fn read_back(&self, lines: &[&Line]) -> Result<Vec<Option<String>>> {
+        let answers = self.ask(lines.iter().copied())?;
+        let codes = lines.iter().zip(&answers).map(|(line, answer)| Some((&line.features, answer.bytes()?.to_vec())));
+        let mut texts = FxHashMap::default();
+        for (features, codes) in codes.clone().flatten().unique().into_group_map() {
+            for back in self.disassemble(features, &codes)? {
+                texts.insert((features, back.bytes().unwrap_or_default().to_vec()), back.printed().to_owned());
             }
         }
-        let back = |(line, answer): (&&Line, Arc<Answer>)| self.decoded.get(&line.features)?[answer.bytes()?].clone();
-        Ok(lines.iter().zip(answers).map(back).collect())
+        Ok(codes.map(|code| texts.get(&code?).cloned()).collect())
     }
 
-    /// For each mnemonic that the GPU has in some mode, the line that shows it.
-    pub fn known_mnemonics(&mut self, mnemonics: &[&str], modes: &[&str]) -> Result<Vec<(Line, Arc<Answer>)>> {
-        let lines = mnemonics.iter().cartesian_product([""].iter().chain(modes));
-        let lines = lines
-            .map(|(mnemonic, features)| Line { text: (*mnemonic).to_owned(), features: (*features).to_owned() })
-            .collect_vec();
-        let answers = self.ask(&lines.iter().collect_vec())?;
-        let known = lines.into_iter().zip(answers).filter(|(_, answer)| answer.knows_mnemonic());
+    /// For each mnemonic that the GPU has, plainly or with some of these features, the line that shows it.
+    pub fn known_mnemonics(
+        &self,
+        mnemonics: &[impl AsRef<str>],
+        features: &[&str],
+    ) -> Result<Vec<(Line, Arc<Answer>)>> {
+        let lines = mnemonics.iter().cartesian_product([""].iter().chain(features));
+        let lines = lines.map(|(mnemonic, features)| Line::new(mnemonic.as_ref(), features)).collect_vec();
+        let answers = self.ask(&lines)?;
+        let is_known = |answer: &Answer| answer.is_accepted() || answer.is_refused_for(Reason::TooFewOperands);
+        let known = lines.into_iter().zip(answers).filter(|(_, answer)| is_known(answer));
         Ok(known.dedup_by(|a, b| a.0.text == b.0.text).collect())
     }
 }

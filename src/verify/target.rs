@@ -1,242 +1,144 @@
-//! Holds one target against the assembler, on each of its GPUs.
+//! Checks one target: its forms on each GPU, its prose and our verdicts. Then its exceptions are applied.
 
-use super::assembler::Assembler;
-use super::choices::Ask;
-use super::examine::{Examiner, Trial, Verdict};
-use super::finding::{Fault, Finding, claim};
+use super::finding::{Fault, Finding, Subject, Tally};
+use super::gpu;
 use super::knowledge::Knowledge;
-use super::questions::{Depth, Expect, Question, Questioner};
+use super::lines::{Agreements, LineTest, Sampling};
+use super::prose::Listing;
 use super::session::Session;
-use super::{Tally, layouts};
+use super::trial::{FormExample, Prober};
+use crate::assembler::{Assembler, why_unusable};
 use crate::line::write::Speller;
-use crate::model::{Claim, ClaimSort, Condition, Form, Part, Reference, Spelling, TargetId};
+use crate::model::{Condition, Example, Exception, Reference, Target, TargetId, Verified};
+use crate::source::Sources;
 use anyhow::Result;
+use indexmap::IndexMap;
 use indicatif::ProgressBar;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
+use std::sync::Arc;
 
-/// What one GPU showed.
-pub struct Run {
-    pub examples: Vec<Verdict>,
-    pub tally: Tally,
-    /// The lines that a GPU of which the content says the same must treat alike.
-    evidence: Vec<Trial>,
-}
-
-pub struct Job<'a> {
+/// What all targets share.
+pub struct Verifier<'a> {
     pub reference: &'a Reference,
-    pub knowledge: &'a Knowledge,
-    pub assembler: &'a Assembler,
-    pub target: TargetId,
+    pub sources: &'a Sources,
+    pub assembler: &'a dyn Assembler,
+    pub knowledge: Knowledge,
+    pub listings: Vec<Listing>,
+    pub sampling: Sampling,
     pub progress: &'a ProgressBar,
 }
 
-impl Job<'_> {
-    /// The first GPU's examples, and the tally of all.
-    pub fn run(&self) -> Result<(Vec<Verdict>, Tally)> {
-        let processors = &self.reference[self.target].processors;
-        let mut examples = None;
+/// What became of one target.
+#[derive(Default)]
+pub struct Checked {
+    /// Why nothing could be checked, if so.
+    pub error: Option<String>,
+    pub tally: Tally,
+    pub agreements: Agreements,
+    pub verified: Verified,
+}
+
+impl Verifier<'_> {
+    pub fn check(&self, id: TargetId) -> Result<Checked> {
+        let (target, project) = (&self.reference[id], (self.reference, self.sources));
+        if let error @ Some(_) = why_unusable(self.assembler, project, &target.processors, &target.modes)? {
+            return Ok(Checked { error, ..Checked::default() });
+        }
         let mut tally = Tally::default();
-        for gpus in processors
-            .iter()
-            .into_group_map_by(|gpu| self.peculiarities(gpu))
-            .into_values()
-            .sorted_by_key(|gpus| processors.iter().position(|gpu| gpu == gpus[0]))
-        {
-            let first = self.examine(gpus[0])?;
-            let others: Vec<Tally> = gpus[1..].par_iter().map(|gpu| self.replay(&first, gpu)).collect::<Result<_>>()?;
-            tally.add(first.tally, gpus[0]);
-            gpus[1..].iter().zip(others).for_each(|(gpu, other)| tally.add(other, gpu));
+        let examples = self.check_forms(id, &mut tally)?;
+        for listing in self.listings.iter().filter(|listing| listing.belongs_to(self.reference, id)) {
+            listing.check(project, self.assembler, id, &mut tally)?;
+        }
+        let agreements = self.check_verdicts(id, &examples, &mut tally)?;
+        apply_exceptions(target, &mut tally);
+        tally.merge_gpus();
+        let (assembler, gpu) = (Some(self.assembler.version().to_owned()), target.processors.first().cloned());
+        let verified = Verified { assembler, gpu, examples: sound_examples(target, examples, &tally) };
+        Ok(Checked { error: None, tally, agreements, verified })
+    }
+
+    fn on_gpu<T>(&self, target: TargetId, gpu: &str, work: impl FnOnce(Prober) -> Result<T>) -> Result<T> {
+        let (reference, session) = (self.reference, &Session::new(self.assembler, gpu)?);
+        work(Prober { reference, speller: Speller { reference, target, gpu }, knowledge: &self.knowledge, session })
+    }
+
+    /// Gives the first GPU's examples.
+    fn check_forms(&self, id: TargetId, tally: &mut Tally) -> Result<Vec<FormExample>> {
+        let mut examples = None;
+        for gpus in self.alike_gpus(id) {
+            let first = self.on_gpu(id, gpus[0], gpu::check)?;
+            let like_first = |gpu: &&str| self.on_gpu(id, gpu, |prober| gpu::check_like(prober, &first));
+            let others: Vec<Tally> = gpus[1..].par_iter().map(like_first).collect::<Result<_>>()?;
+            [first.tally].into_iter().chain(others).zip(&gpus).for_each(|(own, gpu)| tally.add(own, gpu));
             examples.get_or_insert(first.examples);
+            self.progress.inc(gpus.len() as u64);
         }
-        Ok((examples.unwrap_or_default(), tally))
+        Ok(examples.unwrap_or_default())
     }
 
-    /// What the content says of this GPU and not of all.
-    fn peculiarities(&self, gpu: &str) -> (Vec<usize>, Option<String>) {
-        let lacking = self.reference.kinds.iter().positions(|kind| kind.not_on.iter().any(|other| other == gpu));
-        let mut conditions =
-            self.reference.operands.iter().flat_map(|operand| &operand.cases).flat_map(|case| &case.when);
-        (lacking.collect(), conditions.contains(&Condition::Gpu(gpu.to_owned())).then(|| gpu.to_owned()))
-    }
-
-    /// Runs another GPU's lines, and examines this one afresh only if any answer differs.
-    fn replay(&self, first: &Run, gpu: &str) -> Result<Tally> {
-        let mut session = Session::new(self.assembler, gpu);
-        let answers = session.ask(&first.evidence.iter().map(|trial| &trial.line).collect_vec())?;
-        let agrees = first.evidence.iter().zip(answers).all(|(trial, answer)| trial.answer.bytes() == answer.bytes());
-        let mut examiner = Examiner { speller: self.speller(gpu), knowledge: self.knowledge, session: &mut session };
-        if !agrees || first.tally.findings.iter().any(|finding| finding.fault == Fault::Crash) {
-            return Ok(self.examine(gpu)?.tally);
+    /// A target's GPUs, in groups of which the content says the same.
+    fn alike_gpus(&self, id: TargetId) -> Vec<Vec<&str>> {
+        let conditions = self.reference.operands.iter().flat_map(|operand| &operand.cases).flat_map(|case| &case.when);
+        let mut groups: IndexMap<_, Vec<&str>> = IndexMap::new();
+        for gpu in &self.reference[id].processors {
+            let lacking = self.reference.kind_ids().filter(|&kind| self.reference[kind].not_on.contains(gpu));
+            let has_own_cases = conditions.clone().contains(&Condition::Gpu(gpu.clone()));
+            groups.entry((lacking.collect_vec(), has_own_cases.then_some(gpu))).or_default().push(gpu);
         }
-        let mut tally =
-            Tally { passed: first.evidence.len(), findings: first.tally.findings.clone(), ..Tally::default() };
-        tally.findings.retain(|finding| finding.subject != ClaimSort::Instruction.into());
-        self.missing_names(&mut examiner, &mut tally)?;
-        self.progress.inc(1);
-        Ok(tally)
+        groups.into_values().collect()
     }
 
-    fn speller<'g>(&'g self, gpu: &'g str) -> Speller<'g> {
-        Speller { reference: self.reference, target: self.target, gpu }
-    }
-
-    fn examine(&self, gpu: &str) -> Result<Run> {
-        let reference = self.reference;
-        let forms = reference[self.target].forms.iter().collect_vec();
-        let mut session = Session::new(self.assembler, gpu);
-        let mut examiner = Examiner { speller: self.speller(gpu), knowledge: self.knowledge, session: &mut session };
-        let mut run = Run { examples: examiner.examples(&forms)?, tally: Tally::default(), evidence: Vec::new() };
-
-        let only_adds = reference.has_all_of_parent(self.target);
-        let mut questioner = Questioner::new(reference, self.target);
-        for (index, (form, example)) in forms.iter().zip(&run.examples).enumerate() {
-            let finding = |fault, subject: Claim| Finding {
-                form: Some(index),
-                ..Finding::new(fault, subject, &form.mnemonic, form.span)
-            };
-            run.evidence.extend(example.holding().or(example.failing()).cloned());
-            match example {
-                Verdict::Unwritable => run.tally.findings.push(finding(Fault::NotChecked, ClaimSort::Form.into())),
-                Verdict::Fails(trial) => {
-                    run.tally.findings.push(finding(Fault::Refused, refusal_subject(trial).into()).shown_by(trial))
+    /// The seed also picks the GPU that gets the random lines.
+    fn check_verdicts(&self, id: TargetId, examples: &[FormExample], tally: &mut Tally) -> Result<Agreements> {
+        let (gpus, mut agreements) = (&self.reference[id].processors, Agreements::default());
+        let legal = examples.iter().map(|example| &example.trial).collect_vec();
+        for (index, gpu) in gpus.iter().enumerate() {
+            let findings = self.on_gpu(id, gpu, |prober| {
+                let mut test = LineTest { prober, findings: Vec::new() };
+                test.exception_examples()?;
+                if index == 0 {
+                    test.rule_examples()?;
                 }
-                Verdict::Holds(trial) => {
-                    run.tally.passed += 1;
-                    let chooser = examiner.chooser(form);
-                    for modifier in chooser.unstated_needs(&trial.choice) {
-                        let words = format!("it assembles only with it; write `{}!`", reference[modifier].key);
-                        let subject = ClaimSort::WithoutModifier.about([Part::Modifier(modifier)]);
-                        run.tally.findings.push(Finding { words, ..finding(Fault::Refused, subject).shown_by(trial) });
-                    }
-                    match layouts::disagreement(examiner.speller, form, trial) {
-                        Some(words) => run.tally.findings.push(Finding {
-                            words,
-                            ..finding(Fault::Layout, ClaimSort::Layout.into()).shown_by(trial)
-                        }),
-                        None => run.tally.passed += usize::from(!reference[self.target].layouts.is_empty()),
-                    }
-                    let depth = if only_adds && form.origin != self.target { Depth::Inherited } else { Depth::Usual };
-                    questioner.add_form(chooser, index, &trial.choice, depth);
+                if self.sampling.lines > 0 && index as u64 == self.sampling.seed % gpus.len() as u64 {
+                    agreements = test.random_lines(&legal, self.sampling)?;
                 }
-            }
+                Ok(test.findings)
+            })?;
+            tally.add(Tally { findings, ..Tally::default() }, gpu);
         }
-        run.tally.findings.extend(layouts::shared_opcodes(reference, self.target, &run.examples));
-        let mut questions = questioner.questions;
-        questions.extend(self.alias_questions(&forms));
-        let verdicts = examiner.answers(&forms, &run.examples, &questions)?;
-        self.judge(&forms, &questions, verdicts, &mut run);
-
-        for (index, [first, second], trial) in examiner.misordered(&forms, &run.examples)? {
-            let subject = ClaimSort::Order.about([first, second].map(Part::Modifier));
-            let finding = Finding::new(Fault::Refused, subject, &forms[index].mnemonic, forms[index].span);
-            run.tally.findings.push(Finding { form: Some(index), ..finding.shown_by(&trial) });
-        }
-        for found in examiner.missing_variants(&forms, &run.examples)? {
-            let mnemonic = found.trial.choice.mnemonic.as_deref().unwrap_or_default();
-            let subject = ClaimSort::Encoding.about([Part::Text(found.variant.suffix.clone())]);
-            run.tally.findings.push(
-                Finding::new(Fault::Missing, subject, mnemonic, forms[found.sibling].span).shown_by(&found.trial),
-            );
-            run.evidence.push(found.trial);
-        }
-        self.missing_names(&mut examiner, &mut run.tally)?;
-        self.progress.inc(1);
-        Ok(run)
+        Ok(agreements)
     }
+}
 
-    fn alias_questions(&self, forms: &[&Form]) -> Vec<Question> {
-        let instructions = (0..forms.len()).into_group_map_by(|&index| self.reference.split(&forms[index].mnemonic).0);
-        let pairs = self.reference[self.target]
-            .aliases
-            .iter()
-            .flat_map(|(name, alias)| instructions[alias.of.as_str()].iter().map(move |&form| (name, form)));
-        pairs
-            .map(|(name, form)| Question {
-                form,
-                ask: Ask::Alias(name.clone()),
-                expect: Expect::Somewhere,
-                is_sample: true,
-            })
-            .collect()
-    }
-
-    fn missing_names(&self, examiner: &mut Examiner, tally: &mut Tally) -> Result<()> {
-        for trial in examiner.missing_names()? {
-            let name = trial.choice.mnemonic.as_deref().unwrap_or_default();
-            tally.findings.push(
-                Finding::new(Fault::Missing, ClaimSort::Instruction, name, self.reference[self.target].span)
-                    .shown_by(&trial),
-            );
-        }
-        Ok(())
-    }
-
-    fn judge(&self, forms: &[&Form], questions: &[Question], verdicts: Vec<Verdict>, run: &mut Run) {
-        let reference = self.reference;
-        let held = questions
-            .iter()
-            .zip(&verdicts)
-            .filter(|(question, verdict)| question.expect == Expect::Somewhere && verdict.holding().is_some());
-        let mut settled: FxHashSet<&Ask> = held.map(|(question, _)| &question.ask).collect();
-        let mut reported = FxHashSet::default();
-        for (question, verdict) in questions.iter().zip(verdicts) {
-            let form = forms[question.form];
-            let mut finding = |fault: Fault| {
-                let subject = claim(reference, form, &question.ask);
-                let (mnemonic, span, index) = match (&question.ask, question.expect) {
-                    (Ask::Alias(name), _) => (name.as_str(), reference[self.target].aliases[name].span, None),
-                    (Ask::Modifier { modifier, .. }, Expect::Somewhere) => {
-                        (&*form.mnemonic, reference[*modifier].span, None)
-                    }
-                    _ => (&*form.mnemonic, form.span, Some(question.form)),
-                };
-                // Rivals and the spellings of one modifier are one finding.
-                let cause = if let Ask::Modifier { modifier, .. } = question.ask {
-                    (Some(self.knowledge.first_rivals[modifier.0]), None)
-                } else {
-                    (None, Some(subject.clone()))
-                };
-                reported
-                    .insert((question.form, cause))
-                    .then(|| Finding { form: index, ..Finding::new(fault, subject, mnemonic, span) })
-            };
-            let (trial, is_fine) = match (verdict, question.expect) {
-                (Verdict::Unwritable, Expect::Yes) => {
-                    // A kind that has no spelling of this size is a false claim, unless it has none at all.
-                    let is_false = matches!(question.ask, Ask::Kind { kind, .. } if reference[kind].spelling != Spelling::Samples(Vec::new()));
-                    let words = if is_false { "it has no spelling of this size" } else { "" }.to_owned();
-                    run.tally.findings.extend(
-                        finding(if is_false { Fault::Refused } else { Fault::NotChecked })
-                            .map(|found| Finding { words, ..found }),
-                    );
-                    continue;
-                }
-                (Verdict::Unwritable, _) => continue,
-                (Verdict::Fails(_), Expect::Somewhere) if !settled.insert(&question.ask) => continue,
-                (Verdict::Holds(trial), expect) => (trial, expect != Expect::No),
-                (Verdict::Fails(trial), expect) => {
-                    let is_fine = expect == Expect::No && *trial.answer != super::Answer::Crashed;
-                    (trial, is_fine)
-                }
-            };
-            if is_fine {
-                run.tally.passed += 1;
-            } else {
-                run.tally.findings.extend(finding(Fault::of(question.expect)).map(|found| found.shown_by(&trial)));
-            }
-            if !is_fine || question.expect != Expect::No || question.is_sample {
-                run.evidence.push(Trial { choice: Default::default(), ..trial });
-            }
+/// Drops the findings that exceptions explain, and adds one for each exception that explains none.
+fn apply_exceptions(target: &Target, tally: &mut Tally) {
+    let explains = |exception: &Exception, finding: &Finding| {
+        matches!(&finding.subject, Subject::Claim(claim) if exception.explains(&finding.mnemonic, claim))
+            && (exception.gpus.is_empty() || finding.gpus.iter().all(|gpu| exception.gpus.contains(gpu)))
+            && finding.fault != Fault::NotChecked
+    };
+    let is_explained = |finding: &mut Finding| target.exceptions.iter().any(|own| explains(own, finding));
+    let explained = tally.findings.extract_if(.., is_explained).collect_vec();
+    tally.excepted = explained.len();
+    // One with an example is put to the test on every target that inherits it.
+    let must_be_needed = |own: &&Exception| own.span.file == target.span.file || own.example.is_some();
+    for exception in target.exceptions.iter().filter(must_be_needed) {
+        if !explained.iter().any(|finding| explains(exception, finding)) {
+            let (subject, mnemonics) = (Subject::Exception(exception.subject.clone()), exception.mnemonics.join(" "));
+            tally.findings.push(Finding::new(Fault::UnneededException, subject, &mnemonics, exception.span));
         }
     }
 }
 
-fn refusal_subject(trial: &Trial) -> ClaimSort {
-    match trial.answer.bytes() {
-        Some(_) => ClaimSort::Name,
-        None if trial.answer.rejects_mnemonic() => ClaimSort::Mnemonic,
-        None => ClaimSort::Form,
+/// For each form, its example if nothing is wrong with the form.
+fn sound_examples(target: &Target, examples: Vec<FormExample>, tally: &Tally) -> Vec<Option<Arc<Example>>> {
+    let faulty: FxHashSet<usize> = tally.findings.iter().filter_map(|finding| finding.form).collect();
+    let mut sound = vec![None; target.forms.len()];
+    for FormExample { index, trial, .. } in examples.into_iter().filter(|example| !faulty.contains(&example.index)) {
+        let bytes = trial.answer.bytes().unwrap_or_default().to_vec();
+        sound[index] = Some(Arc::new(Example { text: trial.line.text, features: trial.line.features, bytes }));
     }
+    sound
 }

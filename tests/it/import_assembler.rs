@@ -1,6 +1,7 @@
 //! `import assembler`.
 
-use crate::support::{ISADOC, Project, Run, assert_has, repository, tool};
+use crate::inference::CASES;
+use crate::support::{Project, assert_has};
 use serde_json::json;
 
 #[test]
@@ -66,10 +67,24 @@ fn a_crash_costs_only_its_line_and_is_listed() {
 }
 
 #[test]
-#[ignore = "needs llvm-mc and node"]
+fn a_bad_list_of_mnemonics_is_named_with_its_line() {
+    let project = Project::toy();
+    let command = "import assembler --gpu toy300 --like toy1 --name toy3 --mnemonics names.txt";
+    project.write("names.txt", "\u{feff}# From the manual\r\n\r\n  ADD_New\tALU\r\nsub,mul\r\n");
+    assert_has(&project.run(command).fails().stderr, "names.txt:4: `sub,mul` is not a mnemonic");
+    assert_has(&project.write("names.txt", "# none\n").run(command).fails().stderr, "names.txt lists no mnemonic");
+}
+
+/// gfx942 has new modifiers and tags, gfx11 new encodings and modes, and gfx90a a new control.
+#[test]
+#[ignore = "needs llvm-mc"]
 fn targets_are_inferred_in_a_project_that_lacks_them() {
-    let (real, scratch) = (Project::amdgpu(), Project::empty());
-    let mut node = tool("node");
-    node.arg(repository("tests/inference.mjs")).arg(ISADOC).args([real.path(""), scratch.path("")]);
-    assert_has(&Run::of(&mut node).ok().stdout, "gfx11 from gfx1030");
+    for case in CASES.iter().filter(|case| ["gfx942", "gfx11", "gfx90a"].contains(&case.name)) {
+        let (score, name) = (case.run().0, case.name);
+        assert_eq!([score.mnemonics.wrong, score.false_mnemonics], [[""; 0]; 2], "{name}: missing and false mnemonics");
+        assert!(score.exact.percent() >= 94.5, "{name}: these forms are wrong: {:?}", score.exact);
+        assert!(score.untyped.percent() >= 96.5, "{name}: these are wrong in more than types: {:?}", score.untyped);
+        assert!(score.aliases.wrong.len() <= 3, "{name}: these aliases are missing: {:?}", score.aliases);
+        assert!(score.unlisted.is_empty(), "{name}: these are wrong, and not listed: {:?}", score.unlisted);
+    }
 }

@@ -18,6 +18,7 @@ mod format1;
 mod hosts;
 mod import_assembler;
 mod import_llvm;
+mod inference;
 mod inheritance;
 mod init;
 mod ledger;

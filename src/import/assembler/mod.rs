@@ -1,142 +1,67 @@
-//! Adds a target by probing the assembler.
+//! Adds a target by probing the assembler. [`import`] runs the phases in order.
 //!
-//! `sweep`, `names` and `search` find what the GPU has. `seed`, `guess` and `variants` give each instruction
-//! first forms that assemble, and `place` a section. `fit` mends the facts with the questions that `verify`
-//! asks, `audit` holds them against disassembly, and `doubts` lists what is left.
+//! | Phase | Takes | Gives |
+//! |---|---|---|
+//! | `discover` | The forms so far | `Discoveries`: the GPU's names and samples of disassembly. New modifiers get definitions |
+//! | `propose` | `Discoveries` | `Inferred`: for each instruction, forms that assemble |
+//! | `probe` | `Inferred` | The same, with its facts corrected by `verify`'s probes |
+//! | `review` | Both | `Doubts`: what a person must finish |
+//! | `emit` | `Inferred` and `Doubts` | Content files |
+//!
+//! They share a `Draft`, which is the project with the definitions that the new target adds.
 
-mod amend;
-mod audit;
-mod define;
-mod definitions;
+mod counterexamples;
+mod discover;
 mod doubts;
 mod draft;
-mod fit;
-mod guess;
-mod halves;
-mod mend;
-mod names;
-mod outline;
-mod place;
-mod reading;
-mod refine;
-mod rivals;
-mod search;
-mod seed;
-mod special;
-mod sweep;
-mod variants;
-mod written;
+mod emit;
+mod inferred;
+mod probe;
+mod propose;
+mod review;
+mod sample;
+#[cfg(test)]
+mod tests;
 
-use crate::load::Files;
-use crate::model::TargetId;
+pub use draft::Request;
+pub use emit::{Imported, paths};
+
+use crate::assembler::Assembler;
 use crate::site::Resolved;
-use crate::verify::session::Session;
-use crate::verify::{Assembler, Machine};
-use anyhow::{Result, bail};
+use anyhow::Result;
 use draft::Draft;
-use indicatif::ProgressBar;
+use inferred::Inferred;
 
 /// Each round finds forms that the last one made possible, such as an encoding that needs a new kind.
 const MOST_ROUNDS: usize = 4;
 
-type Step = fn(&mut Draft) -> Result<()>;
-
-pub struct Request<'a> {
-    pub gpu: &'a str,
-    pub like: TargetId,
-    pub name: &'a str,
-}
-
-pub struct Imported {
-    /// New files alone.
-    pub files: Files,
-    pub kept: usize,
-    pub changed: usize,
-    pub added: usize,
-    pub dropped: usize,
-    pub aliases: usize,
-    /// What a person must finish.
-    pub unsettled: Vec<String>,
-}
-
-/// The files of a target of this name: its own, and that of its new operands.
-pub fn paths(name: &str) -> [String; 2] {
-    ["targets", "operands"].map(|folder| format!("content/{folder}/{name}.toml"))
-}
-
 pub fn import(
     project: Resolved,
-    assembler: &Assembler,
+    assembler: &dyn Assembler,
     request: &Request,
-    progress: &ProgressBar,
     announce: impl Fn(&str),
 ) -> Result<Imported> {
-    if let Some(reason) = assembler.unknown(request.gpu)? {
-        bail!(reason);
-    }
-    for mode in &project.reference.modes {
-        if let Some(reason) = assembler.unknown_feature(Machine { gpu: request.gpu, features: &mode.features })? {
-            bail!("{reason}, which mode {} names at {}", mode.key, project.content.sources.place(mode.span));
-        }
-    }
-    let like_gpu = project.reference[request.like].processors.first().map_or(request.gpu, String::as_str).to_owned();
-    let sessions = [request.gpu, &like_gpu].map(|gpu| Session::new(assembler, gpu));
-    let mut draft = Draft::new(project.reference, request, sessions);
-    let steps: [(&str, Step); 10] = [
-        ("Finding its modes", refine::find_modes),
-        ("Trying the forms of the like target", seed::from_like),
-        ("Sweeping the disassembler", sweep::every_encoding),
-        ("Trying names", names::find),
-        ("Defining new modifiers", |draft| define::new_modifiers(draft).and_then(|()| seed::from_like(draft))),
-        ("Trying the forms of other targets", seed::from_others),
-        ("Searching for operands", search::first_lines),
-        ("Inferring new instructions", add_forms),
-        ("Probing kinds, sizes and modifiers", fit_forms),
-        ("Looking for what is still missing", finish),
-    ];
-    progress.set_length(steps.len() as u64);
-    for (doing, step) in steps {
-        progress.set_message(doing);
-        if progress.is_hidden() {
-            announce(doing);
-        }
-        step(&mut draft)?;
-        progress.inc(1);
-    }
-    Ok(written::files(draft, request))
-}
-
-fn add_forms(draft: &mut Draft) -> Result<()> {
-    sweep::around_examples(draft)?;
-    define::new_modifiers(draft)?;
-    let witnesses = audit::witnesses(draft)?;
-    guess::new_forms(draft, &witnesses)?;
-    variants::new_controls(draft)?;
-    variants::known(draft)?;
-    place::into_encodings(draft)?;
-    sweep::around_examples(draft)?;
-    define::new_modifiers(draft)?;
-    let witnesses = audit::witnesses(draft)?;
-    amend::all(draft, &witnesses);
-    Ok(())
-}
-
-fn fit_forms(draft: &mut Draft) -> Result<()> {
-    special::fit_tables(draft)?;
-    fit::all(draft)?;
-    sweep::around_examples(draft)
-}
-
-fn finish(draft: &mut Draft) -> Result<()> {
-    for _ in 1..MOST_ROUNDS {
-        add_forms(draft)?;
-        if draft.forms.iter().all(|settled| settled.is_fitted()) {
+    let mut draft = Draft::new(project, assembler, request)?;
+    announce("Trying the forms of the like target");
+    let mut found = discover::modes(&mut draft)?;
+    let mut inferred = propose::from_like(&mut draft, Inferred::default())?;
+    announce("Sweeping the disassembler, and trying names");
+    found = discover::instructions(&mut draft, &inferred, found, request.mnemonics.as_deref())?;
+    announce("Trying the forms of other targets");
+    inferred = propose::from_all_targets(&mut draft, &found, inferred)?;
+    found = discover::first_lines(&draft, &inferred, found)?;
+    for round in 1..=MOST_ROUNDS {
+        announce(&format!("Round {round}: proposing and probing forms"));
+        found = discover::around_forms(&mut draft, &inferred, found)?;
+        inferred = propose::new_forms(&mut draft, &found, inferred)?;
+        found = discover::around_forms(&mut draft, &inferred, found)?;
+        inferred = propose::additions(&mut draft, &found, inferred)?;
+        if inferred.forms.iter().all(|form| form.is_probed()) {
             break;
         }
-        fit_forms(draft)?;
+        inferred = probe::forms(&mut draft, &found, inferred)?;
     }
-    halves::add_op_sel(draft)?;
-    draft.keep_exceptions_with_examples()?;
-    let witnesses = audit::witnesses(draft)?;
-    doubts::note_forms(draft, &witnesses)
+    inferred = probe::last(&mut draft, inferred)?;
+    let doubts = review::doubts(&draft, &found, &inferred)?;
+    Ok(emit::files(draft.finish(), &inferred, doubts))
 }

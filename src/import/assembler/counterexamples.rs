@@ -1,0 +1,151 @@
+//! Holds the forms against disassembly. Probes can ask only about what the project knows. A line that
+//! assembles, and that `line` refuses, shows what it does not know.
+
+use super::discover::Discoveries;
+use super::draft::Draft;
+use super::inferred::InferredForm;
+use super::sample::Sample;
+use crate::line::printed::{Token, split_mnemonic};
+use crate::line::write::Line;
+use crate::line::{Fault, Judge, Refusal};
+use crate::model::keyword;
+use anyhow::Result;
+use itertools::Itertools;
+use rayon::prelude::*;
+
+/// How many lines are assembled in the hope of confirming one gap.
+const TRIES_PER_GAP: usize = 6;
+
+/// What a line has and its form lacks.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Gap {
+    Form {
+        operands: usize,
+    },
+    Modifier {
+        keyword: String,
+    },
+    /// Of the modifier with this keyword, or of the special operand of this name.
+    Value {
+        of: String,
+    },
+    Size {
+        slot: usize,
+        bits: u32,
+    },
+    Kind {
+        slot: usize,
+        token: Token,
+    },
+}
+
+pub struct Counterexample<'f> {
+    pub sample: &'f Sample,
+    pub gap: Gap,
+    /// The nearest of the inferred forms.
+    pub form: Option<usize>,
+}
+
+impl Counterexample<'_> {
+    /// A list that makes the instruction no longer is the usual way to write its operand.
+    pub fn shows_usual_list(&self, draft: &Draft, forms: &[InferredForm]) -> bool {
+        matches!(self.gap, Gap::Kind { token: Token::Register(kind, _), .. } if draft[kind].is_list())
+            && self.form.is_some_and(|index| self.sample.code().len() <= forms[index].code().len())
+    }
+}
+
+/// The draft must have these forms. If the like target omits something that its own GPU accepts, the new
+/// target omits it too, unless that GPU is the one in question.
+pub fn find<'f>(draft: &Draft, found: &'f Discoveries, forms: &[InferredForm]) -> Result<Vec<Counterexample<'f>>> {
+    let (like, judge) = (draft.like(), draft.judge(draft.ids().1));
+    let like_forms = (0..like.forms.len()).into_group_map_by(|&index| draft.instruction(&like.forms[index].mnemonic));
+    let is_gap_of_like = |own: &Counterexample| {
+        let namesakes = like_forms.get(draft.instruction(&own.sample.printed.mnemonic)).into_iter().flatten().copied();
+        let namesakes = namesakes
+            .filter(|&theirs| own.form.is_none_or(|own| forms[own].form.mnemonic == like.forms[theirs].mnemonic));
+        nearest(&judge, namesakes, own.sample).1.contains(&own.gap) && !own.shows_usual_list(draft, forms)
+    };
+    let (shared, mut own): (Vec<_>, Vec<_>) =
+        refused_samples(draft, found, forms).into_iter().partition(is_gap_of_like);
+    let is_audit = like.processors.contains(&draft.gpu().gpu);
+    own.extend(if is_audit { shared } else { draft.new_since_like(shared, |own| own.sample)? });
+    without_echoes(draft, draft.confirmed(own, |own| own.sample)?)
+}
+
+/// For each form and gap, the plainest samples that show it.
+fn refused_samples<'f>(draft: &Draft, found: &'f Discoveries, forms: &[InferredForm]) -> Vec<Counterexample<'f>> {
+    let judge = draft.judge(draft.ids().0);
+    let by_name = (0..forms.len()).into_group_map_by(|&index| forms[index].printed_as(draft));
+    let of_mnemonic = |(mnemonic, samples): (&'f String, &'f Vec<Sample>)| {
+        let gaps = samples.iter().flat_map(|sample| {
+            let own = by_name.get(&(mnemonic.as_str(), sample.pair_place())).into_iter().flatten().copied();
+            let (form, gaps) = nearest(&judge, own, sample);
+            gaps.into_iter().map(move |gap| ((form, gap), sample))
+        });
+        let groups = gaps
+            .into_group_map()
+            .into_iter()
+            .sorted_by_key(|(key, samples)| (samples[0].answer.printed(), key.clone()));
+        groups.flat_map(|((form, gap), samples)| {
+            // A size may follow each value of a modifier.
+            let most = if matches!(gap, Gap::Form { .. } | Gap::Size { .. }) { usize::MAX } else { TRIES_PER_GAP };
+            let plainest = samples.into_iter().sorted_by_key(|sample| sample.printed.modifiers.len()).take(most);
+            plainest.map(move |sample| Counterexample { sample, gap: gap.clone(), form })
+        })
+    };
+    found.samples.par_iter().flat_map_iter(of_mnemonic).collect()
+}
+
+/// Disassembly prints some modifiers that only repeat what an operand says, as `op_sel` does `v1.h`.
+fn without_echoes<'f>(draft: &Draft, all: Vec<Counterexample<'f>>) -> Result<Vec<Counterexample<'f>>> {
+    let features = draft.features();
+    let shortened = |Counterexample { sample, gap, .. }: &Counterexample| {
+        let is_about = |word: &&String| matches!(gap, Gap::Modifier { keyword: name } | Gap::Value { of: name } if name == keyword(word));
+        let word = sample.printed.modifiers.iter().find(is_about);
+        word.map_or_else(Line::default, |word| Line::new(sample.replacing(word, ""), &features))
+    };
+    draft.gpu().keep(all, shortened, |own, answer| answer.printed() != own.sample.answer.printed())
+}
+
+/// Of these forms, the one with the fewest gaps, and those.
+fn nearest(judge: &Judge, forms: impl Iterator<Item = usize>, sample: &Sample) -> (Option<usize>, Vec<Gap>) {
+    let compared = forms.filter_map(|index| Some((Some(index), gaps(judge, index, sample)?)));
+    let no_form = || (None, vec![Gap::Form { operands: sample.printed.operands.len() }]);
+    compared.min_by_key(|(_, gaps)| gaps.len()).unwrap_or_else(no_form)
+}
+
+/// The judge stops at the first fault, so each modifier that it refuses is taken out, and the rest judged again.
+/// Nothing if the line is not of this form at all.
+fn gaps(judge: &Judge, index: usize, sample: &Sample) -> Option<Vec<Gap>> {
+    let (mut rest, mut gaps) = (split_mnemonic(&sample.printed.text).1.to_owned(), Vec::new());
+    while let Err(refusal) = judge.against(index, &rest) {
+        let name = keyword(refusal.text).to_owned();
+        match refusal.fault {
+            Fault::UnknownModifier(_) => gaps.push(Gap::Modifier { keyword: name }),
+            Fault::ModifierValue(..) => gaps.push(Gap::Value { of: name }),
+            Fault::OperandCount { .. } => return None,
+            // Any other that the line lacks may be a default.
+            Fault::MissingModifier(own) if judge.reference.control(judge.form(index)) == Some(own) => return None,
+            _ => return Some(gaps.into_iter().chain(operand_gap(judge, index, &refusal, sample)).collect()),
+        }
+        let (before, after) = rest.rsplit_once(refusal.text).filter(|_| !refusal.text.is_empty())?;
+        rest = [before, after].concat();
+    }
+    Some(gaps)
+}
+
+/// Numbers past a range, alignment and wrapping are left to the probes.
+fn operand_gap(judge: &Judge, form: usize, refusal: &Refusal, sample: &Sample) -> Option<Gap> {
+    let slot = refusal.slot?;
+    let used = &judge.form(form).shape.slots[slot];
+    let operand = &judge.reference[used.operand];
+    let &(token, _) = sample.printed.operands.iter().find(|(_, text)| text.contains(refusal.text))?;
+    match (&refusal.fault, token) {
+        (_, Token::Other) => operand.kinds.is_empty().then(|| Gap::Value { of: operand.page.name.clone() }),
+        (Fault::Size { found, .. }, Token::Register(..)) => Some(Gap::Size { slot, bits: *found }),
+        (Fault::Kind { .. }, Token::Number) if operand.kinds.is_empty() => None,
+        (Fault::NotOnGpu(kind), _) if judge.reference.may_be(used, *kind) => None,
+        (Fault::Kind { .. } | Fault::NotOnGpu(_) | Fault::ListShape(_), _) => Some(Gap::Kind { slot, token }),
+        _ => None,
+    }
+}

@@ -1,0 +1,91 @@
+//! Finds a first line for a mnemonic that has no disassembly, one operand at a time: the assembler
+//! says "too few operands" for as long as those so far are right.
+
+use super::found::Discoveries;
+use super::sweep;
+use crate::assembler::{Answer, Reason};
+use crate::import::assembler::draft::Draft;
+use crate::import::assembler::inferred::Inferred;
+use crate::line::printed::split_mnemonic;
+use crate::line::write::{Line, register_text};
+use crate::model::{Reference, Spelling};
+use anyhow::Result;
+use itertools::Itertools;
+use std::sync::Arc;
+
+const MOST_OPERANDS: u32 = 7;
+/// How many starts of a line are followed up.
+const MOST_STARTS: usize = 12;
+/// Operands lie this many registers apart, so that none overlap or are misaligned.
+const STRIDE: u32 = 16;
+
+/// A text to try as an operand. Kinds that are preferred have a lower rank.
+struct Word {
+    rank: usize,
+    text: String,
+}
+
+pub fn first_lines(draft: &Draft, inferred: &Inferred, mut found: Discoveries) -> Result<Discoveries> {
+    let mut names = found.formless_names(draft, inferred);
+    let samples = found.samples.iter().filter(|(mnemonic, _)| names.contains(draft.instruction(mnemonic)));
+    for sample in draft.confirmed(samples.flat_map(|(_, samples)| samples).collect(), |sample| sample)? {
+        names.remove(draft.instruction(&sample.printed.mnemonic));
+    }
+    let lines = search(draft, names.into_iter().collect())?;
+    for (name, answer) in &lines {
+        let printed = draft.instruction(split_mnemonic(answer.printed()).0);
+        found.aliases.extend((printed != name).then(|| (name.clone(), printed.to_owned())));
+    }
+    sweep::around_lines(draft, lines.into_iter().map(|(_, answer)| answer).collect(), &mut found)?;
+    Ok(found)
+}
+
+fn search(draft: &Draft, names: Vec<String>) -> Result<Vec<(String, Arc<Answer>)>> {
+    let mut open = names.into_iter().map(|name| (name.clone(), vec![name])).collect_vec();
+    let (features, mut lines) = (draft.features(), Vec::new());
+    for count in 0..=MOST_OPERANDS {
+        let words = if count == 0 {
+            vec![Word { rank: 0, text: String::new() }]
+        } else {
+            words(draft, count * STRIDE - STRIDE)
+        };
+        let separator = ["", " "].get(count as usize).unwrap_or(&", ");
+        let longer = |(start, word): (&String, &Word)| Line::new(format!("{start}{separator}{}", word.text), &features);
+        let rows =
+            open.iter().map(|(_, starts)| starts.iter().cartesian_product(&words).map(longer).collect()).collect_vec();
+        for ((name, starts), answers, row) in itertools::izip!(&mut open, draft.gpu().ask_rows(&rows)?, rows) {
+            let whole = answers.iter().find(|answer| answer.is_accepted());
+            lines.extend(whole.map(|answer| (name.clone(), answer.clone())));
+            // One kind of operand is enough, but its size may have to suit the operands to come.
+            let hopeful = row.chunks(words.len()).zip(answers.chunks(words.len())).flat_map(|(lines, answers)| {
+                let hopeful = (0..words.len()).filter(|&index| answers[index].is_refused_for(Reason::TooFewOperands));
+                hopeful.min_set_by_key(|&index| words[index].rank).into_iter().map(|index| lines[index].text.clone())
+            });
+            *starts = hopeful.filter(|_| whole.is_none()).take(MOST_STARTS).collect();
+        }
+    }
+    Ok(lines)
+}
+
+/// One of everything that an operand can be: registers from this number on, then words, then the rest.
+fn words(reference: &Reference, first: u32) -> Vec<Word> {
+    let sizes = reference.operands.iter().flat_map(|operand| &operand.bits);
+    let lengths = sizes.map(|bits| bits.div_ceil(reference.settings.unit_bits)).sorted().dedup().collect_vec();
+    let (mut files, mut samples, mut named) = (Vec::new(), Vec::new(), Vec::new());
+    for kind in &reference.kinds {
+        match &kind.spelling {
+            Spelling::Registers { single, tuple, .. } => {
+                files.push(
+                    lengths.iter().filter_map(|&own| register_text(single, tuple.as_deref(), first, own)).collect(),
+                );
+            }
+            Spelling::Samples(own) => samples.push(own.clone()),
+            Spelling::Named(own) => named.push(own.values().filter_map(|names| names.first().cloned()).collect()),
+            Spelling::Range(_) | Spelling::Group(_) => {}
+        }
+    }
+    let specials = reference.operands.iter().map(|operand| operand.syntax.spellings().into_iter().take(1).collect());
+    let kinds = [files, samples, named, specials.collect()].concat().into_iter().enumerate();
+    let words = kinds.flat_map(|(rank, texts)| texts.into_iter().map(move |text| Word { rank, text }));
+    words.unique_by(|word| word.text.clone()).collect()
+}

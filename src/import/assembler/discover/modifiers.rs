@@ -1,0 +1,163 @@
+//! Defines the modifiers that disassembly shows and the project lacks.
+
+use super::found::Discoveries;
+use super::ranges;
+use crate::assembler::Answer;
+use crate::import::assembler::draft::Draft;
+use crate::import::assembler::inferred::InferredForm;
+use crate::import::assembler::sample::{Sample, needed_for_longest};
+use crate::line::value;
+use crate::line::write::Line;
+use crate::model::{Condition, ModifierId, Pattern, Prose, Syntax, keyword};
+use anyhow::Result;
+use itertools::Itertools;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// A sample, and a word of it that no modifier spells.
+type Sighting<'s> = (&'s Sample, &'s str);
+
+struct Definition {
+    syntax: Syntax,
+    /// Whether its values vary by instruction.
+    varies: bool,
+}
+
+pub fn define_new(draft: &mut Draft, forms: &[InferredForm], found: &Discoveries) -> Result<()> {
+    let by_keyword = sightings(draft, found)?.into_iter().into_group_map_by(|(_, word)| keyword(word));
+    for (name, sightings) in by_keyword.into_iter().sorted_by_key(|(name, _)| *name) {
+        let is_control = sightings.iter().any(|(sample, _)| lacks_control(draft, sample));
+        for Definition { syntax, varies } in definitions(draft, name, &sightings)? {
+            match draft.new_modifiers().find(|&id| draft[id].syntax.patterns == syntax.patterns) {
+                _ if is_control => define_control(draft, name, syntax, control_beside(draft, forms, &sightings)),
+                // Later lines may show more values of a modifier that is itself new.
+                Some(same) => draft.modifier_mut(same).syntax.values.extend(syntax.values),
+                None => drop(draft.define_modifier(name, syntax, varies)),
+            }
+        }
+    }
+    define_tags(draft, found);
+    draft.set_forms(forms);
+    Ok(())
+}
+
+/// Only in lines that assemble here, and not on the like target's GPU: what that target leaves out stays out.
+fn sightings<'f>(draft: &Draft, found: &'f Discoveries) -> Result<Vec<Sighting<'f>>> {
+    let all = found
+        .samples
+        .values()
+        .flatten()
+        .flat_map(|own| own.printed.modifiers.iter().map(move |word| (own, word.as_str())));
+    let is_unknown = |word: &&str| !draft.modifiers.iter().any(|modifier| modifier.syntax.spells(word));
+    let unknown: BTreeSet<&str> = all.clone().map(|(_, word)| word).unique().filter(is_unknown).collect();
+    let sightings = draft.confirmed(all.filter(|(_, word)| unknown.contains(word)).collect(), |(sample, _)| sample)?;
+    draft.new_since_like(sightings, |(sample, _)| sample)
+}
+
+/// What stands for the words of one keyword: a range, a flag, a list of numbers, or named values.
+fn definitions(draft: &Draft, name: &str, sightings: &[Sighting]) -> Result<Vec<Definition>> {
+    let words = sightings.iter().map(|(_, word)| *word).sorted().dedup().collect_vec();
+    let old = draft.modifier_ids().filter(|id| !draft.new_modifiers().contains(id)).map(|id| &draft[id]);
+    let namesakes = old.filter(|modifier| modifier.syntax.keywords().contains(&name)).collect_vec();
+    let is_range = namesakes.iter().any(|own| own.syntax.range().is_some() && !own.required)
+        || namesakes.is_empty() && words.iter().all(|word| value(word).is_some());
+    Ok(if is_range {
+        let numbered = sightings.iter().filter(|(_, word)| value(word).is_some());
+        let rows = try_words(draft, numbered, &ranges::spellings(name))?;
+        let syntaxes = rows.iter().filter_map(|row| ranges::syntax(name, row)).unique_by(Syntax::range);
+        syntaxes.sorted_by_key(Syntax::range).map(|syntax| Definition { syntax, varies: false }).collect()
+    } else if words == [name] {
+        vec![Definition { syntax: syntax_of([name.to_owned()]), varies: false }]
+    } else if let Some(list) = as_list(name, &words) {
+        vec![list]
+    } else if namesakes.is_empty() {
+        let values = words.iter().filter_map(|word| Some((word.split_once(':')?.1.to_owned(), Prose::default())));
+        let varies = try_words(draft, sightings.iter(), &words)?.iter().flatten().any(|answer| !answer.is_accepted());
+        vec![Definition {
+            syntax: Syntax { values: values.collect(), ..syntax_of([format!("{name}:{{value}}")]) },
+            varies,
+        }]
+    } else {
+        // More values of a known modifier are for a person to place.
+        Vec::new()
+    })
+}
+
+fn syntax_of(patterns: impl IntoIterator<Item = String>) -> Syntax {
+    Syntax { patterns: patterns.into_iter().filter_map(|own| Pattern::parse(&own).ok()).collect(), ..Syntax::default() }
+}
+
+/// For words such as `op_sel:[0,1,0]`.
+fn as_list(name: &str, words: &[&str]) -> Option<Definition> {
+    let numbers = |word: &&str| -> Option<Vec<u16>> {
+        word[name.len()..].strip_prefix(":[")?.strip_suffix(']')?.split(',').map(|own| own.parse().ok()).collect()
+    };
+    let lists: Vec<Vec<u16>> = words.iter().map(numbers).collect::<Option<_>>()?;
+    let highest = lists.iter().flatten().fold(1, |highest, &number| u32::from(number).max(highest));
+    let top = (highest + 1).next_power_of_two() - 1;
+    let pattern = |length| format!("{name}:[{}]", vec![format!("{{0..{top}}}"); length].join(","));
+    // An instruction takes a flag only for the operands that it suits.
+    Some(Definition { syntax: syntax_of(lists.iter().map(Vec::len).sorted().dedup().map(pattern)), varies: top == 1 })
+}
+
+/// For one sighting of each mnemonic, the answers with each word in place of its own.
+fn try_words<'s>(
+    draft: &Draft,
+    sightings: impl Iterator<Item = &'s Sighting<'s>>,
+    words: &[impl AsRef<str>],
+) -> Result<Vec<Vec<Arc<Answer>>>> {
+    let features = draft.features();
+    let row = |(sample, own): &Sighting| {
+        words.iter().map(|word| Line::new(sample.replacing(own, word.as_ref()), &features)).collect()
+    };
+    draft.gpu().ask_rows(&sightings.unique_by(|(sample, _)| &sample.printed.mnemonic).map(row).collect_vec())
+}
+
+/// Whether the line is of a variant that needs a control, such as `quad_perm`, and has no known one.
+fn lacks_control(draft: &Draft, Sample { printed, .. }: &Sample) -> bool {
+    let forms = draft.targets.iter().flat_map(|target| &target.forms);
+    let mut of_variant = forms.filter(|form| draft.suffix(&form.mnemonic) == draft.suffix(&printed.mnemonic));
+    let is_control = |word: &String| draft.modifiers.iter().any(|own| own.required && own.syntax.spells(word));
+    !draft.is_plain(&printed.mnemonic)
+        && !printed.modifiers.iter().any(is_control)
+        && of_variant.next().is_some_and(|form| draft.control(form).is_some())
+}
+
+/// The commonest control whose companions, such as `row_mask`, stand beside each sighting.
+fn control_beside(draft: &Draft, forms: &[InferredForm], sightings: &[Sighting]) -> Option<ModifierId> {
+    let has_companion = |control: ModifierId, sample: &Sample| {
+        let companions = draft.modifier_ids().filter(|&id| draft.modifier_table().times_together(control, id) > 0);
+        companions.cartesian_product(&sample.printed.modifiers).any(|(id, word)| draft[id].syntax.spells(word))
+    };
+    let counts = forms.iter().filter_map(|own| draft.control(&own.form)).counts();
+    let mut controls = counts.into_iter().sorted_by_key(|&(id, count)| (Reverse(count), id)).map(|(id, _)| id);
+    controls.find(|&control| sightings.iter().all(|(sample, _)| has_companion(control, sample)))
+}
+
+/// A word that comes with a control's companions is one more way to write that control.
+fn define_control(draft: &mut Draft, name: &str, mut syntax: Syntax, extended: Option<ModifierId>) {
+    if let Some(old) = extended {
+        // An earlier word may have extended it already.
+        let newer =
+            draft.new_modifiers().rfind(|&id| draft[id].syntax.patterns.starts_with(&draft[old].syntax.patterns));
+        let base = &draft[newer.unwrap_or(old)].syntax;
+        syntax = Syntax { patterns: [&base.patterns[..], &syntax.patterns].concat(), ..base.clone() };
+    }
+    let name = extended.map_or(name, |old| &draft[old].name).to_owned();
+    let id = draft.define_modifier(&name, syntax, false);
+    draft.modifier_mut(id).required = true;
+}
+
+/// Where a new modifier brings an operand with it, copies the tags of the modifier that did so before.
+fn define_tags(draft: &mut Draft, found: &Discoveries) {
+    let is_new = |wanted: &String| {
+        draft.new_modifiers().any(|id| draft[id].name == keyword(wanted))
+            && draft.tags.iter().all(|tag| tag.present_with != Some(Condition::Modifier(wanted.clone())))
+    };
+    let needed = found.samples.values().flat_map(|samples| needed_for_longest(samples.iter())).filter(is_new);
+    let commonest = needed.counts().into_iter().map(|(wanted, count)| (count, wanted)).max();
+    if let Some((old, (_, new))) = draft.tags.iter().find_map(|tag| tag.present_with.clone()).zip(commonest) {
+        draft.copy_tags(&old, &new);
+    }
+}

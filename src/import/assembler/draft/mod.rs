@@ -1,0 +1,197 @@
+//! The project with the new target in it. It reads as a [`Reference`], and gains definitions only through
+//! its own methods.
+
+mod modifiers;
+mod operands;
+
+use super::inferred::InferredForm;
+use super::sample::Sample;
+use crate::assembler::{Answer, Assembler, why_unusable};
+use crate::line::Judge;
+use crate::line::write::{Line, ModifierTable, Speller};
+use crate::model::{Encoding, EncodingId, KindId, ModeId, Reference, Target, TargetId};
+use crate::resolve::collect_uses;
+use crate::site::Resolved;
+use crate::verify::knowledge::Knowledge;
+use crate::verify::session::Session;
+use crate::verify::trial::{FormExample, Prober};
+use anyhow::{Result, bail};
+use itertools::Itertools;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+pub struct Request<'a> {
+    pub gpu: &'a str,
+    pub like: TargetId,
+    pub name: &'a str,
+    /// Those that the assembler has on any GPU, if they are known.
+    pub mnemonics: Option<Vec<String>>,
+}
+
+pub struct Draft<'a> {
+    project: Extended,
+    knowledge: Knowledge,
+    gpu: Session<'a>,
+    like_gpu: Session<'a>,
+}
+
+/// A reference that ends in the new target, and in the definitions that were added for it.
+pub struct Extended {
+    pub reference: Reference,
+    pub id: TargetId,
+    pub like: TargetId,
+    pub old_operands: usize,
+    pub old_modifiers: usize,
+    pub old_tags: usize,
+}
+
+impl std::ops::Deref for Draft<'_> {
+    type Target = Reference;
+
+    fn deref(&self) -> &Reference {
+        &self.project.reference
+    }
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(project: Resolved, assembler: &'a dyn Assembler, request: &Request) -> Result<Self> {
+        let (mut reference, like) = (project.reference, request.like);
+        let target = Target {
+            name: request.name.to_owned(),
+            parent: None,
+            gpus: Vec::new(),
+            processors: vec![request.gpu.to_owned()],
+            modes: reference.mode_ids().collect(),
+            forms: Vec::new(),
+            aliases: BTreeMap::new(),
+            ..reference[like].clone()
+        };
+        let sources = &project.content.sources;
+        if let Some(reason) = why_unusable(assembler, (&reference, sources), &target.processors, &target.modes)? {
+            bail!(reason);
+        }
+        let like_gpu = Session::new(assembler, reference[like].processors.first().map_or(request.gpu, String::as_str))?;
+        let id = TargetId(reference.targets.len());
+        reference.targets.push(target);
+        let [old_operands, old_modifiers, old_tags] =
+            [reference.operands.len(), reference.modifiers.len(), reference.tags.len()];
+        let knowledge = Knowledge::new(&reference);
+        let project = Extended { reference, id, like, old_operands, old_modifiers, old_tags };
+        Ok(Self { project, knowledge, gpu: Session::new(assembler, request.gpu)?, like_gpu })
+    }
+
+    pub fn finish(self) -> Extended {
+        self.project
+    }
+
+    /// The new target, and the one that it is like.
+    pub fn ids(&self) -> (TargetId, TargetId) {
+        (self.project.id, self.project.like)
+    }
+
+    pub fn target(&self) -> &Target {
+        &self[self.project.id]
+    }
+
+    fn target_mut(&mut self) -> &mut Target {
+        &mut self.project.reference.targets[self.project.id.0]
+    }
+
+    pub fn like(&self) -> &Target {
+        &self[self.project.like]
+    }
+
+    /// The other targets, from the like one outward.
+    pub fn neighbours(&self) -> impl Iterator<Item = &Target> + Clone {
+        let others = self.target_ids().filter(|&id| id != self.project.id);
+        others.sorted_by_key(|id| (id.0.abs_diff(self.project.like.0), Reverse(*id))).map(|id| &self[id])
+    }
+
+    pub fn knowledge(&self) -> &Knowledge {
+        &self.knowledge
+    }
+
+    pub fn modifier_table(&self) -> &ModifierTable {
+        &self.knowledge.modifiers
+    }
+
+    /// Gives the new target these forms, so that lines are judged by them and what they have counts as known.
+    pub fn set_forms(&mut self, forms: &[InferredForm]) {
+        let mut target = Target { forms: forms.iter().map(|own| own.form.clone()).collect(), ..self.target().clone() };
+        collect_uses(self, &mut target);
+        *self.target_mut() = target;
+        let used = self.used_kinds(self.project.id);
+        self.target_mut().kinds.extend(used);
+        self.knowledge = Knowledge::new(self);
+    }
+
+    pub fn set_modes(&mut self, modes: Vec<ModeId>) {
+        self.target_mut().modes = modes;
+    }
+
+    pub fn set_alignment(&mut self, align: BTreeMap<KindId, u32>) {
+        self.target_mut().align = align;
+    }
+
+    pub fn encoding_named(&mut self, name: String) -> EncodingId {
+        let encodings = &mut self.project.reference.encodings;
+        EncodingId(encodings.iter().position(|encoding| encoding.name == name).unwrap_or_else(|| {
+            encodings.push(Encoding { name, ..Encoding::default() });
+            encodings.len() - 1
+        }))
+    }
+
+    pub fn gpu(&self) -> &Session<'a> {
+        &self.gpu
+    }
+
+    /// The like target's first GPU.
+    pub fn like_gpu(&self) -> &Session<'a> {
+        &self.like_gpu
+    }
+
+    pub fn prober(&self) -> Prober<'_> {
+        let speller = Speller { reference: self, target: self.project.id, gpu: &self.gpu.gpu };
+        Prober { reference: self, speller, knowledge: &self.knowledge, session: &self.gpu }
+    }
+
+    /// The forms at these indexes that assemble as they stand, each with its index.
+    pub fn examples(&self, forms: &[InferredForm], indexes: &[usize]) -> Result<Vec<FormExample>> {
+        let chosen = indexes.iter().map(|&index| &forms[index].form).collect_vec();
+        let examples = FormExample::among(&chosen, &self.prober().examples(&chosen)?);
+        Ok(examples.into_iter().map(|example| FormExample { index: indexes[example.index], ..example }).collect())
+    }
+
+    /// The features for disassembly: some instructions exist only in a mode that a kind of operand needs.
+    pub fn features(&self) -> String {
+        self.features_of(self.target())
+    }
+
+    fn features_of(&self, target: &Target) -> String {
+        let modes = self.kinds.iter().filter_map(|kind| kind.mode).filter(|mode| target.modes.contains(mode));
+        modes.unique().map(|mode| &self[mode].features).join(",")
+    }
+
+    pub fn judge(&self, target: TargetId) -> Judge<'_> {
+        let gpu = self[target].processors.first().unwrap_or(&self.gpu.gpu);
+        Judge::with_features(self, target, gpu, &self.features())
+    }
+
+    /// The items whose line of disassembly the assembler takes for what it says.
+    pub fn confirmed<T>(&self, items: Vec<T>, sample: impl Fn(&T) -> &Sample) -> Result<Vec<T>> {
+        let features = self.features();
+        let line = |item: &T| Line::new(sample(item).answer.printed(), &features);
+        self.gpu.keep(items, line, |item, answer| confirms(answer, sample(item)))
+    }
+
+    /// The items whose line the like target's GPU does not take.
+    pub fn new_since_like<T>(&self, items: Vec<T>, sample: impl Fn(&T) -> &Sample) -> Result<Vec<T>> {
+        let features = self.features_of(self.like());
+        let line = |item: &T| Line::new(sample(item).answer.printed(), &features);
+        self.like_gpu.keep(items, line, |item, answer| !confirms(answer, sample(item)))
+    }
+}
+
+fn confirms(answer: &Answer, sample: &Sample) -> bool {
+    answer.printed() == sample.answer.printed() && answer.length() == sample.answer.length()
+}

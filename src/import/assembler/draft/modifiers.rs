@@ -1,0 +1,75 @@
+//! Adds modifiers and tags to the draft. They are in its `Knowledge` once its forms are set again.
+
+use super::Draft;
+use crate::line::meets;
+use crate::model::{Condition, Modifier, ModifierId, ModifierUse, PageName, Prose, Shape, Syntax, Tag, TagId, keyword};
+use crate::resolve::hashed_digits;
+use itertools::Itertools;
+use std::collections::BTreeSet;
+
+impl Draft<'_> {
+    /// Those that the project did not have.
+    pub fn new_modifiers(&self) -> impl DoubleEndedIterator<Item = ModifierId> + use<> {
+        (self.project.old_modifiers..self.modifiers.len()).map(ModifierId)
+    }
+
+    /// The project's modifier with this syntax, or a new one.
+    pub fn define_modifier(&mut self, name: &str, syntax: Syntax, varies: bool) -> ModifierId {
+        if let Some(same) = self.modifier_ids().find(|&id| self[id].syntax.alternatives() == syntax.alternatives()) {
+            return same;
+        }
+        let own = format!("{name}_{}", self.target().name);
+        let mut keys = [name.to_owned(), own.clone()].into_iter().chain((2..).map(|number| format!("{own}_{number}")));
+        let key = keys.find(|key| self.modifiers.iter().all(|modifier| modifier.key != *key)).unwrap_or_default();
+        let (required, also, off, any_order, about, home) = Default::default();
+        let (name, span) = (name.to_owned(), self.target().span);
+        let modifier = Modifier { key, name, syntax, required, varies, also, off, any_order, about, home, span };
+        self.project.reference.modifiers.push(modifier);
+        ModifierId(self.modifiers.len() - 1)
+    }
+
+    pub fn modifier_mut(&mut self, id: ModifierId) -> &mut Modifier {
+        &mut self.project.reference.modifiers[id.0]
+    }
+
+    /// The modifier with only the values and patterns of these spellings.
+    pub fn narrowed(&mut self, whole: ModifierId, taken: &BTreeSet<String>) -> ModifierId {
+        let Modifier { name, syntax, varies, required, .. } = self[whole].clone();
+        let id = self.define_modifier(&name, syntax.within(taken), varies);
+        self.modifier_mut(id).required |= required;
+        id
+    }
+
+    /// Copies each tag that is about one condition, for another.
+    pub fn copy_tags(&mut self, old: &Condition, new: &str) {
+        let copies = self.tags.iter().filter_map(|tag| {
+            let mut copy = Tag { about: Prose::default(), ..tag.clone() };
+            let own = [&mut copy.present_with, &mut copy.written_with].into_iter().flatten().find(|own| *own == old)?;
+            *own = Condition::Modifier(new.to_owned());
+            let key = format!("{}_{}_{}", tag.shown, keyword(new), self.target().name);
+            copy.page = PageName { digits: hashed_digits(&key), key, labels: Vec::new(), ..copy.page };
+            Some(copy)
+        });
+        let copies = copies.collect_vec();
+        self.project.reference.tags.extend(copies);
+    }
+
+    /// Lists a modifier in its usual place, or before `later` if that comes first.
+    pub fn list_modifier(&self, shape: &mut Shape, modifier: ModifierId, later: impl Fn(ModifierId) -> bool) {
+        let usual = self.modifier_table().place(&shape.modifiers, modifier);
+        let place = shape.modifier_ids().position(later).map_or(usual, |latest| latest.min(usual));
+        shape.modifiers.insert(place, ModifierUse { modifier, required: self[modifier].required });
+    }
+
+    /// Lists the modifier with which a tag's operand is present, in place of the others of its group.
+    pub fn list_modifier_for(&self, shape: &mut Shape, tag: TagId) -> Option<()> {
+        let Some(Condition::Modifier(wanted)) = &self[tag].present_with else { return None };
+        let can_meet = |id: ModifierId| self.modifier_table().spellings(id).iter().any(|text| meets(text, wanted));
+        let modifier = self.modifier_ids().find(|&id| can_meet(id))?;
+        if !shape.modifier_ids().any(can_meet) {
+            self.list_modifier(shape, modifier, |_| false);
+            shape.modifiers.retain(|used| !self.modifier_table().are_exclusive(used.modifier, modifier));
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,99 @@
+//! The operands, modifiers and tags that the inferred target uses and the project lacks.
+
+use crate::import::assembler::draft::Extended;
+use crate::import::keys::operand_keys;
+use crate::import::unresolve;
+use crate::load::format::{self, DefinitionsFile, Table, Text};
+use crate::model::{FactsReader, OperandId, Shape, Subject, Target};
+use crate::resolve::{hashed_digits, operand_on};
+use itertools::Itertools;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The definitions that the target's lines name.
+pub fn named_subjects(target: &Target) -> BTreeSet<Subject> {
+    target.forms.iter().flat_map(|form| form.written.subjects()).collect()
+}
+
+/// Decides which kinds the target has and which definitions its lines name, and gives those that are new.
+pub fn add_new(project: &mut Extended) -> DefinitionsFile {
+    let (reference, used) = (&project.reference, project.reference.used_kinds(project.id));
+    let kinds = reference.kind_ids().filter(|kind| !reference[*kind].is_restricted || used.contains(kind)).collect();
+    let target = &mut project.reference.targets[project.id.0];
+    target.kinds = kinds;
+    target.align.retain(|kind, _| used.contains(kind));
+    let definitions = definitions_by_operand(project);
+    name_in_lines(project, &definitions);
+    let operands = give_keys(project);
+    let (reference, target) = (&project.reference, &project.reference[project.id]);
+    let modifiers = target.modifiers.iter().filter(|id| id.0 >= project.old_modifiers).map(|&id| &reference[id]);
+    let tags = reference.tag_ids().skip(project.old_tags).filter(|&id| target.subjects.contains(&Subject::Tag(id)));
+    DefinitionsFile {
+        operands,
+        modifiers: modifiers.map(|own| (own.key.as_str().into(), unresolve::modifier(own))).collect(),
+        tags: tags
+            .map(|id| (reference[id].page.key.as_str().into(), unresolve::tag(reference, &reference[id])))
+            .collect(),
+        ..DefinitionsFile::default()
+    }
+}
+
+/// For each operand of the target, the definitions that come to it there, best first.
+fn definitions_by_operand(project: &mut Extended) -> BTreeMap<OperandId, Vec<OperandId>> {
+    let (reference, target, like) =
+        (&project.reference, &project.reference[project.id], &project.reference[project.like]);
+    // What other targets make of a definition has its key too, and comes after it.
+    let old = reference.operand_ids().take(project.old_operands).unique_by(|&id| &reference[id].page.key);
+    let old = old.sorted_by_key(|id| (!like.operands.contains_key(id), reference[*id].listed_kinds().count()));
+    let views = old.map(|id| (id, operand_on(reference, target, &reference[id]))).collect_vec();
+    let mut facts = FactsReader::new(reference, project.id);
+    let used = target.forms.iter().flat_map(|form| &form.shape.slots).map(|slot| slot.operand).unique();
+    let giving =
+        |own| views.iter().filter(|(_, view)| facts.have_same_page(view, &reference[own])).map(|(id, _)| *id).collect();
+    let mut definitions: BTreeMap<OperandId, Vec<OperandId>> = used.clone().zip(used.map(giving)).collect();
+    // An operand that no definition gives here needs one of its own, even if another target has it.
+    for (&id, giving) in definitions.iter_mut().filter(|(_, giving)| giving.is_empty()) {
+        giving.push(OperandId(project.reference.operands.len()));
+        project.reference.operands.push(project.reference[id].clone());
+    }
+    definitions
+}
+
+/// A form that the like target's line gives as it is keeps that line.
+fn name_in_lines(
+    Extended { reference, id, like, .. }: &mut Extended,
+    definitions: &BTreeMap<OperandId, Vec<OperandId>>,
+) {
+    let mut forms = reference[*id].forms.clone();
+    for form in &mut forms {
+        let on_like = reference[*like].form(form.encoding, &form.mnemonic).map_or(&[][..], |own| &own.written.slots);
+        let mut written = Shape::clone(&form.shape);
+        for (index, slot) in written.slots.iter_mut().enumerate() {
+            let giving = &definitions[&slot.operand];
+            slot.operand =
+                on_like.get(index).map(|own| own.operand).filter(|own| giving.contains(own)).unwrap_or(giving[0]);
+        }
+        form.written = written.into();
+    }
+    reference.targets[id.0].forms = forms;
+}
+
+fn give_keys(Extended { reference, id, old_operands, .. }: &mut Extended) -> Table<format::Operand> {
+    let (target, used) = (&reference[*id], named_subjects(&reference[*id]));
+    let new = reference.operand_ids().skip(*old_operands).filter(|&own| used.contains(&Subject::Operand(own)));
+    let new = new.map(|own| (own, unresolve::operand(reference, &reference[own]))).collect_vec();
+    let old = reference.operands[..*old_operands]
+        .iter()
+        .map(|own| (own.page.key.as_str(), unresolve::operand(reference, own)));
+    let old = old.collect_vec();
+    let keys = operand_keys(
+        &new.iter().map(|(_, operand)| (operand, target.name.as_str())).collect_vec(),
+        &old.iter().map(|(key, operand)| (*key, operand)).collect_vec(),
+    );
+    let mut operands = BTreeMap::new();
+    for ((id, operand), key) in new.into_iter().zip(keys) {
+        let page = &mut reference.operands[id.0].page;
+        (page.digits, page.key) = (hashed_digits(&key), key.clone());
+        operands.insert(Text::from(key), operand);
+    }
+    operands.into_iter().collect()
+}

@@ -1,0 +1,107 @@
+//! All of the new target's file but its forms.
+
+use super::definitions::named_subjects;
+use crate::import::assembler::draft::Extended;
+use crate::import::unresolve;
+use crate::load::format::{Table, TargetFile, Text};
+use crate::model::{FactsReader, Subject};
+use crate::resolve::{hashed_digits, operand_on};
+use crate::source::Span;
+use itertools::Itertools;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+type Aliases<'a> = BTreeMap<&'a String, &'a String>;
+
+/// The GPU, and the other target that lists it if one does.
+pub fn owner_of_gpu(Extended { reference, id, .. }: &Extended) -> (&str, Option<&str>) {
+    let gpu = &reference[*id].processors[0];
+    (gpu, reference.find_target(gpu).filter(|owner| owner != id).map(|owner| reference[owner].name.as_str()))
+}
+
+/// It states everything, with the rules and grammar of the like target.
+pub fn standing_alone(project: &Extended, aliases: &Aliases, exceptions: &BTreeSet<Span>) -> TargetFile {
+    let (reference, like) = (&project.reference, &project.reference[project.like]);
+    let needed = like.exceptions.iter().filter(|own| exceptions.contains(&own.span));
+    TargetFile {
+        predecessor: Some(like.name.as_str().into()),
+        digits: digits(project, |subject| &reference.page_name(subject).digits),
+        aliases: aliases.iter().map(|(name, of)| (name.as_str().into(), of.as_str().into())).collect(),
+        exceptions: needed.map(unresolve::exception).collect(),
+        ..with_name_and_gpu(project, unresolve::settings(reference, project.id))
+    }
+}
+
+/// It states what differs from the like target.
+pub fn extending(project: &Extended, aliases: &Aliases, exceptions: &BTreeSet<Span>) -> TargetFile {
+    let (reference, target, like) =
+        (&project.reference, &project.reference[project.id], &project.reference[project.like]);
+    let [mut own, theirs] = [project.id, project.like].map(|id| unresolve::settings(reference, id));
+    let lost_modes = theirs.modes.iter().filter(|key| !own.modes.contains(key)).map(|key| format!("mode {}", **key));
+    let lost_exceptions = like.exceptions.iter().filter(|own| !exceptions.contains(&own.span));
+    let remove = lost_forms(project)
+        .chain(lost_modes)
+        .chain(lost_exceptions.map(|own| format!("exception {}", own.subject)).unique())
+        .chain(like.aliases.keys().filter(|name| !aliases.contains_key(name)).cloned());
+    let remove = remove.map(Text::from).collect();
+    let freed = like.align.keys().filter(|kind| !target.align.contains_key(kind) && target.kinds.contains(kind));
+    own.align.retain(|key, _| !theirs.align.contains_key(key));
+    own.align.extend(freed.map(|&kind| (reference[kind].key.as_str().into(), 1)));
+    own.modes.retain(|key| !theirs.modes.contains(key));
+    own.kinds.retain(|key, has| theirs.kinds.get(key) != Some(has));
+    let new_aliases =
+        aliases.iter().filter(|(name, of)| like.aliases.get(**name).is_none_or(|alias| alias.of != ***of));
+    let differences = TargetFile {
+        extends: Some(like.name.as_str().into()),
+        remove,
+        modes: own.modes,
+        align: own.align,
+        kinds: own.kinds,
+        digits: digits(project, |subject| reference.digits(project.like, subject)),
+        aliases: new_aliases.map(|(name, of)| (name.as_str().into(), of.as_str().into())).collect(),
+        ..TargetFile::default()
+    };
+    with_name_and_gpu(project, differences)
+}
+
+fn with_name_and_gpu(project: &Extended, rest: TargetFile) -> TargetFile {
+    let (target, (gpu, owner)) = (&project.reference[project.id], owner_of_gpu(project));
+    TargetFile {
+        name: target.name.as_str().into(),
+        order: target.order + 1,
+        gpus: owner.is_none().then(|| (gpu.into(), Vec::new())).into_iter().collect(),
+        checked_on: owner.map(|_| gpu.into()).into_iter().collect(),
+        ..rest
+    }
+}
+
+/// The like target's forms that the new one lacks, as `remove` names them.
+fn lost_forms(Extended { reference, id, like, .. }: &Extended) -> impl Iterator<Item = String> {
+    let own: HashSet<_> = reference[*id].forms.iter().map(|form| (&form.mnemonic, form.encoding)).collect();
+    let counts = reference[*like].forms.iter().counts_by(|form| &form.mnemonic);
+    let lost = reference[*like].forms.iter().filter(move |form| !own.contains(&(&form.mnemonic, form.encoding)));
+    lost.map(move |form| match counts[&form.mnemonic] {
+        1 => form.mnemonic.to_string(),
+        _ => format!("{} in {}", form.mnemonic, reference[form.encoding].name),
+    })
+}
+
+/// Pages get the digits that they have on the like target, where those are not what `implied` gives anyway.
+/// Definitions from several targets may have been pinned to the same digits, and then the later one gets its own.
+fn digits<'p>(Extended { reference, id, like, .. }: &'p Extended, implied: impl Fn(Subject) -> &'p str) -> Table<Text> {
+    let (target, mut facts, mut owners) = (&reference[*id], FactsReader::new(reference, *id), HashMap::new());
+    let mut share_page = |a: Subject, b: Subject| match (a, b) {
+        (Subject::Operand(a), Subject::Operand(b)) => {
+            let [a, b] = [a, b].map(|id| operand_on(reference, target, &reference[id]));
+            facts.have_same_page(&a, &b)
+        }
+        _ => a == b,
+    };
+    let subjects = named_subjects(target).into_iter().sorted_by_key(|&own| reference[*like].subject_for(own).is_none());
+    let digits = subjects.filter_map(|subject| {
+        let (page, on_like) = (reference.page_name(subject), reference.digits(*like, subject));
+        let is_free = share_page(*owners.entry((&page.name, on_like)).or_insert(subject), subject);
+        let digits = if is_free { on_like.to_owned() } else { hashed_digits(&format!("{} {}", page.key, target.name)) };
+        (digits != implied(subject)).then(|| (page.key.as_str().into(), digits.into()))
+    });
+    digits.collect()
+}

@@ -1,0 +1,97 @@
+//! Runs the probes that `verify` would run, changes the facts to match the answers, and runs them again.
+
+mod correct;
+mod mode_sizes;
+mod modifiers;
+mod quirks;
+mod special;
+
+use super::discover::Discoveries;
+use super::draft::Draft;
+use super::inferred::Inferred;
+use crate::line::write::Variation;
+use crate::model::KindId;
+use crate::verify::plan::{self, Depth};
+use crate::verify::probe::Probe;
+use anyhow::Result;
+use itertools::Itertools;
+
+const MOST_PASSES: usize = 8;
+
+/// Probes the forms that are new or have changed, and all of them whenever the target gains a kind or a modifier.
+pub fn forms(draft: &mut Draft, found: &Discoveries, mut inferred: Inferred) -> Result<Inferred> {
+    special::correct_tables(draft, found, &mut inferred.forms)?;
+    // The very first pass finds what the GPU has at all, and the others look for that everywhere.
+    let is_first = inferred.forms.iter().all(|own| own.probed.is_none());
+    for pass in 0..MOST_PASSES {
+        draft.set_forms(&inferred.forms);
+        let (kinds, modifiers) = (draft.used_kinds(draft.ids().0), draft.target().modifiers.clone());
+        let has_gained = !kinds.is_subset(&inferred.probed_for.0) || !modifiers.is_subset(&inferred.probed_for.1);
+        inferred.probed_for = (kinds, modifiers);
+        let open = inferred.forms.iter().positions(|own| has_gained || !own.is_probed()).collect_vec();
+        if open.is_empty() {
+            break;
+        }
+        one_pass(draft, &mut inferred, &open, if is_first && pass == 0 { Depth::Family } else { Depth::Target })?;
+    }
+    Ok(inferred)
+}
+
+/// What is looked for once, when the forms have come to rest.
+pub fn last(draft: &mut Draft, mut inferred: Inferred) -> Result<Inferred> {
+    modifiers::add_op_sel_of_halves(draft, &mut inferred.forms)?;
+    quirks::keep_exceptions_with_examples(draft, &mut inferred.exceptions)?;
+    draft.set_forms(&inferred.forms);
+    Ok(inferred)
+}
+
+fn one_pass(draft: &mut Draft, inferred: &mut Inferred, open: &[usize], depth: Depth) -> Result<()> {
+    for &index in open.iter().filter(|_| depth == Depth::Target) {
+        inferred.forms[index].probed = Some(inferred.forms[index].form.shape.clone());
+    }
+    modifiers::choose_in_groups(draft, &mut inferred.forms, open)?;
+    correct_facts(draft, inferred, open, depth)?;
+    modifiers::drop_those_without_effect(draft, &mut inferred.forms, open)?;
+    modifiers::put_in_order(draft, &mut inferred.forms, open)?;
+    mode_sizes::find(draft, &mut inferred.forms, open)
+}
+
+fn correct_facts(draft: &mut Draft, inferred: &mut Inferred, open: &[usize], depth: Depth) -> Result<()> {
+    let examples = draft.examples(&inferred.forms, open)?;
+    let mut probes = plan::probes(draft.prober(), &examples, |_| depth);
+    draft.prober().run(&mut probes)?;
+    let mut garbled = quirks::fail_garbled(draft, &mut probes)?;
+    inferred.exceptions.extend(quirks::fail_excepted(draft, &mut probes));
+    // Once the whole target's alignment changes, answers about single operands say nothing.
+    if depth == Depth::Family && realign(draft, &probes) {
+        probes.retain(|probe| !matches!(probe.variation, Variation::Misaligned { .. }));
+    }
+    for &index in open {
+        inferred.forms[index].contradictions = vec!["It no longer assembles as corrected".to_owned()];
+    }
+    let mut by_form = probes.iter().into_group_map_by(|probe| probe.example.index);
+    for example in &examples {
+        let (shape, contradictions) =
+            correct::corrected(draft, example, &by_form.remove(&example.index).unwrap_or_default());
+        let own = &mut inferred.forms[example.index];
+        (own.form.shape, own.example) = (shape.into(), example.trial.answer.clone());
+        own.contradictions = contradictions.into_iter().chain(garbled.remove(&example.index)).collect();
+    }
+    Ok(())
+}
+
+/// Aligns tuples of vector registers as most operands want them, and says whether that is a change.
+fn realign(draft: &mut Draft, probes: &[Probe]) -> bool {
+    let is_vector = |kind: KindId| draft[kind].per_lane && draft[kind].mode.is_none();
+    let votes = probes.iter().filter(|probe| {
+        matches!(probe.variation, Variation::Misaligned { slot, kind }
+            if is_vector(kind) && draft[probe.example.form.shape.slots[slot].operand].align.is_none())
+    });
+    let (free, aligned): (Vec<_>, Vec<_>) = votes.partition(|probe| probe.holds());
+    let mut align = draft.target().align.clone();
+    align.retain(|&kind, _| !is_vector(kind));
+    align.extend(draft.kind_ids().filter(|&kind| is_vector(kind) && aligned.len() > free.len()).map(|kind| (kind, 2)));
+    let is_change = align != draft.target().align;
+    draft.set_alignment(align);
+    is_change
+}

@@ -1,0 +1,198 @@
+//! Facts about modifiers that `verify` only checks, and that inference must search for.
+
+use crate::assembler::Answer;
+use crate::import::assembler::discover::ranges;
+use crate::import::assembler::draft::Draft;
+use crate::import::assembler::inferred::{InferredForm, Origin};
+use crate::line::write::{Choice, Pick};
+use crate::model::{Form, ModifierId, ModifierUse, Slot};
+use crate::verify::trial::FormExample;
+use anyhow::Result;
+use itertools::Itertools;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+const ALL_LOW_HALVES: &str = "op_sel:[0,0]";
+
+/// For each modifier of a group, the answer to each of its spellings on one form.
+type GroupAnswers = BTreeMap<ModifierId, Vec<Arc<Answer>>>;
+
+fn try_spellings<'e>(
+    draft: &Draft,
+    pairs: impl Iterator<Item = (&'e FormExample, ModifierId)>,
+) -> Result<Vec<Vec<Arc<Answer>>>> {
+    let prober = draft.prober();
+    prober.assemble(
+        pairs.map(|(own, id)| (&own.form, prober.writer(&own.form).with_each_spelling(&own.trial.choice, id))),
+    )
+}
+
+/// Of modifiers that share a keyword, as the ranges of `offset` do, gives each form the widest that is all true.
+pub fn choose_in_groups(draft: &mut Draft, forms: &mut [InferredForm], open: &[usize]) -> Result<()> {
+    let examples = draft.examples(forms, open)?;
+    let fixed = draft.modifier_ids().filter(|&id| !draft[id].varies);
+    let groups = fixed.into_group_map_by(|&id| draft.modifier_table().group(id));
+    let group =
+        |id: ModifierId| groups.get(&draft.modifier_table().group(id)).filter(|own| own.len() > 1 && own.contains(&id));
+    let uses =
+        examples.iter().flat_map(|own| own.form.shape.modifier_ids().filter_map(move |id| Some((own, id, group(id)?))));
+    let uses = uses.collect_vec();
+    let mut rows =
+        try_spellings(draft, uses.iter().flat_map(|(own, _, group)| group.iter().map(|&id| (*own, id))))?.into_iter();
+    for (example, listed, group) in uses {
+        let answers: GroupAnswers = group.iter().copied().zip(rows.by_ref()).collect();
+        let (own, widest) = (&mut forms[example.index], widest_true(draft, &example.form, listed, &answers));
+        let best = match narrowed_to_taken(draft, own, listed, widest, &answers).or(widest) {
+            None => with_probed_range(draft, example, listed)?.unwrap_or(listed),
+            Some(best) => best,
+        };
+        own.shape_mut()
+            .modifiers
+            .iter_mut()
+            .filter(|used| used.modifier == listed)
+            .for_each(|used| used.modifier = best);
+    }
+    draft.set_forms(forms);
+    follow_plain_forms(draft, forms, open);
+    Ok(())
+}
+
+fn widest_true(draft: &Draft, form: &Form, listed: ModifierId, answers: &GroupAnswers) -> Option<ModifierId> {
+    let top = |id: &ModifierId| {
+        let [_, high] = draft[*id].syntax.range()?;
+        let index =
+            draft.modifier_table().spellings(*id).iter().position(|text| crate::line::value(text) == Some(high))?;
+        Some((high, answers[id][index].bytes()?))
+    };
+    // The assembler cuts some values to fit, and then the top of a range encodes as a lower one.
+    let is_cut = |id| {
+        top(id).is_some_and(|(high, code)| answers.keys().filter_map(top).any(|(own, same)| own < high && same == code))
+    };
+    let all_true = answers.keys().filter(|id| answers[id].iter().all(|answer| answer.is_accepted()) && !is_cut(id));
+    let family = draft.knowledge().family(draft, form);
+    all_true.copied().max_by_key(|&id| {
+        // One with several patterns says more than any range.
+        let width = draft[id]
+            .syntax
+            .range()
+            .map_or((true, answers[&id].len() as i64), |[low, high]| (false, high.saturating_sub(low)));
+        let likeness = draft[id].key.bytes().zip(draft[listed].key.bytes()).take_while(|(a, b)| a == b).count();
+        (width, id == listed, likeness, draft.knowledge().uses(&family, id), id)
+    })
+}
+
+/// What is left of a table or a control that the assembler takes only some of, if `widest` says less than that.
+fn narrowed_to_taken(
+    draft: &mut Draft,
+    form: &InferredForm,
+    listed: ModifierId,
+    widest: Option<ModifierId>,
+    answers: &GroupAnswers,
+) -> Option<ModifierId> {
+    let taken = |id: ModifierId| -> BTreeSet<String> {
+        let spellings = draft.modifier_table().spellings(id).iter().zip(&answers[&id]);
+        spellings.filter(|(_, answer)| answer.is_accepted()).map(|(text, _)| text.clone()).collect()
+    };
+    let whole = if draft[listed].required {
+        let most_taken = answers.keys().copied().max_by_key(|&id| (taken(id).len(), id));
+        most_taken.filter(|&own| widest.is_none_or(|widest| taken(widest).len() < taken(own).len()))?
+    } else {
+        // Only an instruction that had all of a table shows what is left of it.
+        let is_old_table = !draft.new_modifiers().contains(&listed) && !draft[listed].syntax.values.is_empty();
+        Some(listed).filter(|_| widest.is_none() && form.origin == Origin::Like && is_old_table)?
+    };
+    let taken = taken(whole);
+    (!taken.is_empty()).then(|| draft.narrowed(whole, &taken))
+}
+
+/// The modifier with the range that this form takes, if it is a range.
+fn with_probed_range(draft: &mut Draft, example: &FormExample, listed: ModifierId) -> Result<Option<ModifierId>> {
+    let (syntax, writer) = (&draft[listed].syntax, draft.prober().writer(&example.form));
+    let Some(name) = syntax.range().and(syntax.keywords().next()).map(str::to_owned) else { return Ok(None) };
+    let choices =
+        ranges::spellings(&name).iter().map(|text| writer.with_modifier(&example.trial.choice, listed, text)).collect();
+    let answers = draft.prober().assemble([(&example.form, choices)])?.concat();
+    Ok(ranges::syntax(&name, &answers).map(|syntax| draft.define_modifier(&name, syntax, false)))
+}
+
+/// No line tells modifiers apart whose values vary, so a new variant has those of its plain form.
+fn follow_plain_forms(draft: &Draft, forms: &mut [InferredForm], open: &[usize]) {
+    let plain = draft.target().forms.iter().filter(|form| draft.is_plain(&form.mnemonic));
+    let plain = plain.into_group_map_by(|form| draft.instruction(&form.mnemonic));
+    for &index in open {
+        let own = &mut forms[index];
+        let is_new_variant = own.origin != Origin::Like && !draft.is_plain(&own.form.mnemonic);
+        let Some(models) = plain.get(draft.instruction(&own.form.mnemonic)).filter(|_| is_new_variant) else {
+            continue;
+        };
+        for used in own.shape_mut().modifiers.iter_mut().filter(|used| draft[used.modifier].varies) {
+            let mut theirs = models.iter().flat_map(|model| model.shape.modifier_ids());
+            used.modifier =
+                theirs.find(|&id| draft.modifier_table().are_exclusive(id, used.modifier)).unwrap_or(used.modifier);
+        }
+    }
+}
+
+/// Drops each modifier of which the assembler takes only the value that changes nothing.
+pub fn drop_those_without_effect(draft: &Draft, forms: &mut [InferredForm], open: &[usize]) -> Result<()> {
+    let examples = draft.examples(forms, open)?;
+    let uses = examples.iter().flat_map(|own| own.form.shape.modifier_ids().map(move |id| (own, id)));
+    let uses = uses.filter(|(own, id)| draft[*id].varies && !own.trial.choice.has(*id));
+    for ((example, modifier), answers) in uses.clone().zip(try_spellings(draft, uses)?) {
+        if answers.iter().filter_map(|answer| answer.bytes()).all_equal_value().ok() == example.trial.answer.bytes() {
+            let own = &mut forms[example.index];
+            own.shape_mut().modifiers.retain(|used| used.modifier != modifier);
+            let doubt = || format!("Only the default of `{}` assembles, so it is left out", draft[modifier].name);
+            own.doubts.extend((own.origin == Origin::Like).then(doubt));
+        }
+    }
+    Ok(())
+}
+
+pub fn put_in_order(draft: &Draft, forms: &mut [InferredForm], open: &[usize]) -> Result<()> {
+    let examples = draft.examples(forms, open)?;
+    let list = |own: &FormExample| (own.form.encoding, own.form.shape.modifiers.clone());
+    for found in draft.prober().misordered(&examples)? {
+        for alike in examples.iter().filter(|own| list(own) == list(found.example)) {
+            let shape = forms[alike.index].shape_mut();
+            if let [Some(first), Some(second)] = found.pair.map(|id| shape.modifier_ids().position(|own| own == id))
+                && first < second
+            {
+                shape.modifiers[first..=second].rotate_right(1);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Some forms take `op_sel` only beside halves of registers. No other probe shows these, since the modifier
+/// repeats what `.l` and `.h` say, and so never changes the machine code.
+pub fn add_op_sel_of_halves(draft: &Draft, forms: &mut [InferredForm]) -> Result<()> {
+    let half_in =
+        |slot: &Slot| draft.kind_ids().find(|&kind| draft[kind].part_bits.is_some() && draft.may_be(slot, kind));
+    let op_sel = |form: &Form| draft.modifier_in(&form.shape, ALL_LOW_HALVES);
+    let mut open =
+        forms.iter().positions(|own| own.form.shape.slots.iter().any(|slot| half_in(slot).is_some())).collect_vec();
+    let counts = open.iter().filter_map(|&index| op_sel(&forms[index].form)).counts();
+    let Some((modifier, _)) = counts.into_iter().max_by_key(|&(id, count)| (count, id)) else { return Ok(()) };
+    open.retain(|&index| op_sel(&forms[index].form) != Some(modifier));
+    let with_op_sel = |FormExample { form, trial, .. }: &FormExample| {
+        let pick = |(slot, own): (&Slot, &Pick)| {
+            half_in(slot).map_or(own.clone(), |kind| Pick { kind: Some(kind), ..Pick::default() })
+        };
+        let picks = form.shape.slots.iter().zip(&trial.choice.picks).map(pick).collect();
+        let modifiers = [&[(modifier, ALL_LOW_HALVES.to_owned())], &trial.choice.modifiers[..]].concat();
+        vec![Choice { picks, modifiers, ..trial.choice.clone() }]
+    };
+    let examples = draft.examples(forms, &open)?;
+    let answers = draft.prober().assemble(examples.iter().map(|own| (&own.form, with_op_sel(own))))?.concat();
+    // With more bytes, the assembler has chosen another encoding.
+    for (example, _) in
+        examples.iter().zip(answers).filter(|(own, answer)| answer.length() == own.trial.answer.length())
+    {
+        let modifiers = &mut forms[example.index].shape_mut().modifiers;
+        modifiers.retain(|used| Some(used.modifier) != op_sel(&example.form));
+        modifiers.insert(0, ModifierUse { modifier, required: false });
+    }
+    Ok(())
+}

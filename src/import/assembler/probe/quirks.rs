@@ -1,0 +1,62 @@
+//! Keeps the assembler's quirks out of the facts.
+
+use crate::import::assembler::draft::Draft;
+use crate::line::printed::split_mnemonic;
+use crate::line::write::{Line, Variation};
+use crate::source::Span;
+use crate::verify::probe::{Expect, Probe};
+use anyhow::Result;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+
+/// Fails each kind that disassembles as something else, and gives a doubt by the form's index. If the like
+/// target's GPU does the same, the like target's content has decided, and there is no doubt.
+pub fn fail_garbled(draft: &Draft, probes: &mut [Probe]) -> Result<FxHashMap<usize, String>> {
+    let garbled = draft.prober().garbled(probes.iter_mut())?;
+    let lines = garbled.iter().filter_map(|probe| Some(&probe.outcome.holding()?.line)).collect_vec();
+    let (own, likes) = (draft.gpu().read_back(&lines)?, draft.like_gpu().read_back(&lines)?);
+    let (like_answers, mut left_out) = (draft.like_gpu().ask(lines)?, Vec::new());
+    for (probe, own, likes, like_answer) in itertools::izip!(garbled, own, likes, like_answers) {
+        let [own, likes] = [&own, &likes].map(|text| text.as_ref().map(|text| split_mnemonic(text).1));
+        let is_decided = like_answer.is_accepted() && own == likes;
+        if !is_decided || probe.expect == Expect::Refused {
+            probe.outcome.fail();
+        }
+        // Any number is a sample of each range, so those say nothing of their own.
+        if let Variation::Kind { kind, .. } = probe.variation
+            && !is_decided
+            && draft[kind].range().is_none()
+        {
+            left_out.push((probe.example.index, format!("`{}`", draft[kind].name)));
+        }
+    }
+    let doubt = |kinds: Vec<String>| {
+        format!("It takes {}, left out since the code disassembles as something else", kinds.iter().unique().join(", "))
+    };
+    Ok(left_out.into_iter().into_group_map().into_iter().map(|(form, kinds)| (form, doubt(kinds))).collect())
+}
+
+/// What the like target calls a quirk is no fact here either. Gives the exceptions that said so.
+pub fn fail_excepted(draft: &Draft, probes: &mut [Probe]) -> Vec<Span> {
+    let unexpected = probes.iter_mut().filter(|probe| probe.expect == Expect::Refused && probe.holds());
+    let excepted = unexpected.filter_map(|probe| {
+        let mut exceptions = draft.like().exceptions.iter().filter(|own| own.gpus.is_empty());
+        let exception = exceptions.find(|own| own.explains(&probe.example.form.mnemonic, &probe.claim(draft)))?;
+        probe.outcome.fail();
+        Some(exception.span)
+    });
+    excepted.collect()
+}
+
+/// Of the like target's exceptions that have an example, keeps those on which the two GPUs agree.
+pub fn keep_exceptions_with_examples(draft: &Draft, kept: &mut BTreeSet<Span>) -> Result<()> {
+    let examples =
+        draft.like().exceptions.iter().filter_map(|own| Some((own.span, Line::new(own.example.as_ref()?, ""))));
+    let (spans, lines): (Vec<Span>, Vec<Line>) = examples.unzip();
+    kept.retain(|span| !spans.contains(span));
+    for (span, own, likes) in itertools::izip!(spans, draft.gpu().ask(&lines)?, draft.like_gpu().ask(&lines)?) {
+        kept.extend((own == likes || own.is_accepted() && likes.is_accepted()).then_some(span));
+    }
+    Ok(())
+}

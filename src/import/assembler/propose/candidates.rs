@@ -1,0 +1,178 @@
+//! Tries candidates for a form, best first, and keeps the first that assembles.
+
+use crate::assembler::{Answer, Code};
+use crate::import::assembler::draft::Draft;
+use crate::import::assembler::inferred::{Inferred, InferredForm, Origin};
+use crate::line::Judge;
+use crate::line::printed::{Half, Printed, mnemonic_for};
+use crate::model::{EncodingId, Form, Reference, Shape};
+use crate::verify::knowledge::Variant;
+use crate::verify::trial::{Outcome, Trial};
+use anyhow::Result;
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+/// The longest operand whose size depends on the opcode, in units.
+const LONGEST_OPEN_SIZE: u32 = 16;
+pub const SHORT_SUFFIX: &str = "_e32";
+const LONG_SUFFIX: &str = "_e64";
+
+pub type Candidate = (Form, Origin);
+/// The candidates for one form, best first.
+pub type Queue = VecDeque<Candidate>;
+
+/// What tells the forms of a target apart: the instruction, the variant, and the place in a pair.
+pub type Identity = (String, Variant, Vec<String>);
+
+/// How many forms may have one identity.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Limit {
+    One,
+    OnePerOperandCount,
+}
+
+struct Selection<'s> {
+    inferred: &'s mut Inferred,
+    limit: Limit,
+    /// With the number of operands, where the limit minds that.
+    taken: FxHashSet<(Identity, Option<usize>)>,
+    /// Two forms of an instruction with the same machine code are one.
+    codes: FxHashSet<(String, Code, Option<Half>)>,
+    renamed: FxHashSet<(Arc<str>, EncodingId, Arc<Shape>)>,
+}
+
+pub fn identity(draft: &Draft, form: &Form) -> Identity {
+    let variant = draft.knowledge().variant(draft, form);
+    (draft.instruction(&form.mnemonic).to_owned(), variant, draft[form.encoding].lines.clone())
+}
+
+/// Adds at most one form for each queue. The heads of all queues are one batch for the assembler.
+pub fn select(draft: &mut Draft, inferred: &mut Inferred, mut queues: Vec<Queue>, limit: Limit) -> Result<()> {
+    let (taken, codes, renamed) = Default::default();
+    let mut selection = Selection { inferred, limit, taken, codes, renamed };
+    for own in selection.inferred.forms.clone() {
+        selection.reserve(draft, &own.form, &own.example);
+    }
+    loop {
+        queues.retain(|queue| queue.front().is_some_and(|(form, _)| selection.has_room(draft, form)));
+        if queues.is_empty() {
+            return Ok(());
+        }
+        let heads = queues.iter_mut().filter_map(Queue::pop_front);
+        let heads = heads.map(|(form, origin)| (with_all_sizes(draft, form), origin)).collect_vec();
+        let outcomes = draft.prober().examples(&heads.iter().map(|(form, _)| form).collect_vec())?;
+        let judge = draft.judge(draft.ids().0);
+        let retries =
+            itertools::izip!(&mut queues, heads, outcomes).filter_map(|(queue, head, outcome)| match outcome {
+                Outcome::Holds(trial) => selection.on_assembled(draft, &judge, queue, head, trial),
+                Outcome::Fails(trial) => selection.on_other_name(draft, queue, head, &trial.answer),
+                Outcome::Unwritable => None,
+            });
+        let retries = retries.map(|candidate| Queue::from([candidate])).collect_vec();
+        queues.splice(0..0, retries);
+    }
+}
+
+impl Selection<'_> {
+    fn count(&self, form: &Form) -> Option<usize> {
+        (self.limit == Limit::OnePerOperandCount).then_some(form.shape.slots.len())
+    }
+
+    fn has_room(&self, draft: &Draft, form: &Form) -> bool {
+        !self.taken.contains(&(identity(draft, form), self.count(form)))
+    }
+
+    /// False if another form has its machine code.
+    fn reserve(&mut self, draft: &Draft, form: &Form, example: &Answer) -> bool {
+        let code = example.bytes().unwrap_or_default().to_vec();
+        let is_new =
+            self.codes.insert((draft.instruction(&form.mnemonic).to_owned(), code, Half::of(&draft[form.encoding])));
+        self.taken.extend(is_new.then(|| (identity(draft, form), self.count(form))));
+        is_new
+    }
+
+    /// Keeps the form, or gives a candidate to try in its place.
+    fn on_assembled(
+        &mut self,
+        draft: &Draft,
+        judge: &Judge,
+        queue: &mut Queue,
+        (mut form, origin): Candidate,
+        trial: Trial,
+    ) -> Option<Candidate> {
+        let operand_count = |line: &str| Printed::read(judge, line).iter().map(|own| own.operands.len()).sum::<usize>();
+        let printed = mnemonic_for(draft, &form, trial.answer.printed())?;
+        // The assembler supplies some operands that a line leaves out.
+        if origin != Origin::Like && operand_count(trial.answer.printed()) > operand_count(&trial.line.text) {
+            return None;
+        }
+        // It took other kinds to get this encoding, so the plain mnemonic now means a shorter one.
+        if trial.choice.picks.iter().any(|pick| pick.kind.is_some())
+            && printed == format!("{}{LONG_SUFFIX}", form.mnemonic)
+        {
+            return Some((Form { mnemonic: printed.into(), ..form }, origin));
+        }
+        queue.clear();
+        // The one encoding of an instruction needs no suffix.
+        let has_needless_suffix = draft.split(&form.mnemonic) == (printed, &draft[form.encoding].suffix);
+        if origin != Origin::Like
+            && has_needless_suffix
+            && self.inferred.forms.iter().all(|own| *own.form.mnemonic != *printed)
+        {
+            form.mnemonic = printed.into();
+        }
+        // With no suffix and no partner, a mnemonic can mean only one form.
+        let is_namesake =
+            |own: &InferredForm| own.form.mnemonic == form.mnemonic && self.count(&own.form) == self.count(&form);
+        let is_ambiguous = draft.suffix(&form.mnemonic).is_empty()
+            && draft[form.encoding].lines.is_empty()
+            && self.inferred.forms.iter().any(is_namesake);
+        if !is_ambiguous && self.has_room(draft, &form) && self.reserve(draft, &form, &trial.answer) {
+            self.inferred.forms.push(InferredForm::new(Form { origin: draft.ids().0, ..form }, origin, trial.answer));
+        }
+        None
+    }
+
+    /// A line that assembles under another name shows an alias or another suffix, and is tried again under that name.
+    fn on_other_name(
+        &mut self,
+        draft: &Draft,
+        queue: &mut Queue,
+        (form, origin): Candidate,
+        answer: &Answer,
+    ) -> Option<Candidate> {
+        let ((old, own_suffix), (new, printed_suffix)) =
+            (draft.split(&form.mnemonic), draft.split(mnemonic_for(draft, &form, answer.printed())?));
+        if old != new {
+            self.inferred.aliases.insert(old.to_owned(), new.to_owned());
+            queue.clear();
+        }
+        let keeps_suffix = old != new && (own_suffix.is_empty() || printed_suffix.is_empty());
+        let mnemonic = [new, if keeps_suffix { own_suffix } else { printed_suffix }].concat();
+        let is_worth_it = (old != new || !own_suffix.is_empty())
+            && self.renamed.insert((form.mnemonic.clone(), form.encoding, form.shape.clone()));
+        is_worth_it.then(|| (renamed(draft, &form, &mnemonic), origin))
+    }
+}
+
+/// A type tag is needless once the mnemonic ends in that type.
+pub fn renamed(reference: &Reference, form: &Form, mnemonic: &str) -> Form {
+    let mut shape = Shape::clone(&form.shape);
+    let [old, new] = [&form.mnemonic, mnemonic].map(|name| reference.instruction(name).rsplit('_').next());
+    for slot in shape.slots.iter_mut().filter(|_| old != new) {
+        slot.tags.retain(|used| Some(used.shown.as_str()) != new);
+    }
+    form.with(mnemonic, shape)
+}
+
+/// An operand with several sizes starts with all, and probes take away those that do not assemble.
+fn with_all_sizes(draft: &mut Draft, mut form: Form) -> Form {
+    let sizes = (1..=LONGEST_OPEN_SIZE).map(|units| units * draft.settings.unit_bits).collect_vec();
+    for slot in form.shape.slots.iter().positions(|slot| draft[slot.operand].bits.len() > 1).collect_vec() {
+        draft
+            .change_operand(&mut Arc::make_mut(&mut form.shape).slots[slot], |operand| operand.bits.clone_from(&sizes));
+    }
+    form
+}

@@ -1,0 +1,94 @@
+//! Puts each form into the section whose machine code starts as its own does.
+
+use crate::import::assembler::draft::Draft;
+use crate::import::assembler::inferred::{InferredForm, Origin};
+use crate::import::assembler::sample::shared_bits;
+use crate::model::{EncodingId, Form, ModifierId};
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+/// Sections of one family differ within this many leading bits.
+const ENOUGH_BITS: u32 = 8;
+
+/// Forms that may share a section.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Sort<'f> {
+    first_word: Option<&'f str>,
+    variant_suffix: Option<&'f str>,
+    control: Option<ModifierId>,
+}
+
+/// The machine code of the forms that a section keeps from the like target.
+struct Section<'f> {
+    encoding: EncodingId,
+    codes: Vec<&'f [u8]>,
+    /// How many leading bits all of them share.
+    prefix: u32,
+}
+
+pub fn assign(draft: &mut Draft, forms: &mut Vec<InferredForm>) {
+    drop_misplaced_halves(draft, forms);
+    let (by_code, mut taken) = (sections_by_code(draft, forms), FxHashSet::default());
+    for (InferredForm { form, origin, doubts, .. }, by_code) in forms.iter_mut().zip(by_code) {
+        let is_guess = matches!(origin, Origin::Guess(_));
+        if by_code.is_none() && is_guess {
+            doubts.insert("No known form has its encoding, so its section is a guess".to_owned());
+        }
+        let mut is_free = |encoding: &EncodingId| taken.insert((form.mnemonic.clone(), *encoding));
+        let own = (by_code.is_none() || !is_guess).then_some(form.encoding);
+        form.encoding = by_code.into_iter().chain(own).find(&mut is_free).unwrap_or_else(|| {
+            doubts.insert("It has a second form, in a section that needs a better name".to_owned());
+            let name = draft[by_code.unwrap_or(form.encoding)].name.clone();
+            (2..).map(|number| draft.encoding_named(format!("{name} {number}"))).find(is_free).unwrap_or(form.encoding)
+        });
+    }
+}
+
+fn sort<'f>(draft: &Draft, form: &'f Form) -> Sort<'f> {
+    Sort {
+        first_word: form.mnemonic.split('_').next(),
+        variant_suffix: (!draft.is_plain(&form.mnemonic)).then(|| draft.suffix(&form.mnemonic)),
+        control: draft.knowledge().variant(draft, form).control,
+    }
+}
+
+/// Half of a pair stays where it is.
+fn sections_by_code(draft: &Draft, forms: &[InferredForm]) -> Vec<Option<EncodingId>> {
+    let is_half = |own: &InferredForm| !draft[own.form.encoding].lines.is_empty();
+    let kept = forms.iter().filter(|own| own.origin == Origin::Like && !is_half(own));
+    let codes = kept.map(|own| ((sort(draft, &own.form), own.form.encoding), own.code())).into_group_map();
+    let sections =
+        codes.into_iter().map(|((sort, encoding), codes)| (sort, Section::new(encoding, codes))).into_group_map();
+    let by_code = |own: &InferredForm| {
+        let fitting = sections.get(&sort(draft, &own.form))?.iter().filter_map(|section| {
+            let nearest = section.codes.iter().map(|code| shared_bits(code, own.code())).max()?;
+            (nearest >= section.prefix).then_some((nearest, section.encoding == own.form.encoding, section.encoding))
+        });
+        fitting.max().map(|(.., encoding)| encoding)
+    };
+    forms.iter().map(|own| if is_half(own) { Some(own.form.encoding) } else { by_code(own) }).collect()
+}
+
+impl<'f> Section<'f> {
+    fn new(encoding: EncodingId, codes: Vec<&'f [u8]>) -> Self {
+        // An instruction may have moved between a short and a long encoding, which differ in the first bit.
+        let (short, long): (Vec<&[u8]>, Vec<&[u8]>) =
+            codes.into_iter().partition(|code| shared_bits(code, &[0; 4]) > 0);
+        let codes = if short.len() > long.len() { short } else { long };
+        let prefix = codes.iter().map(|code| shared_bits(code, codes[0])).min().unwrap_or(0);
+        Self { encoding, codes, prefix: prefix.clamp(1, ENOUGH_BITS) }
+    }
+}
+
+/// The assembler gives a pair a longer encoding when it must. Such a half is not of the section whose
+/// line it was tried in, which its shortest form stands for.
+fn drop_misplaced_halves(draft: &Draft, forms: &mut Vec<InferredForm>) {
+    let all = forms.clone();
+    let shortest = all.iter().into_grouping_map_by(|own| own.form.encoding).min_by_key(|_, own| own.code().len());
+    let is_placed = |own: &InferredForm| own.printed_as(draft).1 == shortest[&own.form.encoding].printed_as(draft).1;
+    let placed: FxHashSet<_> = all.iter().filter(|own| is_placed(own)).map(|own| own.printed_as(draft)).collect();
+    forms.retain(|own| is_placed(own) || !placed.contains(&own.printed_as(draft)));
+    for own in forms.iter_mut().filter(|own| !is_placed(own)) {
+        own.doubts.insert("Its pair is encoded unlike the others of its section; define a section for it".to_owned());
+    }
+}

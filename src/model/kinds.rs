@@ -1,0 +1,65 @@
+//! What kinds come to: the members of groups, the kinds of an operand or a target, and alignment.
+
+use super::{KindId, Operand, Reference, Spelling, TargetId};
+use itertools::Itertools;
+use std::collections::BTreeSet;
+
+impl Reference {
+    /// The kinds of a group, or else the kind itself.
+    pub fn members<'a>(&'a self, id: &'a KindId) -> &'a [KindId] {
+        if let Spelling::Group(members) = &self[*id].spelling { members } else { std::slice::from_ref(id) }
+    }
+
+    /// The kinds with groups opened, in order and each once.
+    pub fn plain_kinds(&self, kinds: &[KindId]) -> Vec<KindId> {
+        let mut plain = Vec::new();
+        for id in kinds {
+            for member in self.members(id) {
+                if !plain.contains(member) {
+                    plain.push(*member);
+                }
+            }
+        }
+        plain
+    }
+
+    /// What the first register of a tuple must be a multiple of.
+    pub fn alignment(&self, target: TargetId, kind: KindId, registers: u32) -> u32 {
+        let Spelling::Registers { align, .. } = self[kind].spelling else { return 1 };
+        registers.next_power_of_two().min(self[target].align.get(&kind).copied().unwrap_or(align))
+    }
+
+    /// The multiple at which an operand starts when it is of this kind and as long as it can be.
+    pub fn operand_alignment(&self, target: TargetId, operand: &Operand, kind: KindId) -> u32 {
+        let unit = self.settings.unit_bits;
+        let sizes = operand.bits.iter().copied().chain(operand.cases.iter().filter_map(|case| case.bits));
+        // A mask of four bits is the widest that `per_bit` is used with.
+        let counted = operand.cases.iter().filter_map(|case| case.per_bit).map(|bits| 4 * bits);
+        let added: u32 = operand.cases.iter().filter_map(|case| case.add).sum();
+        let registers = (sizes.chain(counted).max().unwrap_or(unit) + added).div_ceil(unit);
+        match self[kind].spelling {
+            Spelling::Registers { .. } => operand.align.unwrap_or_else(|| self.alignment(target, kind, registers)),
+            _ => 1,
+        }
+    }
+
+    /// The kinds that an operand has in any case, with groups opened.
+    pub fn kinds_of(&self, operand: &Operand) -> Vec<KindId> {
+        self.plain_kinds(&operand.listed_kinds().collect_vec())
+    }
+
+    /// The kinds that some operand of a target takes.
+    pub fn used_kinds(&self, target: TargetId) -> BTreeSet<KindId> {
+        let operands = self[target].forms.iter().flat_map(|form| &form.shape.slots).map(|slot| slot.operand).unique();
+        operands.flat_map(|operand| self.kinds_of(&self[operand])).collect()
+    }
+
+    /// Whether every name of one kind is also a name of another.
+    pub fn is_part_of(&self, part: KindId, whole: KindId) -> bool {
+        let (Spelling::Named(own), Spelling::Named(others)) = (&self[part].spelling, &self[whole].spelling) else {
+            return false;
+        };
+        let is_in_whole = |bits: &u32, name: &String| others.get(bits).is_some_and(|names| names.contains(name));
+        part != whole && own.iter().all(|(bits, names)| names.iter().all(|name| is_in_whole(bits, name)))
+    }
+}

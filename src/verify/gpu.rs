@@ -1,0 +1,198 @@
+//! The checks of a target's forms on one GPU. [`check`] lists them, and a new one joins that list.
+
+use super::finding::{Fault, Finding, Tally};
+use super::layouts;
+use super::plan::{self, Depth};
+use super::probe::{Expect, Probe};
+use super::trial::{FormExample, Outcome, Prober, Trial};
+use crate::assembler::Answer;
+use crate::line::write::{Line, Variation};
+use crate::model::{ClaimSort, Form, Part, Spelling};
+use anyhow::Result;
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use std::sync::Arc;
+
+/// What one GPU showed.
+#[derive(Default)]
+pub struct Checked {
+    pub examples: Vec<FormExample>,
+    pub tally: Tally,
+    /// The lines that a GPU of which the content says the same must treat alike.
+    evidence: Vec<(Line, Arc<Answer>)>,
+}
+
+pub fn check(prober: Prober) -> Result<Checked> {
+    let forms = prober.reference[prober.speller.target].forms.iter().collect_vec();
+    let mut checked = Checked::default();
+    let examples = checked.forms_assemble(prober, &forms)?;
+    checked.optional_modifiers_are_optional(prober, &examples);
+    layouts::check(prober.speller, &examples, &mut checked.tally);
+    checked.probes_go_as_expected(prober, &examples)?;
+    checked.modifiers_are_in_order(prober, &examples)?;
+    checked.no_encoding_is_missing(prober, &forms, &examples)?;
+    checked.no_name_is_missing(prober)?;
+    Ok(Checked { examples, ..checked })
+}
+
+/// Runs another GPU's lines on this one, and checks it afresh only if any answer differs.
+pub fn check_like(prober: Prober, other: &Checked) -> Result<Tally> {
+    let answers = prober.session.ask(other.evidence.iter().map(|(line, _)| line))?;
+    let agrees = other.evidence.iter().zip(answers).all(|((_, theirs), own)| theirs.bytes() == own.bytes());
+    if !agrees || other.tally.findings.iter().any(|finding| finding.fault == Fault::Crash) {
+        return Ok(check(prober)?.tally);
+    }
+    let mut checked =
+        Checked { tally: Tally { passed: other.evidence.len(), ..other.tally.clone() }, ..Checked::default() };
+    checked.tally.findings.retain(|finding| finding.subject != ClaimSort::Instruction.into());
+    checked.no_name_is_missing(prober)?;
+    Ok(checked.tally)
+}
+
+impl Checked {
+    fn keep_as_evidence(&mut self, trial: &Trial) {
+        self.evidence.push((trial.line.clone(), trial.answer.clone()));
+    }
+
+    fn forms_assemble(&mut self, prober: Prober, forms: &[&Form]) -> Result<Vec<FormExample>> {
+        let outcomes = prober.examples(forms)?;
+        for (form, outcome) in forms.iter().zip(&outcomes) {
+            let finding = |fault, sort: ClaimSort| Finding::new(fault, sort, &form.mnemonic, form.span);
+            self.tally.count(match outcome {
+                Outcome::Holds(_) => None,
+                Outcome::Unwritable => Some(finding(Fault::NotChecked, ClaimSort::Form)),
+                Outcome::Fails(trial) => Some(finding(Fault::Refused, refuted_claim(&trial.answer)).shown_by(trial)),
+            });
+            outcome.holding().or(outcome.failing()).inspect(|trial| self.keep_as_evidence(trial));
+        }
+        Ok(FormExample::among(forms, &outcomes))
+    }
+
+    fn optional_modifiers_are_optional(&mut self, prober: Prober, examples: &[FormExample]) {
+        for example in examples {
+            for modifier in prober.writer(&example.form).unstated_needs(&example.trial.choice) {
+                let finding = Finding::of_form(
+                    Fault::Refused,
+                    ClaimSort::WithoutModifier.about([Part::Modifier(modifier)]),
+                    example,
+                );
+                let words = format!("it assembles only with it; write `{}!`", prober.reference[modifier].key);
+                self.tally.findings.push(finding.shown_by(&example.trial).saying(words));
+            }
+        }
+    }
+
+    fn probes_go_as_expected(&mut self, prober: Prober, examples: &[FormExample]) -> Result<()> {
+        let target = prober.speller.target;
+        // If the target only adds to its parent, the parent's check has looked at the inherited forms.
+        let only_adds = prober.reference.has_all_of_parent(target);
+        let depth = |form: &Form| if only_adds && form.origin != target { Depth::Mnemonic } else { Depth::Family };
+        let mut probes = plan::probes(prober, examples, depth);
+        probes.extend(alias_probes(prober, examples));
+        prober.run(&mut probes)?;
+        // A kind that is encoded as another is not missing.
+        for probe in prober.garbled(probes.iter_mut().filter(|probe| probe.expect == Expect::Refused))? {
+            probe.outcome.fail();
+        }
+        self.count_probes(prober, &probes);
+        Ok(())
+    }
+
+    fn count_probes(&mut self, prober: Prober, probes: &[Probe]) {
+        let is_for_target = |probe: &Probe| probe.expect == Expect::AcceptedSomewhere;
+        let mut settled: FxHashSet<&Variation> =
+            probes.iter().filter(|probe| is_for_target(probe) && probe.holds()).map(|probe| &probe.variation).collect();
+        let mut reported = FxHashSet::default();
+        for probe in probes {
+            let trial = probe.outcome.holding().or(probe.outcome.failing());
+            let is_fine = match (&probe.outcome, probe.expect) {
+                (Outcome::Unwritable, Expect::AcceptedSomewhere | Expect::Refused) => continue,
+                (Outcome::Fails(_), Expect::AcceptedSomewhere) if !settled.insert(&probe.variation) => continue,
+                (Outcome::Fails(trial), Expect::Refused) => *trial.answer != Answer::Crashed,
+                (_, expect) => probe.holds() && expect != Expect::Refused,
+            };
+            // The modifiers of a group, and the spellings of one, are one finding.
+            let cause = || match probe.variation {
+                Variation::Modifier { modifier, .. } => {
+                    ClaimSort::Modifier.about([Part::Modifier(prober.knowledge.modifiers.group(modifier))])
+                }
+                _ => probe.claim(prober.reference),
+            };
+            if is_fine || reported.insert((probe.example.index, cause())) {
+                self.tally.count((!is_fine).then(|| probe_finding(prober, probe, trial)));
+            }
+            let is_evidence = !is_fine || probe.expect != Expect::Refused || probe.is_sample;
+            trial.filter(|_| is_evidence).inspect(|trial| self.keep_as_evidence(trial));
+        }
+    }
+
+    fn modifiers_are_in_order(&mut self, prober: Prober, examples: &[FormExample]) -> Result<()> {
+        for found in prober.misordered(examples)? {
+            let finding =
+                Finding::of_form(Fault::Refused, ClaimSort::Order.about(found.pair.map(Part::Modifier)), found.example);
+            self.tally.findings.push(finding.shown_by(&found.as_listed));
+        }
+        Ok(())
+    }
+
+    fn no_encoding_is_missing(&mut self, prober: Prober, forms: &[&Form], examples: &[FormExample]) -> Result<()> {
+        for (new, trial) in prober.missing_variants(forms, examples)? {
+            let claim = ClaimSort::Encoding.about([Part::Text(new.variant.suffix)]);
+            self.tally
+                .findings
+                .push(Finding::new(Fault::Missing, claim, &new.mnemonic, new.sibling.form.span).shown_by(&trial));
+            self.keep_as_evidence(&trial);
+        }
+        Ok(())
+    }
+
+    fn no_name_is_missing(&mut self, prober: Prober) -> Result<()> {
+        let span = prober.reference[prober.speller.target].span;
+        for (name, trial) in prober.missing_names()? {
+            self.tally
+                .findings
+                .push(Finding::new(Fault::Missing, ClaimSort::Instruction, &name, span).shown_by(&trial));
+        }
+        Ok(())
+    }
+}
+
+fn refuted_claim(answer: &Answer) -> ClaimSort {
+    match answer {
+        Answer::Accepted { .. } => ClaimSort::Name,
+        _ if answer.rejects_mnemonic() => ClaimSort::Mnemonic,
+        _ => ClaimSort::Form,
+    }
+}
+
+fn alias_probes<'e>(prober: Prober, examples: &'e [FormExample]) -> Vec<Probe<'e>> {
+    let instructions = examples.iter().into_group_map_by(|own| prober.reference.instruction(&own.form.mnemonic));
+    let mut probes = Vec::new();
+    for (name, alias) in &prober.reference[prober.speller.target].aliases {
+        let own = instructions.get(alias.of.as_str()).into_iter().flatten();
+        probes.extend(own.map(|own| Probe::new(own, Variation::Alias(name.clone()), Expect::AcceptedSomewhere, true)));
+    }
+    probes
+}
+
+fn probe_finding(prober: Prober, probe: &Probe, trial: Option<&Trial>) -> Finding {
+    let (reference, claim) = (prober.reference, probe.claim(prober.reference));
+    let fault = if probe.expect == Expect::Refused { Fault::Missing } else { Fault::Refused };
+    let finding = match (&probe.variation, probe.expect) {
+        (Variation::Alias(name), _) => {
+            Finding::new(fault, claim, name, reference[prober.speller.target].aliases[name].span)
+        }
+        (Variation::Modifier { modifier, .. }, Expect::AcceptedSomewhere) => {
+            Finding::new(fault, claim, &probe.example.form.mnemonic, reference[*modifier].span)
+        }
+        _ => Finding::of_form(fault, claim, probe.example),
+    };
+    match (trial, &probe.variation) {
+        (Some(trial), _) => finding.shown_by(trial),
+        // A kind that has no spelling of this size is a false claim, unless it has none at all.
+        (None, Variation::Kind { kind, .. }) if reference[*kind].spelling != Spelling::Samples(Vec::new()) => {
+            finding.saying("it has no spelling of this size")
+        }
+        (None, _) => Finding { fault: Fault::NotChecked, ..finding },
+    }
+}

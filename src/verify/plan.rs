@@ -1,0 +1,187 @@
+//! Which probes each form gets: all that it claims, and what it may be lacking.
+//!
+//! A refused line costs the assembler four times as much as an accepted one. So each form is probed
+//! only for what its family has elsewhere, and one sample of each sort of form for everything.
+
+use super::knowledge::Family;
+use super::probe::{Expect, Probe};
+use super::trial::{FormExample, Prober};
+use crate::line::write::Variation;
+use crate::model::{Case, Form, KindId, ModifierId, ModifierUse, OperandId, Reference, Role, TagId};
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+/// Where the candidates come from for what a form that is no sample may be lacking.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Depth {
+    /// The same mnemonic on other targets.
+    Mnemonic,
+    Family,
+    Target,
+}
+
+/// The first form of each sort is a sample.
+#[derive(PartialEq, Eq, Hash)]
+enum Sort {
+    Operand(Family, OperandId, Vec<TagId>),
+    Modifiers { family: Family, listed: Vec<ModifierUse>, operands: usize },
+    Tuple { kind: KindId, length: u32 },
+}
+
+struct Planner<'a, 'e> {
+    prober: Prober<'a>,
+    target_kinds: &'a BTreeSet<KindId>,
+    sampled: &'a mut FxHashSet<Sort>,
+    example: &'e FormExample,
+    family: Family,
+    depth: Depth,
+    probes: Vec<Probe<'e>>,
+}
+
+pub fn probes<'e>(prober: Prober, examples: &'e [FormExample], depth: impl Fn(&Form) -> Depth) -> Vec<Probe<'e>> {
+    let (target_kinds, mut sampled) = (&prober.reference.used_kinds(prober.speller.target), FxHashSet::default());
+    let of_form = |example: &'e FormExample| {
+        let (family, depth) = (prober.knowledge.family(prober.reference, &example.form), depth(&example.form));
+        Planner { prober, target_kinds, sampled: &mut sampled, example, family, depth, probes: Vec::new() }.all()
+    };
+    examples.iter().flat_map(of_form).collect()
+}
+
+impl<'e> Planner<'_, 'e> {
+    fn all(mut self) -> Vec<Probe<'e>> {
+        let (writer, shape) = (self.prober.writer(&self.example.form), &self.example.form.shape);
+        for slot in writer.slots() {
+            for variation in Variation::listed_for(writer, &self.example.trial.choice, slot) {
+                self.add(variation, Expect::Accepted, false);
+            }
+            self.alignment(slot);
+            self.operand_gaps(slot);
+        }
+        let (family, listed) = (self.family.clone(), shape.modifiers.clone());
+        let is_sample = self.sampled.insert(Sort::Modifiers { family, listed, operands: shape.slots.len() });
+        shape.modifiers.iter().for_each(|used| self.listed_modifier(used, is_sample));
+        self.missing_modifiers(is_sample);
+        self.probes
+    }
+
+    fn add(&mut self, variation: Variation, expect: Expect, is_sample: bool) {
+        self.probes.push(Probe::new(self.example, variation, expect, is_sample));
+    }
+
+    fn alignment(&mut self, slot: usize) {
+        let (Prober { reference, speller, .. }, FormExample { form, trial, .. }) = (self.prober, self.example);
+        let (kind, bits) = speller.kind_of(form, &trial.choice, slot);
+        let Some(kind) = kind.filter(|&kind| reference[kind].is_register_file()) else { return };
+        let (own, length) =
+            (reference[form.shape.slots[slot].operand].align, bits.div_ceil(reference.settings.unit_bits));
+        if own.is_some()
+            || length > 1 && (self.depth == Depth::Target || self.sampled.insert(Sort::Tuple { kind, length }))
+        {
+            let is_free = own.unwrap_or(reference.alignment(speller.target, kind, length)) == 1;
+            self.add(
+                Variation::Misaligned { slot, kind },
+                if is_free { Expect::Accepted } else { Expect::Refused },
+                true,
+            );
+        }
+    }
+
+    fn operand_gaps(&mut self, slot: usize) {
+        let (reference, used) = (self.prober.reference, &self.example.form.shape.slots[slot]);
+        let operand = &reference[used.operand];
+        if operand.listed_kinds().next().is_none() {
+            return;
+        }
+        let replaces_kinds =
+            |case: &Case| !case.kinds.is_empty() && !operand.kinds.iter().any(|own| case.kinds.contains(own));
+        for case in operand.cases.iter().positions(replaces_kinds) {
+            self.add(Variation::UsualKindInCase { slot, case }, Expect::Refused, false);
+        }
+        let tags = used.tags.iter().map(|used| used.tag).filter(|&tag| !reference[tag].wraps.is_empty()).collect();
+        let is_sample = self.sampled.insert(Sort::Operand(self.family.clone(), used.operand, tags));
+        self.missing_kinds(slot, is_sample);
+        self.missing_wraps(slot, is_sample);
+    }
+
+    fn missing_kinds(&mut self, slot: usize, is_sample: bool) {
+        let (Prober { reference, speller, knowledge, .. }, FormExample { form, trial, .. }) =
+            (self.prober, self.example);
+        let (used, family) = (&form.shape.slots[slot], knowledge.families.get(&self.family));
+        let (own, bits) = (reference.kinds_of(&reference[used.operand]), speller.facts(form, &trial.choice, slot).0);
+        for &kind in &knowledge.kinds {
+            let is_candidate = self.target_kinds.contains(&kind)
+                && (self.depth == Depth::Target
+                    || self.depth == Depth::Family && family.is_some_and(|own| own.has_kind(used, kind)));
+            // One that the content says this GPU lacks must be refused, even where it is listed.
+            let is_ruled_out = reference[kind].not_on.iter().any(|gpu| gpu == speller.gpu)
+                || speller.has_kind(kind) && !own.iter().any(|&own| covers(reference, own, kind));
+            let can_stand_here = speller.spellings(kind, bits) > 0
+                && !(reference[kind].read_only && reference[used.operand].role == Role::Output);
+            if (is_sample || is_candidate) && is_ruled_out && can_stand_here {
+                self.add(Variation::Kind { slot, kind }, Expect::Refused, is_sample);
+            }
+        }
+    }
+
+    fn missing_wraps(&mut self, slot: usize, is_sample: bool) {
+        let (Prober { reference, speller, knowledge, .. }, FormExample { form, trial, .. }) =
+            (self.prober, self.example);
+        let (writer, family) = (self.prober.writer(form), knowledge.families.get(&self.family));
+        let is_register = speller.kind_of(form, &trial.choice, slot).0.is_some_and(|kind| !reference[kind].read_only);
+        let can_wrap = |id: &ModifierId| {
+            is_register && writer.operand(slot).role == Role::Input && reference[*id].syntax.wraps_operand()
+        };
+        for modifier in reference.modifier_ids().filter(can_wrap) {
+            let is_candidate = self.depth == Depth::Target
+                || self.depth == Depth::Family && family.is_some_and(|own| own.wraps.contains(&modifier));
+            if (is_sample || is_candidate) && !writer.tags(slot).any(|tag| tag.wraps.contains(&modifier)) {
+                self.add(Variation::Wrap { slot, modifier, pattern: 0 }, Expect::Refused, is_sample);
+            }
+        }
+    }
+
+    fn listed_modifier(&mut self, &ModifierUse { modifier, required }: &ModifierUse, is_sample: bool) {
+        let (facts, spellings) =
+            (&self.prober.reference[modifier], self.prober.knowledge.modifiers.spellings(modifier));
+        let spelt = spellings.iter().map(|text| Variation::Modifier { modifier, text: Some(text.clone()) });
+        if facts.varies {
+            self.add(Variation::Modifier { modifier, text: None }, Expect::Accepted, false);
+            spelt.filter(|_| is_sample).for_each(|variation| self.add(variation, Expect::AcceptedSomewhere, true));
+        } else {
+            let count = if is_sample || facts.syntax.range().is_some() { spellings.len() } else { 1 };
+            spelt.take(count).for_each(|variation| self.add(variation, Expect::Accepted, false));
+        }
+        if required && !facts.required {
+            self.add(Variation::WithoutModifier { modifier }, Expect::Refused, true);
+        }
+    }
+
+    fn missing_modifiers(&mut self, is_sample: bool) {
+        let (Prober { reference, speller, knowledge, .. }, form) = (self.prober, &self.example.form);
+        let is_candidate = |id: ModifierId| {
+            let is_near =
+                self.depth == Depth::Target || self.depth == Depth::Family && knowledge.uses(&self.family, id) > 0;
+            knowledge.ever_has(&form.mnemonic, id) || is_near && reference[speller.target].modifiers.contains(&id)
+        };
+        let groups = form.shape.modifier_ids().map(|id| knowledge.modifiers.group(id)).collect_vec();
+        let is_new =
+            |id: ModifierId| !groups.contains(&knowledge.modifiers.group(id)) && !reference[id].syntax.wraps_operand();
+        // Of a group that assembles alike, the first is reported: the instruction's own, else the family's.
+        let likelihood =
+            |id| (knowledge.ever_has(reference.instruction(&form.mnemonic), id), knowledge.uses(&self.family, id));
+        let missing = reference.modifier_ids().filter(|&id| (is_sample || is_candidate(id)) && is_new(id));
+        for modifier in missing.sorted_by_key(|&id| Reverse(likelihood(id))) {
+            self.add(Variation::Modifier { modifier, text: None }, Expect::Refused, is_sample);
+        }
+    }
+}
+
+/// Whether an operand that takes `own` already says that it takes `other`.
+fn covers(reference: &Reference, own: KindId, other: KindId) -> bool {
+    match reference[own].range().or(reference[other].range()) {
+        Some(_) => reference[own].is_number() && reference[other].is_number(),
+        None => own == other || reference.is_part_of(own, other),
+    }
+}

@@ -1,0 +1,172 @@
+//! Searches for what no probe of one form can show: mnemonics and encodings that a target lacks, and
+//! the order of modifiers.
+
+use super::knowledge::Variant;
+use super::trial::{FormExample, Outcome, Prober, Trial};
+use crate::assembler::Answer;
+use crate::line::printed::mnemonic_for;
+use crate::line::write::{Attempt, Choice, Variation};
+use crate::model::{Form, ModifierId, Spelling, keyword};
+use anyhow::Result;
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
+
+/// Two modifiers that assemble only the other way round than a form lists them.
+pub struct Misordered<'e> {
+    pub example: &'e FormExample,
+    pub pair: [ModifierId; 2],
+    pub as_listed: Trial,
+}
+
+/// An encoding that an instruction may have.
+#[derive(Clone)]
+pub struct NewVariant<'e> {
+    /// The form whose operands it takes.
+    pub sibling: &'e FormExample,
+    pub variant: Variant,
+    pub mnemonic: String,
+}
+
+impl Prober<'_> {
+    /// The names from elsewhere that the GPU has and the target does not, each with a line that shows it.
+    pub fn missing_names(self) -> Result<BTreeMap<String, Trial>> {
+        let (reference, target) = (self.reference, &self.reference[self.speller.target]);
+        let own: FxHashSet<&str> = target.forms.iter().map(|form| reference.instruction(&form.mnemonic)).collect();
+        let is_other = |name: &str| {
+            self.knowledge.names.contains(name) && !own.contains(name) && !target.aliases.contains_key(name)
+        };
+        let others = self.knowledge.names.iter().filter(|name| is_other(name)).collect_vec();
+        let features = target.modes.iter().map(|&mode| reference[mode].features.as_str()).collect_vec();
+        let known = self.session.known_mnemonics(&others, &features)?.into_iter();
+        let mut found: BTreeMap<String, Trial> = known
+            .map(|(line, answer)| (line.text.clone(), Trial { choice: Choice::default(), line, answer }))
+            .collect();
+
+        // A whole line shows more, and half of a pair shows nothing alone.
+        let needs_line = |form: &&Form| {
+            found.contains_key(&*form.mnemonic)
+                || !reference[form.encoding].lines.is_empty() && is_other(&form.mnemonic)
+        };
+        let elsewhere = reference.targets.iter().rev().flat_map(|other| &other.forms).filter(needs_line);
+        let elsewhere = elsewhere.unique_by(|form| (&form.mnemonic, form.encoding)).collect_vec();
+        let examples = FormExample::among(&elsewhere, &self.examples(&elsewhere)?);
+        found.extend(examples.into_iter().map(|example| (example.form.mnemonic.to_string(), example.trial)));
+        Ok(found)
+    }
+
+    /// Forms with one list of modifiers in one encoding are alike in this, so the first stands for all.
+    pub fn misordered(self, examples: &[FormExample]) -> Result<Vec<Misordered<'_>>> {
+        let (mut pairs, mut rows) = (Vec::new(), Vec::new());
+        for example in examples.iter().unique_by(|own| (own.form.encoding, &own.form.shape.modifiers)) {
+            for pair in example.form.shape.modifier_ids().array_combinations() {
+                let Some(choices) = self.in_both_orders(example, pair) else { continue };
+                rows.push(
+                    choices.iter().filter_map(|own| Some(self.speller.spell(&example.form, own)?.line)).collect(),
+                );
+                pairs.push((example, pair));
+            }
+        }
+        let tried = itertools::izip!(pairs, self.session.ask_rows(&rows)?, rows);
+        let misordered = tried.filter_map(|((example, pair), answers, lines)| {
+            let ([listed, swapped], [line, _]) = (&answers[..], &lines[..]) else { return None };
+            let as_listed = Trial { choice: Choice::default(), line: line.clone(), answer: listed.clone() };
+            (swapped.is_accepted() && !listed.is_accepted()).then_some(Misordered { example, pair, as_listed })
+        });
+        Ok(misordered.collect())
+    }
+
+    fn in_both_orders(self, example: &FormExample, pair: [ModifierId; 2]) -> Option<[Choice; 2]> {
+        let writer = self.writer(&example.form);
+        let set =
+            |choice: Choice, modifier| writer.first_spelling(&choice, &Variation::Modifier { modifier, text: None });
+        let listed = pair.into_iter().try_fold(example.trial.choice.clone(), set)?;
+        let [first, second] = pair.map(|modifier| listed.modifiers.iter().position(|(id, _)| *id == modifier));
+        let mut swapped = listed.clone();
+        swapped.modifiers.swap(first?, second?);
+        Some([listed, swapped])
+    }
+
+    /// Tries the operands of each instruction's forms under each suffix that it does not have.
+    pub fn missing_variants<'e>(
+        self,
+        forms: &[&Form],
+        examples: &'e [FormExample],
+    ) -> Result<Vec<(NewVariant<'e>, Trial)>> {
+        let candidates = self.variant_candidates(forms, examples);
+        let choices = |new: &NewVariant, attempt, so_far: &Outcome| match so_far.failing() {
+            Some(trial) if trial.answer.rejects_mnemonic() => Vec::new(),
+            _ => {
+                self.as_variant(new).into_iter().take(if attempt == Attempt::Plain { 1 } else { usize::MAX }).collect()
+            }
+        };
+        // An instruction with one encoding takes any suffix, prints none, and stays as long.
+        let is_new = |NewVariant { sibling, mnemonic, .. }: &NewVariant, _: &_, answer: &Answer| {
+            mnemonic_for(self.reference, &sibling.form, answer.printed()).is_some_and(|printed| {
+                printed == mnemonic
+                    || printed == self.reference.instruction(mnemonic)
+                        && answer.length() != sibling.trial.answer.length()
+            })
+        };
+        let attempts = [Attempt::Plain, Attempt::OtherSpellings];
+        let outcomes = self.search(&candidates, |new| &new.sibling.form, &attempts, choices, is_new)?;
+        let found = candidates.into_iter().zip(outcomes).filter_map(|(new, own)| Some((new, own.holding()?.clone())));
+        Ok(found.unique_by(|(new, _)| (new.mnemonic.clone(), new.variant.clone())).collect())
+    }
+
+    fn variant_candidates<'e>(self, forms: &[&Form], examples: &'e [FormExample]) -> Vec<NewVariant<'e>> {
+        let (reference, knowledge) = (self.reference, self.knowledge);
+        let known: FxHashSet<_> = forms
+            .iter()
+            .map(|form| (reference.instruction(&form.mnemonic), knowledge.variant(reference, form)))
+            .collect();
+        let is_plain = |form: &Form| {
+            let suffix = reference.full_suffix(form);
+            reference.control(form).is_none()
+                && !suffix.is_empty()
+                && reference.encodings.iter().any(|own| own.suffix == suffix)
+        };
+        let siblings = examples.iter().filter(|own| is_plain(&own.form));
+        let instructions = siblings.into_group_map_by(|own| reference.instruction(&own.form.mnemonic));
+        let mut candidates = Vec::new();
+        for (instruction, siblings) in instructions.into_iter().sorted_by_key(|(instruction, _)| *instruction) {
+            for variant in knowledge.variants.keys().filter(|&own| !known.contains(&(instruction, own.clone()))) {
+                // The sibling whose suffix the new one starts with comes first.
+                let distance = |suffix| (!variant.suffix.starts_with(suffix), suffix);
+                for sibling in siblings.iter().sorted_by_key(|own| distance(reference.full_suffix(&own.form))) {
+                    let mnemonic = format!("{instruction}{}", variant.suffix);
+                    candidates.push(NewVariant { sibling, variant: variant.clone(), mnemonic });
+                }
+            }
+        }
+        candidates
+    }
+
+    /// The sibling's example with each keyword of the variant's control. With no control, it is tried with each
+    /// named register in its scalar operands, since a short encoding has fixed lane masks.
+    fn as_variant(self, NewVariant { sibling, variant, mnemonic }: &NewVariant) -> Vec<Choice> {
+        let (reference, controls) = (self.reference, &self.knowledge.variants[variant]);
+        let renamed = Choice { mnemonic: Some(mnemonic.clone()), ..sibling.trial.choice.clone() };
+        if !controls.is_empty() {
+            let texts = controls
+                .iter()
+                .flat_map(|&id| self.knowledge.modifiers.spellings(id).iter().map(move |text| (id, text)));
+            let with = |(id, text): (_, &String)| Choice {
+                modifiers: [&renamed.modifiers[..], &[(id, text.clone())]].concat(),
+                ..renamed.clone()
+            };
+            return texts.unique_by(|(_, text)| keyword(text)).map(with).collect();
+        }
+        let is_scalar = |slot: &usize| {
+            self.speller.kind_of(&sibling.form, &renamed, *slot).0.is_some_and(|kind| !reference[kind].per_lane)
+        };
+        let slots = (0..renamed.picks.len()).filter(is_scalar).collect_vec();
+        let named = reference
+            .kind_ids()
+            .filter(|&kind| matches!(reference[kind].spelling, Spelling::Named(_)) && !slots.is_empty());
+        let with = |kind| {
+            slots.iter().fold(renamed.clone(), |choice, &slot| choice.with_pick(slot, |pick| pick.kind = Some(kind)))
+        };
+        [renamed.clone()].into_iter().chain(named.map(with)).collect()
+    }
+}

@@ -1,0 +1,84 @@
+//! `verify` finds nothing in a true project, and finds a planted fault of each sort.
+
+use super::finding::{Fault, Subject};
+use super::{Knowledge, Sampling, Verifier, prose};
+use crate::assembler::toy::{PROJECT, ToyAssembler, project};
+use crate::model::{ClaimSort, TargetId};
+use indicatif::ProgressBar;
+use itertools::Itertools;
+
+/// The fault, the claim and the mnemonic of each finding on toy1, after an edit.
+fn findings(old: &str, new: &str) -> Vec<(Fault, Option<ClaimSort>, String)> {
+    assert!(PROJECT.iter().any(|(_, text)| text.contains(old)), "the project lacks {old}");
+    // A mnemonic can be missed only if another target has it.
+    let other = ("content/targets/toy9.toml", "name = 'toy9'\n[forms]\nOTHER = 'wait count'".to_owned());
+    let resolved = project(PROJECT.iter().map(|(name, text)| (*name, text.replacen(old, new, 1))).chain([other]));
+    let (reference, sources, progress) = (&resolved.reference, &resolved.content.sources, &ProgressBar::hidden());
+    let (knowledge, listings, sampling) =
+        (Knowledge::new(reference), prose::listings(reference), Sampling { lines: 300, seed: 1 });
+    let verifier = Verifier { reference, sources, assembler: &ToyAssembler, knowledge, listings, sampling, progress };
+    let checked = verifier.check(TargetId(0)).unwrap();
+    assert!(checked.tally.passed > 50 && checked.agreements.disassembled.lines > 20);
+    let sort = |subject| if let Subject::Claim(claim) = subject { Some(claim.sort) } else { None };
+    checked.tally.findings.into_iter().map(|own| (own.fault, sort(own.subject), own.mnemonic)).collect()
+}
+
+#[test]
+fn a_true_project_has_no_finding() {
+    assert_eq!(findings("", ""), []);
+}
+
+#[test]
+fn a_planted_fault_of_each_sort_is_found() {
+    use {ClaimSort::*, Fault::Missing, Fault::Refused};
+    #[rustfmt::skip]
+    let plants = [
+        ("mov result, any", "mov result, address", Refused, Form, "mov"),
+        ("mov result, any", "mov result, any\nnot result, any", Refused, Mnemonic, "not"),
+        ("mov result, any", "mov result, any\ncopy result, any", Refused, Name, "copy"),
+        ("wait count:optional", "", Missing, Instruction, "wait"),
+        ("mul_l result, src0=any:n, src1=any:n | sat", "", Missing, Encoding, "mul_l"),
+        ("7:0   vdst", "7:0   src0", Fault::Layout, Layout, "mov"),
+        ("OP        23:16", "UNUSED 23:17\nOP 16:16", Fault::Layout, Opcode, "mov"),
+        ("move = \"mov\"", "move = \"add\"", Refused, Alias, "move"),
+        ("mov r1, u2", "mov u1, r2", Refused, ProseExample, "mov"),
+        ("mov result, any", "mov result, src=register", Missing, Kind, "mov"),
+        ("data=register", "data=any", Refused, Kind, "swap"),
+        ("[0, 15]", "[0, 16]", Refused, Value, "wait"),
+        ("[0, 15]", "[0, 14]", Missing, Value, "wait"),
+        ("bits = [64]", "bits = [64, 128]", Refused, Size, "load"),
+        ("\"pair\", bits = 64", "\"pair\", bits = 128", Refused, Case, "load"),
+        ("\"pair\", bits = 64", "\"offset\", kinds = ['uniform']", Missing, KindsInCase, "load"),
+        ("data=register", "data=register:returned", Refused, WithoutOperand, "swap"),
+        ("all!", "all", Refused, WithoutModifier, "sync"),
+        ("offset pair", "offset pair!", Missing, WithoutModifier, "load"),
+        ("align = 2", "align = 1", Refused, Unaligned, "load"),
+        ("add result, src0=any", "add result, src0=any:n", Refused, Wrap, "add"),
+        ("src1=any:n", "src1=any", Missing, Wrap, "add_l"),
+        ("offset pair", "offset pair sat", Refused, Modifier, "load"),
+        ("any:n | sat", "any:n", Missing, Modifier, "add_l"),
+        ("offset pair", "pair offset", Refused, Order, "load"),
+        ("u1, u2", "u1, r2", Fault::Example, Rule, "add_l"),
+        ("count = 32", "count = 33", Refused, Refusal, "add_l"),
+        ("count:optional", "count", Missing, Line, "wait"),
+    ];
+    for (old, new, fault, sort, mnemonic) in plants {
+        let found = findings(old, new);
+        assert!(found.contains(&(fault, Some(sort), mnemonic.to_owned())), "{old} to {new}: {found:?}");
+    }
+    let sorts = plants.iter().map(|plant| plant.3).collect_vec();
+    assert_eq!(ClaimSort::TEMPLATES.iter().find(|(sort, _)| !sorts.contains(sort)), None);
+}
+
+#[test]
+fn an_exception_takes_a_finding_away_and_must_be_needed() {
+    let exception = "exceptions = [{ mnemonics = ['wait'], subject = 'modifier sat', reason = 'None.' }]\n[gpus]";
+    assert_eq!(findings("[gpus]", exception), [(Fault::UnneededException, None, "wait".to_owned())]);
+    let with_fault = |end: &str| findings("sync | all!\n'''", &format!("sync | all!\n'''\n{end}"));
+    let plant = "SPARE = 'not result, any'\n";
+    assert_eq!(with_fault(plant).len(), 1);
+    assert_eq!(
+        with_fault(&format!("{plant}[[exceptions]]\nmnemonics = ['not']\nsubject = 'mnemonic'\nreason = 'None.'")),
+        []
+    );
+}
