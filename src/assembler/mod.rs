@@ -80,6 +80,11 @@ impl Answer {
         if let Self::Accepted { printed, .. } = self { printed } else { "" }
     }
 
+    /// The disassembler prints a comment for a field that holds nonsense.
+    pub fn has_remark(&self) -> bool {
+        self.printed().contains("/*")
+    }
+
     pub fn is_marked_invalid(&self) -> bool {
         matches!(self, Self::Accepted { is_valid: false, .. })
     }

@@ -1,45 +1,17 @@
 //! Holds the terms of a line against one form: first its modifiers, then its operands.
 
-use super::conditions::{Circumstances, meets, value};
+use super::conditions::Circumstances;
 use super::cursor::Cursor;
 use super::expression;
 use super::judge::Judge;
 use super::operand::OperandReader;
+use super::partial::Line;
 use super::symbols::Symbols;
 use super::syntax::{Fit, Matcher};
 use super::terms::{Body, Term};
 use super::verdict::{Fault, Held, Match, MatchedModifier, MatchedOperand, Refusal};
-use crate::model::{ANY_OPERAND, Condition, Form, KindId, ModifierId, Slot};
+use crate::model::{Form, ModifierId, Slot};
 use std::borrow::Cow;
-
-/// The line so far, for conditions to look at.
-pub struct Line<'l, 'm> {
-    pub judge: &'l Judge<'l>,
-    pub form: &'l Form,
-    pub modifiers: &'m [MatchedModifier<'l>],
-    /// By slot, the kind of register that is written there.
-    pub kind_in: &'m dyn Fn(usize) -> Option<KindId>,
-}
-
-impl Circumstances for Line<'_, '_> {
-    fn holds(&self, condition: &Condition) -> bool {
-        match condition {
-            Condition::Modifier(wanted) => self.modifiers.iter().any(|own| meets(&own.plain, wanted)),
-            Condition::Mode(mode) => self.judge.modes.contains(mode),
-            Condition::Gpu(gpu) => gpu == self.judge.gpu,
-            Condition::Operand { name, kind, is } => {
-                let mut slots = self.form.shape.slots.iter().enumerate();
-                slots.any(|(index, slot)| {
-                    (slot.name == *name || name == ANY_OPERAND) && ((self.kind_in)(index) == Some(*kind)) == *is
-                })
-            }
-        }
-    }
-
-    fn number(&self, wanted: &str) -> Option<i64> {
-        value(&self.modifiers.iter().find(|own| meets(&own.plain, wanted))?.plain)
-    }
-}
 
 /// A slot, and the terms that are written for it.
 type Placed<'l, 't> = (usize, &'t [Term<'l>]);

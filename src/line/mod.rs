@@ -1,6 +1,6 @@
 //! The one module that knows how a line of assembly is spelt. It reads one, judges one and writes one.
 //!
-//! `program` finds the instructions of a file. For each, `judge` tries the forms of its mnemonic: `terms`
+//! `program` finds the instructions of a file. For each, `instruction` tries the forms of its mnemonic: `terms`
 //! splits the line, `form` and `operand` hold the pieces against a form, and `rules` against each other.
 //! `words` says why a line was refused. `printed` takes apart a line that may have no form, and `write` goes the other way.
 
@@ -10,9 +10,11 @@ mod conditions;
 mod cursor;
 mod expression;
 mod form;
+mod instruction;
 mod judge;
 mod numbers;
 mod operand;
+mod partial;
 pub mod printed;
 mod program;
 mod rules;

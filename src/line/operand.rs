@@ -2,8 +2,8 @@
 
 use super::conditions::Circumstances;
 use super::cursor::is_name_byte;
-use super::form::Line;
 use super::numbers;
+use super::partial::Line;
 use super::symbols::{Symbols, Value};
 use super::syntax::{Fit, Matcher};
 use super::terms::{Body, Registers, Size, Term, TermReader};

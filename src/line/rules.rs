@@ -1,8 +1,8 @@
 //! Holds a line whose operands each fit their form against the rules between them.
 
 use super::conditions::Circumstances;
-use super::form::Line;
 use super::judge::Judge;
+use super::partial::Line;
 use super::terms::{Registers, Size};
 use super::verdict::{Fault, Held, Match, MatchedOperand, Refusal};
 use crate::model::{Condition, Rule, RuleId, Test, keyword, parse_integer};

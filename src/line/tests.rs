@@ -88,9 +88,9 @@ proptest! {
             choice.modifiers.extend((used.required || *is_written).then(|| (used.modifier, spelling.get(&spellings).clone())));
         }
         for (slot, (draw, _)) in draws.iter().enumerate().take(form.shape.slots.len()).rev() {
-            let (bits, kinds) = speller.facts(form, &choice, slot);
+            let (bits, kinds) = speller.size_and_kinds(form, &choice, slot);
             let is_on = |mode| judge.modes.contains(&mode);
-            let kinds = kinds.into_iter().filter(|&kind| speller.has_kind(kind) && speller.spellings(kind, bits) > 0 && reference[kind].mode.is_none_or(is_on));
+            let kinds = kinds.into_iter().filter(|&kind| speller.has_kind(kind) && speller.spelling_count(kind, bits) > 0 && reference[kind].mode.is_none_or(is_on));
             let kinds = kinds.collect_vec();
             choice.picks[slot].kind = (!kinds.is_empty()).then(|| *draw.get(&kinds));
             prop_assume!(!kinds.is_empty() || reference[form.shape.slots[slot].operand].kinds.is_empty());

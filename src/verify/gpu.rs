@@ -15,16 +15,16 @@ use std::sync::Arc;
 
 /// What one GPU showed.
 #[derive(Default)]
-pub struct Checked {
+pub struct GpuResult {
     pub examples: Vec<FormExample>,
     pub tally: Tally,
     /// The lines that a GPU of which the content says the same must treat alike.
     evidence: Vec<(Line, Arc<Answer>)>,
 }
 
-pub fn check(prober: Prober) -> Result<Checked> {
+pub fn check(prober: Prober) -> Result<GpuResult> {
     let forms = prober.reference[prober.speller.target].forms.iter().collect_vec();
-    let mut checked = Checked::default();
+    let mut checked = GpuResult::default();
     let examples = checked.forms_assemble(prober, &forms)?;
     checked.optional_modifiers_are_optional(prober, &examples);
     layouts::check(prober.speller, &examples, &mut checked.tally);
@@ -32,24 +32,25 @@ pub fn check(prober: Prober) -> Result<Checked> {
     checked.modifiers_are_in_order(prober, &examples)?;
     checked.no_encoding_is_missing(prober, &forms, &examples)?;
     checked.no_name_is_missing(prober)?;
-    Ok(Checked { examples, ..checked })
+    Ok(GpuResult { examples, ..checked })
 }
 
 /// Runs another GPU's lines on this one, and checks it afresh only if any answer differs.
-pub fn check_like(prober: Prober, other: &Checked) -> Result<Tally> {
+pub fn check_like(prober: Prober, other: &GpuResult) -> Result<Tally> {
     let answers = prober.session.ask(other.evidence.iter().map(|(line, _)| line))?;
-    let agrees = other.evidence.iter().zip(answers).all(|((_, theirs), own)| theirs.bytes() == own.bytes());
+    let is_alike = |theirs: &Answer, own: &Answer| theirs.bytes() == own.bytes() && *own != Answer::Crashed;
+    let agrees = other.evidence.iter().zip(answers).all(|((_, theirs), own)| is_alike(theirs, &own));
     if !agrees || other.tally.findings.iter().any(|finding| finding.fault == Fault::Crash) {
         return Ok(check(prober)?.tally);
     }
     let mut checked =
-        Checked { tally: Tally { passed: other.evidence.len(), ..other.tally.clone() }, ..Checked::default() };
+        GpuResult { tally: Tally { passed: other.evidence.len(), ..other.tally.clone() }, ..GpuResult::default() };
     checked.tally.findings.retain(|finding| finding.subject != ClaimSort::Instruction.into());
     checked.no_name_is_missing(prober)?;
     Ok(checked.tally)
 }
 
-impl Checked {
+impl GpuResult {
     fn keep_as_evidence(&mut self, trial: &Trial) {
         self.evidence.push((trial.line.clone(), trial.answer.clone()));
     }
@@ -59,18 +60,18 @@ impl Checked {
         for (form, outcome) in forms.iter().zip(&outcomes) {
             let finding = |fault, sort: ClaimSort| Finding::new(fault, sort, &form.mnemonic, form.span);
             self.tally.count(match outcome {
-                Outcome::Holds(_) => None,
+                Outcome::Accepted(_) => None,
                 Outcome::Unwritable => Some(finding(Fault::NotChecked, ClaimSort::Form)),
-                Outcome::Fails(trial) => Some(finding(Fault::Refused, refuted_claim(&trial.answer)).shown_by(trial)),
+                Outcome::Refused(trial) => Some(finding(Fault::Refused, refuted_claim(&trial.answer)).shown_by(trial)),
             });
-            outcome.holding().or(outcome.failing()).inspect(|trial| self.keep_as_evidence(trial));
+            outcome.accepted().or(outcome.failing()).inspect(|trial| self.keep_as_evidence(trial));
         }
         Ok(FormExample::among(forms, &outcomes))
     }
 
     fn optional_modifiers_are_optional(&mut self, prober: Prober, examples: &[FormExample]) {
         for example in examples {
-            for modifier in prober.writer(&example.form).unstated_needs(&example.trial.choice) {
+            for modifier in prober.writer(&example.form).undeclared_required_modifiers(&example.trial.choice) {
                 let finding = Finding::of_form(
                     Fault::Refused,
                     ClaimSort::WithoutModifier.about([Part::Modifier(modifier)]),
@@ -100,16 +101,19 @@ impl Checked {
 
     fn count_probes(&mut self, prober: Prober, probes: &[Probe]) {
         let is_for_target = |probe: &Probe| probe.expect == Expect::AcceptedSomewhere;
-        let mut settled: FxHashSet<&Variation> =
-            probes.iter().filter(|probe| is_for_target(probe) && probe.holds()).map(|probe| &probe.variation).collect();
+        let mut settled: FxHashSet<&Variation> = probes
+            .iter()
+            .filter(|probe| is_for_target(probe) && probe.was_accepted())
+            .map(|probe| &probe.variation)
+            .collect();
         let mut reported = FxHashSet::default();
         for probe in probes {
-            let trial = probe.outcome.holding().or(probe.outcome.failing());
+            let trial = probe.outcome.accepted().or(probe.outcome.failing());
             let is_fine = match (&probe.outcome, probe.expect) {
                 (Outcome::Unwritable, Expect::AcceptedSomewhere | Expect::Refused) => continue,
-                (Outcome::Fails(_), Expect::AcceptedSomewhere) if !settled.insert(&probe.variation) => continue,
-                (Outcome::Fails(trial), Expect::Refused) => *trial.answer != Answer::Crashed,
-                (_, expect) => probe.holds() && expect != Expect::Refused,
+                (Outcome::Refused(_), Expect::AcceptedSomewhere) if !settled.insert(&probe.variation) => continue,
+                (Outcome::Refused(trial), Expect::Refused) => *trial.answer != Answer::Crashed,
+                (_, expect) => probe.was_accepted() && expect != Expect::Refused,
             };
             // The modifiers of a group, and the spellings of one, are one finding.
             let cause = || match probe.variation {

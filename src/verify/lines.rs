@@ -8,7 +8,7 @@ use crate::line::printed::split_mnemonic;
 use crate::line::write::Line;
 use crate::line::write::near_misses::LegalLine;
 use crate::line::{self, Judge, Verdict};
-use crate::model::{Claim, ClaimSort, Part, RuleId};
+use crate::model::{Claim, ClaimSort, Exception, Part, RuleId};
 use anyhow::Result;
 use fastrand::Rng;
 use itertools::Itertools;
@@ -47,10 +47,11 @@ impl<'a> LineTest<'a> {
     /// These show that an exception is needed, whatever the seed.
     pub fn exception_examples(&mut self) -> Result<()> {
         let (target, gpu) = (&self.prober.reference[self.prober.speller.target], self.prober.speller.gpu);
-        let own = target
-            .exceptions
-            .iter()
-            .filter(|own| own.gpus.iter().chain(&target.processors).take(1).any(|own| own == gpu));
+        let is_first_gpu = |own: &&Exception| {
+            let mut gpus = target.processors.iter().filter(|gpu| own.gpus.is_empty() || own.gpus.contains(gpu));
+            gpus.next().is_some_and(|first| first == gpu)
+        };
+        let own = target.exceptions.iter().filter(is_first_gpu);
         self.compare(own.filter_map(|own| Some(Line::new(own.example.as_ref()?, ""))).collect()).map(drop)
     }
 

@@ -109,7 +109,8 @@ impl<'e> Planner<'_, 'e> {
         let (Prober { reference, speller, knowledge, .. }, FormExample { form, trial, .. }) =
             (self.prober, self.example);
         let (used, family) = (&form.shape.slots[slot], knowledge.families.get(&self.family));
-        let (own, bits) = (reference.kinds_of(&reference[used.operand]), speller.facts(form, &trial.choice, slot).0);
+        let (own, bits) =
+            (reference.kinds_of(&reference[used.operand]), speller.size_and_kinds(form, &trial.choice, slot).0);
         for &kind in &knowledge.kinds {
             let is_candidate = self.target_kinds.contains(&kind)
                 && (self.depth == Depth::Target
@@ -117,7 +118,7 @@ impl<'e> Planner<'_, 'e> {
             // One that the content says this GPU lacks must be refused, even where it is listed.
             let is_ruled_out = reference[kind].not_on.iter().any(|gpu| gpu == speller.gpu)
                 || speller.has_kind(kind) && !own.iter().any(|&own| covers(reference, own, kind));
-            let can_stand_here = speller.spellings(kind, bits) > 0
+            let can_stand_here = speller.spelling_count(kind, bits) > 0
                 && !(reference[kind].read_only && reference[used.operand].role == Role::Output);
             if (is_sample || is_candidate) && is_ruled_out && can_stand_here {
                 self.add(Variation::Kind { slot, kind }, Expect::Refused, is_sample);

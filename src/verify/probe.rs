@@ -34,8 +34,8 @@ impl<'e> Probe<'e> {
         Self { example, variation, expect, is_sample, outcome: Outcome::Unwritable }
     }
 
-    pub fn holds(&self) -> bool {
-        self.outcome.holding().is_some()
+    pub fn was_accepted(&self) -> bool {
+        self.outcome.accepted().is_some()
     }
 
     pub fn claim(&self, reference: &Reference) -> Claim {
@@ -118,15 +118,15 @@ impl Prober<'_> {
     pub fn garbled<'p, 'e>(self, probes: impl Iterator<Item = &'p mut Probe<'e>>) -> Result<Vec<&'p mut Probe<'e>>> {
         let is_suspect = |probe: &&mut Probe| {
             let is_scalar = matches!(probe.variation, Variation::Kind { kind, .. } if !self.reference[kind].per_lane);
-            is_scalar && probe.holds() && self.session.can_disassemble
+            is_scalar && probe.was_accepted() && self.session.can_disassemble
         };
         let suspects = probes.filter(is_suspect).collect_vec();
-        let lines = suspects.iter().filter_map(|probe| Some(&probe.outcome.holding()?.line)).collect_vec();
+        let lines = suspects.iter().filter_map(|probe| Some(&probe.outcome.accepted()?.line)).collect_vec();
         let texts = self.session.read_back(&lines)?;
         let judge = Judge::new(self.reference, self.speller.target, self.speller.gpu, &[]);
         let words = |line: &str| Printed::read(&judge, line).iter().flat_map(Printed::words).cloned().collect_vec();
         let comes_back = |probe: &Probe, text: &str| {
-            let own = probe.outcome.holding().map_or(Vec::new(), |trial| words(trial.answer.printed()));
+            let own = probe.outcome.accepted().map_or(Vec::new(), |trial| words(trial.answer.printed()));
             // The first word that differs from the example is the one in question.
             let changed = own.iter().zip(words(probe.example.trial.answer.printed())).find(|(new, old)| *new != old);
             changed.is_none_or(|(word, _)| words(text).contains(word))

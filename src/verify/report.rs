@@ -2,7 +2,7 @@
 
 use super::finding::{Fault, Finding};
 use super::lines::{Agreement, Agreements};
-use super::target::Checked;
+use super::target::TargetResult;
 use crate::json::SCHEMA;
 use crate::model::{Reference, Target, TargetId};
 use crate::source::Sources;
@@ -58,7 +58,7 @@ struct Instance {
 }
 
 impl TargetReport {
-    fn new(reference: &Reference, sources: &Sources, target: &Target, checked: &Checked) -> Self {
+    fn new(reference: &Reference, sources: &Sources, target: &Target, checked: &TargetResult) -> Self {
         let mut causes: BTreeMap<(Fault, String), Vec<Instance>> = BTreeMap::new();
         for finding in checked.tally.findings.iter().sorted_by_key(|own| (own.span, &own.mnemonic)) {
             let cause = (finding.fault, finding.subject.text(reference));
@@ -96,7 +96,12 @@ impl Instance {
 }
 
 impl Report {
-    pub fn new(reference: &Reference, sources: &Sources, assembler: &str, all: &BTreeMap<TargetId, Checked>) -> Self {
+    pub fn new(
+        reference: &Reference,
+        sources: &Sources,
+        assembler: &str,
+        all: &BTreeMap<TargetId, TargetResult>,
+    ) -> Self {
         let targets = all.iter().map(|(&id, checked)| TargetReport::new(reference, sources, &reference[id], checked));
         Self { schema: SCHEMA, assembler: assembler.to_owned(), targets: targets.collect() }
     }

@@ -110,7 +110,7 @@ impl Prober<'_> {
         };
         let attempts = [Attempt::Plain, Attempt::OtherSpellings];
         let outcomes = self.search(&candidates, |new| &new.sibling.form, &attempts, choices, is_new)?;
-        let found = candidates.into_iter().zip(outcomes).filter_map(|(new, own)| Some((new, own.holding()?.clone())));
+        let found = candidates.into_iter().zip(outcomes).filter_map(|(new, own)| Some((new, own.accepted()?.clone())));
         Ok(found.unique_by(|(new, _)| (new.mnemonic.clone(), new.variant.clone())).collect())
     }
 

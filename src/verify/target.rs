@@ -32,7 +32,7 @@ pub struct Verifier<'a> {
 
 /// What became of one target.
 #[derive(Default)]
-pub struct Checked {
+pub struct TargetResult {
     /// Why nothing could be checked, if so.
     pub error: Option<String>,
     pub tally: Tally,
@@ -41,10 +41,10 @@ pub struct Checked {
 }
 
 impl Verifier<'_> {
-    pub fn check(&self, id: TargetId) -> Result<Checked> {
+    pub fn check(&self, id: TargetId) -> Result<TargetResult> {
         let (target, project) = (&self.reference[id], (self.reference, self.sources));
         if let error @ Some(_) = why_unusable(self.assembler, project, &target.processors, &target.modes)? {
-            return Ok(Checked { error, ..Checked::default() });
+            return Ok(TargetResult { error, ..TargetResult::default() });
         }
         let mut tally = Tally::default();
         let examples = self.check_forms(id, &mut tally)?;
@@ -56,7 +56,7 @@ impl Verifier<'_> {
         tally.merge_gpus();
         let (assembler, gpu) = (Some(self.assembler.version().to_owned()), target.processors.first().cloned());
         let verified = Verified { assembler, gpu, examples: sound_examples(target, examples, &tally) };
-        Ok(Checked { error: None, tally, agreements, verified })
+        Ok(TargetResult { error: None, tally, agreements, verified })
     }
 
     fn on_gpu<T>(&self, target: TargetId, gpu: &str, work: impl FnOnce(Prober) -> Result<T>) -> Result<T> {
@@ -122,8 +122,9 @@ fn apply_exceptions(target: &Target, tally: &mut Tally) {
     let is_explained = |finding: &mut Finding| target.exceptions.iter().any(|own| explains(own, finding));
     let explained = tally.findings.extract_if(.., is_explained).collect_vec();
     tally.excepted = explained.len();
-    // One with an example is put to the test on every target that inherits it.
-    let must_be_needed = |own: &&Exception| own.span.file == target.span.file || own.example.is_some();
+    // One with an example is put to the test on every target that inherits it and has one of its GPUs.
+    let has_gpu = |own: &Exception| own.gpus.is_empty() || own.gpus.iter().any(|gpu| target.processors.contains(gpu));
+    let must_be_needed = |own: &&Exception| own.span.file == target.span.file || own.example.is_some() && has_gpu(own);
     for exception in target.exceptions.iter().filter(must_be_needed) {
         if !explained.iter().any(|finding| explains(exception, finding)) {
             let (subject, mnemonics) = (Subject::Exception(exception.subject.clone()), exception.mnemonics.join(" "));

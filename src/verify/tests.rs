@@ -50,6 +50,7 @@ fn a_planted_fault_of_each_sort_is_found() {
         ("\"pair\", bits = 64", "\"pair\", bits = 128", Refused, Case, "load"),
         ("\"pair\", bits = 64", "\"offset\", kinds = ['uniform']", Missing, KindsInCase, "load"),
         ("data=register", "data=register:returned", Refused, WithoutOperand, "swap"),
+        ("mov result, any", "mov result, any:optional", Refused, WithoutOperand, "mov"),
         ("all!", "all", Refused, WithoutModifier, "sync"),
         ("offset pair", "offset pair!", Missing, WithoutModifier, "load"),
         ("align = 2", "align = 1", Refused, Unaligned, "load"),

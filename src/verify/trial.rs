@@ -21,9 +21,9 @@ pub struct Trial {
 
 #[derive(Debug, Clone, Default)]
 pub enum Outcome {
-    Holds(Trial),
+    Accepted(Trial),
     /// With the most telling of the lines that failed.
-    Fails(Trial),
+    Refused(Trial),
     /// The facts do not say how to write it.
     #[default]
     Unwritable,
@@ -47,17 +47,17 @@ pub struct Prober<'a> {
 }
 
 impl Outcome {
-    pub fn holding(&self) -> Option<&Trial> {
-        if let Self::Holds(trial) = self { Some(trial) } else { None }
+    pub fn accepted(&self) -> Option<&Trial> {
+        if let Self::Accepted(trial) = self { Some(trial) } else { None }
     }
 
     pub fn failing(&self) -> Option<&Trial> {
-        if let Self::Fails(trial) = self { Some(trial) } else { None }
+        if let Self::Refused(trial) = self { Some(trial) } else { None }
     }
 
     pub fn fail(&mut self) {
-        if let Self::Holds(trial) = self {
-            *self = Self::Fails(trial.clone());
+        if let Self::Accepted(trial) = self {
+            *self = Self::Refused(trial.clone());
         }
     }
 }
@@ -66,7 +66,7 @@ impl FormExample {
     /// Those of the forms that have one.
     pub fn among(forms: &[&Form], outcomes: &[Outcome]) -> Vec<Self> {
         let example =
-            |index: usize| Some(Self { index, form: forms[index].clone(), trial: outcomes[index].holding()?.clone() });
+            |index: usize| Some(Self { index, form: forms[index].clone(), trial: outcomes[index].accepted()?.clone() });
         (0..forms.len()).filter_map(example).collect()
     }
 }
@@ -108,7 +108,7 @@ impl<'a> Prober<'a> {
     ) -> Result<Vec<Outcome>> {
         let mut outcomes = vec![Outcome::Unwritable; items.len()];
         for &attempt in attempts {
-            let open = (0..items.len()).into_par_iter().filter(|&index| outcomes[index].holding().is_none());
+            let open = (0..items.len()).into_par_iter().filter(|&index| outcomes[index].accepted().is_none());
             let tries = open.flat_map_iter(|index| {
                 let (form, choices) = (form_of(&items[index]), choices(&items[index], attempt, &outcomes[index]));
                 choices.into_iter().filter_map(move |choice| Some((index, self.speller.spell(form, &choice)?, choice)))
@@ -119,10 +119,10 @@ impl<'a> Prober<'a> {
             let weight = |answer: &Answer| (*answer == Answer::Crashed, answer.is_accepted());
             for ((index, spelt, choice), answer) in tries.into_iter().zip(answers) {
                 let outcome = match &outcomes[index] {
-                    Outcome::Holds(_) => continue,
-                    _ if holds(&items[index], &spelt, &answer) => Outcome::Holds,
-                    Outcome::Fails(earlier) if weight(&earlier.answer) >= weight(&answer) => continue,
-                    _ => Outcome::Fails,
+                    Outcome::Accepted(_) => continue,
+                    _ if holds(&items[index], &spelt, &answer) => Outcome::Accepted,
+                    Outcome::Refused(earlier) if weight(&earlier.answer) >= weight(&answer) => continue,
+                    _ => Outcome::Refused,
                 };
                 outcomes[index] = outcome(Trial { choice, line: spelt.line, answer });
             }

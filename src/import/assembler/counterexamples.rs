@@ -57,7 +57,7 @@ impl Counterexample<'_> {
 /// The draft must have these forms. If the like target omits something that its own GPU accepts, the new
 /// target omits it too, unless that GPU is the one in question.
 pub fn find<'f>(draft: &Draft, found: &'f Discoveries, forms: &[InferredForm]) -> Result<Vec<Counterexample<'f>>> {
-    let (like, judge) = (draft.like(), draft.judge(draft.ids().1));
+    let (like, judge) = (draft.like(), draft.judge(draft.like_id()));
     let like_forms = (0..like.forms.len()).into_group_map_by(|&index| draft.instruction(&like.forms[index].mnemonic));
     let is_gap_of_like = |own: &Counterexample| {
         let namesakes = like_forms.get(draft.instruction(&own.sample.printed.mnemonic)).into_iter().flatten().copied();
@@ -74,7 +74,7 @@ pub fn find<'f>(draft: &Draft, found: &'f Discoveries, forms: &[InferredForm]) -
 
 /// For each form and gap, the plainest samples that show it.
 fn refused_samples<'f>(draft: &Draft, found: &'f Discoveries, forms: &[InferredForm]) -> Vec<Counterexample<'f>> {
-    let judge = draft.judge(draft.ids().0);
+    let judge = draft.judge(draft.target_id());
     let by_name = (0..forms.len()).into_group_map_by(|&index| forms[index].printed_as(draft));
     let of_mnemonic = |(mnemonic, samples): (&'f String, &'f Vec<Sample>)| {
         let gaps = samples.iter().flat_map(|sample| {

@@ -61,7 +61,7 @@ pub fn import(
         }
         inferred = probe::forms(&mut draft, &found, inferred)?;
     }
-    inferred = probe::last(&mut draft, inferred)?;
+    inferred = probe::finish(&mut draft, inferred)?;
     let doubts = review::doubts(&draft, &found, &inferred)?;
     Ok(emit::files(draft.finish(), &inferred, doubts))
 }

@@ -46,15 +46,15 @@ impl Sample {
         pair_place(self.printed.half, &self.answer)
     }
 
-    /// The disassembler prints a comment for a field that holds nonsense. A `src_*` that the project lacks
-    /// would pass for a modifier.
+    /// A `src_*` that the project lacks would pass for a modifier.
     pub fn is_sound(&self) -> bool {
-        !self.answer.printed().contains("/*") && !self.printed.modifiers.iter().any(|word| word.starts_with("src_"))
+        !self.answer.has_remark() && !self.printed.modifiers.iter().any(|word| word.starts_with("src_"))
     }
 
     /// The whole line, with another text in place of one of its modifiers.
     pub fn replacing(&self, modifier: &str, text: &str) -> String {
-        self.answer.printed().replacen(&format!(" {modifier}"), &format!(" {text}"), 1)
+        let line = format!("{} ", self.answer.printed());
+        line.replacen(&format!(" {modifier} "), &format!(" {text} "), 1).trim_end().to_owned()
     }
 
     /// The conditions that it meets: `sc0`, or `th:*RETURN` for `th:TH_ATOMIC_RETURN`.

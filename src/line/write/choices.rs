@@ -51,7 +51,8 @@ impl FormWriter<'_> {
         let one = match *variation {
             Variation::Kind { slot, kind } => {
                 let choice = with_operand(slot).with_kind(slot, kind);
-                let spellings = 0..self.speller.spellings(kind, self.speller.facts(self.form, &choice, slot).0);
+                let spellings =
+                    0..self.speller.spelling_count(kind, self.speller.size_and_kinds(self.form, &choice, slot).0);
                 return spellings.map(|spelling| choice.with_pick(slot, |pick| pick.spelling = spelling)).collect();
             }
             Variation::Modifier { modifier, text: None } => {
@@ -91,7 +92,13 @@ impl FormWriter<'_> {
     }
 
     fn without_operand(&self, choice: &Choice, slot: usize) -> Choice {
-        self.without_modifiers_for(choice, slot, |tag| &tag.present_with)
+        let mut choice = self.without_modifiers_for(choice, slot, |tag| &tag.present_with);
+        // Those that may be left out are left out together.
+        let is_optional = |&own: &usize| self.tags(own).any(|tag| tag.is_optional);
+        for own in self.slots().filter(|own| is_optional(&slot) && is_optional(own)) {
+            choice.picks[own].is_left_out = true;
+        }
+        choice
     }
 
     /// Without the modifiers that meet a condition of the slot's tags.
@@ -122,7 +129,7 @@ impl FormWriter<'_> {
             let (own, bits) = self.speller.kind_of(self.form, choice, other);
             other != slot
                 && own.is_some_and(|own| own != kind && self.reference()[own].together)
-                && self.speller.spellings(kind, bits) > 0
+                && self.speller.spelling_count(kind, bits) > 0
         };
         let others = self.slots().filter(|_| self.reference()[kind].together).filter(can_join).take(MOST_TOGETHER);
         let sets = others.powerset().skip(1);
@@ -149,10 +156,10 @@ impl FormWriter<'_> {
         let is_inline = |kind: &Kind| matches!(kind.spelling, Spelling::Samples(_)) && !kind.extra_bytes;
         choices.extend(self.other_kinds(choice, slot, is_inline));
         choices.extend(self.with_kinds_of_rules(choice));
-        let is_optional = |&other: &usize| {
+        let is_conditional = |&other: &usize| {
             slot.is_some_and(|slot| slot != other) && self.tags(other).any(|tag| tag.present_with.is_some())
         };
-        choices.extend(self.slots().filter(is_optional).map(|other| self.without_operand(choice, other)));
+        choices.extend(self.slots().filter(is_conditional).map(|other| self.without_operand(choice, other)));
         choices
     }
 

@@ -47,6 +47,7 @@ pub struct Pick {
     /// A modifier around the operand, and which of its patterns.
     pub wrap: Option<(ModifierId, usize)>,
     pub is_misaligned: bool,
+    pub is_left_out: bool,
     /// Facts that the form does not have, to see whether it should.
     pub extra_case: Option<Case>,
     pub extra_tag: Option<TagId>,
@@ -138,7 +139,7 @@ impl Speller<'_> {
     }
 
     /// How many ways there are to write a kind at a size.
-    pub fn spellings(&self, kind: KindId, bits: u32) -> usize {
+    pub fn spelling_count(&self, kind: KindId, bits: u32) -> usize {
         let unit = self.reference.settings.unit_bits;
         match &self.reference[kind].spelling {
             Spelling::Registers { tuple, .. } => usize::from(bits <= unit || tuple.is_some()),
@@ -152,11 +153,11 @@ impl Speller<'_> {
     pub fn is_present(&self, form: &Form, choice: &Choice, slot: usize) -> bool {
         let line = Written { speller: *self, form, choice };
         let tags = form.shape.slots[slot].tags.iter().map(|used| used.tag).chain(choice.picks[slot].extra_tag);
-        line.has_operand(tags.map(|tag| &self.reference[tag]))
+        !choice.picks[slot].is_left_out && line.has_operand(tags.map(|tag| &self.reference[tag]))
     }
 
     /// A slot's size and kinds once the cases have applied.
-    pub fn facts(&self, form: &Form, choice: &Choice, slot: usize) -> (u32, Vec<KindId>) {
+    pub fn size_and_kinds(&self, form: &Form, choice: &Choice, slot: usize) -> (u32, Vec<KindId>) {
         let operand = &self.reference[form.shape.slots[slot].operand];
         let pick = &choice.picks[slot];
         let unit = self.reference.settings.unit_bits;
@@ -168,10 +169,14 @@ impl Speller<'_> {
 
     /// The kind that a slot is written as, and its size.
     pub fn kind_of(&self, form: &Form, choice: &Choice, slot: usize) -> (Option<KindId>, u32) {
-        let (bits, kinds) = self.facts(form, choice, slot);
+        let (bits, kinds) = self.size_and_kinds(form, choice, slot);
         let pick = &choice.picks[slot];
         let picked = pick.kind.filter(|kind| pick.is_forced || kinds.contains(kind));
-        (picked.or_else(|| kinds.into_iter().find(|&kind| self.has_kind(kind) && self.spellings(kind, bits) > 0)), bits)
+        (
+            picked
+                .or_else(|| kinds.into_iter().find(|&kind| self.has_kind(kind) && self.spelling_count(kind, bits) > 0)),
+            bits,
+        )
     }
 
     /// Nothing if the facts do not say how to write some operand.
@@ -238,7 +243,7 @@ impl Speller<'_> {
                     .count
                     .is_some_and(|count| register.number + length > count)
                 {
-                    register.number = 0;
+                    register.number = u32::from(pick.is_misaligned);
                 }
                 files.named.push(register);
                 register_text(single, tuple.as_deref(), register.number, length)

@@ -83,12 +83,13 @@ impl Variation {
     pub fn listed_for(writer: FormWriter, example: &Choice, slot: usize) -> Vec<Self> {
         let (reference, speller, operand) = (writer.speller.reference, writer.speller, writer.operand(slot));
         let ends = |kind, range: Range| range.map(|end| Self::Value { slot, kind, text: end.to_string() });
-        let bits = speller.facts(writer.form, example, slot).0;
+        let bits = speller.size_and_kinds(writer.form, example, slot).0;
         let mut listed = Vec::new();
         for kind in reference.plain_kinds(&operand.kinds).into_iter().filter(|&kind| speller.has_kind(kind)) {
             // A group may have members that are too short, and a kind may be for the operand's other sizes.
-            let is_for_other_sizes = speller.spellings(kind, bits) == 0
-                && (!operand.kinds.contains(&kind) || operand.bits.iter().any(|&own| speller.spellings(kind, own) > 0));
+            let is_for_other_sizes = speller.spelling_count(kind, bits) == 0
+                && (!operand.kinds.contains(&kind)
+                    || operand.bits.iter().any(|&own| speller.spelling_count(kind, own) > 0));
             match reference[kind].spelling {
                 Spelling::Range(range) => listed.extend(ends(Some(kind), range)),
                 _ if is_for_other_sizes => {}
@@ -101,7 +102,7 @@ impl Variation {
         let cases = operand.cases.iter().positions(|case| writer.in_case(example, case).is_some());
         listed.extend(cases.map(|case| Self::Case { slot, case }));
         for tag in writer.tags(slot) {
-            listed.extend(tag.present_with.as_ref().map(|_| Self::WithoutOperand { slot }));
+            listed.extend((tag.present_with.is_some() || tag.is_optional).then_some(Self::WithoutOperand { slot }));
             for &modifier in &tag.wraps {
                 let patterns = 0..reference[modifier].syntax.patterns.len();
                 listed.extend(patterns.map(|pattern| Self::Wrap { slot, modifier, pattern }));

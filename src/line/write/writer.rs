@@ -93,7 +93,7 @@ impl<'a> FormWriter<'a> {
     }
 
     /// The modifiers in an example that its form calls optional.
-    pub fn unstated_needs(&self, example: &Choice) -> Vec<ModifierId> {
+    pub fn undeclared_required_modifiers(&self, example: &Choice) -> Vec<ModifierId> {
         let plain = self.plain();
         example.modifiers.iter().map(|(id, _)| *id).filter(|&id| !plain.has(id)).collect()
     }
@@ -176,8 +176,9 @@ impl<'a> FormWriter<'a> {
         keep: impl Fn(&Kind) -> bool,
     ) -> Vec<Choice> {
         let slots = self.slots().filter(|&slot| Some(slot) != except);
-        let kinds = slots
-            .flat_map(|slot| self.speller.facts(self.form, choice, slot).1.into_iter().map(move |kind| (slot, kind)));
+        let kinds = slots.flat_map(|slot| {
+            self.speller.size_and_kinds(self.form, choice, slot).1.into_iter().map(move |kind| (slot, kind))
+        });
         let kinds = kinds.filter(|&(_, kind)| self.speller.has_kind(kind) && keep(&self.reference()[kind]));
         kinds.map(|(slot, kind)| choice.with_pick(slot, |pick| pick.kind = Some(kind))).collect()
     }

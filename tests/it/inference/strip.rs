@@ -64,7 +64,7 @@ fn toml_files(content: &Path) -> BTreeMap<String, Table> {
 fn forget(table: &mut Table, gone: &[&str]) {
     let is_gone = |value: &toml::Value| value.as_str().is_some_and(|name| gone.contains(&name));
     table.retain(|key, value| {
-        !["about", "footer", "notes", "compare"].contains(&key) && !(key == "predecessor" && is_gone(value))
+        !(["about", "footer", "notes", "compare"].contains(&key) || key == "predecessor" && is_gone(value))
     });
     for (key, value) in table.iter_mut() {
         match value {

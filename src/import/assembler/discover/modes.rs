@@ -61,8 +61,10 @@ fn changes_operands(
         .map(|own| Probe::new(own, variations[own.index].clone(), Expect::Accepted, false))
         .collect_vec();
     draft.prober().run(&mut probes)?;
-    let (kinds, sizes): (Vec<Probe>, Vec<Probe>) =
-        probes.into_iter().filter(Probe::holds).partition(|probe| matches!(probe.variation, Variation::Kind { .. }));
+    let (kinds, sizes): (Vec<Probe>, Vec<Probe>) = probes
+        .into_iter()
+        .filter(Probe::was_accepted)
+        .partition(|probe| matches!(probe.variation, Variation::Kind { .. }));
     let usual = sizes.iter().map(|probe| &probe.example.trial).filter(|trial| trial.choice.modes.is_empty());
     let answers = draft.gpu().ask(usual.map(|trial| Line::new(&trial.line.text, &draft[mode].features)))?;
     let has_it = !kinds.is_empty() || answers.iter().any(|answer| !answer.is_accepted());

@@ -29,11 +29,14 @@ pub fn define_new(draft: &mut Draft, forms: &[InferredForm], found: &Discoveries
     for (name, sightings) in by_keyword.into_iter().sorted_by_key(|(name, _)| *name) {
         let is_control = sightings.iter().any(|(sample, _)| lacks_control(draft, sample));
         for Definition { syntax, varies } in definitions(draft, name, &sightings)? {
-            match draft.new_modifiers().find(|&id| draft[id].syntax.patterns == syntax.patterns) {
-                _ if is_control => define_control(draft, name, syntax, control_beside(draft, forms, &sightings)),
+            let same = draft.new_modifiers().find(|&id| draft[id].syntax.patterns == syntax.patterns);
+            if is_control {
+                define_control(draft, name, syntax, control_beside(draft, forms, &sightings));
+            } else if let Some(same) = same {
                 // Later lines may show more values of a modifier that is itself new.
-                Some(same) => draft.modifier_mut(same).syntax.values.extend(syntax.values),
-                None => drop(draft.define_modifier(name, syntax, varies)),
+                draft.modifier_mut(same).syntax.values.extend(syntax.values);
+            } else {
+                draft.define_modifier(name, syntax, varies);
             }
         }
     }
@@ -142,7 +145,9 @@ fn define_control(draft: &mut Draft, name: &str, mut syntax: Syntax, extended: O
         let newer =
             draft.new_modifiers().rfind(|&id| draft[id].syntax.patterns.starts_with(&draft[old].syntax.patterns));
         let base = &draft[newer.unwrap_or(old)].syntax;
-        syntax = Syntax { patterns: [&base.patterns[..], &syntax.patterns].concat(), ..base.clone() };
+        let (patterns, values) =
+            ([&base.patterns[..], &syntax.patterns].concat(), [&base.values[..], &syntax.values].concat());
+        syntax = Syntax { patterns, values, ..base.clone() };
     }
     let name = extended.map_or(name, |old| &draft[old].name).to_owned();
     let id = draft.define_modifier(&name, syntax, false);

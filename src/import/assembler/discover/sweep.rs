@@ -46,7 +46,7 @@ pub fn around_forms(draft: &Draft, forms: &[InferredForm], found: &mut Discoveri
 
 /// The lines count as samples even on a GPU that has no disassembler.
 pub fn around_lines(draft: &Draft, lines: Vec<Arc<Answer>>, found: &mut Discoveries) -> Result<()> {
-    let judge = draft.judge(draft.ids().0);
+    let judge = draft.judge(draft.target_id());
     for sample in lines.iter().flat_map(|line| Sample::all(&judge, line.clone())) {
         found.add(draft, sample);
     }
@@ -54,7 +54,7 @@ pub fn around_lines(draft: &Draft, lines: Vec<Arc<Answer>>, found: &mut Discover
 }
 
 fn from_codes(draft: &Draft, mut codes: Vec<Code>, found: &mut Discoveries) -> Result<()> {
-    let judge = draft.judge(draft.ids().0);
+    let judge = draft.judge(draft.target_id());
     while !codes.is_empty() {
         let decoded = draft.gpu().disassemble(&draft.features(), &codes)?.into_par_iter();
         let samples: Vec<Sample> = decoded.flat_map_iter(|line| Sample::all(&judge, Arc::new(line))).collect();

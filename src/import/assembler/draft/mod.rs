@@ -84,9 +84,13 @@ impl<'a> Draft<'a> {
         self.project
     }
 
-    /// The new target, and the one that it is like.
-    pub fn ids(&self) -> (TargetId, TargetId) {
-        (self.project.id, self.project.like)
+    pub fn target_id(&self) -> TargetId {
+        self.project.id
+    }
+
+    /// The target that the new one is like.
+    pub fn like_id(&self) -> TargetId {
+        self.project.like
     }
 
     pub fn target(&self) -> &Target {

@@ -34,9 +34,12 @@ impl Draft<'_> {
 
     /// The modifier with only the values and patterns of these spellings.
     pub fn narrowed(&mut self, whole: ModifierId, taken: &BTreeSet<String>) -> ModifierId {
-        let Modifier { name, syntax, varies, required, .. } = self[whole].clone();
-        let id = self.define_modifier(&name, syntax.within(taken), varies);
-        self.modifier_mut(id).required |= required;
+        let (whole, count) = (self[whole].clone(), self.modifiers.len());
+        let id = self.define_modifier(&whole.name, whole.syntax.within(taken), whole.varies);
+        if id.0 == count {
+            let new = self.modifier_mut(id);
+            (new.required, new.off, new.any_order) = (whole.required, whole.off, whole.any_order);
+        }
         id
     }
 

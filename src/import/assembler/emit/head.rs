@@ -44,7 +44,7 @@ pub fn extending(project: &Extended, aliases: &Aliases, exceptions: &BTreeSet<Sp
         .chain(like.aliases.keys().filter(|name| !aliases.contains_key(name)).cloned());
     let remove = remove.map(Text::from).collect();
     let freed = like.align.keys().filter(|kind| !target.align.contains_key(kind) && target.kinds.contains(kind));
-    own.align.retain(|key, _| !theirs.align.contains_key(key));
+    own.align.retain(|key, align| theirs.align.get(key) != Some(align));
     own.align.extend(freed.map(|&kind| (reference[kind].key.as_str().into(), 1)));
     own.modes.retain(|key| !theirs.modes.contains(key));
     own.kinds.retain(|key, has| theirs.kinds.get(key) != Some(has));

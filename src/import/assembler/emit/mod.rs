@@ -29,7 +29,7 @@ pub struct Imported {
     pub unsettled: Vec<String>,
 }
 
-/// The files of a target of this name: its own, and that of its new operands.
+/// The files of a target of this name: its own, and that of its new definitions.
 pub fn paths(name: &str) -> [String; 2] {
     ["targets", "operands"].map(|folder| format!("content/{folder}/{name}.toml"))
 }

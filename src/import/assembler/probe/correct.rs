@@ -2,7 +2,7 @@
 
 use crate::import::assembler::draft::Draft;
 use crate::line::write::Variation;
-use crate::model::{Condition, KindId, ModifierId, Operand, Role, Shape, TagId, TagUse};
+use crate::model::{Condition, KindId, ModifierId, Operand, Role, Shape, Tag, TagId, TagUse};
 use crate::verify::probe::{Expect, Probe};
 use crate::verify::trial::{FormExample, Outcome, Trial};
 use itertools::Itertools;
@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 /// The corrected shape, and what no correction could say.
 pub fn corrected(draft: &mut Draft, example: &FormExample, probes: &[&Probe]) -> (Shape, Vec<String>) {
-    let needed = draft.prober().writer(&example.form).unstated_needs(&example.trial.choice);
+    let needed = draft.prober().writer(&example.form).undeclared_required_modifiers(&example.trial.choice);
     let mut corrector =
         Corrector { draft, shape: Shape::clone(&example.form.shape), probes, contradictions: Vec::new() };
     needed.into_iter().for_each(|modifier| corrector.set_required(modifier, true));
@@ -37,19 +37,21 @@ struct Corrector<'c, 'a> {
 impl Corrector<'_, '_> {
     fn correct_form(&mut self, probe: &Probe) {
         match (&probe.variation, probe.expect, &probe.outcome) {
-            (&Variation::Modifier { modifier, .. }, Expect::Refused, Outcome::Holds(trial)) => {
+            (&Variation::Modifier { modifier, .. }, Expect::Refused, Outcome::Accepted(trial)) => {
                 self.add_modifier(modifier, trial)
             }
-            (&Variation::Modifier { modifier, .. }, Expect::Accepted, Outcome::Fails(_)) => {
+            (&Variation::Modifier { modifier, .. }, Expect::Accepted, Outcome::Refused(_)) => {
                 self.drop_modifier(modifier, probe)
             }
-            (&Variation::WithoutModifier { modifier }, _, Outcome::Holds(_)) => self.set_required(modifier, false),
-            (&Variation::WithoutOperand { slot }, _, Outcome::Fails(_)) => self.make_always_present(slot),
-            (&Variation::Misaligned { slot, .. }, expect, _) if (expect == Expect::Accepted) != probe.holds() => {
-                let align = if probe.holds() { 1 } else { 2 };
+            (&Variation::WithoutModifier { modifier }, _, Outcome::Accepted(_)) => self.set_required(modifier, false),
+            (&Variation::WithoutOperand { slot }, _, Outcome::Refused(_)) => self.make_always_present(slot),
+            (&Variation::Misaligned { slot, .. }, expect, _)
+                if (expect == Expect::Accepted) != probe.was_accepted() =>
+            {
+                let align = if probe.was_accepted() { 1 } else { 2 };
                 self.draft.change_operand(&mut self.shape.slots[slot], |own| own.align = own.align.xor(Some(align)));
             }
-            (Variation::Value { kind: None, .. }, _, Outcome::Fails(_)) => self.note_refusal(probe),
+            (Variation::Value { kind: None, .. }, _, Outcome::Refused(_)) => self.note_refusal(probe),
             _ => {}
         }
     }
@@ -83,9 +85,9 @@ impl Corrector<'_, '_> {
             |kind: KindId| self.draft.like().processors.iter().any(|gpu| self.draft[kind].not_on.contains(gpu));
         let is_lost = |kind: &mut KindId| !self.draft.prober().speller.has_kind(*kind) && !is_shared(*kind);
         let mut is_changed = new.kinds.extract_if(.., is_lost).count() > 0;
-        for probe in self.probes.iter().filter(|probe| (probe.expect == Expect::Accepted) != probe.holds()) {
+        for probe in self.probes.iter().filter(|probe| (probe.expect == Expect::Accepted) != probe.was_accepted()) {
             match probe.variation {
-                Variation::Kind { slot, kind } if slot == own && probe.holds() => new.kinds.push(kind),
+                Variation::Kind { slot, kind } if slot == own && probe.was_accepted() => new.kinds.push(kind),
                 Variation::Kind { slot, kind } | Variation::Value { slot, kind: Some(kind), .. } if slot == own => {
                     new.kinds.retain(|other| *other != kind);
                 }
@@ -117,7 +119,7 @@ impl Corrector<'_, '_> {
 
     fn correct_wraps(&mut self, own: usize) {
         let outcomes = self.probes.iter().filter_map(|probe| match probe.variation {
-            Variation::Wrap { slot, modifier, .. } if slot == own => Some((modifier, probe.holds())),
+            Variation::Wrap { slot, modifier, .. } if slot == own => Some((modifier, probe.was_accepted())),
             _ => None,
         });
         let taken = outcomes.into_group_map().into_iter().filter(|(_, held)| !held.contains(&false));
@@ -164,7 +166,7 @@ impl Corrector<'_, '_> {
     fn drop_modifier(&mut self, modifier: ModifierId, failed: &Probe) {
         let is_about_it =
             |probe: &&&Probe| matches!(probe.variation, Variation::Modifier { modifier: own, .. } if own == modifier);
-        if self.probes.iter().find(is_about_it).is_some_and(|first| first.holds()) {
+        if self.probes.iter().find(is_about_it).is_some_and(|first| first.was_accepted()) {
             self.note_refusal(failed);
         } else {
             self.shape.modifiers.retain(|used| used.modifier != modifier);
@@ -181,7 +183,8 @@ impl Corrector<'_, '_> {
 
     /// An instruction that always returns a value always needs the modifier that asks for it.
     fn make_always_present(&mut self, slot: usize) {
-        let tags = self.shape.slots[slot].tags.extract_if(.., |used| self.draft[used.tag].present_with.is_some());
+        let may_be_absent = |tag: &Tag| tag.present_with.is_some() || tag.is_optional;
+        let tags = self.shape.slots[slot].tags.extract_if(.., |used| may_be_absent(&self.draft[used.tag]));
         for used in tags.collect_vec() {
             if let Some(Condition::Modifier(wanted)) = &self.draft[used.tag].present_with
                 && let Some(modifier) = self.draft.modifier_in(&self.shape, wanted)

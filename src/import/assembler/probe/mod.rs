@@ -25,7 +25,7 @@ pub fn forms(draft: &mut Draft, found: &Discoveries, mut inferred: Inferred) -> 
     let is_first = inferred.forms.iter().all(|own| own.probed.is_none());
     for pass in 0..MOST_PASSES {
         draft.set_forms(&inferred.forms);
-        let (kinds, modifiers) = (draft.used_kinds(draft.ids().0), draft.target().modifiers.clone());
+        let (kinds, modifiers) = (draft.used_kinds(draft.target_id()), draft.target().modifiers.clone());
         let has_gained = !kinds.is_subset(&inferred.probed_for.0) || !modifiers.is_subset(&inferred.probed_for.1);
         inferred.probed_for = (kinds, modifiers);
         let open = inferred.forms.iter().positions(|own| has_gained || !own.is_probed()).collect_vec();
@@ -38,7 +38,7 @@ pub fn forms(draft: &mut Draft, found: &Discoveries, mut inferred: Inferred) -> 
 }
 
 /// What is looked for once, when the forms have come to rest.
-pub fn last(draft: &mut Draft, mut inferred: Inferred) -> Result<Inferred> {
+pub fn finish(draft: &mut Draft, mut inferred: Inferred) -> Result<Inferred> {
     modifiers::add_op_sel_of_halves(draft, &mut inferred.forms)?;
     quirks::keep_exceptions_with_examples(draft, &mut inferred.exceptions)?;
     draft.set_forms(&inferred.forms);
@@ -61,7 +61,7 @@ fn correct_facts(draft: &mut Draft, inferred: &mut Inferred, open: &[usize], dep
     let mut probes = plan::probes(draft.prober(), &examples, |_| depth);
     draft.prober().run(&mut probes)?;
     let mut garbled = quirks::fail_garbled(draft, &mut probes)?;
-    inferred.exceptions.extend(quirks::fail_excepted(draft, &mut probes));
+    inferred.exceptions.extend(quirks::fail_excepted(draft, &mut probes)?);
     // Once the whole target's alignment changes, answers about single operands say nothing.
     if depth == Depth::Family && realign(draft, &probes) {
         probes.retain(|probe| !matches!(probe.variation, Variation::Misaligned { .. }));
@@ -87,7 +87,7 @@ fn realign(draft: &mut Draft, probes: &[Probe]) -> bool {
         matches!(probe.variation, Variation::Misaligned { slot, kind }
             if is_vector(kind) && draft[probe.example.form.shape.slots[slot].operand].align.is_none())
     });
-    let (free, aligned): (Vec<_>, Vec<_>) = votes.partition(|probe| probe.holds());
+    let (free, aligned): (Vec<_>, Vec<_>) = votes.partition(|probe| probe.was_accepted());
     let mut align = draft.target().align.clone();
     align.retain(|&kind, _| !is_vector(kind));
     align.extend(draft.kind_ids().filter(|&kind| is_vector(kind) && aligned.len() > free.len()).map(|kind| (kind, 2)));

@@ -20,7 +20,7 @@ pub fn find(draft: &mut Draft, forms: &mut [InferredForm], open: &[usize]) -> Re
         let outcomes =
             draft.prober().search(&examples, |own| &own.form, &attempts, choices, |_, _, own| own.is_accepted())?;
         for (example, outcome) in examples.iter().zip(outcomes) {
-            for (slot, pick) in outcome.holding().iter().flat_map(|trial| &trial.choice.picks).enumerate() {
+            for (slot, pick) in outcome.accepted().iter().flat_map(|trial| &trial.choice.picks).enumerate() {
                 let Some(case) = &pick.extra_case else { continue };
                 draft.change_operand(&mut forms[example.index].shape_mut().slots[slot], |operand| {
                     operand.cases.retain(|other| other.when != case.when);
@@ -44,7 +44,7 @@ fn in_mode(
         return vec![plain];
     }
     let resized = |choice: Choice, slot: usize, resize: fn(u32) -> u32| {
-        let bits = resize(draft.prober().speller.facts(form, &trial.choice, slot).0);
+        let bits = resize(draft.prober().speller.size_and_kinds(form, &trial.choice, slot).0);
         let case = Case { bits: Some(bits), ..Case::when(Condition::Mode(mode)) };
         choice.with_pick(slot, |pick| pick.extra_case = (bits >= draft.settings.unit_bits).then_some(case))
     };

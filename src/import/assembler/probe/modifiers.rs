@@ -190,9 +190,12 @@ pub fn add_op_sel_of_halves(draft: &Draft, forms: &mut [InferredForm]) -> Result
     for (example, _) in
         examples.iter().zip(answers).filter(|(own, answer)| answer.length() == own.trial.answer.length())
     {
-        let modifiers = &mut forms[example.index].shape_mut().modifiers;
+        let own = &mut forms[example.index];
+        let was_probed = own.is_probed();
+        let modifiers = &mut own.shape_mut().modifiers;
         modifiers.retain(|used| Some(used.modifier) != op_sel(&example.form));
         modifiers.insert(0, ModifierUse { modifier, required: false });
+        own.probed = was_probed.then(|| own.form.shape.clone());
     }
     Ok(())
 }

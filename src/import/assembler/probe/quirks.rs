@@ -1,5 +1,6 @@
 //! Keeps the assembler's quirks out of the facts.
 
+use crate::assembler::Answer;
 use crate::import::assembler::draft::Draft;
 use crate::line::printed::split_mnemonic;
 use crate::line::write::{Line, Variation};
@@ -14,7 +15,7 @@ use std::collections::BTreeSet;
 /// target's GPU does the same, the like target's content has decided, and there is no doubt.
 pub fn fail_garbled(draft: &Draft, probes: &mut [Probe]) -> Result<FxHashMap<usize, String>> {
     let garbled = draft.prober().garbled(probes.iter_mut())?;
-    let lines = garbled.iter().filter_map(|probe| Some(&probe.outcome.holding()?.line)).collect_vec();
+    let lines = garbled.iter().filter_map(|probe| Some(&probe.outcome.accepted()?.line)).collect_vec();
     let (own, likes) = (draft.gpu().read_back(&lines)?, draft.like_gpu().read_back(&lines)?);
     let (like_answers, mut left_out) = (draft.like_gpu().ask(lines)?, Vec::new());
     for (probe, own, likes, like_answer) in itertools::izip!(garbled, own, likes, like_answers) {
@@ -38,15 +39,23 @@ pub fn fail_garbled(draft: &Draft, probes: &mut [Probe]) -> Result<FxHashMap<usi
 }
 
 /// What the like target calls a quirk is no fact here either. Gives the exceptions that said so.
-pub fn fail_excepted(draft: &Draft, probes: &mut [Probe]) -> Vec<Span> {
-    let unexpected = probes.iter_mut().filter(|probe| probe.expect == Expect::Refused && probe.holds());
-    let excepted = unexpected.filter_map(|probe| {
+pub fn fail_excepted(draft: &Draft, probes: &mut [Probe]) -> Result<Vec<Span>> {
+    let unexpected = probes.iter_mut().filter(|probe| probe.expect == Expect::Refused && probe.was_accepted());
+    let unexpected = unexpected.collect_vec();
+    let on_like = draft.like_gpu().ask(unexpected.iter().filter_map(|probe| Some(&probe.outcome.accepted()?.line)))?;
+    // Its content cannot have decided about a kind that is new with this GPU.
+    let is_new_kind = |probe: &Probe, on_like: &Answer| {
+        matches!(probe.variation, Variation::Kind { kind, .. } if !draft.like().kinds.contains(&kind))
+            && !on_like.is_accepted()
+    };
+    let decided = unexpected.into_iter().zip(on_like).filter(|(probe, on_like)| !is_new_kind(probe, on_like));
+    let excepted = decided.filter_map(|(probe, _)| {
         let mut exceptions = draft.like().exceptions.iter().filter(|own| own.gpus.is_empty());
         let exception = exceptions.find(|own| own.explains(&probe.example.form.mnemonic, &probe.claim(draft)))?;
         probe.outcome.fail();
         Some(exception.span)
     });
-    excepted.collect()
+    Ok(excepted.collect())
 }
 
 /// Of the like target's exceptions that have an example, keeps those on which the two GPUs agree.

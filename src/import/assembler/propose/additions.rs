@@ -13,7 +13,7 @@ use itertools::Itertools;
 use std::cmp::Reverse;
 
 pub fn additions(draft: &mut Draft, found: &Discoveries, mut inferred: Inferred) -> Result<Inferred> {
-    let (forms, judge) = (&inferred.forms, draft.judge(draft.ids().0));
+    let (forms, judge) = (&inferred.forms, draft.judge(draft.target_id()));
     let counterexamples = counterexamples::find(draft, found, forms)?.into_iter();
     let shown = counterexamples.filter_map(|own| Some((own.form?, own.sample, addition(draft, &judge, forms, &own)?)));
     for (index, sample, new) in shown.collect_vec() {

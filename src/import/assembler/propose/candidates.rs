@@ -63,11 +63,11 @@ pub fn select(draft: &mut Draft, inferred: &mut Inferred, mut queues: Vec<Queue>
         let heads = queues.iter_mut().filter_map(Queue::pop_front);
         let heads = heads.map(|(form, origin)| (with_all_sizes(draft, form), origin)).collect_vec();
         let outcomes = draft.prober().examples(&heads.iter().map(|(form, _)| form).collect_vec())?;
-        let judge = draft.judge(draft.ids().0);
+        let judge = draft.judge(draft.target_id());
         let retries =
             itertools::izip!(&mut queues, heads, outcomes).filter_map(|(queue, head, outcome)| match outcome {
-                Outcome::Holds(trial) => selection.on_assembled(draft, &judge, queue, head, trial),
-                Outcome::Fails(trial) => selection.on_other_name(draft, queue, head, &trial.answer),
+                Outcome::Accepted(trial) => selection.on_assembled(draft, &judge, queue, head, trial),
+                Outcome::Refused(trial) => selection.on_other_name(draft, queue, head, &trial.answer),
                 Outcome::Unwritable => None,
             });
         let retries = retries.map(|candidate| Queue::from([candidate])).collect_vec();
@@ -130,7 +130,11 @@ impl Selection<'_> {
             && draft[form.encoding].lines.is_empty()
             && self.inferred.forms.iter().any(is_namesake);
         if !is_ambiguous && self.has_room(draft, &form) && self.reserve(draft, &form, &trial.answer) {
-            self.inferred.forms.push(InferredForm::new(Form { origin: draft.ids().0, ..form }, origin, trial.answer));
+            self.inferred.forms.push(InferredForm::new(
+                Form { origin: draft.target_id(), ..form },
+                origin,
+                trial.answer,
+            ));
         }
         None
     }
