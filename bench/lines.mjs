@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { compare } from "./measure.mjs";
 
 const LIBRARY = "/usr/lib/clc/amdgcn-amd-amdhsa.bc";
+const PORTED_LINES = 100_000;
 const NOISE = [
   ..." ,:[]()|-+*/\\'\";\n\0é=@.#<>&!~%^{}", "::", "/*", "*/", "v", "s[", "v1", "a[0:", "0", "1.5", "1e999", "0x", "9223372036854775807",
   "-9223372036854775808", "4294967296", "abs(", "lit(", "sext(", ".l", "vcc", "off", "offset", "dim:", "x", "\n.set x, ", "\nx = ",
@@ -25,6 +26,10 @@ export function compareJudging(/** @type {string} */ isadoc, /** @type {{runs: n
       { name: "isadoc", command: () => [isadoc, "diff", gpu, gpu, "--exit-code", "--in", file] },
     ];
     compare(`Judge ${lines.length} lines for ${gpu}`, jobs, setting);
+    // Lines that all differ are the worst case, since a repeated one is judged once.
+    writeFileSync(file, `${[...new Set(lines)].slice(0, PORTED_LINES).join("\n")}\n`);
+    const port = { name: "isadoc", command: () => [isadoc, "diff", gpu, "gfx1200", "--in", file] };
+    compare(`Port ${PORTED_LINES} distinct lines from ${gpu} to gfx1200`, [port], setting);
   }
 }
 

@@ -11,6 +11,7 @@ mod assembler;
 mod check;
 mod commands;
 mod diff;
+mod github;
 mod import;
 mod json;
 mod line;

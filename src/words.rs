@@ -28,9 +28,17 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// "a", "a or b", "a, b or c".
 pub fn or_list(items: &[String]) -> String {
+    list(items, "or")
+}
+
+pub fn and_list(items: &[String]) -> String {
+    list(items, "and")
+}
+
+fn list(items: &[String], last_joint: &str) -> String {
     match items {
         [] => String::new(),
         [only] => only.clone(),
-        [first @ .., last] => format!("{} or {last}", first.join(", ")),
+        [first @ .., last] => format!("{} {last_joint} {last}", first.join(", ")),
     }
 }

@@ -31,7 +31,7 @@ const REASONS: [(&str, Reason); 7] = [
     ("operands are not valid", Reason::UnexpectedWord),
 ];
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct LlvmMc {
     pub path: PathBuf,
     triple: String,
@@ -206,9 +206,10 @@ impl Assembler for LlvmMc {
         self.in_batches(lines, |batch| self.assemble_batch(machine, batch), Some(Answer::Crashed))
     }
 
-    fn first_error(&self, machine: Machine, program: &str) -> Result<Option<(usize, Answer)>> {
-        let output = self.run_on(machine, "--assemble", program, 0)?;
-        Ok(if output.has_crashed { Some((0, Answer::Crashed)) } else { errors(&output.errors).next() })
+    fn errors(&self, machine: Machine, triple: Option<&str>, program: &str) -> Result<Vec<(usize, Answer)>> {
+        let own = Self { triple: triple.unwrap_or(&self.triple).to_owned(), ..self.clone() };
+        let output = own.run_on(machine, "--assemble", program, program.lines().count())?;
+        Ok(if output.has_crashed { vec![(0, Answer::Crashed)] } else { errors(&output.errors).collect() })
     }
 
     fn can_disassemble(&self, gpu: &str) -> Result<bool> {

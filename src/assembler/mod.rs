@@ -19,8 +19,8 @@ pub trait Assembler: Sync {
     /// An answer for each line.
     fn assemble(&self, machine: Machine, lines: &[&str]) -> Result<Vec<Answer>>;
 
-    /// The first error in a program of several lines, with the index of its line.
-    fn first_error(&self, machine: Machine, program: &str) -> Result<Option<(usize, Answer)>>;
+    /// The errors in a program of several lines, each with the index of its line. It may need another triple.
+    fn errors(&self, machine: Machine, triple: Option<&str>, program: &str) -> Result<Vec<(usize, Answer)>>;
 
     fn can_disassemble(&self, gpu: &str) -> Result<bool>;
 

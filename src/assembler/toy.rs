@@ -146,8 +146,14 @@ impl Assembler for ToyAssembler {
         Ok(lines.iter().map(|line| answer(machine.gpu, line)).collect())
     }
 
-    fn first_error(&self, machine: Machine, program: &str) -> Result<Option<(usize, Answer)>> {
-        Ok(program.lines().map(|line| answer(machine.gpu, line)).find_position(|own| !own.is_accepted()))
+    /// Its one directive is `.lanes`, which takes 1 to 4.
+    fn errors(&self, machine: Machine, _: Option<&str>, program: &str) -> Result<Vec<(usize, Answer)>> {
+        let is_directive = |line: &str| line.is_empty() || (1..=4).any(|number| line == format!(".lanes {number}"));
+        let answers = program.lines().enumerate().filter(|(_, line)| !is_directive(line));
+        Ok(answers
+            .map(|(index, line)| (index, answer(machine.gpu, line)))
+            .filter(|(_, own)| !own.is_accepted())
+            .collect())
     }
 
     fn can_disassemble(&self, _: &str) -> Result<bool> {

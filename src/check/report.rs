@@ -1,6 +1,7 @@
 //! Findings with files and lines, as text, JSON and GitHub annotations.
 
 use super::findings::{Broken, Findings};
+use crate::github::annotation;
 use crate::json::SCHEMA;
 use crate::style::{BAD, STRONG, printable};
 use crate::words::count;
@@ -8,7 +9,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde::Serialize;
 use std::collections::BTreeMap;
-use std::fmt::{self, Write};
+use std::fmt;
 
 const MOST_PLACES_AS_TEXT: usize = 10;
 
@@ -105,8 +106,6 @@ impl Report {
     /// GitHub shows ten errors a step, so each finding gets one before any gets a second. Notices
     /// have their own ten, so the total is always shown.
     pub fn annotations(&self) -> String {
-        let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-        let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
         let mut text = String::new();
         let firsts = self.findings.iter().map(|finding| (finding, finding.occurrences.first()));
         let others = self
@@ -114,13 +113,12 @@ impl Report {
             .iter()
             .flat_map(|finding| finding.occurrences.iter().skip(1).map(move |at| (finding, Some(at))));
         for (finding, occurrence) in firsts.chain(others) {
-            let place = occurrence.map(|at| format!(" file={},line={}", property(&at.file), at.line));
-            let message = data(&format!("{}: {}", printable(&finding.destination), finding.reason));
-            let _ = writeln!(text, "::error{}::{message}", place.unwrap_or_default());
+            let place = occurrence.map(|at| (at.file.as_str(), at.line));
+            text += &annotation("error", place, &format!("{}: {}", printable(&finding.destination), finding.reason));
         }
         if !self.findings.is_empty() {
             let places = self.findings.iter().map(|finding| finding.occurrences.len()).sum();
-            let _ = writeln!(text, "::notice::In total: {}, at {}", self.total(), count(places, "place"));
+            text += &annotation("notice", None, &format!("In total: {}, at {}", self.total(), count(places, "place")));
         }
         text
     }

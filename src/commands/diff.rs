@@ -1,5 +1,5 @@
 use super::{Outcome, Place, output};
-use crate::diff::lines::LineReport;
+use crate::diff::lines::{LineReport, Named};
 use crate::diff::print::Comparison;
 use crate::diff::{Diff, Filter, Side, revision};
 use crate::json::{SCHEMA, to_json};
@@ -24,7 +24,7 @@ use wildmatch::WildMatch;
 #[derive(Debug, clap::Args)]
 #[command(
     override_usage = "isadoc diff [OPTIONS] OLD NEW\n       isadoc diff [OPTIONS] --since REV_OR_DIR [TARGET]",
-    after_help = "Examples:\n  isadoc diff gfx90a gfx942\n  isadoc diff gfx1100 gfx1200 --mnemonic 'buffer_*'\n  isadoc diff --since origin/main --format markdown"
+    after_help = "Examples:\n  isadoc diff gfx90a gfx942\n  isadoc diff gfx1100 gfx1200 --mnemonic 'buffer_*'\n  isadoc diff gfx1100 gfx1200 --in kernel.s\n  isadoc diff --since origin/main --format markdown"
 )]
 pub struct Args {
     /// The old target; with --since, the one target to compare
@@ -48,12 +48,15 @@ pub struct Args {
     /// Only mnemonics of this encoding; may be repeated
     #[arg(long, value_name = "NAME")]
     encoding: Vec<String>,
+    /// Leave out changes that only add
+    #[arg(long)]
+    breaking: bool,
     /// Leave out the details
     #[arg(long)]
     summary: bool,
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-    /// Exit with 1 if any instruction differs
+    /// Exit with 1 if any instruction differs or, with --in, if a line is invalid or breaks
     #[arg(long)]
     exit_code: bool,
 }
@@ -63,6 +66,8 @@ enum Format {
     Text,
     Markdown,
     Json,
+    /// Annotations, with --in
+    Github,
 }
 
 pub fn run(place: &Place, args: Args) -> Result<Outcome> {
@@ -74,8 +79,9 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
     let comparison = match (&args.since, &args.old, &args.new) {
         (Some(since), ..) => since_revision(&project, &current, since, &args)?,
         (None, Some(old), Some(new)) => {
-            let (old, new) = (current.target(old)?, current.target(new)?);
-            let (old, new) = rayon::join(|| Side::new(&current, old), || Side::new(&current, new));
+            let side = |name: &str| anyhow::Ok(Side::for_gpu(&current, current.target(name)?, name));
+            let ((old, new), _) = rayon::join(|| rayon::join(|| side(old), || side(new)), || current.instructions());
+            let (old, new) = (old?, new?);
             Comparison {
                 schema: SCHEMA,
                 targets: vec![Diff::between(&old, &new, &filter(&args, &[&current])?)],
@@ -88,6 +94,7 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
         Format::Text => output::result(comparison.text(!args.summary))?,
         Format::Markdown => output::result(comparison.markdown(!args.summary))?,
         Format::Json => output::result(to_json(&comparison))?,
+        Format::Github => bail!("--format github marks lines of files, so it needs --in"),
     }
     Ok(Outcome::findings_if(args.exit_code && comparison.has_changes()))
 }
@@ -115,12 +122,19 @@ fn in_files(project: &Project, [old, new]: [&String; 2], args: &Args) -> Result<
     let programs = || names.into_iter().zip(texts.iter().map(|text| Program::read(text))).collect_vec();
     let (files, resolved) = rayon::join(programs, || anyhow::Ok(Resolved::new(project.files()?)?));
     let reference = &resolved?.reference;
-    let judges = Judge::for_names(reference, &if old == new { vec![old] } else { vec![old, new] }, &args.mode)?;
-    let report = LineReport::new(&judges[0], judges.get(1), &files);
+    let names = if old == new { vec![old] } else { vec![old, new] };
+    let sides = Judge::for_names(reference, &names, &args.mode)?.into_iter().zip(names).map(|(judge, name)| {
+        let (target, is_target) = (&reference[judge.target], !judge.gpu.eq_ignore_ascii_case(name.trim()));
+        let gpus = target.processors.iter().map(String::as_str).filter(|gpu| is_target || *gpu == judge.gpu).collect();
+        Named { judge, gpus }
+    });
+    let sides = sides.collect_vec();
+    let report = LineReport::new(&sides[0], sides.get(1), &files);
     match args.format {
-        Format::Text => output::result(&report)?,
+        Format::Text => output::result(report.text())?,
         Format::Json => output::result(to_json(&report))?,
-        Format::Markdown => bail!("--in has no Markdown format; use text or json"),
+        Format::Markdown => output::result(report.markdown())?,
+        Format::Github => output::commands(&report.annotations())?,
     }
     Ok(Outcome::findings_if(args.exit_code && report.has_failures()))
 }
@@ -188,17 +202,17 @@ fn filter(args: &Args, references: &[&Reference]) -> Result<Filter> {
             did_you_mean(typed, known()).map(|guess| format!("; {guess}")).unwrap_or_default()
         );
     }
-    let mnemonics: Vec<_> = args.mnemonic.iter().map(|pattern| WildMatch::new(&pattern.to_lowercase())).collect();
-    let names = || {
-        references.iter().flat_map(|reference| {
-            let forms = reference.targets.iter().flat_map(|target| &target.forms);
-            forms.flat_map(|form| [reference.instruction(&form.mnemonic), &form.mnemonic])
-        })
-    };
+    let mnemonics: Vec<_> =
+        args.mnemonic.iter().map(|pattern| WildMatch::new(&pattern.trim().to_lowercase())).collect();
+    let names = || references.iter().flat_map(|reference| reference.instructions().names.keys()).map(String::as_str);
+    let suffixes =
+        || references.iter().flat_map(|reference| &reference.settings.suffixes).map(String::as_str).chain([""]);
+    let is_known =
+        |pattern: &WildMatch| names().any(|name| suffixes().any(|suffix| pattern.matches(&[name, suffix].concat())));
     // Or a slip would read as "nothing changed".
-    if let Some(pattern) = mnemonics.iter().find(|pattern| !names().any(|name| pattern.matches(name))) {
+    if let Some(pattern) = mnemonics.iter().find(|pattern| !is_known(pattern)) {
         let guess = did_you_mean(&pattern.to_string(), names());
         bail!("no instruction matches `{pattern}`{}", guess.map(|guess| format!("; {guess}")).unwrap_or_default());
     }
-    Ok(Filter { mnemonics, encodings: args.encoding.clone() })
+    Ok(Filter { mnemonics, encodings: args.encoding.clone(), is_breaking_only: args.breaking })
 }

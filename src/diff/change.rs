@@ -1,11 +1,10 @@
 //! The smallest differences between the facts of two forms, as typed values. `phrases` words them.
 
 use crate::model::{
-    CaseFacts, ConditionFacts, Fingerprinted, FormFacts, ModifierFacts, OperandFact, RuleWords, ShapeFacts, SlotFacts,
+    CaseFacts, ConditionFacts, Fingerprinted, FormFacts, ModifierFacts, OperandFact, RuleFacts, ShapeFacts, SlotFacts,
     keyword,
 };
 use itertools::Itertools;
-use std::sync::Arc;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Direction {
@@ -49,16 +48,19 @@ pub enum Change {
         new: OperandFact,
     },
     Case(Direction, CaseFacts),
+    /// Other effects under the same conditions.
+    CaseReplaced {
+        old: CaseFacts,
+        new: CaseFacts,
+    },
     CaseOrder,
-    Rule(Direction, Arc<RuleWords>),
+    Rule(Direction, Fingerprinted<RuleFacts>),
     /// The rule now has this in place of one with the same name.
-    RuleReplaced(Arc<RuleWords>),
-    /// In a summary, all changes of type tags.
-    TypeTags,
+    RuleReplaced(Fingerprinted<RuleFacts>),
 }
 
-/// A change, with the name of the operand that has it.
-pub type Placed = (Change, Option<String>);
+/// A change, with the slot that has it.
+pub type Placed = (Change, Option<usize>);
 
 /// Changes of one topic can share a sentence.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -73,6 +75,31 @@ pub enum Topic {
 }
 
 impl Change {
+    pub fn direction(&self) -> Option<Direction> {
+        match self {
+            Self::Form(own, _)
+            | Self::Modifier(own, _)
+            | Self::Fact(own, _)
+            | Self::Case(own, _)
+            | Self::Rule(own, _) => Some(*own),
+            _ => None,
+        }
+    }
+
+    /// Whether it plainly takes away something that could be written.
+    pub fn is_loss(&self) -> bool {
+        let is_listed =
+            matches!((self, self.topic()), (Self::Form(..), _) | (_, Some(Topic::Modifiers | Topic::Accepted)));
+        is_listed && self.direction() == Some(Direction::Lost) || !self.lost_sizes().is_empty()
+    }
+
+    pub fn lost_sizes(&self) -> Vec<u32> {
+        let Self::FactReplaced { old: OperandFact::Sizes(old), new: OperandFact::Sizes(new) } = self else {
+            return Vec::new();
+        };
+        old.iter().copied().filter(|bits| !new.contains(bits)).collect()
+    }
+
     pub fn topic(&self) -> Option<Topic> {
         use OperandFact::{
             AbsentWith, Alignment, JoinedBy, Kind, Label, Optional, PresentWith, ReadAndWritten, Remark, Spelling,
@@ -109,13 +136,29 @@ pub fn between(old: &FormFacts, new: &FormFacts) -> Vec<Placed> {
         {
             // It follows from a change to the operands that the rule binds.
             Some(_) if same.is_some() && has_other_changes => continue,
-            Some(rule) => Change::RuleReplaced(rule.words.clone()),
-            None => Change::Rule(Direction::Lost, lost.words.clone()),
+            Some(rule) => Change::RuleReplaced(rule.clone()),
+            None => Change::Rule(Direction::Lost, lost.clone()),
         };
         changes.push((change, None));
     }
-    changes.extend(gained.into_iter().map(|rule| (Change::Rule(Direction::Gained, rule.words.clone()), None)));
+    changes.extend(gained.into_iter().map(|rule| (Change::Rule(Direction::Gained, rule.clone()), None)));
+    changes.retain(|(change, _)| match change {
+        Change::Rule(Direction::Gained, rule) => !is_about_other_modifiers(rule, &old.shape),
+        Change::Rule(Direction::Lost, rule) => !is_about_other_modifiers(rule, &new.shape),
+        _ => true,
+    });
     changes
+}
+
+/// A rule about a modifier comes and goes with it, and is no change of its own.
+fn is_about_other_modifiers(rule: &RuleFacts, shape: &ShapeFacts) -> bool {
+    rule.conditions[0]
+        .iter()
+        .any(|condition| matches!(condition, ConditionFacts::Modifier(word) if !has_modifier(shape, word)))
+}
+
+fn has_modifier(shape: &ShapeFacts, word: &str) -> bool {
+    shape.modifiers.iter().any(|(own, _)| own.keywords.contains(keyword(word)))
 }
 
 fn syntax_changes(old: &FormFacts, new: &FormFacts) -> Vec<Placed> {
@@ -133,11 +176,9 @@ fn syntax_changes(old: &FormFacts, new: &FormFacts) -> Vec<Placed> {
         changes.push(Change::Operands { old: names(old), new: names(new) });
         return changes.into_iter().map(|change| (change, None)).collect();
     }
-    let has =
-        |shape: &ShapeFacts, word: &str| shape.modifiers.iter().any(|(own, _)| own.keywords.contains(keyword(word)));
-    let stays = |word: &str| has(old, word) == has(new, word);
-    let of_slots = old.slots.iter().zip(&new.slots).flat_map(|(old, new)| {
-        slot_changes(old, new, &stays).into_iter().map(|change| (change, Some(new.name.clone())))
+    let stays = |word: &str| has_modifier(old, word) == has_modifier(new, word);
+    let of_slots = old.slots.iter().zip(&new.slots).enumerate().flat_map(|(slot, (old, new))| {
+        slot_changes(old, new, &stays).into_iter().map(move |change| (change, Some(slot)))
     });
     changes.into_iter().map(|change| (change, None)).chain(of_slots).collect()
 }
@@ -230,10 +271,15 @@ fn cases(slot: &SlotFacts) -> &[CaseFacts] {
 fn case_changes(old: &SlotFacts, new: &SlotFacts, holds_alone: &dyn Fn(&ConditionFacts) -> bool) -> Vec<Change> {
     let [old, new] =
         [old, new].map(|slot| cases(slot).iter().filter(|case| case.when.iter().all(holds_alone)).collect_vec());
-    let only = |own: &[&CaseFacts], other: &[&CaseFacts], direction| {
-        own.iter().filter(|case| !other.contains(case)).map(|&case| Change::Case(direction, case.clone())).collect_vec()
-    };
-    let changes = [only(&old, &new, Direction::Lost), only(&new, &old, Direction::Gained)].concat();
+    let mut gained = new.iter().filter(|case| !old.contains(case)).map(|&case| case.clone()).collect_vec();
+    let lost = old.iter().filter(|case| !new.contains(case)).map(|&case| {
+        match gained.iter().position(|other| other.when == case.when) {
+            Some(index) => Change::CaseReplaced { old: case.clone(), new: gained.remove(index) },
+            None => Change::Case(Direction::Lost, case.clone()),
+        }
+    });
+    let mut changes = lost.collect_vec();
+    changes.extend(gained.into_iter().map(|case| Change::Case(Direction::Gained, case)));
     if changes.is_empty() && old != new { vec![Change::CaseOrder] } else { changes }
 }
 

@@ -1,92 +1,237 @@
 //! Judges the lines of assembly files on two targets, and keeps those that need attention.
 
+use super::notes::{Advice, Notes};
 use crate::json::SCHEMA;
-use crate::line::{Judge, Program, Statement, Verdict};
-use crate::style::{BAD, CHANGED, FAINT, GOOD, printable};
-use crate::words::count;
+use crate::line::directives::{DirectiveFault, DirectiveLine, Directives};
+use crate::line::printed::split_mnemonic;
+use crate::line::{Judge, Match, Program, Refusal, Statement, Verdict};
+use crate::model::{Claim, ClaimSort, PortingId, Reference};
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
-use std::fmt;
 
 #[derive(Debug, Serialize)]
 pub struct LineReport {
     schema: u32,
-    old: String,
-    new: String,
+    pub(super) old: String,
+    pub(super) new: String,
     /// How many lines need no attention.
-    fine: usize,
-    lines: Vec<Entry>,
+    pub(super) fine: usize,
+    pub(super) lines: Vec<Entry>,
+    /// For each cause, the porting notes with their assembly.
+    #[serde(skip)]
+    pub(super) advice: FxHashMap<Vec<PortingId>, Vec<Advice>>,
 }
 
 #[derive(Debug, Serialize)]
-struct Entry {
-    file: String,
-    line: usize,
-    text: String,
-    status: Status,
-    why: String,
-    instead: String,
+pub(super) struct Entry {
+    pub file: String,
+    pub line: usize,
+    pub text: String,
+    pub status: Status,
+    pub why: String,
+    pub instead: String,
+    #[serde(skip)]
+    pub cause: Cause,
+    /// What to write, where that follows from the facts alone.
+    #[serde(skip)]
+    pub rewrite: Option<String>,
+}
+
+/// Lines with the same status and cause need the same change.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Cause {
+    pub notes: Vec<PortingId>,
+    claim: Option<Claim>,
+    directive: Option<DirectiveFault>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Status {
+pub(super) enum Status {
     Invalid,
     Breaks,
+    Differs,
     Unjudged,
+}
+
+/// A target as the user named it.
+pub struct Named<'a> {
+    pub judge: Judge<'a>,
+    /// The GPU that was named, or else all of the target's.
+    pub gpus: Vec<&'a str>,
+}
+
+/// The two targets, in the modes of one kernel.
+struct Port<'a> {
+    reference: &'a Reference,
+    old: Judge<'a>,
+    new: Option<Judge<'a>>,
+    notes: &'a Notes<'a>,
+}
+
+impl Entry {
+    fn new(line: usize, text: &str, status: Status, why: String, cause: Cause) -> Self {
+        Self {
+            file: String::new(),
+            line,
+            text: text.to_owned(),
+            status,
+            why,
+            instead: String::new(),
+            cause,
+            rewrite: None,
+        }
+    }
 }
 
 impl LineReport {
     /// `files` holds each one's name and program. With no `new`, the lines are only checked.
-    pub fn new(old: &Judge, new: Option<&Judge>, files: &[(String, Program)]) -> Self {
-        let (mut fine, mut lines) = (0, Vec::new());
+    pub fn new(old: &Named, new: Option<&Named>, files: &[(String, Program)]) -> Self {
+        let (reference, targets) = (old.judge.reference, [old, new.unwrap_or(old)].map(|own| own.judge.target));
+        let (notes, mut fine, mut lines) = (&Notes::new(reference, targets[0], targets[1]), 0, Vec::new());
+        let mut ports = FxHashMap::default();
         for (name, program) in files {
-            let entry = |statement: &Statement| {
-                let on = |judge: &Judge, if_illegal| match statement.verdict(judge) {
-                    Verdict::Legal(_) => None,
-                    Verdict::Illegal(refusal) => Some((if_illegal, judge.why(&refusal))),
-                    Verdict::NotJudged(hidden) => Some((Status::Unjudged, judge.why_not_judged(hidden))),
+            let directives = program.directives(reference);
+            let modes = directives.modes();
+            for own in &modes {
+                let port = || Port {
+                    reference,
+                    old: old.judge.in_modes(own),
+                    new: new.map(|new| new.judge.in_modes(own)),
+                    notes,
                 };
-                let before = on(old, Status::Invalid);
-                let after = new
-                    .filter(|_| !matches!(before, Some((Status::Invalid, _))))
-                    .and_then(|new| on(new, Status::Breaks));
-                let (status, why) = before.into_iter().chain(after).min()?;
-                let (file, text) = (name.clone(), statement.text.to_string());
-                Some(Entry { file, line: statement.line, text, status, why, instead: String::new() })
+                ports.entry(own.clone()).or_insert_with(port);
+            }
+            // A line is as good as it is in the modes of some kernel of its file.
+            let ports = modes.iter().map(|own| &ports[own]).collect_vec();
+            let entry = |statement: &Statement| {
+                let entries: Option<Vec<Entry>> = ports.iter().map(|port| port.entry(statement)).collect();
+                entries?.into_iter().max_by_key(|entry| entry.status)
             };
-            let (entries, own_fine) = program.find(entry);
-            fine += own_fine;
-            lines.extend(entries);
+            let (entries, fine_statements) = program.find(entry);
+            let faulty = directives
+                .lines
+                .iter()
+                .filter_map(|own| directive_entry(&directives, own, old, new, notes))
+                .collect_vec();
+            fine += fine_statements + directives.lines.len() - faulty.len();
+            lines.extend(
+                entries
+                    .into_iter()
+                    .merge_by(faulty, |a, b| a.line < b.line)
+                    .map(|own| Entry { file: name.clone(), ..own }),
+            );
         }
-        let name = |judge: &Judge| judge.reference[judge.target].name.clone();
-        Self { schema: SCHEMA, old: name(old), new: name(new.unwrap_or(old)), fine, lines }
+        let causes = lines.iter().map(|entry| &entry.cause.notes).unique();
+        let advice: FxHashMap<_, _> = causes.map(|ids| (ids.clone(), notes.advice(ids.iter().copied()))).collect();
+        for entry in &mut lines {
+            entry.instead =
+                entry.rewrite.iter().cloned().chain(advice[&entry.cause.notes].iter().map(Advice::sentence)).join(" ");
+        }
+        let [old, new] = targets.map(|id| reference[id].name.clone());
+        Self { schema: SCHEMA, old, new, fine, lines, advice }
     }
 
     pub fn has_failures(&self) -> bool {
-        self.lines.iter().any(|entry| entry.status != Status::Unjudged)
+        self.lines.iter().any(|entry| entry.status <= Status::Breaks)
     }
 }
 
-impl Status {
-    fn word(self) -> &'static str {
-        match self {
-            Self::Invalid => "invalid",
-            Self::Breaks => "breaks",
-            Self::Unjudged => "not judged",
+impl Port<'_> {
+    fn entry(&self, statement: &Statement) -> Option<Entry> {
+        let entry = |status, why, cause| Entry::new(statement.line, &statement.text, status, why, cause);
+        let cause = |judge: &Judge, refusal: &Refusal| Cause { claim: Some(judge.claim(refusal)), ..Cause::default() };
+        let (halves, hidden) = match statement.verdict(&self.old) {
+            Verdict::Illegal(refusal) => {
+                return Some(entry(Status::Invalid, self.old.why(&refusal), cause(&self.old, &refusal)));
+            }
+            Verdict::Legal(halves) => (halves, None),
+            Verdict::NotJudged(hidden) => (statement.likely_forms(&self.old), Some(hidden)),
+        };
+        let after = self.new.as_ref().map(|new| (new, statement.verdict(new)));
+        if let Some((new, Verdict::Illegal(refusal))) = &after {
+            let notes = self.notes_for_break(new, &halves, refusal);
+            // One note may serve for several faults, as for each of the cache bits.
+            let cause = if notes.is_empty() { cause(new, refusal) } else { Cause { notes, ..Cause::default() } };
+            let rewrite = self.rewrite(new, &halves, &statement.text);
+            return Some(Entry { rewrite, ..entry(Status::Breaks, new.why(refusal), cause) });
+        }
+        let notes = self.notes.for_line(&halves).into_iter().map(|(id, _)| id).filter(|&id| self.reference[id].differs);
+        let notes = notes.unique().collect_vec();
+        match (after, hidden) {
+            (Some((new, _)), _) if !notes.is_empty() => {
+                let why = format!("it assembles on {}, but does something else there", new.place());
+                Some(entry(Status::Differs, why, Cause { notes, ..Cause::default() }))
+            }
+            (_, Some(hidden)) | (Some((_, Verdict::NotJudged(hidden))), _) => Some(entry(
+                Status::Unjudged,
+                self.old.why_not_judged(hidden),
+                Cause { claim: Some(ClaimSort::Line.into()), ..Cause::default() },
+            )),
+            _ => None,
+        }
+    }
+
+    /// The judge stops at the first fault, so a note about another word counts too, unless the new target takes that.
+    fn notes_for_break(&self, new: &Judge, halves: &[Match], refusal: &Refusal) -> Vec<PortingId> {
+        let forms = refusal.form.map(|index| new.form(index));
+        let is_taken = |word: &str| {
+            let modifier = forms.and_then(|form| self.reference.modifier_in(&form.shape, word));
+            word != refusal.text && modifier.is_some_and(|own| self.reference[own].syntax.spells(word))
+        };
+        let notes = self
+            .notes
+            .for_line(halves)
+            .into_iter()
+            .filter(|(id, word)| !self.reference[*id].differs && !word.is_some_and(is_taken));
+        notes.map(|(id, _)| id).sorted().dedup().collect()
+    }
+
+    /// For an instruction that the new target has under another name, or only in another encoding.
+    fn rewrite(&self, new: &Judge, halves: &[Match], text: &str) -> Option<String> {
+        let (reference, written) = (self.reference, split_mnemonic(text).0);
+        let [half] = halves else { return None };
+        let (own, suffix) = (reference.instruction(&self.old.form(half.form).mnemonic), reference.suffix(written));
+        let name = reference.instructions().counterpart(self.old.target, own, new.target)?;
+        let is_same_name = reference.instructions().assembles_as(
+            reference,
+            new.target,
+            reference.instruction(&written.to_lowercase()),
+        ) == Some(name);
+        let lines = [suffix, ""].map(|suffix| [name, suffix, split_mnemonic(text).1].concat());
+        match lines.iter().find(|line| matches!(new.judge(line), Verdict::Legal(_))) {
+            Some(line) => Some(format!("Write `{line}`.")),
+            None => (!is_same_name).then(|| format!("The instruction is `{name}` there.")),
         }
     }
 }
 
-impl fmt::Display for LineReport {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Entry { file, line, text, status, why, .. } in &self.lines {
-            let colour = if *status == Status::Unjudged { CHANGED } else { BAD };
-            let [file, text, why] = [file, text, why].map(|text| printable(text));
-            writeln!(out, "{file}:{line}: {colour}{}{colour:#}: {why}\n    {FAINT}{text}{FAINT:#}", status.word())?;
-        }
-        let counts = self.lines.iter().map(|entry| entry.status).counts().into_iter().sorted();
-        let counts = counts.map(|(status, number)| format!("; {}: {number}", status.word())).join("");
-        write!(out, "{GOOD}{} fine{GOOD:#}{counts}", count(self.fine, "line"))
-    }
+fn directive_entry(
+    directives: &Directives,
+    own: &DirectiveLine,
+    old: &Named,
+    new: Option<&Named>,
+    notes: &Notes,
+) -> Option<Entry> {
+    let on = |Named { judge, gpus }: &Named, status| {
+        let fault = directives.fault(own, judge.target, gpus)?;
+        let why = directives.why(own, &fault, judge.place());
+        let notes = if status == Status::Breaks { notes.for_directives(fault.directives(), false) } else { Vec::new() };
+        let status = if own.is_conditional { Status::Unjudged } else { status };
+        let text = if let DirectiveFault::OtherGpu(id) = fault { judge.reference[id].text.as_ref() } else { None };
+        let rewrite =
+            text.map(|text| format!("Write `{} {}`.", split_mnemonic(&own.text).0, text.replace("{gpu}", judge.gpu)));
+        Some(Entry {
+            rewrite,
+            ..Entry::new(own.line, &own.text, status, why, Cause { notes, claim: None, directive: Some(fault) })
+        })
+    };
+    let differing = |new: &Named| {
+        let notes = notes.for_directives(directives.turned_on(own).as_slice(), true);
+        let why = format!("it assembles on {}, but does something else there", new.judge.place());
+        (!notes.is_empty())
+            .then(|| Entry::new(own.line, &own.text, Status::Differs, why, Cause { notes, ..Cause::default() }))
+    };
+    on(old, Status::Invalid).or_else(|| on(new?, Status::Breaks)).or_else(|| differing(new?))
 }

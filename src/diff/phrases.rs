@@ -1,14 +1,13 @@
 //! English for typed changes and facts. It is made last, and nothing compares it.
 
-use super::change::{Change, Direction, Placed, Topic};
+use super::change::{Change, Direction, Topic};
+use super::forms::Difference;
 use crate::model::{
-    CaseFacts, ConditionFacts, KindFacts, KindSpelling, ModifierFacts, OperandFact, Reference, RuleWords,
+    CaseFacts, ConditionFacts, KindFacts, KindSpelling, ModifierFacts, OperandFact, PortingNote, Reference, RuleWords,
 };
-use indexmap::IndexMap;
+use crate::words::{and_list, or_list};
 use itertools::Itertools;
 use std::collections::BTreeSet;
-
-const MOST_OPERANDS: usize = 4;
 
 /// A fact of an operand, in a few words.
 pub fn fact(reference: &Reference, fact: &OperandFact) -> String {
@@ -27,7 +26,7 @@ pub fn fact(reference: &Reference, fact: &OperandFact) -> String {
         OperandFact::PresentWith(when) => format!("written only {}", condition(when)),
         OperandFact::AbsentWith(when) => format!("left out {}", condition(when)),
         OperandFact::WrittenWith(when) => format!("also an output {}", condition(when)),
-        OperandFact::Optional => "may be left out".to_owned(),
+        OperandFact::Optional => "optional".to_owned(),
         OperandFact::ReadAndWritten => "both read and written".to_owned(),
         OperandFact::Label => "labels".to_owned(),
         OperandFact::JoinedBy(joint) => {
@@ -48,64 +47,70 @@ fn condition(condition: &ConditionFacts) -> String {
 }
 
 fn case(reference: &Reference, case: &CaseFacts) -> String {
+    format!("{} {}", effects(reference, case), conditions(case))
+}
+
+fn effects(reference: &Reference, case: &CaseFacts) -> String {
     let kinds = case.kinds.iter().map(|kind| &kind.name).sorted().join(", ");
-    let effects = reference.effects_text([case.bits, case.per_bit, case.add], case.halve, kinds);
-    format!("{effects} {}", case.when.iter().map(condition).join(" and "))
+    reference.effects_text([case.bits, case.per_bit, case.add], case.halve, kinds)
 }
 
-/// The changes of one mnemonic.
-pub fn sentences(reference: &Reference, changes: &[Placed]) -> Vec<String> {
-    let mut groups: IndexMap<_, Vec<&Change>> = IndexMap::new();
-    for (change, operand) in changes.iter().unique() {
-        groups.entry((change.topic().ok_or(change), operand)).or_default().push(change);
-    }
-    let groups = groups.iter().map(|((_, operand), changes)| (changes, operand.as_deref().into_iter().collect()));
-    groups.map(|(changes, operands)| sentence(reference, changes, &operands)).collect()
+fn conditions(case: &CaseFacts) -> String {
+    case.when.iter().map(condition).join(" and ")
 }
 
-/// One sentence for one change, or for several of one topic.
-pub fn sentence(reference: &Reference, changes: &[&Change], operands: &BTreeSet<&str>) -> String {
-    let Some(&first) = changes.first() else { return String::new() };
-    let words = |wanted: Direction| {
-        let words = changes.iter().filter_map(|change| match change {
-            Change::Modifier(direction, name) if *direction == wanted => Some(name.clone()),
-            Change::Fact(direction, own) if *direction == wanted => Some(fact(reference, own)),
-            Change::Case(direction, own) if *direction == wanted => Some(case(reference, own)),
-            _ => None,
-        });
-        let mut words = words
-            .map(|word| if first.topic() == Some(Topic::Rules) { format!("\"{word}\"") } else { word })
-            .collect_vec();
-        // Modifiers keep the order of their forms.
-        if first.topic() != Some(Topic::Modifiers) {
-            words.sort();
-        }
-        words
+/// One sentence for one change, or for several of one topic and direction. With no operands, it is about all.
+pub fn sentence(reference: &Reference, differences: &[&Difference], operands: &[String]) -> String {
+    let (first, changes) = (differences[0], differences.iter().map(|own| &own.change).unique().collect_vec());
+    let is_gained = first.change.direction() == Some(Direction::Gained);
+    let words = changes.iter().filter_map(|change| match change {
+        Change::Modifier(_, name) => Some(name.clone()),
+        Change::Fact(_, OperandFact::Kind(kind)) => Some(kind.title.clone()),
+        Change::Fact(_, own) => Some(fact(reference, own)),
+        Change::Case(_, own) => Some(case(reference, own)),
+        _ => None,
+    });
+    let words = words.unique().collect_vec();
+    let sorted = words.iter().cloned().sorted().collect_vec();
+    let (subject, verb_ending) = match operands {
+        [] => ("Operands".to_owned(), ""),
+        [only] => (format!("Operand {only}"), "s"),
+        _ => (format!("Operands {}", and_list(operands)), ""),
     };
-    let (lost, gained) = (words(Direction::Lost), words(Direction::Gained));
-    let names = if operands.len() > MOST_OPERANDS { "operands".to_owned() } else { operands.iter().join(", ") };
-    let modifiers =
-        |words: &[String]| format!("Modifier{} {}", if words.len() > 1 { "s" } else { "" }, words.join(", "));
-    match first.topic() {
-        Some(Topic::Modifiers) if lost.is_empty() => format!("{} added", modifiers(&gained)),
-        Some(Topic::Modifiers) if gained.is_empty() => format!("{} removed", modifiers(&lost)),
-        Some(Topic::Modifiers) => format!("{} replaced by {}", modifiers(&lost), gained.join(", ")),
-        Some(Topic::Accepted | Topic::Types | Topic::Rules) => match operands.len() {
-            1 => exchange(&format!("Operand {names}"), "s", &lost, &gained),
-            ..=MOST_OPERANDS => exchange(&format!("Operands {names}"), "", &lost, &gained),
-            _ => exchange("Operands", "", &lost, &gained),
-        },
-        Some(Topic::Alignment(old, new)) => alignment(changes, &names, old, new),
-        None => alone(reference, first, &names),
+    match first.change.topic() {
+        Some(Topic::Modifiers) => {
+            let fate = if is_gained { "added" } else { "removed" };
+            format!("Modifier{} {} {fate}", if words.len() > 1 { "s" } else { "" }, and_list(&words))
+        }
+        Some(Topic::Accepted) if is_gained => format!("{subject} now take{verb_ending} {}", and_list(&sorted)),
+        Some(Topic::Accepted) if first.is_only_unlisted() => {
+            format!("{subject} no longer list{verb_ending} {}, but such lines stay legal", or_list(&sorted))
+        }
+        Some(Topic::Accepted) => format!("{subject} no longer take{verb_ending} {}", or_list(&sorted)),
+        Some(Topic::Types) => {
+            format!("{subject} {}{verb_ending} {}", if is_gained { "gain" } else { "lose" }, and_list(&sorted))
+        }
+        Some(Topic::Rules) => {
+            let verb = if operands.len() == 1 { "is" } else { "are" };
+            format!("{subject} {verb} {} {}", if is_gained { "now" } else { "no longer" }, sorted.join("; "))
+        }
+        Some(Topic::Alignment(old, new)) => alignment(&changes, &and_list(operands), old, new),
+        None => alone(reference, &first.change, &and_list(operands)),
     }
 }
 
-fn exchange(subject: &str, verb_ending: &str, lost: &[String], gained: &[String]) -> String {
-    let verbs = [("lose", lost), ("gain", gained)].into_iter().filter(|(_, words)| !words.is_empty());
-    format!(
-        "{subject} {}",
-        verbs.map(|(verb, words)| format!("{verb}{verb_ending} {}", words.join(", "))).join(", and ")
-    )
+/// The heading of a note about lines that still assemble.
+pub fn differs(reference: &Reference, note: &PortingNote) -> String {
+    let kinds = note.kinds.iter().map(|&kind| reference[kind].name.clone());
+    let words =
+        note.modifiers.iter().cloned().chain(note.values.iter().map(ToString::to_string)).chain(kinds).collect_vec();
+    if words.is_empty() { "Every line".to_owned() } else { format!("Lines with {}", or_list(&words)) }
+}
+
+fn exchange(subject: &str, lost: &[String], gained: &[String]) -> String {
+    let lost = (!lost.is_empty()).then(|| format!("no longer has {}", or_list(lost)));
+    let gained = (!gained.is_empty()).then(|| format!("now has {}", and_list(gained)));
+    format!("{subject} {}", lost.iter().chain(&gained).join(", and "))
 }
 
 fn alignment(changes: &[&Change], operands: &str, old: u32, new: u32) -> String {
@@ -119,12 +124,12 @@ fn alignment(changes: &[&Change], operands: &str, old: u32, new: u32) -> String 
     let (kinds, singles): (BTreeSet<&String>, Vec<bool>) = aligned.unzip();
     let what = if singles.contains(&true) { "registers" } else { "tuples" };
     let rule = match (old, new) {
-        (_, 1) => format!("no longer start at a multiple of {old}"),
-        (1, _) => format!("start at a multiple of {new}"),
-        _ if old == new => format!("start at a multiple of {new}"),
-        _ => format!("start at a multiple of {new}, not {old}"),
+        (_, 1) => format!("need no longer start at a multiple of {old}"),
+        (1, _) => format!("must start at a multiple of {new}"),
+        _ if old == new => format!("must start at a multiple of {new}"),
+        _ => format!("must start at a multiple of {new}, not {old}"),
     };
-    format!("In {operands}, {what} of {} {rule}", kinds.iter().join(", "))
+    format!("In {operands}, {what} of {} {rule}", and_list(&kinds.into_iter().cloned().collect_vec()))
 }
 
 /// A change that shares its sentence with no other.
@@ -166,12 +171,20 @@ fn alone(reference: &Reference, change: &Change, operands: &str) -> String {
         Change::FactReplaced { old, new } => from_to(old, fact(reference, old), fact(reference, new)),
         Change::Fact(Lost, old) => from_to(old, fact(reference, old), String::new()),
         Change::Fact(Gained, new) => from_to(new, String::new(), fact(reference, new)),
+        Change::CaseReplaced { old, new } => {
+            format!(
+                "Operand {operands} changes from {} to {}, {}",
+                effects(reference, old),
+                effects(reference, new),
+                conditions(new)
+            )
+        }
         Change::CaseOrder => format!("The conditions on {operands} apply in another order"),
-        Change::Rule(Gained, rule) => format!("Now under the rule \"{}\"", says(rule)),
-        Change::Rule(Lost, rule) => format!("No longer under the rule \"{}\"", says(rule)),
-        Change::RuleReplaced(rule) => format!("Rule \"{}\" becomes \"{}\"", rule.name, says(rule)),
-        Change::TypeTags => "Type tags of operands change".to_owned(),
-        Change::Modifier(..) | Change::Case(..) => sentence(reference, &[change], &BTreeSet::from([operands])),
+        Change::Rule(Gained, rule) => format!("Now under the rule \"{}\"", says(&rule.words)),
+        Change::Rule(Lost, rule) => format!("No longer under the rule \"{}\"", says(&rule.words)),
+        Change::RuleReplaced(rule) => format!("Rule \"{}\" becomes \"{}\"", rule.words.name, says(&rule.words)),
+        // These always have a topic.
+        Change::Modifier(..) | Change::Case(..) => String::new(),
     }
 }
 
@@ -191,9 +204,9 @@ fn modifier_redefined(old: &ModifierFacts, new: &ModifierFacts) -> String {
         (Ok(old), Ok(new)) => format!("Modifier {old} becomes {new}"),
         // Each instruction takes its own few, so no one value can be said to come or go.
         _ if old.varies && new.varies => {
-            exchange(&format!("The list of values of {name}"), "s", &only(old, new), &only(new, old))
+            exchange(&format!("The list of values of {name}"), &only(old, new), &only(new, old))
         }
-        _ => exchange(&format!("Modifier {name}"), "s", &only(old, new), &only(new, old)),
+        _ => exchange(&format!("Modifier {name}"), &only(old, new), &only(new, old)),
     }
 }
 

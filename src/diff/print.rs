@@ -1,14 +1,19 @@
 //! A comparison as coloured text, and as Markdown for a pull request.
 
-use super::{Diff, Line};
+use super::breaks::BrokenLine;
+use super::result::{Diff, Impact, Line};
 use crate::style::{BAD, CHANGED, FAINT, GOOD, NAME, STRONG};
 use crate::words::count;
 use itertools::Itertools;
 use serde::Serialize;
+use std::collections::HashMap;
 use std::fmt::Write;
 
 /// GitHub cuts a job's summary at 1 MiB, and a comment at 65,536 characters.
+const MOST_MARKDOWN: usize = 62_000;
 const MOST_MARKDOWN_DETAILS: usize = 40_000;
+const MOST_IN_FULL: usize = 8;
+const MOST_NAMED: usize = 5;
 const MOST_REWORDED: usize = 30;
 
 #[derive(Debug, Serialize)]
@@ -21,27 +26,77 @@ pub struct Comparison {
 }
 
 impl Diff {
-    /// Each line with its mark: `+`, `-`, `>` or `~`. A whole target that came or went has none.
+    /// Each line with its mark: `+`, `-`, `>`, `~`, or a blank for a line of assembly that the one before it breaks.
+    /// A whole target that came or went has none.
     fn details(&self) -> Vec<(char, String)> {
-        let renamed = self.renamed.iter().map(|renamed| {
-            (
-                '>',
-                format!(
-                    "{} → {}{}",
-                    renamed.old,
-                    renamed.new,
-                    if renamed.old_name_assembles { " (the old name still assembles)" } else { "" }
-                ),
-            )
+        let lost: HashMap<_, _> = self.breaks.iter().map(|own| (&own.mnemonic, &own.shown_by)).collect();
+        let broken = |line: &BrokenLine| (' ', format!("  breaks: {}", line.text()));
+        let mut lines = Vec::new();
+        for name in &self.removed {
+            lines.push(('-', name.clone()));
+            lines.extend(lost.get(name).copied().map(broken));
+        }
+        lines.extend(self.added.iter().map(|name| ('+', name.clone())));
+        for renamed in &self.renamed {
+            let fate = if renamed.old_name_assembles { " (the old name still assembles)" } else { "" };
+            lines.push(('>', format!("{} → {}{fate}", renamed.old, renamed.new)));
+            lines.extend(lost.get(&renamed.old).copied().map(broken));
+        }
+        for changed in &self.changed {
+            lines.push(('~', format!("{}: {}", changed.mnemonic, changed.sentences.join("; "))));
+            lines.extend(changed.breaks.iter().map(|own| &own.shown_by).dedup().map(broken));
+        }
+        lines.retain(|_| self.old.is_some() && self.new.is_some());
+        lines
+    }
+
+    /// The summary's lines under their headings.
+    pub fn sections(&self) -> impl Iterator<Item = (Impact, &[Line])> {
+        self.summary.chunk_by(|a, b| a.impact == b.impact).map(|lines| (lines[0].impact, lines))
+    }
+}
+
+impl BrokenLine {
+    /// With the features that it needs, as a comment.
+    pub fn text(&self) -> String {
+        if self.features.is_empty() { self.line.clone() } else { format!("{}  ; -mattr={}", self.line, self.features) }
+    }
+}
+
+impl Line {
+    /// The mnemonics if they are few, and else their families: `buffer_* (57)`.
+    pub fn families(&self) -> String {
+        if !self.renames.is_empty() {
+            // Each one that breaks is needed for a port.
+            let most = if self.impact == Impact::Harmless { MOST_IN_FULL } else { usize::MAX };
+            let more =
+                self.renames.len().checked_sub(most).filter(|more| *more > 0).map(|more| format!("and {more} more"));
+            return self.renames.iter().take(most).map(|names| names.join(" → ")).chain(more).join(", ");
+        }
+        if self.mnemonics.len() <= MOST_IN_FULL {
+            return self.mnemonics.join(", ");
+        }
+        let by_words = |words: usize| {
+            let prefix = move |mnemonic: &'_ String| mnemonic.split_inclusive('_').take(words).collect::<String>();
+            self.mnemonics.iter().into_group_map_by(|mnemonic| prefix(mnemonic))
+        };
+        // The finest split that is still short; one letter, as in `v_`, is no family.
+        let families = (1..=3).rev().map(by_words).find(|families| {
+            families.len() <= MOST_NAMED && (families.len() > 1 || families.keys().all(|prefix| prefix.len() > 2))
         });
-        let changed =
-            self.changed.iter().map(|changed| ('~', format!("{}: {}", changed.mnemonic, changed.sentences.join("; "))));
-        let moved = self
-            .removed
-            .iter()
-            .map(|name| ('-', name.clone()))
-            .chain(self.added.iter().map(|name| ('+', name.clone())));
-        moved.chain(renamed).chain(changed).filter(|_| self.old.is_some() && self.new.is_some()).collect()
+        let families =
+            families.filter(|families| families.keys().all(|prefix| prefix.len() > 2)).unwrap_or_else(|| {
+                self.mnemonics.iter().into_group_map_by(|mnemonic| {
+                    mnemonic.split_inclusive('_').take(if mnemonic.find('_') == Some(1) { 2 } else { 1 }).collect()
+                })
+            });
+        let sorted = families.into_iter().sorted_by(|a, b| (b.1.len(), &a.0).cmp(&(a.1.len(), &b.0))).collect_vec();
+        let named = sorted.iter().take(MOST_NAMED).map(|(prefix, members)| match members[..] {
+            [only] => only.clone(),
+            _ => format!("{prefix}* ({})", members.len()),
+        });
+        let rest: usize = sorted.iter().skip(MOST_NAMED).map(|(_, members)| members.len()).sum();
+        named.chain((rest > 0).then(|| format!("and {rest} more"))).join(", ")
     }
 }
 
@@ -87,16 +142,10 @@ impl Comparison {
         let mut out: String = self.reach().iter().map(|reach| format!("{reach}\n\n")).collect();
         for diff in self.changed() {
             let _ = writeln!(out, "{STRONG}{}{STRONG:#}: {}\n", diff.title(), diff.counts());
-            for line in &diff.summary {
-                let number = if line.mnemonics.is_empty() { String::new() } else { line.mnemonics.len().to_string() };
-                let names = if line.mnemonics.is_empty() {
-                    String::new()
-                } else {
-                    format!(": {FAINT}{}{FAINT:#}", line.families())
-                };
-                let _ = writeln!(out, "{NAME}{number:>5}{NAME:#}  {}{names}", line.text);
+            for (impact, lines) in diff.sections() {
+                let _ =
+                    writeln!(out, "{STRONG}{}{STRONG:#}\n{}", impact.heading(), lines.iter().map(text_line).join(""));
             }
-            out.push('\n');
         }
         out.extend(self.verdict().map(|verdict| verdict + "\n\n"));
         if let Some((title, pages)) = self.reworded_pages() {
@@ -124,10 +173,16 @@ impl Comparison {
 
     pub fn markdown(&self, with_details: bool) -> String {
         let mut out: String = self.reach().iter().map(|reach| format!("{}.\n\n", escaped(reach))).collect();
-        let mut room = MOST_MARKDOWN_DETAILS;
-        for diff in self.changed() {
-            let _ = writeln!(out, "### {}\n\n{}.\n", escaped(&diff.title()), diff.counts());
-            out.extend(diff.summary.iter().map(bullet));
+        let summaries = self.changed().map(|diff| {
+            let sections = diff
+                .sections()
+                .map(|(impact, lines)| format!("\n**{}**\n\n{}", impact.heading(), lines.iter().map(bullet).join("")));
+            format!("### {}\n\n{}.\n{}", escaped(&diff.title()), diff.counts(), sections.format(""))
+        });
+        let summaries = summaries.collect_vec();
+        let mut room = MOST_MARKDOWN_DETAILS.min(MOST_MARKDOWN.saturating_sub(summaries.iter().map(String::len).sum()));
+        for (diff, summary) in self.changed().zip(summaries) {
+            out += &summary;
             let details = diff
                 .details()
                 .into_iter()
@@ -160,16 +215,36 @@ impl Comparison {
     }
 }
 
+fn text_line(line: &Line) -> String {
+    let mut text = match line.mnemonics.len() {
+        0 => format!("{:7}{}\n", "", line.text),
+        number => format!("{NAME}{number:>5}{NAME:#}  {}: {FAINT}{}{FAINT:#}\n", line.text, line.families()),
+    };
+    text.extend(line.example.iter().map(|own| format!("{:9}{BAD}breaks{BAD:#}   {}\n", "", own.text())));
+    text.extend(line.notes.iter().map(|own| format!("{:9}{GOOD}instead{GOOD:#}  {}\n", "", own.sentence())));
+    text
+}
+
 fn bullet(line: &Line) -> String {
-    match line.mnemonics.len() {
+    let mut text = match line.mnemonics.len() {
         0 => format!("- {}\n", escaped(&line.text)),
         // Mnemonics hold no backticks.
         number => format!("- {} ({number}): `{}`\n", escaped(&line.text), line.families().replace(", ", "`, `")),
-    }
+    };
+    text.extend(line.example.iter().map(|own| format!("  - Breaks {}\n", code(&own.text()))));
+    text.extend(line.notes.iter().map(|own| format!("  - {}\n", escaped(&own.sentence()))));
+    text
+}
+
+/// A code span that nothing in the text can end.
+pub(super) fn code(text: &str) -> String {
+    let longest = text.split(|own| own != '`').map(str::len).max().unwrap_or(0);
+    let (fence, gap) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
+    format!("{fence}{gap}{}{gap}{fence}", text.split_whitespace().join(" "))
 }
 
 /// Names from the content stay text. An underscore inside a word is text already.
-fn escaped(text: &str) -> String {
+pub(super) fn escaped(text: &str) -> String {
     let words = text.split_whitespace().map(|word| {
         let is_special = |(index, c): (usize, char)| {
             "\\`*[]<>&|~#!@$".contains(c) || c == '_' && (index == 0 || !word[..index].ends_with(char::is_alphanumeric))

@@ -1,6 +1,7 @@
 //! Compares two revisions of a project: each target with what it was.
 
-use super::{Diff, Filter, Line, Side};
+use super::result::{Diff, Filter, Impact, Line};
+use super::side::Side;
 use crate::model::{Reference, TargetId};
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -40,15 +41,12 @@ pub fn compare(
         match (pair.0.map(|id| Side::new(old, id)), pair.1.map(|id| Side::new(new, id))) {
             (Some(old), Some(new)) => {
                 let mut diff = Diff::between(&old, &new, filter);
-                if filter.is_open() {
-                    diff.summary.splice(..0, gpu_lines(&old, &new));
-                }
-                if old.target.name != new.target.name {
-                    diff.summary.insert(
-                        0,
-                        Line { text: format!("{} became {}", old.target.name, new.target.name), mnemonics: Vec::new() },
-                    );
-                }
+                let became = format!("{} became {}", old.target.name, new.target.name);
+                let became = (old.target.name != new.target.name).then(|| Line::new(Impact::Harmless, became));
+                let own = became.into_iter().chain(gpu_lines(&old, &new).filter(|_| filter.is_open()));
+                diff.summary
+                    .splice(..0, own.filter(|line| !filter.is_breaking_only || line.impact != Impact::Harmless));
+                diff.summary.sort_by_key(|line| line.impact);
                 Some(diff)
             }
             (Some(old), None) => Some(Diff::of_one(&old, false, filter)),
@@ -60,8 +58,10 @@ pub fn compare(
 
 /// A target's examples hold for the GPUs that it had, so a change to those is news.
 fn gpu_lines<'a>(old: &'a Side<'a>, new: &'a Side<'a>) -> impl Iterator<Item = Line> {
-    [(old, new, "Removed GPUs"), (new, old, "New GPUs")].into_iter().filter_map(|(own, other, text)| {
-        let gpus = own.target.processors.iter().filter(|gpu| !other.target.processors.contains(gpu)).join(", ");
-        (!gpus.is_empty()).then(|| Line { text: format!("{text}: {gpus}"), mnemonics: Vec::new() })
-    })
+    [(old, new, "Removed GPUs", Impact::Breaks), (new, old, "New GPUs", Impact::Harmless)].into_iter().filter_map(
+        |(own, other, text, impact)| {
+            let gpus = own.target.processors.iter().filter(|gpu| !other.target.processors.contains(gpu)).join(", ");
+            (!gpus.is_empty()).then(|| Line::new(impact, format!("{text}: {gpus}")))
+        },
+    )
 }

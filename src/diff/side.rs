@@ -1,36 +1,62 @@
-//! A target as one side of a comparison: its facts by mnemonic, and what else each may be written as.
+//! A target as one side of a comparison: its forms by mnemonic, and the means to write and judge its lines.
 
+use crate::line::Judge;
+use crate::line::write::{FormWriter, ModifierTable, Speller};
 use crate::model::{Form, FormFacts, Reference, Target, TargetId};
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 pub struct Side<'a> {
     pub reference: &'a Reference,
     pub id: TargetId,
     pub target: &'a Target,
+    /// The one that lines are judged for.
+    pub gpu: &'a str,
     /// One for each form.
     pub facts: &'a [FormFacts],
     /// The indexes of each mnemonic's forms.
     pub mnemonics: BTreeMap<&'a str, Vec<usize>>,
-    /// What else the assembler takes for a mnemonic: another suffix, or an alias.
-    pub spellings: FxHashMap<String, &'a str>,
+    modifiers: OnceLock<ModifierTable>,
+    judge: Judge<'a>,
 }
 
 impl<'a> Side<'a> {
     pub fn new(reference: &'a Reference, id: TargetId) -> Self {
-        let target = &reference[id];
+        Self::for_gpu(reference, id, "")
+    }
+
+    /// For that GPU of the target, or else for its first.
+    pub fn for_gpu(reference: &'a Reference, id: TargetId, gpu: &str) -> Self {
+        let (target, gpu) = (&reference[id], reference.gpu_for(id, gpu));
         let mut mnemonics: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
         for (index, form) in target.forms.iter().enumerate() {
             mnemonics.entry(&form.mnemonic).or_default().push(index);
         }
-        let spellings = spellings(reference, target, &mnemonics);
-        Self { reference, id, target, facts: reference.facts(id), mnemonics, spellings }
+        let (facts, judge) = (reference.facts(id), Judge::new(reference, id, gpu, &[]));
+        Self { reference, id, target, gpu, facts, mnemonics, modifiers: OnceLock::new(), judge }
     }
 
-    /// The mnemonic that this assembles as.
-    pub fn lookup(&self, written: &str) -> Option<&'a str> {
-        self.mnemonics.get_key_value(written).map(|(own, _)| *own).or_else(|| self.spellings.get(written).copied())
+    /// The instruction that a name without a suffix assembles as.
+    pub fn assembles_as(&self, name: &str) -> Option<&'a str> {
+        self.reference.instructions().assembles_as(self.reference, self.id, name)
+    }
+
+    pub fn first_form(&self, mnemonic: &str) -> &'a Form {
+        &self.target.forms[self.mnemonics[mnemonic][0]]
+    }
+
+    /// The mnemonic's own, or the one that its encoding implies.
+    pub fn suffix(&self, mnemonic: &str) -> &'a str {
+        self.reference.full_suffix(self.first_form(mnemonic))
+    }
+
+    /// Every way to name a mnemonic: by its instruction or an alias, with or without the suffix.
+    pub fn spellings(&self, mnemonic: &str) -> Vec<String> {
+        let (instruction, suffix) = (self.reference.instruction(mnemonic), self.suffix(mnemonic));
+        let tied = self.reference.instructions().names[instruction].iter().map(String::as_str);
+        let names = tied.filter(|name| self.assembles_as(name) == Some(instruction)).chain([instruction]);
+        names.flat_map(|name| [name.to_owned(), [name, suffix].concat()]).collect()
     }
 
     /// Equal for mnemonics whose forms have the same facts.
@@ -41,39 +67,14 @@ impl<'a> Side<'a> {
     pub fn encoding(&self, form: usize) -> &'a str {
         &self.reference[self.target.forms[form].encoding].name
     }
-}
 
-fn spellings<'a>(
-    reference: &Reference,
-    target: &'a Target,
-    own: &BTreeMap<&str, Vec<usize>>,
-) -> FxHashMap<String, &'a str> {
-    let aliases = target.aliases.iter().map(|(name, alias)| (alias.of.as_str(), name.as_str())).into_group_map();
-    let mut spellings: FxHashMap<String, &str> = FxHashMap::default();
-    let mut add = |name: &str, suffix: &str, form: &'a Form| {
-        let written = [name, suffix].concat();
-        if !own.contains_key(written.as_str()) {
-            spellings.entry(written).or_insert(&form.mnemonic);
-        }
-    };
-    for form in &target.forms {
-        let (instruction, suffix) = reference.split(&form.mnemonic);
-        let implied = if suffix.is_empty() { &reference[form.encoding].suffix } else { suffix };
-        add(instruction, implied, form);
-        for alias in aliases.get(instruction).into_iter().flatten() {
-            add(alias, suffix, form);
-            add(alias, implied, form);
-        }
+    pub fn writer(&self, form: usize) -> FormWriter<'_> {
+        let speller = Speller { reference: self.reference, target: self.id, gpu: self.gpu };
+        let modifiers = self.modifiers.get_or_init(|| ModifierTable::of_forms(self.reference, []));
+        FormWriter { speller, modifiers, form: &self.target.forms[form] }
     }
-    // With no suffix, the assembler picks whichever encoding there is.
-    for form in target
-        .forms
-        .iter()
-        .filter(|form| !own.contains_key(reference.instruction(&form.mnemonic)))
-        .sorted_by_key(|form| form.mnemonic.len())
-    {
-        let instruction = reference.instruction(&form.mnemonic);
-        aliases.get(instruction).into_iter().flatten().chain([&instruction]).for_each(|name| add(name, "", form));
+
+    pub fn judge(&self, features: &str) -> Judge<'a> {
+        self.judge.under(features)
     }
-    spellings
 }

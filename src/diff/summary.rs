@@ -1,92 +1,241 @@
-//! States each change once, with the mnemonics that it touches.
+//! States each change once, with the mnemonics that it touches, a line that it breaks, and its porting notes.
 
-use super::change::{Change, Placed, Topic};
-use super::phrases::sentence;
-use crate::model::Reference;
+use super::change::{Change, Direction, Topic};
+use super::forms::Difference;
+use super::mnemonics::line_for;
+use super::notes::Notes;
+use super::pairs::Pairs;
+use super::phrases;
+use super::result::{Changed, Diff, Filter, Impact, Line};
+use super::side::Side;
+use crate::model::{OperandFact, PortingId};
+use crate::words::and_list;
 use indexmap::IndexMap;
 use itertools::Itertools;
-use serde::Serialize;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Changes go into one sentence if at least this share of each one's mnemonics have them all.
-const SHARE_TO_MERGE: f64 = 0.95;
-const MOST_IN_FULL: usize = 8;
-const MOST_NAMED: usize = 5;
+/// More encodings than this are not named.
+const MOST_ENCODINGS: usize = 4;
 
-#[derive(Debug, Clone, Serialize)]
-pub struct Line {
-    pub text: String,
-    pub mnemonics: Vec<String>,
+pub struct Context<'a> {
+    pub old: &'a Side<'a>,
+    pub new: &'a Side<'a>,
+    pub pairs: &'a Pairs<'a>,
+    pub notes: &'a Notes<'a>,
+    pub filter: &'a Filter,
 }
 
-/// The mnemonics that have a change, each with the operands that have it.
-type Reach<'a> = BTreeMap<&'a str, Vec<&'a str>>;
+/// A difference, with a mnemonic that has it.
+type Instance<'d> = (&'d Changed, &'d Difference);
 
-pub fn summarise<'a>(reference: &Reference, changed: impl Iterator<Item = (&'a str, &'a [Placed])>) -> Vec<Line> {
-    let mut reaches: IndexMap<&Change, Reach> = IndexMap::new();
-    for (mnemonic, changes) in changed {
-        for (change, operand) in changes {
-            // Types differ from one instruction to the next, so each would take a line.
-            let change = if change.topic() == Some(Topic::Types) { &Change::TypeTags } else { change };
-            reaches.entry(change).or_default().entry(mnemonic).or_default().extend(operand.as_deref());
-        }
+pub fn lines(context: &Context, diff: &Diff) -> Vec<Line> {
+    [context.removed(diff), context.renamed(diff), context.changed(diff), context.differing(), context.added(diff)]
+        .concat()
+}
+
+impl Context<'_> {
+    /// The notes for a mnemonic that is gone.
+    fn notes_for_loss(&self, mnemonic: &str) -> Vec<PortingId> {
+        self.old.mnemonics[mnemonic].iter().flat_map(|&form| self.notes.for_change(form, None)).unique().collect()
     }
-    let mut lines = Vec::new();
-    while let Some((widest, _)) =
-        reaches.iter().filter(|(_, reach)| !reach.is_empty()).min_by_key(|(_, reach)| std::cmp::Reverse(reach.len()))
-    {
-        let widest = *widest;
-        let mut shared: BTreeSet<&str> = reaches[widest].keys().copied().collect();
-        let least = (shared.len() as f64 * SHARE_TO_MERGE).ceil() as usize;
-        let mut members = Vec::new();
-        for (change, reach) in &reaches {
-            let may_join = *change == widest
-                || change.topic() == widest.topic() && widest.topic().is_some() && reach.len() >= least;
-            let both: BTreeSet<&str> =
-                shared.iter().copied().filter(|mnemonic| may_join && reach.contains_key(mnemonic)).collect();
-            if both.len() >= least {
-                shared = both;
-                members.push(*change);
+
+    /// A line for old mnemonics that are lost. If the first one's line still assembles, it is as something else.
+    fn loss(&self, diff: &Diff, text: String, mnemonics: &[&String], notes: Vec<PortingId>) -> Line {
+        let example = diff.breaks.iter().find(|own| own.mnemonic == *mnemonics[0]).map(|own| own.shown_by.clone());
+        let is_reused = example.is_none() && self.is_reused(mnemonics[0]);
+        let (impact, text) = if is_reused {
+            (Impact::Differs, text + "; the old name now stands for another instruction")
+        } else {
+            (Impact::Breaks, text)
+        };
+        let mnemonics = mnemonics.iter().map(|own| (*own).clone()).collect();
+        Line { mnemonics, example, notes: self.notes.advice(notes), ..Line::new(impact, text) }
+    }
+
+    fn is_reused(&self, mnemonic: &str) -> bool {
+        let name = self.old.reference.instruction(mnemonic);
+        self.new.assembles_as(name).is_some_and(|own| self.pairs.instructions.get(name) != Some(&own))
+    }
+
+    fn removed(&self, diff: &Diff) -> Vec<Line> {
+        let broken: BTreeSet<&String> = diff.breaks.iter().map(|own| &own.mnemonic).collect();
+        let key = |mnemonic: &&String| {
+            let stays = self.pairs.instructions.contains_key(self.old.reference.instruction(mnemonic));
+            (
+                stays.then(|| self.old.reference.suffix(mnemonic).to_owned()),
+                self.notes_for_loss(mnemonic),
+                !broken.contains(*mnemonic) && self.is_reused(mnemonic),
+            )
+        };
+        let groups = diff
+            .removed
+            .iter()
+            .into_group_map_by(key)
+            .into_iter()
+            .sorted_by_key(|(_, own)| (Reverse(own.len()), own[0]));
+        let line = |((suffix, notes, _), mnemonics): ((Option<String>, _, _), Vec<&String>)| {
+            let text = suffix
+                .map_or("Removed instructions".to_owned(), |_| format!("Removed {}", forms_text(self.old, &mnemonics)));
+            self.loss(diff, text, &mnemonics, notes)
+        };
+        groups.map(line).collect()
+    }
+
+    fn added(&self, diff: &Diff) -> Vec<Line> {
+        let kept: BTreeSet<&str> = self.pairs.instructions.values().copied().collect();
+        let key = |mnemonic: &&String| {
+            let (instruction, suffix) = self.new.reference.split(mnemonic);
+            kept.contains(instruction).then(|| suffix.to_owned())
+        };
+        let line = |(suffix, mnemonics): (Option<String>, Vec<&String>)| {
+            let text =
+                suffix.map_or("New instructions".to_owned(), |_| format!("New {}", forms_text(self.new, &mnemonics)));
+            Line { mnemonics: mnemonics.into_iter().cloned().collect(), ..Line::new(Impact::Harmless, text) }
+        };
+        diff.added.iter().into_group_map_by(key).into_iter().sorted().map(line).collect()
+    }
+
+    fn renamed(&self, diff: &Diff) -> Vec<Line> {
+        let broken: BTreeSet<&String> = diff.breaks.iter().map(|own| &own.mnemonic).collect();
+        let groups = diff.renamed.iter().into_group_map_by(|own| {
+            (!own.old_name_assembles).then(|| (self.notes_for_loss(&own.old), broken.contains(&own.old)))
+        });
+        let lines = groups.into_iter().sorted_by_key(|(_, own)| &own[0].old).map(|(loss, renamed)| {
+            let line = match loss {
+                Some((notes, _)) => {
+                    self.loss(diff, "Renamed".to_owned(), &renamed.iter().map(|own| &own.old).collect_vec(), notes)
+                }
+                None => Line::new(Impact::Harmless, "Renamed; the old names still assemble"),
+            };
+            let names = renamed
+                .iter()
+                .map(|own| [self.old.reference.instruction(&own.old), self.new.reference.instruction(&own.new)]);
+            let renames = names.unique().map(|names| names.map(str::to_owned)).collect();
+            Line { renames, mnemonics: renamed.iter().map(|own| own.new.clone()).collect(), ..line }
+        });
+        lines.collect()
+    }
+
+    /// A line for each note about lines that still assemble.
+    fn differing(&self) -> Vec<Line> {
+        let mut reach: BTreeMap<PortingId, Vec<String>> = BTreeMap::new();
+        let assembles = |mnemonic: &str| self.new.assembles_as(self.old.reference.instruction(mnemonic)).is_some();
+        for (&mnemonic, forms) in self.old.mnemonics.iter().filter(|(own, _)| assembles(own)) {
+            let notes =
+                forms.iter().flat_map(|&form| self.notes.for_form(form)).filter(|&&id| self.old.reference[id].differs);
+            for &id in notes.unique().filter(|_| self.filter.keeps(self.old, mnemonic)) {
+                reach.entry(id).or_default().push(mnemonic.to_owned());
             }
         }
-        let mut operands = BTreeSet::new();
-        for member in &members {
-            operands.extend(shared.iter().flat_map(|mnemonic| reaches[*member].remove(mnemonic).unwrap_or_default()));
-        }
-        lines.push(Line {
-            text: sentence(reference, &members, &operands),
-            mnemonics: shared.into_iter().map(str::to_owned).collect(),
-        });
+        let line = |(id, mnemonics): (PortingId, Vec<String>)| {
+            let text = phrases::differs(self.old.reference, &self.old.reference[id]);
+            Line { mnemonics, notes: self.notes.advice([id]), ..Line::new(Impact::Differs, text) }
+        };
+        reach.into_iter().map(line).collect()
     }
-    lines
+
+    /// Changes of one topic share a line if the same mnemonics have them, in operands that go by one name.
+    fn changed(&self, diff: &Diff) -> Vec<Line> {
+        let mut by_change: IndexMap<_, Vec<Instance>> = IndexMap::new();
+        for (changed, own) in
+            diff.changed.iter().flat_map(|changed| changed.differences.iter().map(move |own| (changed, own)))
+        {
+            // Type tags say nothing of what may be written.
+            if own.change.topic() != Some(Topic::Types) {
+                by_change
+                    .entry((&own.change, own.sentence_key(), self.operand_family(own)))
+                    .or_default()
+                    .push((changed, own));
+            }
+        }
+        let mut by_line: IndexMap<_, Vec<Instance>> = IndexMap::new();
+        for ((change, sentence, operand), instances) in by_change {
+            let reach = instances.iter().map(|(changed, own)| (&changed.mnemonic, operand.and(own.operand.as_ref())));
+            // A rule is one change, whichever operands it binds in each form.
+            let key = match change {
+                Change::Rule(direction, rule) => Err((*direction, rule.id, instances[0].1.is_breaking())),
+                _ => Ok((sentence, reach.dedup().collect_vec())),
+            };
+            by_line.entry(key).or_default().extend(instances);
+        }
+        let lines = by_line.into_values().map(|instances| self.line(&instances));
+        lines.sorted_by_key(|line| Reverse(line.mnemonics.len())).collect()
+    }
+
+    /// The operand's name without its number. None for a kind that the other target lacks altogether, which
+    /// is one change however many operands take it.
+    fn operand_family<'d>(&self, own: &'d Difference) -> Option<&'d str> {
+        let lacks = |side: &Side, name: &str| !side.target.kinds.iter().any(|&kind| side.reference[kind].name == name);
+        match &own.change {
+            Change::Fact(direction, OperandFact::Kind(kind))
+                if lacks(if *direction == Direction::Lost { self.new } else { self.old }, &kind.name) =>
+            {
+                None
+            }
+            _ => Some(own.operand.as_ref()?.trim_end_matches(|last: char| last.is_ascii_digit())),
+        }
+    }
+
+    fn line(&self, instances: &[Instance]) -> Line {
+        let (differences, first) = (instances.iter().map(|(_, own)| *own).collect_vec(), instances[0].1);
+        let operands =
+            differences.iter().filter_map(|own| self.operand_family(own).and(own.operand.clone())).sorted().dedup();
+        let sentence = phrases::sentence(self.new.reference, &differences, &operands.collect_vec());
+        let mnemonics = instances.iter().map(|(changed, _)| changed.mnemonic.clone()).sorted().dedup().collect_vec();
+        let is_whole_form = matches!(first.change, Change::Form(..));
+        let has_subject = first.operand.is_none() || self.operand_family(first).is_some();
+        let scope =
+            self.scope(instances).filter(|_| !is_whole_form && has_subject).map(|forms| format!(", in {forms}"));
+        let breaking = instances.iter().filter(|_| first.is_breaking());
+        let notes = breaking.clone().flat_map(|(changed, own)| {
+            self.notes.for_change(self.old.mnemonics[changed.old_mnemonic()][own.form], Some(&own.change))
+        });
+        Line {
+            mnemonics,
+            example: breaking
+                .clone()
+                .find_map(|(changed, own)| line_for(self.old, self.new, changed.old_mnemonic(), own)),
+            notes: self.notes.advice(notes),
+            ..Line::new(
+                if first.is_breaking() { Impact::Breaks } else { Impact::Harmless },
+                sentence + &scope.unwrap_or_default(),
+            )
+        }
+    }
+
+    /// Which forms have the change, unless their instructions have no others.
+    fn scope(&self, instances: &[Instance]) -> Option<String> {
+        let (reference, old) = (self.old.reference, self.old);
+        let forms =
+            instances.iter().filter_map(|(changed, own)| old.mnemonics.get(changed.old_mnemonic())?.get(own.form));
+        let forms: BTreeSet<usize> = forms.copied().collect();
+        let siblings = |&form: &usize| {
+            reference.instructions().support(reference, old.id, reference.instruction(&old.target.forms[form].mnemonic))
+        };
+        let is_all = forms.iter().filter_map(siblings).all(|own| own.forms.iter().all(|form| forms.contains(form)));
+        (!is_all).then(|| encodings_text(old, forms.into_iter().collect()))
+    }
 }
 
-impl Line {
-    /// The mnemonics if they are few, and else their families: `buffer_* (57)`.
-    pub fn families(&self) -> String {
-        if self.mnemonics.len() <= MOST_IN_FULL {
-            return self.mnemonics.join(", ");
+fn forms_text(side: &Side, mnemonics: &[&String]) -> String {
+    encodings_text(side, mnemonics.iter().flat_map(|own| &side.mnemonics[own.as_str()]).copied().collect())
+}
+
+/// "VOP3 forms", or "DPP forms" for those of several encodings with that suffix.
+fn encodings_text(side: &Side, forms: Vec<usize>) -> String {
+    let names = forms.iter().map(|&form| side.encoding(form).to_owned()).sorted().dedup().collect_vec();
+    let last_word = names.iter().filter_map(|name| name.rsplit(' ').next()).all_equal_value();
+    let mnemonics = forms.iter().map(|&form| &*side.target.forms[form].mnemonic);
+    let variant =
+        mnemonics.map(|own| own.rsplit('_').next().filter(|_| !side.reference.is_plain(own))).all_equal_value();
+    match (last_word, variant) {
+        (Ok(word), Ok(Some(variant))) if word.to_lowercase().starts_with(variant) && names.len() == 1 => {
+            format!("{} forms", names[0])
         }
-        let by_words = |words: usize| {
-            let prefix = move |mnemonic: &'_ String| mnemonic.split_inclusive('_').take(words).collect::<String>();
-            self.mnemonics.iter().into_group_map_by(|mnemonic| prefix(mnemonic))
-        };
-        // The finest split that is still short; one letter, as in `v_`, is no family.
-        let families = (1..=3).rev().map(by_words).find(|families| {
-            families.len() <= MOST_NAMED && (families.len() > 1 || families.keys().all(|prefix| prefix.len() > 2))
-        });
-        let families =
-            families.filter(|families| families.keys().all(|prefix| prefix.len() > 2)).unwrap_or_else(|| {
-                self.mnemonics.iter().into_group_map_by(|mnemonic| {
-                    mnemonic.split_inclusive('_').take(if mnemonic.find('_') == Some(1) { 2 } else { 1 }).collect()
-                })
-            });
-        let sorted = families.into_iter().sorted_by(|a, b| (b.1.len(), &a.0).cmp(&(a.1.len(), &b.0))).collect_vec();
-        let named = sorted.iter().take(MOST_NAMED).map(|(prefix, members)| match members[..] {
-            [only] => only.clone(),
-            _ => format!("{prefix}* ({})", members.len()),
-        });
-        let rest: usize = sorted.iter().skip(MOST_NAMED).map(|(_, members)| members.len()).sum();
-        named.chain((rest > 0).then(|| format!("and {rest} more"))).join(", ")
+        (Ok(word), Ok(Some(variant))) if word.to_lowercase().starts_with(variant) => format!("{word} forms"),
+        (_, Ok(Some(variant))) => format!("{} forms", variant.to_uppercase()),
+        _ if names.len() <= MOST_ENCODINGS => format!("{} forms", and_list(&names)),
+        _ => "some forms".to_owned(),
     }
 }

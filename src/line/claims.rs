@@ -39,6 +39,6 @@ impl<'a> Judge<'a> {
     pub fn exception(&self, refusal: &Refusal) -> Option<&'a Exception> {
         let (form, claim) = (self.form(refusal.form?), self.claim(refusal));
         let mut exceptions = self.reference[self.target].exceptions.iter();
-        exceptions.find(|own| own.example.is_some() && own.explains(&form.mnemonic, &claim))
+        exceptions.find(|own| own.gpus.is_empty() && own.explains(&form.mnemonic, &claim))
     }
 }

@@ -30,21 +30,25 @@ impl Judge<'_> {
     }
 
     pub(super) fn judge_with<'l>(&'l self, text: &'l str, symbols: &Symbols) -> Verdict<'l> {
-        let halves = self.joints.iter().find_map(|joint| {
-            // Looking for one byte first is much the quicker.
-            memchr::memchr(joint.as_bytes()[0], text.as_bytes()).and_then(|_| text.split_once(joint))
-        });
-        let outcome = match halves {
-            None => self.instruction(text, symbols).and_then(|own| self.alone(&own, symbols)),
-            Some((first, second)) => self
-                .instruction(first, symbols)
-                .and_then(|first| self.pair(&first, &self.instruction(second, symbols)?, symbols)),
-        };
-        match outcome {
+        match self.matches(text, symbols) {
             Ok(matches) => {
                 matches.iter().find_map(|own| own.hidden).map_or(Verdict::Legal(matches), Verdict::NotJudged)
             }
             Err(verdict) => verdict,
+        }
+    }
+
+    /// One form or two, though something in them may be hidden.
+    pub(super) fn matches<'l>(&'l self, text: &'l str, symbols: &Symbols) -> Result<Vec<Match<'l>>, Verdict<'l>> {
+        let halves = self.joints.iter().find_map(|joint| {
+            // Looking for one byte first is much the quicker.
+            memchr::memchr(joint.as_bytes()[0], text.as_bytes()).and_then(|_| text.split_once(joint))
+        });
+        match halves {
+            None => self.instruction(text, symbols).and_then(|own| self.alone(&own, symbols)),
+            Some((first, second)) => self
+                .instruction(first, symbols)
+                .and_then(|first| self.pair(&first, &self.instruction(second, symbols)?, symbols)),
         }
     }
 

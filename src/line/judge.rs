@@ -7,21 +7,23 @@ use crate::model::{ClaimSort, Exception, Form, ModeId, NumberFormat, Operand, Pa
 use crate::style::printable;
 use anyhow::{Context, Result};
 use itertools::Itertools;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+/// Copies in other modes share all the rest.
+#[derive(Clone)]
 pub struct Judge<'a> {
     pub reference: &'a Reference,
     pub target: TargetId,
     pub gpu: &'a str,
     pub modes: Vec<ModeId>,
-    pub(super) vocabulary: Vocabulary<'a>,
+    pub(super) vocabulary: Arc<Vocabulary<'a>>,
     /// What may stand between the halves of a dual instruction.
-    pub(super) joints: Vec<&'a str>,
+    pub(super) joints: Arc<[&'a str]>,
     /// By encoding, whether its forms are half of a pair.
-    pub(super) halves: Vec<bool>,
+    pub(super) halves: Arc<[bool]>,
     /// By form, made when a line first needs it.
-    details: Vec<OnceLock<FormDetails>>,
-    pub(super) no_symbols: SymbolTable,
+    details: Arc<[OnceLock<FormDetails>]>,
+    pub(super) no_symbols: Arc<SymbolTable>,
 }
 
 /// What is worked out once for a form.
@@ -48,18 +50,29 @@ impl<'a> Judge<'a> {
             target,
             gpu,
             modes: reference[target].default_modes.iter().chain(modes).copied().unique().collect(),
-            vocabulary: Vocabulary::new(reference, target),
+            vocabulary: Vocabulary::new(reference, target).into(),
             joints: pairs.map(|(joint, _)| joint.as_str()).unique().collect(),
             halves: reference.encoding_ids().map(|id| reference.is_half_of_pair(id)).collect(),
             details: reference[target].forms.iter().map(|_| OnceLock::new()).collect(),
-            no_symbols: SymbolTable::default(),
+            no_symbols: Arc::default(),
         }
     }
 
     /// In the modes that these features of the assembler turn on.
     pub fn with_features(reference: &'a Reference, target: TargetId, gpu: &'a str, features: &str) -> Self {
-        let modes = reference[target].modes.iter().filter(|&&mode| features.contains(&reference[mode].features));
-        Self::new(reference, target, gpu, &modes.copied().collect_vec())
+        Self::new(reference, target, gpu, &[]).under(features)
+    }
+
+    /// The same, in the modes too that these features turn on.
+    pub fn under(&self, features: &str) -> Self {
+        let modes = self.reference.mode_ids().filter(|&mode| features.contains(&self.reference[mode].features));
+        self.in_modes(&modes.collect_vec())
+    }
+
+    /// The same, in those of these modes too that its target has.
+    pub fn in_modes(&self, modes: &[ModeId]) -> Self {
+        let own = modes.iter().filter(|mode| self.reference[self.target].modes.contains(mode));
+        Self { modes: self.modes.iter().chain(own).copied().unique().collect(), ..self.clone() }
     }
 
     /// A judge for each target or GPU that a user named, in those of the modes that it has.
@@ -75,10 +88,8 @@ impl<'a> Judge<'a> {
         };
         let modes: Vec<ModeId> = modes.iter().map(mode).try_collect()?;
         let judge = |(name, &id): (&&String, &TargetId)| {
-            let processors = &reference[id].processors;
-            let gpu = processors.iter().find(|gpu| gpu.eq_ignore_ascii_case(name.trim())).or(processors.first());
             let own = modes.iter().copied().filter(|mode| reference[id].modes.contains(mode)).collect_vec();
-            Self::new(reference, id, gpu.map_or("", String::as_str), &own)
+            Self::new(reference, id, reference.gpu_for(id, name), &own)
         };
         Ok(names.iter().zip(&targets).map(judge).collect())
     }

@@ -8,6 +8,7 @@ mod claims;
 mod comments;
 mod conditions;
 mod cursor;
+pub mod directives;
 mod expression;
 mod form;
 mod instruction;

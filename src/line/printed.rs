@@ -147,3 +147,11 @@ fn token(reference: &Reference, reader: &TermReader, body: &Body) -> Token {
         _ => Token::Other,
     }
 }
+
+/// The line with another text in place of a whole operand or modifier.
+pub fn with_term_replaced(line: &str, term: &str, text: &str) -> Option<String> {
+    let sides = line.match_indices(term).map(|(start, _)| (&line[..start], &line[start + term.len()..]));
+    let mut whole =
+        sides.filter(|(before, after)| before.ends_with(' ') && (after.is_empty() || after.starts_with([' ', ','])));
+    whole.next().map(|(before, after)| [before, text, after].concat())
+}

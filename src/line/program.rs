@@ -2,9 +2,11 @@
 
 use super::comments::Lines;
 use super::cursor::{Cursor, is_name_byte};
+use super::directives::{DirectiveLine, Directives};
 use super::expression;
 use super::statement::{LineHead, Statement};
 use super::symbols::{SymbolTable, Value};
+use crate::model::Reference;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -18,6 +20,8 @@ const MOST_PASSAGE_LINES: usize = 32_768;
 pub struct Program<'a> {
     passages: Vec<Passage<'a>>,
     table: SymbolTable,
+    /// Those that open a block or stand in one, and of the others the first of each name.
+    directives: Vec<DirectiveLine>,
 }
 
 /// Lines that follow each other in the same surroundings.
@@ -54,29 +58,39 @@ struct Surroundings {
 struct Reader<'a> {
     program: Program<'a>,
     blocks: Vec<(Block, Surroundings)>,
+    directive_names: FxHashSet<String>,
 }
 
 impl<'a> Program<'a> {
     pub fn read(text: &'a str) -> Self {
-        // Between `.NAME` and `.end_NAME` stands metadata in another language.
+        // Between `.NAME` and `.end_NAME` stand no instructions, but settings or metadata in another language.
         let ends = memchr::memmem::find_iter(text.as_bytes(), END);
         let mut ends_left = ends.map(|at| Cursor::new(&text[at + END.len()..]).take_while(is_name_byte)).counts();
-        let (mut reader, mut metadata, mut lines) = (Reader::default(), None::<String>, Lines::new(text));
+        let (mut reader, mut metadata, mut lines) = (Reader::default(), None::<(String, usize)>, Lines::new(text));
         for number in 1.. {
             let from_here = lines.clone();
             let Some(line) = lines.next() else { break };
             let directive = line.strip_prefix('.').map(|rest| Cursor::new(rest).take_while(is_name_byte));
             if let Some(name) = directive.and_then(|name| name.strip_prefix(&END[1..])) {
                 ends_left.get_mut(name).into_iter().for_each(|left| *left = left.saturating_sub(1));
-                metadata.take_if(|open| open == name);
-            } else if metadata.is_none() {
-                metadata =
-                    directive.filter(|name| ends_left.get(*name).is_some_and(|left| *left > 0)).map(str::to_owned);
+                metadata.take_if(|(open, _)| open == name);
+            } else if let Some((_, start)) = metadata {
+                directive.inspect(|_| reader.add_directive(number, &line, Some(start)));
+            } else {
+                let opened = directive.filter(|name| ends_left.get(*name).is_some_and(|left| *left > 0));
+                metadata = opened.map(|name| (name.to_owned(), number));
+                if directive.is_some_and(|name| opened.is_some() || !reader.directive_names.contains(name)) {
+                    reader.add_directive(number, &line, None);
+                }
                 reader.add_to_passage(number, from_here);
                 reader.line(number, &line);
             }
         }
         reader.program
+    }
+
+    pub fn directives<'p>(&'p self, reference: &'p Reference) -> Directives<'p> {
+        Directives::among(reference, &self.directives)
     }
 
     pub fn statements(&self) -> impl Iterator<Item = Statement<'_>> {
@@ -127,6 +141,25 @@ impl<'a> Reader<'a> {
             Block::Branch { is_taken: Some(is_taken), .. } => own.is_skipped |= !is_taken,
         }
         self.blocks.push((block, own));
+    }
+
+    /// `block` is the line that opens the block that it stands in.
+    fn add_directive(&mut self, number: usize, text: &str, block: Option<usize>) {
+        let (Surroundings { is_skipped, is_conditional, .. }, mut cursor) = (self.surroundings(), Cursor::new(text));
+        let name = cursor.take_while(is_name_byte).to_owned();
+        if !is_skipped {
+            self.directive_names.insert(name[1..].to_owned());
+            let value = expression::read(&mut cursor, &self.program.table.at(number)).filter(|_| cursor.is_done());
+            let value = value.and_then(Value::integer);
+            self.program.directives.push(DirectiveLine {
+                line: number,
+                text: text.to_owned(),
+                name,
+                value,
+                block,
+                is_conditional,
+            });
+        }
     }
 
     fn add_to_passage(&mut self, number: usize, lines: Lines<'a>) {

@@ -3,7 +3,7 @@
 use super::cursor::{Cursor, is_name_byte};
 use super::judge::Judge;
 use super::symbols::Symbols;
-use super::verdict::{Fault, Refusal, Verdict};
+use super::verdict::{Fault, Match, Refusal, Verdict};
 use std::borrow::Cow;
 
 /// How a line starts, each with the place after that.
@@ -65,6 +65,11 @@ impl<'a> Statement<'a> {
             Cow::Owned(line) => Cow::Owned(line[start..].to_owned()),
         };
         Some(Self { line: number, text, symbols, is_conditional })
+    }
+
+    /// What a line that is not judged matches, as far as can be told.
+    pub fn likely_forms<'s>(&'s self, judge: &'s Judge) -> Vec<Match<'s>> {
+        judge.matches(&self.text, &self.symbols).unwrap_or_default()
     }
 
     pub fn verdict<'s>(&'s self, judge: &'s Judge) -> Verdict<'s> {

@@ -77,11 +77,15 @@ tables! {
         pub layouts: Table<Layout>,
         pub rules: Table<Rule>,
         pub types: Table<NumberType>,
+        pub porting: Table<PortingNote>,
+        pub directives: Table<Directive>,
     }
 
     /// Something that an operand can be.
     pub struct Kind {
         pub name: Option<String>,
+        /// What sentences call it, as in "accumulator registers".
+        pub title: Option<String>,
         pub about: Text,
         /// One register of a file, with `{n}`.
         pub single: Option<String>,
@@ -384,6 +388,8 @@ tables! {
         /// Digits that an operand or tag has on this target only.
         pub digits: Table<Text>,
         pub aliases: Table<Text>,
+        /// For an instruction of the predecessor, its name here, where no alias tells that or an alias misleads.
+        pub renamed: Table<Text>,
         pub exceptions: Vec<Exception>,
         /// Lists that forms name with `@`, here and in the targets that extend this one.
         pub modifier_lists: Table<Text>,
@@ -403,6 +409,65 @@ tables! {
         pub reason: Text,
         /// A line on which the reference and the assembler disagree. `verify` always tries it.
         pub example: Option<String>,
+    }
+
+    /// What to write in place of something that a change of generation takes away or changes.
+    pub struct PortingNote {
+        /// The first target with the change.
+        pub to: Text,
+        /// A target before the change; the predecessor of `to` by default.
+        pub from: Option<Text>,
+        /// Patterns with `*` for the mnemonics of `from`, with or without a suffix; all by default.
+        pub mnemonics: Vec<Text>,
+        /// Patterns for the mnemonics that it leaves alone.
+        pub except: Vec<Text>,
+        /// It is only for lines with one of these modifiers: a keyword, or one with a value such as "format:*".
+        pub modifiers: Vec<Text>,
+        /// It is only for lines with an operand that has a word like one of these patterns, such as "HW_REG_TRAPSTS".
+        pub values: Vec<Text>,
+        /// It is only for lines with an operand of one of these kinds.
+        pub kinds: Vec<Text>,
+        /// The keys of the directives that it is for.
+        pub directives: Vec<Text>,
+        /// The line still assembles, but does something else.
+        pub differs: bool,
+        /// What to write, or that there is nothing, in Markdown.
+        pub instead: Text,
+        /// Instructions for `from` that the note is about.
+        pub before: Text,
+        /// The same for `to`, if there is a way.
+        pub after: Text,
+        /// The modes of those instructions.
+        pub modes: Vec<Text>,
+    }
+
+    /// A directive of the assembler. The key is its name without the dot.
+    pub struct Directive {
+        pub about: Text,
+        /// The targets that have it, with those that extend them; all by default.
+        pub targets: Option<Vec<Text>>,
+        /// The targets that no longer have it, with those that extend them.
+        pub dropped_by: Vec<Text>,
+        /// It opens a block of other directives, which `.end_` and its name closes.
+        pub opens_block: bool,
+        /// The triple under which `verify` tries it and its block; the project's by default.
+        pub triple: Option<String>,
+        /// The key of the block that it stands in.
+        pub within: Option<Text>,
+        /// Its block must have it.
+        pub required: bool,
+        /// The integers that it takes.
+        pub range: Option<At<[i64; 2]>>,
+        /// Other ranges, for targets and those that extend them.
+        pub ranges: Table<At<[i64; 2]>>,
+        /// Its number is a multiple of this.
+        pub multiple: Option<u16>,
+        /// The mode that each of its numbers selects for the file.
+        pub selects: Table<Text>,
+        /// Its text has the GPU's name in place of `{gpu}`.
+        pub text: Option<Text>,
+        /// Lines that `verify` writes into its block too, since some of its values need them.
+        pub beside: Vec<String>,
     }
 
     /// The settings at the top of a file in `content/pages/`.

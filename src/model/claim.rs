@@ -32,6 +32,9 @@ pub enum ClaimSort {
     Rule,
     /// That the assembler takes a line which it refuses with this message.
     Refusal,
+    /// That the assembly of the porting note with this key does as the note says.
+    Porting,
+    Directive,
     /// The verdict on a whole line.
     Line,
 }
@@ -87,7 +90,7 @@ pub struct ClaimPattern {
 }
 
 impl ClaimSort {
-    pub const TEMPLATES: [(Self, &[TemplateWord]); 23] = {
+    pub const TEMPLATES: [(Self, &[TemplateWord]); 25] = {
         use TemplateWord::{Conditions, Fixed, Kinds, Modifier, Size, Text};
         [
             (Self::Form, &[Fixed("form")]),
@@ -112,6 +115,8 @@ impl ClaimSort {
             (Self::Order, &[Modifier, Fixed("before"), Modifier]),
             (Self::Rule, &[Fixed("rule"), Text]),
             (Self::Refusal, &[Fixed("line"), Fixed("refused"), Fixed("as"), Text]),
+            (Self::Porting, &[Fixed("porting"), Fixed("note"), Text]),
+            (Self::Directive, &[Fixed("directive")]),
             (Self::Line, &[Fixed("line")]),
         ]
     };

@@ -1,5 +1,6 @@
 //! What forms are made of. Targets share these.
 
+use super::pattern::words_in;
 use super::{
     EncodingId, Grammar, KindId, ModeId, ModifierId, NoteId, OperandId, PageId, Pattern, Prose, Syntax, TagId,
 };
@@ -18,6 +19,8 @@ pub type Home = Option<(PageId, String)>;
 pub struct Kind {
     pub key: String,
     pub name: String,
+    /// What sentences call it.
+    pub title: String,
     pub about: Prose,
     pub spelling: Spelling,
     /// A target may change it.
@@ -181,6 +184,12 @@ impl Operand {
     /// Whether it has a syntax of its own, as `hwreg(...)` has.
     pub fn is_special(&self) -> bool {
         !self.syntax.patterns.is_empty()
+    }
+
+    /// The names and other words in its syntax.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        let patterns = self.syntax.patterns.iter().chain(&self.also).map(|pattern| &pattern.text);
+        self.syntax.values.iter().map(|(value, _)| value).chain(patterns).flat_map(|text| words_in(text))
     }
 
     /// The kinds that it lists, in any case.

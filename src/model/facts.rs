@@ -46,12 +46,12 @@ pub struct RuleFacts {
     pub id: RuleId,
     #[serde(skip)]
     pub words: Arc<RuleWords>,
-    test: Test,
+    pub test: Test,
     pub slots: Vec<usize>,
     /// Those that the slots take.
-    kinds: BTreeSet<Fingerprinted<KindFacts>>,
+    pub kinds: BTreeSet<Fingerprinted<KindFacts>>,
     /// `when`, `unless`, and those of the test.
-    conditions: [BTreeSet<ConditionFacts>; 3],
+    pub conditions: [BTreeSet<ConditionFacts>; 3],
     pub sizes: Vec<(String, [u32; 2])>,
 }
 
@@ -114,6 +114,8 @@ pub struct Remark {
 pub struct KindFacts {
     #[serde(skip)]
     pub name: String,
+    #[serde(skip)]
+    pub title: String,
     pub spelling: KindSpelling,
     pub read_only: bool,
     pub extra_bytes: bool,
@@ -338,8 +340,8 @@ impl<'a> FactsReader<'a> {
                 includes_single,
             }));
         }
-        facts.extend(operand.syntax.alternatives().into_iter().map(OperandFact::Spelling));
-        facts.extend(operand.also.iter().map(|pattern| OperandFact::Spelling(pattern.canonical())));
+        let others = operand.also.iter().flat_map(|pattern| operand.syntax.alternatives_in(pattern));
+        facts.extend(operand.syntax.alternatives().into_iter().chain(others).map(OperandFact::Spelling));
         facts.extend(operand.joined_by.iter().cloned().map(OperandFact::JoinedBy));
         facts.extend(operand.takes_label.then_some(OperandFact::Label));
         let cases = operand.cases.iter().map(|case| self.case(case, shape)).collect_vec();
@@ -390,7 +392,7 @@ impl<'a> FactsReader<'a> {
         self.reference.plain_kinds(kinds).into_iter().map(|kind| self.kind(kind)).collect()
     }
 
-    fn kind(&mut self, id: KindId) -> Fingerprinted<KindFacts> {
+    pub fn kind(&mut self, id: KindId) -> Fingerprinted<KindFacts> {
         if let Some(known) = self.kinds.get(&id) {
             return known.clone();
         }
@@ -409,6 +411,7 @@ impl<'a> FactsReader<'a> {
         };
         let facts = KindFacts {
             name: kind.name.clone(),
+            title: kind.title.clone(),
             spelling,
             read_only: kind.read_only,
             extra_bytes: kind.extra_bytes,

@@ -1,16 +1,29 @@
 //! The reference turned the other way: for each instruction, what each target has of it.
+//!
+//! An instruction is not a name. A name is taken for the same instruction on all targets, and so are the two
+//! names of an alias, unless a target's `renamed` says otherwise or some target has both as instructions.
 
 use super::{Reference, TargetId};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 
+/// Equal for what is one instruction, whatever its names.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
+pub struct InstructionId(usize);
+
 #[derive(Debug, Default)]
 pub struct Instructions {
     /// Every instruction and alias, with the names that an alias ties it to on some target.
     pub names: BTreeMap<String, BTreeSet<String>>,
-    /// By target, the indexes of each instruction's forms, the plainest first.
-    forms: Vec<FxHashMap<String, Vec<usize>>>,
+    by_target: Vec<OnTarget>,
+}
+
+#[derive(Debug, Default)]
+struct OnTarget {
+    /// With the indexes of its forms, the plainest first.
+    by_name: FxHashMap<String, (InstructionId, Vec<usize>)>,
+    by_id: FxHashMap<InstructionId, String>,
 }
 
 /// How a target has an instruction.
@@ -20,45 +33,132 @@ pub struct Support<'a> {
     pub name: &'a str,
     /// Whether the name that was asked for assembles there.
     pub takes_name: bool,
+    /// Whether that name stands for another instruction there than where it was last an instruction's own.
+    pub is_other: bool,
     pub forms: &'a [usize],
 }
 
-impl Instructions {
-    pub fn new(reference: &Reference) -> Self {
-        let forms = reference.targets.iter().map(|target| {
-            let mut forms: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
-            for (index, form) in target.forms.iter().enumerate() {
-                forms.entry(reference.instruction(&form.mnemonic)).or_default().push(index);
-            }
-            let sorted = forms.into_iter().map(|(name, mut indexes)| {
-                indexes.sort_by_key(|&index| target.forms[index].anchor.len());
-                (name.to_owned(), indexes)
-            });
-            sorted.collect()
-        });
-        let forms: Vec<FxHashMap<String, Vec<usize>>> = forms.collect();
-        let distinct = forms.iter().flat_map(FxHashMap::keys).unique_with_hasher(rustc_hash::FxBuildHasher);
-        let mut names: BTreeMap<String, BTreeSet<String>> =
-            distinct.map(|name| (name.clone(), BTreeSet::new())).collect();
-        for (name, alias) in reference.targets.iter().flat_map(|target| &target.aliases) {
-            names.entry(name.clone()).or_default().insert(alias.of.clone());
-            names.entry(alias.of.clone()).or_default().insert(name.clone());
+/// A name, and the last target before or at its place that gave it away to be used anew.
+type Meaning<'a> = (&'a str, Option<TargetId>);
+
+/// Meanings that have turned out to be one instruction, which no target has twice.
+#[derive(Default)]
+struct Groups<'a> {
+    indexes: FxHashMap<Meaning<'a>, usize>,
+    /// The next meaning on the way to the one that stands for the group, and the targets of that group.
+    members: Vec<(usize, Vec<TargetId>)>,
+}
+
+impl<'a> Groups<'a> {
+    fn add(&mut self, meaning: Meaning<'a>, target: TargetId) {
+        let index = *self.indexes.entry(meaning).or_insert(self.members.len());
+        self.members.extend((index == self.members.len()).then_some((index, Vec::new())));
+        self.members[index].1.push(target);
+    }
+
+    fn find(&self, meaning: Meaning<'a>) -> Option<usize> {
+        let next = |&index: &usize| Some(self.members[index].0).filter(|next| *next != index);
+        std::iter::successors(self.indexes.get(&meaning).copied(), next).last()
+    }
+
+    fn join(&mut self, a: Meaning<'a>, b: Meaning<'a>) {
+        if let Some((a, b)) = self.find(a).zip(self.find(b))
+            && !self.members[a].1.iter().any(|target| self.members[b].1.contains(target))
+        {
+            let (_, targets) = std::mem::replace(&mut self.members[a], (b, Vec::new()));
+            self.members[b].1.extend(targets);
         }
-        Self { names, forms }
+    }
+}
+
+impl Instructions {
+    pub fn new<'r>(reference: &'r Reference) -> Self {
+        let forms = reference.target_ids().map(|id| forms_by_instruction(reference, id)).collect_vec();
+        let given_away = reference.target_ids().map(|id| {
+            let renames = reference
+                .lineage(id)
+                .flat_map(|own| reference[own].renamed.keys().map(move |name| (name.as_str(), own)));
+            renames.collect_vec().into_iter().rev().collect::<FxHashMap<_, _>>()
+        });
+        let given_away = given_away.collect_vec();
+        let meaning = |target: TargetId, name: &'r str| (name, given_away[target.0].get(name).copied());
+        let mut groups = Groups::default();
+        for (id, forms) in reference.target_ids().zip(&forms) {
+            forms.iter().for_each(|(name, _)| groups.add(meaning(id, name), id));
+        }
+        for (id, target) in reference.target_ids().zip(&reference.targets) {
+            for (before, (old, new)) in target.predecessor.into_iter().cartesian_product(&target.renamed) {
+                groups.join(meaning(before, old), meaning(id, &new.of));
+            }
+        }
+        let mut names: BTreeMap<String, BTreeSet<String>> =
+            groups.indexes.keys().map(|(name, _)| ((*name).to_owned(), BTreeSet::new())).collect();
+        let aliases = reference.target_ids().flat_map(|id| {
+            reference[id].aliases.iter().map(move |(name, own)| (meaning(id, name), meaning(id, &own.of)))
+        });
+        for (alias, of) in aliases.unique() {
+            groups.join(alias, of);
+            names.entry(alias.0.to_owned()).or_default().insert(of.0.to_owned());
+            names.entry(of.0.to_owned()).or_default().insert(alias.0.to_owned());
+        }
+        let by_target = reference.target_ids().zip(forms).map(|(target, forms)| {
+            let id = |name| InstructionId(groups.find(meaning(target, name)).unwrap_or_default());
+            let by_name: FxHashMap<_, _> =
+                forms.into_iter().map(|(name, forms)| (name.to_owned(), (id(name), forms))).collect();
+            OnTarget { by_id: by_name.iter().map(|(name, (id, _))| (*id, name.clone())).collect(), by_name }
+        });
+        Self { names, by_target: by_target.collect() }
+    }
+
+    /// Of an instruction's own name on a target.
+    pub fn id(&self, target: TargetId, name: &str) -> Option<InstructionId> {
+        Some(self.by_target[target.0].by_name.get(name)?.0)
+    }
+
+    /// The name that one target's instruction has on another.
+    pub fn counterpart(&self, target: TargetId, name: &str, other: TargetId) -> Option<&str> {
+        self.by_target[other.0].by_id.get(&self.id(target, name)?).map(String::as_str)
+    }
+
+    /// The instruction that a name assembles as on a target.
+    pub fn assembles_as<'a>(&'a self, reference: &'a Reference, target: TargetId, name: &str) -> Option<&'a str> {
+        let own = self.by_target[target.0].by_name.get_key_value(name).map(|(name, _)| name);
+        own.or_else(|| Some(&reference[target].aliases.get(name)?.of)).map(String::as_str)
+    }
+
+    /// What a name stands for on the last target where it is an instruction's own, or else an alias.
+    fn usual_id(&self, reference: &Reference, name: &str) -> Option<InstructionId> {
+        let as_alias = || reference.target_ids().rev().find_map(|id| self.id(id, &reference[id].aliases.get(name)?.of));
+        reference.target_ids().rev().find_map(|id| self.id(id, name)).or_else(as_alias)
     }
 
     pub fn support<'a>(&'a self, reference: &'a Reference, target: TargetId, name: &str) -> Option<Support<'a>> {
-        let own = |name: &str, takes_name| {
-            self.forms[target.0].get_key_value(name).map(|(name, forms)| Support { name, takes_name, forms })
-        };
-        let by_alias = || own(&reference[target].aliases.get(name)?.of, true);
-        let by_other_name = || self.names.get(name)?.iter().find_map(|other| own(other, false));
-        own(name, true).or_else(by_alias).or_else(by_other_name)
+        let (own, usual, written) =
+            (&self.by_target[target.0], self.usual_id(reference, name)?, self.assembles_as(reference, target, name));
+        let (name, (id, forms)) = own.by_name.get_key_value(written.or(own.by_id.get(&usual).map(String::as_str))?)?;
+        Some(Support { name, takes_name: written.is_some(), is_other: *id != usual, forms })
+    }
+
+    /// The last name of a target's instruction.
+    pub fn newest_name<'a>(&'a self, target: TargetId, name: &'a str) -> &'a str {
+        let id = self.id(target, name);
+        self.by_target.iter().rev().find_map(|own| own.by_id.get(&id?)).map_or(name, String::as_str)
     }
 
     /// For a name that is only ever an alias, and always of one instruction, that instruction.
     pub fn stands_for(&self, name: &str) -> Option<&str> {
         let only = self.names.get(name)?.iter().exactly_one().ok()?;
-        self.forms.iter().all(|forms| !forms.contains_key(name)).then_some(only)
+        self.by_target.iter().all(|own| !own.by_name.contains_key(name)).then_some(only)
     }
+}
+
+/// In the order of the forms, so that ids do not depend on a hash.
+fn forms_by_instruction(reference: &Reference, target: TargetId) -> Vec<(&str, Vec<usize>)> {
+    let (forms, mut all) =
+        (&reference[target].forms, indexmap::IndexMap::<_, Vec<usize>, rustc_hash::FxBuildHasher>::default());
+    for (index, form) in forms.iter().enumerate() {
+        all.entry(reference.instruction(&form.mnemonic)).or_default().push(index);
+    }
+    all.values_mut().for_each(|indexes| indexes.sort_by_key(|&index| forms[index].anchor.len()));
+    all.into_iter().collect()
 }

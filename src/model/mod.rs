@@ -3,6 +3,7 @@
 mod claim;
 mod definitions;
 mod describe;
+mod directive;
 mod facts;
 mod fingerprint;
 mod grammar;
@@ -12,6 +13,7 @@ mod layout;
 mod mnemonics;
 mod overview;
 mod pattern;
+mod porting;
 mod record;
 mod rule;
 mod target;
@@ -21,16 +23,18 @@ pub use definitions::{
     ANY_OPERAND, Access, Case, Condition, Encoding, Home, Kind, Mode, Modifier, Operand, PageName, Range, Role,
     Spelling, Subject, Tag,
 };
+pub use directive::{Directive, DirectiveFacts};
 pub use facts::{
-    CaseFacts, ConditionFacts, FactsReader, FormFacts, KindFacts, KindSpelling, ModifierFacts, OperandFact, RuleWords,
-    ShapeFacts, SlotFacts,
+    CaseFacts, ConditionFacts, FactsReader, FormFacts, KindFacts, KindSpelling, ModifierFacts, OperandFact, RuleFacts,
+    RuleWords, ShapeFacts, SlotFacts,
 };
 pub use fingerprint::{Fingerprinted, fingerprint};
 pub use grammar::{FloatFormat, Grammar, NumberFormat, NumberType, RegisterList};
-pub use instructions::{Instructions, Support};
+pub use instructions::{InstructionId, Instructions, Support};
 pub use layout::{Field, FieldUse, Layout};
 pub use overview::{Group, Overview};
 pub use pattern::{Pattern, PatternPart, Syntax, keyword, parse_integer};
+pub use porting::PortingNote;
 pub use record::{Example, Record, Verified};
 pub use rule::{Rule, RuleExamples, SizePart, SlotPattern, Test};
 pub use target::{Alias, Exception, Form, Gpu, ModifierUse, Shape, Slot, TagUse, Target};
@@ -74,6 +78,8 @@ ids! {
     RuleId indexes rules: Rule, listed by rule_ids;
     TargetId indexes targets: Target, listed by target_ids;
     PageId indexes pages: Page, listed by page_ids;
+    PortingId indexes porting: PortingNote, listed by porting_ids;
+    DirectiveId indexes directives: Directive, listed by directive_ids;
     NoteId indexes notes: Note, listed by note_ids;
 }
 
@@ -90,6 +96,9 @@ pub struct Reference {
     pub layouts: Vec<Layout>,
     pub rules: Vec<Rule>,
     pub types: Vec<NumberType>,
+    /// In the order of the targets that they lead to.
+    pub porting: Vec<PortingNote>,
+    pub directives: Vec<Directive>,
     /// In the order of lists.
     pub targets: Vec<Target>,
     pub pages: Vec<Page>,
@@ -182,6 +191,8 @@ pub enum Topic {
     Modifier(ModifierId),
     Subject(Subject),
     Target(TargetId),
+    Porting(PortingId),
+    Directive(DirectiveId),
 }
 
 impl Reference {
@@ -224,6 +235,18 @@ impl Reference {
             // A target's operands have only the cases of its own modes and GPUs.
             Condition::Mode(_) | Condition::Gpu(_) => true,
         }
+    }
+
+    /// A target, its predecessor, and so on.
+    pub fn lineage(&self, target: TargetId) -> impl Iterator<Item = TargetId> + Clone {
+        // Predecessors may form a circle.
+        std::iter::successors(Some(target), |&id| self[id].predecessor).take(self.targets.len())
+    }
+
+    /// The GPU that a user named or, for a target's name, its first.
+    pub fn gpu_for(&self, target: TargetId, typed: &str) -> &str {
+        let gpus = &self[target].processors;
+        gpus.iter().find(|gpu| gpu.eq_ignore_ascii_case(typed.trim())).or(gpus.first()).map_or("", String::as_str)
     }
 
     /// One form of each shape, encoding and suffix, from all targets.
@@ -287,6 +310,8 @@ impl Reference {
         all.extend(self.encodings.iter().map(|encoding| (Topic::Site, &encoding.about)));
         all.extend(self.modes.iter().map(|mode| (Topic::Site, &mode.about)));
         all.extend(self.rules.iter().map(|rule| (Topic::Site, &rule.says)));
+        all.extend(self.porting_ids().map(|id| (Topic::Porting(id), &self[id].instead)));
+        all.extend(self.directive_ids().map(|id| (Topic::Directive(id), &self[id].about)));
         all.extend(self.page_ids().map(|id| (Topic::Page(id), &self[id].body)));
         all.extend(self.note_ids().map(|id| (Topic::Note(id), &self[id].body)));
         all.extend(self.kind_ids().map(|id| (Topic::Kind(id), &self[id].about)));

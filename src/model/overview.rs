@@ -1,6 +1,6 @@
 //! One instruction across all targets, with the forms that have the same facts merged.
 
-use super::{Example, Exception, Form, FormFacts, LayoutId, Record, Reference, RuleId, Support, TargetId};
+use super::{Example, Exception, Form, FormFacts, LayoutId, PortingId, Record, Reference, RuleId, Support, TargetId};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use std::collections::BTreeMap;
@@ -36,7 +36,8 @@ impl<'a> Overview<'a> {
         let targets = targets.map(|id| (id, reference.instructions().support(reference, id, name))).collect_vec();
         let mut groups: IndexMap<(&str, (u64, u64)), Group> = IndexMap::new();
         for (id, support) in &targets {
-            for &index in support.iter().flat_map(|support| support.forms) {
+            // Where an alias leads to another instruction, that one's own page has its forms.
+            for &index in support.iter().filter(|own| !own.is_other || own.name == name).flat_map(|own| own.forms) {
                 let (form, example) = (&reference[*id].forms[index], record[*id].examples[index].as_deref());
                 let (encoding, facts) = (&reference[form.encoding], &reference.facts(*id)[index]);
                 let group = groups.entry((&form.mnemonic, facts.syntax()));
@@ -73,6 +74,31 @@ impl<'a> Overview<'a> {
             )
         };
         Self { name, targets, groups: groups.into_values().sorted_by_key(order).collect() }
+    }
+
+    /// The other names under which some target has it, aliases included.
+    pub fn other_names(&self, reference: &'a Reference) -> Vec<&'a str> {
+        let same =
+            self.targets.iter().filter_map(|(id, support)| Some((*id, support.filter(|own| !own.is_other)?.name)));
+        let instructions = reference.instructions();
+        let names = same.flat_map(|(id, name)| {
+            let aliases = instructions.names[name].iter().filter(move |alias| {
+                instructions.support(reference, id, alias).is_some_and(|own| own.name == name && !own.is_other)
+            });
+            aliases.map(String::as_str).chain([name])
+        });
+        names.filter(|own| *own != self.name).sorted().dedup().collect()
+    }
+
+    /// The porting notes that can be about one of its lines.
+    pub fn notes(&self, reference: &Reference) -> Vec<PortingId> {
+        let covers = |id: &PortingId| {
+            let from = reference[*id].from;
+            let support = self.targets.iter().filter(|(target, _)| *target == from).filter_map(|(_, support)| *support);
+            let mut forms = support.filter(|own| !own.is_other || own.name == self.name).flat_map(|own| own.forms);
+            forms.any(|&index| reference.note_covers(*id, from, &reference[from].forms[index]))
+        };
+        reference.porting_ids().filter(covers).collect()
     }
 
     /// The names of a target's modifiers, in all its forms of the instruction.

@@ -88,7 +88,8 @@ pub struct RuleExamples {
     pub fails: String,
 }
 
-fn names(patterns: &[WildMatch], except: &[WildMatch], instruction: &str) -> bool {
+/// Whether a name matches one of the patterns, or there are none, and matches no exception.
+pub(super) fn names(patterns: &[WildMatch], except: &[WildMatch], instruction: &str) -> bool {
     // Most patterns differ from the name within its first few letters, and this test is much the cheaper.
     let starts_alike = |pattern: &WildMatch| {
         let fixed = pattern.pattern_chars().iter().take_while(|own| !matches!(own, '*' | '?'));

@@ -1,8 +1,8 @@
 //! A target and its instruction forms.
 
 use super::{
-    Claim, ClaimPattern, EncodingId, Grammar, KindId, LayoutId, ModeId, ModifierId, OperandId, Prose, RuleId, Subject,
-    TagId, TargetId,
+    Claim, ClaimPattern, DirectiveFacts, DirectiveId, EncodingId, Grammar, KindId, LayoutId, ModeId, ModifierId,
+    OperandId, Prose, RuleId, Subject, TagId, TargetId,
 };
 use crate::source::Span;
 use std::collections::{BTreeMap, BTreeSet};
@@ -33,6 +33,9 @@ pub struct Target {
     pub align: BTreeMap<KindId, u32>,
     pub digits: BTreeMap<Subject, String>,
     pub aliases: BTreeMap<String, Alias>,
+    /// By the predecessor's name, the instructions that have another one here.
+    pub renamed: BTreeMap<String, Alias>,
+    pub directives: BTreeMap<DirectiveId, DirectiveFacts>,
     pub exceptions: Vec<Exception>,
     pub layouts: Vec<LayoutId>,
     /// Inherited ones included, by encoding and then mnemonic.

@@ -67,6 +67,9 @@ fn add_pages(table: &mut Table, content: &Content, reference: &Reference, has_ba
     if homes.chain(reference.rules.iter().map(|rule| &rule.home)).any(Option::is_none) {
         table.add(DEFINITIONS.to_owned(), Output::Definitions);
     }
+    if !reference.directives.is_empty() {
+        table.add(DIRECTIVES.to_owned(), Output::Directives);
+    }
     for id in reference.target_ids() {
         table.add(target_path(reference, id), Output::Target(id));
         table.add(api_path(&reference[id].name), Output::ApiTarget(id));
@@ -77,6 +80,7 @@ fn add_pages(table: &mut Table, content: &Content, reference: &Reference, has_ba
     }
     table.add(SEARCH_INDEX.to_owned(), Output::SearchIndex);
     table.add(COMPARE.to_owned(), Output::Compare);
+    table.add(COMPARE_SHARED.to_owned(), Output::CompareShared);
     for (old, new) in comparisons(reference) {
         table.add(changes_path(&reference[old].name, &reference[new].name), Output::Changes(old, new));
     }

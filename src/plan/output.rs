@@ -12,6 +12,7 @@ pub enum Output {
     Page(PageId),
     /// Kinds and modifiers that no page places.
     Definitions,
+    Directives,
     Target(TargetId),
     Subject(TargetId, Subject),
     Instruction(String),
@@ -19,6 +20,8 @@ pub enum Output {
     Changes(TargetId, TargetId),
     Compare,
     CompareData(TargetId),
+    /// What the comparison of any two targets needs.
+    CompareShared,
     SearchIndex,
     ApiIndex,
     ApiTarget(TargetId),
@@ -46,6 +49,7 @@ impl Output {
             self,
             Self::Asset(_)
                 | Self::CompareData(_)
+                | Self::CompareShared
                 | Self::SearchIndex
                 | Self::Sitemap
                 | Self::NotFound

@@ -1,6 +1,6 @@
 //! Finds the pages whose prose differs between two revisions of a project.
 
-use super::paths::{HOME, kind_place, modifier_place, subject_path_as, with_target};
+use super::paths::{DIRECTIVES, HOME, changes_path, kind_place, modifier_place, subject_path_as, with_target};
 use crate::model::{Reference, Subject, TargetId, Topic};
 use crate::prose;
 use std::collections::BTreeMap;
@@ -37,6 +37,10 @@ fn wording<'a>(
     let mut add = |path: &str, topic: Topic| pages.entry(path.to_owned()).or_default().push_str(of(topic));
     if with_shared {
         add(HOME, Topic::Site);
+        reference.directive_ids().for_each(|id| add(DIRECTIVES, Topic::Directive(id)));
+        for (id, note) in reference.porting_ids().zip(&reference.porting) {
+            add(&changes_path(&reference[note.from].name, &reference[note.to].name), Topic::Porting(id));
+        }
         reference.page_ids().for_each(|id| add(&reference[id].path, Topic::Page(id)));
         reference.kind_ids().for_each(|id| add(kind_place(reference, id).0, Topic::Kind(id)));
         reference.modifier_ids().for_each(|id| add(modifier_place(reference, id).0, Topic::Modifier(id)));

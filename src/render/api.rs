@@ -27,6 +27,7 @@ struct TargetData<'a> {
     modifiers: BTreeMap<&'a str, Value>,
     layouts: BTreeMap<&'a str, Value>,
     aliases: BTreeMap<&'a str, &'a str>,
+    directives: BTreeMap<&'a str, Value>,
     exceptions: Vec<Value>,
     forms: Vec<FormData<'a>>,
 }
@@ -132,6 +133,11 @@ pub fn target(reference: &Reference, record: &Record, id: TargetId) -> String {
             .map(|&id| (reference[id].key.as_str(), definitions.layout(&reference[id])))
             .collect(),
         aliases: target.aliases.iter().map(|(name, alias)| (name.as_str(), alias.of.as_str())).collect(),
+        directives: target
+            .directives
+            .iter()
+            .map(|(&id, facts)| (reference[id].name.as_str(), definitions.directive(id, facts)))
+            .collect(),
         exceptions: exceptions.collect(),
         forms: forms
             .map(|((form, facts), example)| form_data(reference, record, id, (form, facts), example.as_deref()))

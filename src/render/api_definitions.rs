@@ -1,8 +1,8 @@
 //! The definitions in a target's JSON.
 
 use crate::model::{
-    Condition, EncodingId, FieldUse, KindId, Layout, ModeId, ModifierId, Operand, Prose, Reference, RuleId, Spelling,
-    Syntax, Tag, TargetId,
+    Condition, DirectiveFacts, DirectiveId, EncodingId, FieldUse, KindId, Layout, ModeId, ModifierId, Operand, Prose,
+    Reference, RuleId, Spelling, Syntax, Tag, TargetId,
 };
 use crate::site_path::encode;
 use crate::{plan, prose};
@@ -71,6 +71,18 @@ impl Definitions<'_> {
             "optional": tag.is_optional,
             "read_and_written": tag.is_read_and_written,
             "about": self.about(&tag.about),
+        })
+    }
+
+    pub fn directive(&self, id: DirectiveId, facts: &DirectiveFacts) -> Value {
+        let own = &self.reference[id];
+        json!({
+            "within": own.within.map(|block| &self.reference[block].name),
+            "range": facts.range,
+            "multiple": facts.multiple,
+            "required": facts.required,
+            "text": own.text,
+            "about": self.about(&own.about),
         })
     }
 

@@ -2,7 +2,7 @@
 
 use super::page::{Anchor, Canvas, MOST_TARGETS_LISTED};
 use super::target::{ExceptionRow, ShapeView, exception_row, shape_view};
-use super::{Rendered, rules};
+use super::{Rendered, porting, rules};
 use crate::model::{FieldUse, Group, Layout, LayoutId, Overview, Reference};
 use crate::{plan, prose};
 use itertools::Itertools;
@@ -15,6 +15,8 @@ struct View<'a> {
     other_names: Vec<Anchor<'a>>,
     support: Vec<SupportRow<'a>>,
     groups: Vec<GroupView<'a>>,
+    /// The HTML of each porting note.
+    notes: Vec<Arc<String>>,
     layouts: Vec<Arc<String>>,
     assemblers: Vec<&'a str>,
 }
@@ -27,6 +29,9 @@ struct SupportRow<'a> {
     /// Set if the target has it under another name.
     #[serde(skip_serializing_if = "Option::is_none")]
     other: Option<(&'a str, bool)>,
+    /// Set if the name stands for another instruction there, to that one's page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    namesake: Option<Anchor<'a>>,
     modifiers: String,
 }
 
@@ -93,11 +98,15 @@ pub fn render(canvas: &Canvas, name: &str) -> Rendered<String> {
             .map(|&form| format!("{}#{}", canvas.target_link(*id).href, reference[*id].forms[form].anchor))
             .collect(),
         other: support.filter(|support| support.name != name).map(|support| (support.name, support.takes_name)),
+        namesake: support.filter(|own| own.is_other).map(|own| {
+            let text = reference.instructions().newest_name(*id, own.name);
+            Anchor { text, href: canvas.instruction_href(text) }
+        }),
         modifiers: support.iter().flat_map(|support| Overview::modifiers(reference, *id, support)).join(" "),
     });
     let layouts =
         overview.groups.iter().flat_map(|group| group.examples.keys()).filter_map(|(_, layout)| *layout).unique();
-    let others = reference.instructions().names[name].iter().map(|other| Anchor {
+    let others = overview.other_names(reference).into_iter().map(|other| Anchor {
         text: other,
         href: if reference.instructions().stands_for(other).is_some() {
             String::new()
@@ -115,6 +124,11 @@ pub fn render(canvas: &Canvas, name: &str) -> Rendered<String> {
         other_names: others.collect(),
         support: support.collect(),
         groups: overview.groups.iter().map(|group| group_view(canvas, group)).try_collect()?,
+        notes: overview
+            .notes(reference)
+            .into_iter()
+            .map(|id| renderer.porting_notes.get(&id, || porting::note(canvas, id)))
+            .try_collect()?,
         layouts: layouts
             .map(|id| renderer.layouts.get(&id, || canvas.fragment("parts/layout.html", &layout_view(reference, id))))
             .try_collect()?,

@@ -5,6 +5,7 @@ pub mod api;
 mod api_definitions;
 mod compare;
 mod definitions;
+mod directives;
 mod highlight;
 mod home;
 mod hosting;
@@ -13,6 +14,7 @@ mod inventory;
 mod markdown;
 mod memo;
 mod page;
+mod porting;
 mod rules;
 mod search;
 mod server_rules;
@@ -21,7 +23,7 @@ mod target;
 
 use crate::diff::Side;
 use crate::load::Content;
-use crate::model::{LayoutId, Record, Reference, RuleId, Subject, TargetId};
+use crate::model::{LayoutId, PortingId, Record, Reference, RuleId, Subject, TargetId};
 use crate::plan::{Destination, Output, Plan};
 use crate::problem::Problem;
 use highlight::Highlighter;
@@ -55,6 +57,7 @@ pub struct Renderer<'a> {
     syntaxes: Memo<(TargetId, usize), String>,
     layouts: Memo<LayoutId, String>,
     rule_sentences: Memo<RuleId, String>,
+    porting_notes: Memo<PortingId, String>,
     operand_rules: Memo<TargetId, rules::OperandRules>,
 }
 
@@ -91,6 +94,7 @@ impl<'a> Renderer<'a> {
             syntaxes: Memo::default(),
             layouts: Memo::default(),
             rule_sentences: Memo::default(),
+            porting_notes: Memo::default(),
             operand_rules: Memo::default(),
         })
     }
@@ -106,12 +110,14 @@ impl<'a> Renderer<'a> {
             Output::Home => home::render(&canvas),
             Output::Page(page) => markdown::render_page(&canvas, *page),
             Output::Definitions => definitions::render(&canvas),
+            Output::Directives => directives::render(&canvas),
             Output::Target(id) => target::render(&canvas, *id),
             Output::Subject(target, subject) => subject::render(&canvas, *target, *subject),
             Output::Instruction(name) => instruction::render(&canvas, name),
             Output::Changes(old, new) => compare::changes(&canvas, *old, *new),
             Output::Compare => compare::chooser(&canvas),
             Output::CompareData(id) => Ok(compare::data(&canvas, *id)),
+            Output::CompareShared => Ok(compare::shared_data(&canvas)),
             Output::SearchIndex => Ok(search::index(&canvas)),
             Output::ApiIndex => Ok(api::index(self.reference)),
             Output::ApiTarget(id) => Ok(api::target(self.reference, self.record, *id)),
@@ -138,6 +144,7 @@ pub fn template_of(output: &Output) -> &'static str {
         Output::Home => "home.html",
         Output::Page(_) => "page.html",
         Output::Definitions => "definitions.html",
+        Output::Directives => "directives.html",
         Output::Target(_) => "target.html",
         Output::Subject(..) => "operand.html",
         Output::Instruction(_) => "instruction.html",

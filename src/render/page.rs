@@ -177,15 +177,20 @@ impl<'a, 'r> Canvas<'a, 'r> {
         let has_more = self.reference.pages.len() > MOST_IN_MENU;
         let more = has_more.then(|| Anchor { text: "All pages", href: self.href(plan::HOME) + "#pages" });
         let pages = self.page_links().take(MOST_IN_MENU).chain(more);
-        let has_definitions = self.renderer.plan.outputs.contains_key(plan::DEFINITIONS);
-        let definitions = has_definitions.then(|| Anchor { text: "Definitions", href: self.href(plan::DEFINITIONS) });
+        let generated =
+            [("Definitions", plan::DEFINITIONS), ("Directives", plan::DIRECTIVES), ("Compare", plan::COMPARE)];
+        let is_generated = |path: &str| {
+            self.renderer
+                .plan
+                .outputs
+                .get(path)
+                .is_some_and(|own| !matches!(own, Output::Page(_) | Output::Redirect(_)))
+        };
+        let generated = generated.into_iter().filter(|(_, path)| is_generated(path));
         Ok(Value::from_serializable(&Frame {
             title: &self.reference.settings.title,
             root: self.absolute.map_or_else(|| site_path::root_from(self.path), str::to_owned),
-            menu: pages
-                .chain(definitions)
-                .chain([Anchor { text: "Compare", href: self.href(plan::COMPARE) }])
-                .collect(),
+            menu: pages.chain(generated.map(|(text, path)| Anchor { text, href: self.href(path) })).collect(),
             // Whichever page of the folder comes first, the footer must be the same.
             footer: Canvas { target: None, output: &Output::NotFound, ids: &TakenIds::default(), ..*self }
                 .prose(&self.reference.settings.footer)?,

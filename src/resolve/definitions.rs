@@ -73,9 +73,11 @@ fn kind(scope: &Scope, key: &str, span: Span, raw: &format::Kind) -> Kind {
         names.report(Problem::new(span, format!("kind `{key}` is written in several ways")).advise(help));
         None
     });
+    let name = raw.name.as_deref().unwrap_or(key).to_owned();
     Kind {
         key: key.to_owned(),
-        name: raw.name.as_deref().unwrap_or(key).to_owned(),
+        title: raw.title.as_ref().map_or_else(|| name.clone(), |title| format!("{} ({name})", title.trim())),
+        name,
         about: scope.prose(&raw.about),
         spelling: spelling.unwrap_or(Spelling::Samples(Vec::new())),
         grammar: grammar::changed(scope, Grammar::default(), &raw.grammar),

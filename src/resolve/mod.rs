@@ -2,6 +2,7 @@
 
 mod availability;
 mod definitions;
+mod directives;
 mod exceptions;
 mod first_fingerprints;
 mod forms;
@@ -12,6 +13,7 @@ mod links;
 mod markdown;
 mod names;
 mod operands;
+mod porting;
 mod prose;
 pub mod record;
 mod rules;
@@ -41,7 +43,9 @@ pub fn resolve(content: &Content, problems: &mut Vec<Problem>) -> Reference {
     grammar::on_targets(&names, &mut reference);
     rules::resolve(&names, &mut reference);
     layouts::resolve(&names, &mut reference);
+    directives::resolve(&names, &mut reference);
     problems.extend(names.take_problems());
+    porting::resolve(&names, &mut reference);
     links::resolve(&names, &mut reference);
     usage::check(&names, &reference);
     problems.extend(names.take_problems().into_iter().map(Problem::sparing_facts));

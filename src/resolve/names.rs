@@ -84,6 +84,8 @@ pub struct Names<'a> {
     pub layouts: Keyed<'a, format::Layout>,
     pub rules: Keyed<'a, format::Rule>,
     pub types: Keyed<'a, format::NumberType>,
+    pub porting: Keyed<'a, format::PortingNote>,
+    pub directives: Keyed<'a, format::Directive>,
     pub targets: Keyed<'a, TargetFile>,
     pub keywords: FxHashSet<&'a str>,
     /// Every GPU and `checked_on` processor, by its name in lower case.
@@ -132,6 +134,8 @@ impl<'a> Names<'a> {
             layouts: Keyed::gather("layout", content, |file| &file.layouts, problems),
             rules: Keyed::gather("rule", content, |file| &file.rules, problems),
             types: Keyed::gather("type", content, |file| &file.types, problems),
+            porting: Keyed::gather("porting note", content, |file| &file.porting, problems),
+            directives: Keyed::gather("directive", content, |file| &file.directives, problems),
             targets,
             problems: Mutex::default(),
             guesses: Mutex::default(),

@@ -53,9 +53,9 @@ fn target(
         };
         Some((subject, scope.digits(digits)))
     });
-    let aliases = raw.aliases.iter().map(|(name, of)| {
+    let alias = |(name, of): (&Text, &Text)| {
         (scope.name(name).to_lowercase(), Alias { of: of.trim().to_lowercase(), span: scope.span(name) })
-    });
+    };
     let parent = other(&raw.extends);
     Target {
         name: raw.name.to_string(),
@@ -74,7 +74,9 @@ fn target(
         grammar: Default::default(),
         align: align.collect(),
         digits: digits.collect(),
-        aliases: aliases.collect(),
+        aliases: raw.aliases.iter().map(alias).collect(),
+        renamed: raw.renamed.iter().map(alias).collect(),
+        directives: Default::default(),
         exceptions: raw.exceptions.iter().map(|raw| exceptions::resolve(scope, reference, span, raw)).collect(),
         layouts: Vec::new(),
         forms,

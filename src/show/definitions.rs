@@ -1,7 +1,7 @@
 //! Whatever else a word names: modifiers, kinds, operands, named values, rules, encodings and modes.
 
-use super::{write_page, write_values};
-use crate::model::{Operand, Pattern, Prose, Reference, Spelling, Subject, Syntax, TargetId};
+use super::{write_note, write_page, write_values};
+use crate::model::{Operand, Pattern, Prose, Reference, Spelling, Subject, Syntax, TargetId, keyword};
 use crate::plan;
 use crate::prose::summary;
 use crate::style::{BAD, FAINT, GOOD, STRONG};
@@ -27,6 +27,8 @@ pub fn text(reference: &Reference, targets: &[TargetId], typed: &str) -> String 
     search.kinds();
     search.operands();
     search.others();
+    search.directive();
+    search.notes();
     search.out
 }
 
@@ -164,6 +166,37 @@ impl Search<'_> {
         let is_listed = operand.syntax.values.iter().any(|(value, _)| has_word(value))
             || first_words(&operand.syntax).any(|word| self.is(word));
         operand.also.iter().find(|pattern| !is_listed && has_word(&pattern.text))
+    }
+
+    fn directive(&mut self) {
+        let reference = self.reference;
+        let Some(id) = reference.find_directive(&format!(".{}", self.typed.trim_start_matches('.').to_lowercase()))
+        else {
+            return;
+        };
+        let targets = self.on(|target| reference[target].directives.contains_key(&id));
+        let Some(&newest) = targets.last() else { return };
+        self.heading(&reference[id].name, "directive", &targets, &reference[id].about);
+        for (facts, group) in &targets.iter().chunk_by(|&&target| reference[target].directives[&id]) {
+            let words = [facts.values_text(), if facts.required { "required" } else { "" }.to_owned()];
+            let words = words.iter().filter(|word| !word.is_empty()).join(", ");
+            let names = reference.target_names(&group.copied().collect_vec());
+            self.line(&if words.is_empty() { words } else { format!("{GOOD}{words}{GOOD:#} on {names}") });
+        }
+        write_page(&mut self.out, "  ", (plan::DIRECTIVES, reference[newest].name.clone()));
+    }
+
+    /// The porting notes about a word that was found.
+    fn notes(&mut self) {
+        let reference = self.reference;
+        for (id, note) in reference.porting_ids().zip(&reference.porting) {
+            let kinds = note.kinds.iter().map(|&kind| reference[kind].name.as_str());
+            let directives = note.directives.iter().map(|&own| reference[own].name.as_str());
+            let mut words = note.modifiers.iter().map(|word| keyword(word)).chain(kinds).chain(directives);
+            if !self.out.is_empty() && (words.any(|word| self.is(word)) || note.has_value_in(self.typed)) {
+                write_note(&mut self.out, reference, id);
+            }
+        }
     }
 
     fn others(&mut self) {

@@ -1,10 +1,10 @@
 //! One instruction across all targets, for a terminal.
 
-use super::{rule_text, write_page, write_values};
+use super::{rule_text, write_note, write_page, write_values};
 use crate::model::{Group, Overview, Reference, TargetId};
 use crate::plan;
 use crate::source::Sources;
-use crate::style::{BAD, FAINT, GOOD, NAME, STRONG};
+use crate::style::{BAD, CHANGED, FAINT, GOOD, NAME, STRONG};
 use itertools::Itertools;
 use std::fmt::Write;
 use wildmatch::WildMatch;
@@ -16,6 +16,10 @@ pub fn text(overview: &Overview, reference: &Reference, sources: &Sources) -> St
         let target = &reference[*id].name;
         let status = match support {
             None => format!("{BAD}not on {target}{BAD:#}"),
+            Some(support) if support.is_other => {
+                let other = reference.instructions().newest_name(*id, support.name);
+                format!("{CHANGED}this name is {other}, another instruction{CHANGED:#}")
+            }
             Some(support) if support.name == overview.name => format!("{GOOD}yes{GOOD:#}"),
             Some(support) => format!(
                 "{GOOD}as {}{GOOD:#} ({})",
@@ -29,6 +33,7 @@ pub fn text(overview: &Overview, reference: &Reference, sources: &Sources) -> St
     for group in &overview.groups {
         write_group(group, reference, sources, &mut out);
     }
+    overview.notes(reference).into_iter().for_each(|id| write_note(&mut out, reference, id));
     write_page(&mut out, "\n", (&plan::instruction_path(reference, overview.name), String::new()));
     out
 }

@@ -4,9 +4,9 @@ pub mod definitions;
 pub mod instruction;
 pub mod line;
 
-use crate::model::{Form, Reference, RuleId, Syntax};
-use crate::prose::summary;
-use crate::style::FAINT;
+use crate::model::{Form, PortingId, Reference, RuleId, Syntax};
+use crate::prose::{summary, words};
+use crate::style::{BAD, FAINT, GOOD, STRONG};
 use std::fmt::Write;
 
 fn write_page(out: &mut String, indent: &str, (path, id): (&str, String)) {
@@ -19,6 +19,19 @@ fn write_values(out: &mut String, indent: &str, syntax: &Syntax) {
     for (value, about) in &syntax.values {
         let _ = writeln!(out, "{}", format!("{indent}{value:width$}  {}", summary(&about.text)).trim_end());
     }
+}
+
+fn write_note(out: &mut String, reference: &Reference, id: PortingId) {
+    let note = &reference[id];
+    let (from, to) = (&reference[note.from].name, &reference[note.to].name);
+    let fate = if note.differs { ", where it still assembles" } else { "" };
+    let _ = writeln!(
+        out,
+        "\n{STRONG}Porting from {from} to {to}{fate}{STRONG:#}\n  {}",
+        words(&note.instead.text).trim_end()
+    );
+    out.extend(note.before.iter().filter(|_| !note.after.is_empty()).map(|line| format!("  {BAD}-{BAD:#} {line}\n")));
+    out.extend(note.after.iter().map(|line| format!("  {GOOD}+{GOOD:#} {line}\n")));
 }
 
 /// "Constant bus: It reads at most ...".

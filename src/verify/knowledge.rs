@@ -58,7 +58,7 @@ impl Knowledge {
         let kinds = reference.plain_kinds(&reference.kind_ids().collect_vec());
         let is_whole = |kind: &KindId| !kinds.iter().any(|&other| reference.is_part_of(*kind, other));
         let mut knowledge = Self {
-            modifiers: ModifierTable::new(reference),
+            modifiers: ModifierTable::of_forms(reference, reference.distinct_forms()),
             effects: reference.modifier_ids().map(|id| (id, effects(reference, id))).collect(),
             kinds: kinds.iter().copied().filter(is_whole).collect(),
             ..Self::default()

@@ -117,7 +117,7 @@ impl<'a> LineTest<'a> {
             let starts: FxHashSet<&[u8]> =
                 codes.iter().flat_map(|code| (1..=code.len()).map(|end| &code[..end])).collect();
             let mut decoded = session.disassemble(features, &codes)?;
-            decoded.retain(|answer| answer.bytes().is_some_and(|bytes| starts.contains(bytes)));
+            decoded.retain(|answer| !answer.has_remark() && answer.bytes().is_some_and(|bytes| starts.contains(bytes)));
             let line = |answer: &Answer| Line::new(answer.printed(), features);
             lines.extend(
                 session.keep(decoded, line, |first, again| first.bytes() == again.bytes())?.iter().map(line).unique(),

@@ -4,12 +4,14 @@
 //! `target` runs the checks, and `gpu` has those of forms. There, `trial` finds each form an example, `plan`
 //! chooses its probes, and `probe` runs them. `import assembler` uses the same parts to correct a draft.
 
+mod directives;
 mod finding;
 mod gpu;
 pub mod knowledge;
 mod layouts;
 mod lines;
 pub mod plan;
+mod porting;
 pub mod probe;
 mod prose;
 mod report;

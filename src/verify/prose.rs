@@ -35,6 +35,7 @@ pub fn listings(reference: &Reference) -> Vec<Listing> {
                     users(&|subject| matches!(subject, Subject::Operand(id) if reference[id].notes.contains(&note)))
                 }
                 Topic::Target(id) => vec![id],
+                Topic::Porting(id) => vec![reference[id].to],
                 _ => Vec::new(),
             };
             listings.push(Listing { code, span: text.span, targets });
@@ -59,13 +60,14 @@ impl Listing {
         let machine = |gpu| Machine { gpu, features: "" };
         let any_gpu = reference.targets.iter().rev().filter_map(|other| other.processors.first());
         for machine in any_gpu.filter(|_| self.targets.is_empty()).map(|gpu| machine(gpu)) {
-            if assembler.why_unsupported(machine)?.is_none() && assembler.first_error(machine, &self.code)?.is_none() {
+            if assembler.why_unsupported(machine)?.is_none() && assembler.errors(machine, None, &self.code)?.is_empty()
+            {
                 tally.count(None);
                 return Ok(());
             }
         }
         for gpu in &reference[target].processors {
-            tally.count(assembler.first_error(machine(gpu), &self.code)?.map(|(index, answer)| {
+            tally.count(assembler.errors(machine(gpu), None, &self.code)?.into_iter().next().map(|(index, answer)| {
                 let line = self.code.lines().nth(index).unwrap_or_default().trim();
                 let span = self.span.map(|span| sources.narrow(span, line));
                 let finding = Finding::new(Fault::Refused, ClaimSort::ProseExample, split_mnemonic(line).0, span);

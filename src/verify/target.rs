@@ -1,12 +1,12 @@
 //! Checks one target: its forms on each GPU, its prose and our verdicts. Then its exceptions are applied.
 
 use super::finding::{Fault, Finding, Subject, Tally};
-use super::gpu;
 use super::knowledge::Knowledge;
 use super::lines::{Agreements, LineTest, Sampling};
 use super::prose::Listing;
 use super::session::Session;
 use super::trial::{FormExample, Prober};
+use super::{directives, gpu, porting};
 use crate::assembler::{Assembler, why_unusable};
 use crate::line::write::Speller;
 use crate::model::{Condition, Example, Exception, Reference, Target, TargetId, Verified};
@@ -51,6 +51,7 @@ impl Verifier<'_> {
         for listing in self.listings.iter().filter(|listing| listing.belongs_to(self.reference, id)) {
             listing.check(project, self.assembler, id, &mut tally)?;
         }
+        self.check_directives_and_notes(id, &mut tally)?;
         let agreements = self.check_verdicts(id, &examples, &mut tally)?;
         apply_exceptions(target, &mut tally);
         tally.merge_gpus();
@@ -76,6 +77,18 @@ impl Verifier<'_> {
             self.progress.inc(gpus.len() as u64);
         }
         Ok(examples.unwrap_or_default())
+    }
+
+    fn check_directives_and_notes(&self, id: TargetId, tally: &mut Tally) -> Result<()> {
+        for gpu in &self.reference[id].processors {
+            let mut own = Tally::default();
+            self.on_gpu(id, gpu, |prober| {
+                directives::check(prober.speller, self.assembler, &mut own)?;
+                porting::check(prober, &mut own)
+            })?;
+            tally.add(own, gpu);
+        }
+        Ok(())
     }
 
     /// A target's GPUs, in groups of which the content says the same.

@@ -61,6 +61,9 @@ fn a_planted_fault_of_each_sort_is_found() {
         ("offset pair", "pair offset", Refused, Order, "load"),
         ("u1, u2", "u1, r2", Fault::Example, Rule, "add_l"),
         ("count = 32", "count = 33", Refused, Refusal, "add_l"),
+        ("[layouts.all]", "[porting.sub]\nfrom = 'toy9'\nto = 'toy1'\nmnemonics = ['wait']\ninstead = 'Wait less.'\nafter = 'wait 16'\n[layouts.all]", Fault::Example, Porting, "wait"),
+        ("[layouts.all]", "[directives.waves]\n[layouts.all]", Refused, Directive, ".waves"),
+        ("[1, 4]", "[1, 3]", Missing, Value, ".lanes"),
         ("count:optional", "count", Missing, Line, "wait"),
     ];
     for (old, new, fault, sort, mnemonic) in plants {

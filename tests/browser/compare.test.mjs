@@ -21,6 +21,36 @@ scenario("the compare page marks differences, and keeps its choices in the URL",
   assert.ok((await page.locator(".pair del").allTextContents()).includes("glc"));
 });
 
+scenario("the compare page takes GPUs, former names, patterns and aliases, and its counts follow", {}, async (page) => {
+  for (const [old, now, filter, extra] of [["GFX90A", "gfx940", "buffer_*", []], ["gfx1100", "gfx1201", "ds_read_b32", []], ["gfx11", "gfx12", "v_*", ["--breaking"]]]) {
+    await page.goto(amdgpu.url(`compare/index.html?old=${old}&new=${now}&filter=${filter}${extra.length ? "&breaking=1" : ""}`));
+    const [title] = amdgpu.run("diff", old, now, "--summary", "--mnemonic", filter, ...extra).split("\n");
+    assert.equal(await counts(page), title.split(": ")[1]);
+  }
+  await page.getByLabel("Filter by mnemonic").fill("s_nop");
+  await page.getByText("are the same on both targets").waitFor();
+  await page.getByLabel("Filter by mnemonic").fill("s_barrier");
+  await page.getByText("Porting notes (").click();
+  await page.getByText("s_barrier_signal -1").first().waitFor();
+});
+
+scenario("the compare page tries a failed load again", {}, async (page) => {
+  await page.route("**/compare-shared.js", (route) => route.abort(), { times: 1 });
+  await page.goto(toy.url("compare/index.html?old=toy1&new=toy2"));
+  assert.equal(await counts(page), "1 added, 1 removed, 0 renamed, 1 changed");
+});
+
+scenario("Show more keeps the focus, and survives Back", {}, async (page) => {
+  await page.goto(amdgpu.url("compare/index.html?old=gfx11&new=gfx12"));
+  await page.getByRole("button", { name: "Show more" }).click();
+  assert.match(await page.locator(":focus").innerText(), /Show more/);
+  await page.locator(".pair a").last().click();
+  await page.waitForURL(/instructions/);
+  await page.goBack();
+  await counts(page);
+  assert.equal(await page.locator(".pair").count(), 401);
+});
+
 scenario("the compare page names a target that it lacks", {}, async (page) => {
   await page.goto(toy.url("compare/index.html?old=toy9&new=toy2"));
   await page.getByText("There is no toy9").waitFor();

@@ -1,8 +1,7 @@
 //! `diff OLD NEW`.
 
 use crate::mutations::seeded;
-use crate::reference::{SITE, target_json};
-use crate::support::{Project, Run, assert_has, form, tool};
+use crate::support::{Project, assert_has};
 use isadoc::Resolved;
 use isadoc::Side;
 use isadoc::{Diff, Filter};
@@ -10,15 +9,15 @@ use isadoc::{Reference, TargetId};
 use itertools::Itertools;
 use proptest::prelude::*;
 use proptest::sample::select;
-use serde_json::{Value, json};
+use serde_json::json;
 use snapbox::{assert_data_eq, str};
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-static REFERENCE: LazyLock<Reference> =
+pub static REFERENCE: LazyLock<Reference> =
     LazyLock::new(|| Resolved::new(isadoc::Project::Embedded.files().unwrap()).unwrap().reference);
 
-fn between(old: TargetId, new: TargetId) -> Diff {
+pub fn between(old: TargetId, new: TargetId) -> Diff {
     Diff::between(&Side::new(&REFERENCE, old), &Side::new(&REFERENCE, new), &Filter::default())
 }
 
@@ -50,21 +49,11 @@ proptest! {
     fn the_summary_leaves_out_no_mnemonic(old in any_target(), new in any_target()) {
         let diff = between(old, new);
         let told: BTreeSet<&String> = diff.summary.iter().flat_map(|line| &line.mnemonics).collect();
-        let changed = diff.changed.iter().map(|changed| &changed.mnemonic);
+        // A change of type tags alone is left to the details.
+        let changed = diff.changed.iter().filter(|own| own.sentences.iter().any(|text| !text.contains(" tag ")));
+        let changed = changed.map(|changed| &changed.mnemonic);
         prop_assert_eq!(diff.added.iter().chain(&diff.removed).chain(changed).find(|name| !told.contains(name)), None);
     }
-}
-
-#[test]
-fn the_port_to_gfx942_fits_a_screen_and_states_the_cache_bits_once() {
-    let summary = Project::empty().run("diff gfx90a gfx942 --summary").ok().stdout;
-    assert!(summary.lines().count() <= 24, "{summary}");
-    let line = summary.lines().filter(|line| line.contains("glc")).exactly_one().unwrap();
-    assert_has(line, "Modifiers glc, slc replaced by sc0, nt, sc1");
-    assert!(line.split_whitespace().next().unwrap().parse::<u32>().unwrap() > 190, "{line}");
-    let page = SITE.html("compare/gfx90a-gfx942.html").text;
-    assert_has(&page, summary.lines().next().unwrap().split_once(": ").unwrap().1);
-    assert_has(&page, "Modifiers glc, slc replaced by sc0, nt, sc1");
 }
 
 #[test]
@@ -161,48 +150,4 @@ fn the_exit_code_tells_on_request() {
     let project = Project::toy();
     project.run("diff toy1 toy2 --exit-code").fails();
     assert_eq!(project.run("diff toy1 toy101 --exit-code").ok().stdout, "No instruction changes: toy1\n");
-}
-
-/// The lines that the target's first GPU takes, asked of llvm-mc without the product's driver.
-fn taken(target: &Value, lines: &[&str]) -> Vec<String> {
-    let gpu = target["forms"][0]["example"]["gpu"].as_str().unwrap();
-    let project = Project::empty();
-    // An error may swallow the next line.
-    project.write("lines.s", lines.join("\n\n") + "\n");
-    let mut command = tool("llvm-mc-22");
-    command.args(["-triple=amdgcn", &format!("-mcpu={gpu}"), "lines.s"]).current_dir(project.path(""));
-    let errors = Run::of(&mut command).stderr;
-    let errors = errors.lines().filter_map(|line| line.split_once(": error: "));
-    let refused = errors.filter_map(|(place, message)| {
-        let index = place.split(':').nth(1).unwrap().parse::<usize>().unwrap() / 2;
-        // Of a name alone, this says that the GPU has it.
-        (lines[index].contains(' ') || !message.starts_with("too few operands")).then_some(index)
-    });
-    let refused: BTreeSet<usize> = refused.collect();
-    (0..lines.len())
-        .filter(|index| !refused.contains(index))
-        .map(|index| format!("{} on {gpu}", lines[index]))
-        .collect()
-}
-
-#[test]
-#[ignore = "needs llvm-mc"]
-fn nothing_removed_assembles_on_the_new_gpu_and_nothing_added_on_the_old() {
-    let (mut wrong, mut taken_at_home) = (Vec::new(), 0);
-    for (old, new) in REFERENCE.target_ids().tuple_windows() {
-        let diff = between(old, new);
-        let [old, new] = [old, new].map(|id| target_json(&REFERENCE[id].name));
-        for (home, away, mnemonics) in [(&old, &new, &diff.removed), (&new, &old, &diff.added)] {
-            // With a suffix, the assembler may know a name and still refuse all operands.
-            let lines = mnemonics.iter().map(|mnemonic| match REFERENCE.split(mnemonic).1 {
-                "" => mnemonic,
-                _ => form(home, mnemonic)["example"]["text"].as_str().unwrap(),
-            });
-            let lines = lines.collect_vec();
-            wrong.extend(taken(away, &lines).iter().map(|line| format!("{}: {line}", diff.title())));
-            taken_at_home += taken(home, &lines).len();
-        }
-    }
-    assert!(taken_at_home > 1000, "only {taken_at_home} lines were taken where they belong");
-    assert!(wrong.is_empty(), "{wrong:#?}");
 }

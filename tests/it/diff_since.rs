@@ -105,7 +105,7 @@ fn a_changed_definition_reaches_the_forms_that_use_it() {
     let project = with_copy();
     project.replace("content/operands.toml", "kinds = [\"r\", \"tiny\"]", "kinds = [\"r\"]");
     let summary = project.run("diff --since ../old toy1 --summary").ok().stdout;
-    assert_has(&summary, "lose tiny: add, add_wide, load, neg");
+    assert_has(&summary, "Operands src, src0 and src1 no longer take tiny: add, add_wide, neg");
 }
 
 #[test]

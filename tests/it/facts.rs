@@ -132,11 +132,11 @@ fn a_change_is_told_in_words_with_the_targets_that_it_reaches() {
     for (edit, words) in [
         (CHANGES[0], "The changes reach 2 of 2 targets: toy1, toy2"),
         (CHANGES[0], "tiny changes from 0 to 7 to 0 to 8"),
-        (CHANGES[1], "In dst, tuples of r start at a multiple of 2: load"),
+        (CHANGES[1], "In dst, tuples of r must start at a multiple of 2: load\n         breaks"),
         (CHANGES[3], "tiny is not on toy101"),
         (CHANGES[3], "No instruction changes: toy2"),
         (CHANGES[6], "changes from input to output"),
-        (CHANGES[14], "Operand src0 gains \"written only with sat\""),
+        (CHANGES[14], "Operand src0 is now written only with sat"),
         (CHANGES[16], "Modifier -{operand} becomes ~{operand}"),
         (CHANGES[20], "Modifier pair is now listed before skip"),
         (("plus = \"add\"", "plus = \"load\""), "An alias stands for load, and no longer for add: plus"),

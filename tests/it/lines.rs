@@ -182,9 +182,9 @@ fn a_line_breaks_if_only_the_old_target_takes_it() {
 fn a_kind_without_a_grammar_rules_nothing_out() {
     let project = Project::toy();
     project.write("k.s", "add r1, -r2, 7 sat\nadd r1, r2, 8\n");
-    assert_has(&project.run("diff toy1 toy1 --in k.s").ok().stdout, "k.s:2: invalid: `8` is out of range for src1");
+    assert_has(&project.run("diff toy1 toy1 --in k.s").ok().stdout, "invalid: `8` is out of range for src1");
     project.replace("content/definitions.toml", "range = [0, 7]", "samples = [\"1\"]");
-    assert_has(&project.run("diff toy1 toy1 --in k.s").ok().stdout, "k.s:2: not judged");
+    assert_has(&project.run("diff toy1 toy1 --in k.s").ok().stdout, "1 line fine; not judged: 1");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::assembler::Answer;
 use crate::line::Judge;
-use crate::line::printed::{Half, Printed};
+use crate::line::printed::{Half, Printed, with_term_replaced};
 use itertools::Itertools;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -53,8 +53,7 @@ impl Sample {
 
     /// The whole line, with another text in place of one of its modifiers.
     pub fn replacing(&self, modifier: &str, text: &str) -> String {
-        let line = format!("{} ", self.answer.printed());
-        line.replacen(&format!(" {modifier} "), &format!(" {text} "), 1).trim_end().to_owned()
+        with_term_replaced(self.answer.printed(), modifier, text).unwrap_or_default()
     }
 
     /// The conditions that it meets: `sc0`, or `th:*RETURN` for `th:TH_ATOMIC_RETURN`.

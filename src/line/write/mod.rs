@@ -3,6 +3,7 @@
 //! A [`Choice`] says which kind each operand has and which modifiers are set, and `speller` turns it into text.
 //! `choices` makes the choices that show one [`Variation`] of a form. `near_misses` damages a legal line.
 
+mod breaches;
 mod choices;
 mod modifiers;
 pub mod near_misses;

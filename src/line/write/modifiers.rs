@@ -1,6 +1,6 @@
 //! How each modifier is spelt, which ones exclude each other, and in what order forms list them.
 
-use crate::model::{ModifierId, ModifierUse, Reference};
+use crate::model::{Form, ModifierId, ModifierUse, Reference};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -14,7 +14,8 @@ pub struct ModifierTable {
 }
 
 impl ModifierTable {
-    pub fn new(reference: &Reference) -> Self {
+    /// It learns the usual order of modifiers from these forms.
+    pub fn of_forms<'f>(reference: &Reference, forms: impl IntoIterator<Item = &'f Form>) -> Self {
         let mut groups: FxHashMap<_, _> = reference.modifier_ids().map(|id| (id, id)).collect();
         let keywords =
             reference.modifier_ids().flat_map(|id| reference[id].syntax.keywords().map(move |word| (word, id)));
@@ -22,7 +23,7 @@ impl ModifierTable {
             let merged = sharing.iter().map(|id| groups[id]).sorted().collect_vec();
             groups.values_mut().filter(|first| merged.contains(first)).for_each(|first| *first = merged[0]);
         }
-        let lists = reference.distinct_forms().map(|form| form.shape.modifier_ids());
+        let lists = forms.into_iter().map(|form| form.shape.modifier_ids());
         Self {
             spellings: reference.modifier_ids().map(|id| (id, reference[id].syntax.spellings())).collect(),
             groups,

@@ -1,67 +1,109 @@
-// Shows two targets side by side. The generator has decided what each spelling assembles as and
-// given equal facts equal ids; this only lines them up.
+// Shows two targets side by side. The generator has decided which instructions are the same, given equal
+// facts equal ids, and listed the changes that break no line. This lines them up, as src/diff/pairs.rs does.
 "use strict";
 
 /**
  * @typedef {[operands: [name: string, facts: number][], modifiers: [name: string, id: string][]]} Shape
- * @typedef {[instructionLength: number, id: string, forms: [encoding: string, shape: number][]]} Mnemonic
- * @typedef {{name: string, mnemonics: Record<string, Mnemonic>, spellings: Record<string, string>,
+ * @typedef {[nameLength: number, instruction: number, suffix: string, id: string, forms: [encoding: string, shape: number][]]} Mnemonic
+ * @typedef {{name: string, lineage: string[], mnemonics: Record<string, Mnemonic>, aliases: Record<string, string>,
  *   shapes: Shape[], operands: number[][], facts: [id: string, words: string][]}} Side
- * @typedef {{old?: string, new?: string, sorts: string[]}} Pair
+ * @typedef {{from: string, to: string, differs: boolean, text: string, instructions: number[]}} Note
+ * @typedef {{harmless: [string, string][], notes: Note[]}} Shared
+ * @typedef {{old?: string, new?: string, instruction: number, sorts: string[], breaking: string[]}} Pair
  */
 {
   const ROWS_AT_ONCE = 200;
+  const RETRY_DELAYS_MS = [300, 1500];
   const SORTS = ["added", "removed", "renamed", "changed"];
-  const form = /** @type {HTMLFormElement} */ (document.querySelector(".compare form"));
-  const list = /** @type {HTMLElement} */ (document.querySelector(".pairs"));
-  const counts = /** @type {HTMLElement} */ (document.querySelector(".counts"));
+  const main = /** @type {HTMLElement} */ (document.querySelector(".compare"));
+  const form = /** @type {HTMLFormElement} */ (main.querySelector("form"));
+  const list = /** @type {HTMLElement} */ (main.querySelector(".pairs"));
+  const counts = /** @type {HTMLElement} */ (main.querySelector(".counts"));
+  const notes = /** @type {HTMLElement | null} */ (main.querySelector(".notes"));
+  const breaking = /** @type {HTMLInputElement | null} */ (form.elements.namedItem("breaking"));
   /** @param {string} name */
   const control = (name) => /** @type {HTMLSelectElement} */ (form.elements.namedItem(name));
 
   /** @type {Map<string, Promise<unknown>>} */
   const loaded = new Map();
+  /** @type {(src: string, delays?: number[]) => Promise<unknown>} */
+  const load = (src, delays = RETRY_DELAYS_MS) => {
+    const again = async (/** @type {unknown} */ error) => {
+      loaded.delete(src);
+      if (!delays.length) throw error;
+      await new Promise((resolve) => setTimeout(resolve, delays[0]));
+      return load(src, delays.slice(1));
+    };
+    if (!loaded.has(src)) loaded.set(src, loadData(src).catch(again));
+    return /** @type {Promise<unknown>} */ (loaded.get(src));
+  };
   /** @param {string} name */
-  const load = (name) => {
-    const src = control(name).selectedOptions[0]?.dataset.script ?? "";
-    if (!loaded.has(src)) loaded.set(src, loadData(src));
-    return /** @type {Promise<Side>} */ (loaded.get(src));
-  };
+  const loadSide = (name) => /** @type {Promise<Side>} */ (load(control(name).selectedOptions[0]?.dataset.script ?? ""));
 
-  /** @type {(side: Side, written: string) => string | undefined} */
-  const lookup = (side, written) => {
-    if (Object.hasOwn(side.mnemonics, written)) return written;
-    return Object.hasOwn(side.spellings, written) ? side.spellings[written] : undefined;
-  };
+  /** @type {(side: Side, mnemonic: string) => Mnemonic} */
+  const entry = (side, mnemonic) => side.mnemonics[mnemonic] ?? [0, -1, "", "", []];
 
   /** @type {(side: Side, mnemonic: string) => string} */
-  const instruction = (side, mnemonic) => mnemonic.slice(0, side.mnemonics[mnemonic]?.[0]);
+  const instruction = (side, mnemonic) => mnemonic.slice(0, entry(side, mnemonic)[0]);
 
-  /** @type {(before: Side, after: Side) => Pair[]} */
-  const lineUp = (before, after) => {
-    /** @type {Map<string, Pair>} */
-    const pairs = new Map();
-    /** @type {(old?: string, now?: string) => void} */
-    const add = (old, now) => {
-      if (!old || !now) return;
-      const sorts = [];
-      if (instruction(before, old) !== instruction(after, now)) sorts.push("renamed");
-      if (before.mnemonics[old]?.[1] !== after.mnemonics[now]?.[1]) sorts.push("changed");
-      pairs.set(`${old} ${now}`, { old, new: now, sorts });
+  /** @type {(before: Side, after: Side, shared: Shared) => Pair[]} */
+  const lineUp = (before, after, shared) => {
+    const harmless = new Set(shared.harmless.map((ids) => ids.join()));
+    const [olds, news] = [new Set(Object.keys(before.mnemonics)), new Set(Object.keys(after.mnemonics))];
+    /** @type {Pair[]} */
+    const pairs = [];
+    /** @type {((side: Side, mnemonic: string) => string)[]} */
+    const suffixes = [(side, mnemonic) => entry(side, mnemonic)[2], (side, mnemonic) => mnemonic.slice(entry(side, mnemonic)[0])];
+    for (const suffix of suffixes) {
+      const open = new Map(Array.from(news, (name) => [entry(after, name)[1] + suffix(after, name), name]));
+      for (const old of olds) {
+        const now = open.get(entry(before, old)[1] + suffix(before, old));
+        if (!now || !news.delete(now)) continue;
+        olds.delete(old);
+        const [oldName, newName, ids] = [instruction(before, old), instruction(after, now), [entry(before, old)[3], entry(after, now)[3]]];
+        const sorts = [...(oldName === newName ? [] : ["renamed"]), ...(ids[0] === ids[1] ? [] : ["changed"])];
+        const breaks = (/** @type {string} */ sort) => (sort === "renamed" ? after.aliases[oldName] !== newName : !harmless.has(ids.join()));
+        pairs.push({ old, new: now, instruction: entry(before, old)[1], sorts, breaking: sorts.filter(breaks) });
+      }
+    }
+    // A name with no suffix assembles as long as its instruction has any form.
+    /** @type {(side: Side, other: Side, mnemonics: Set<string>, sort: string) => [string, number, string[]][]} */
+    const unpaired = (side, other, mnemonics, sort) => {
+      const kept = new Set(Object.values(other.mnemonics).map((own) => own[1]));
+      return Array.from(mnemonics, (name) => [name, entry(side, name)[1], [name === instruction(side, name) && kept.has(entry(side, name)[1]) ? "changed" : sort]]);
     };
-    for (const name in before.mnemonics) add(name, lookup(after, name));
-    for (const name in after.mnemonics) add(lookup(before, name), name);
-    const all = [...pairs.values()];
-    const [olds, news] = [new Set(all.map((pair) => pair.old)), new Set(all.map((pair) => pair.new))];
-    for (const name in before.mnemonics) if (!olds.has(name)) all.push({ old: name, sorts: ["removed"] });
-    for (const name in after.mnemonics) if (!news.has(name)) all.push({ new: name, sorts: ["added"] });
+    for (const [old, id, sorts] of unpaired(before, after, olds, "removed")) pairs.push({ old, instruction: id, sorts, breaking: sorts });
+    for (const [now, id, sorts] of unpaired(after, before, news, "added")) pairs.push({ new: now, instruction: id, sorts, breaking: [] });
     /** @param {Pair} pair */
     const key = (pair) => pair.new ?? pair.old ?? "";
-    return all.filter((pair) => pair.sorts.length).sort((a, b) => (key(a) < key(b) ? -1 : 1));
+    return pairs.filter((pair) => pair.sorts.length).sort((a, b) => (key(a) < key(b) ? -1 : 1));
+  };
+
+  /**
+   * Each word must be part of a name of the pair or, if it has `*` or `?`, match a whole one. Aliases are names too.
+   * @type {(before: Side, after: Side, typed: string) => (pair: Pair) => boolean}
+   */
+  const matcher = (before, after, typed) => {
+    const patterns = typed.toLowerCase().split(/\s+/).filter(Boolean).map((word) => {
+      const source = word.replace(/[^\w*?]/g, "\\$&").replace(/\*+/g, ".*").replaceAll("?", ".");
+      return new RegExp(/[*?]/.test(word) ? `^${source}$` : source);
+    });
+    /** @param {Side} side */
+    const namer = (side) => {
+      /** @type {Map<string, string[]>} */
+      const aliases = new Map();
+      for (const [alias, of] of Object.entries(side.aliases)) aliases.set(of, [...(aliases.get(of) ?? []), alias]);
+      return (/** @type {string | undefined} */ mnemonic) => {
+        const own = mnemonic ? [instruction(side, mnemonic), ...(aliases.get(instruction(side, mnemonic)) ?? [])] : [];
+        return own.flatMap((name) => [name, name + entry(side, mnemonic ?? "")[2]]);
+      };
+    };
+    const [oldNames, newNames] = [namer(before), namer(after)];
+    return (pair) => patterns.every((pattern) => [...oldNames(pair.old), ...newNames(pair.new)].some((name) => pattern.test(name)));
   };
 
   /** @type {(side: Side, mnemonic?: string) => [string, Shape][]} */
-  const formsOf = (side, mnemonic) =>
-    (side.mnemonics[mnemonic ?? ""]?.[2] ?? []).map(([encoding, shape]) => [encoding, side.shapes[shape] ?? [[], []]]);
+  const formsOf = (side, mnemonic) => entry(side, mnemonic ?? "")[4].map(([encoding, shape]) => [encoding, side.shapes[shape] ?? [[], []]]);
 
   /** @type {(side: Side, operand: number) => [id: string, words: string][]} */
   const factsOf = (side, operand) => (side.operands[operand] ?? []).map((fact) => side.facts[fact] ?? ["", ""]);
@@ -71,10 +113,10 @@
    * @type {(tag: "del" | "ins", side: Side, mnemonic: string | undefined, other: Side, counterpart?: string) => HTMLElement}
    */
   const cell = (tag, side, mnemonic, other, counterpart) => {
-    if (!mnemonic) return element("div", { className: "quiet" }, `not on ${side.name}`);
+    if (!mnemonic) return element("div", { className: "quiet" }, Object.values(side.mnemonics).some((own) => own[1] === entry(other, counterpart ?? "")[1]) ? `no such form on ${side.name}` : `not on ${side.name}`);
     /** @type {(text: string, differs: boolean) => Node | string} */
     const marked = (text, differs) => (differs && counterpart ? element(tag, {}, text) : text);
-    const href = `${list.closest("main")?.dataset.instructions?.replace("*", instruction(side, mnemonic))}#${side.name}`;
+    const href = `${main.dataset.instructions?.replace("*", instruction(side, mnemonic))}#${side.name}`;
     const others = formsOf(other, counterpart);
     const lines = formsOf(side, mnemonic).map(([encoding, [operands, modifiers]], index) => {
       const [theirOperands, theirModifiers] = (others[index] ?? others[0])?.[1] ?? [[], []];
@@ -94,44 +136,94 @@
     return element("div", {}, ...lines);
   };
 
-  let turn = 0;
-  const show = async () => {
-    const ownTurn = ++turn;
-    const [before, after] = await Promise.all([load("old"), load("new")]);
-    if (ownTurn !== turn) return;
-    const pairs = lineUp(before, after);
-    counts.textContent = SORTS.map((sort) => `${pairs.filter((pair) => pair.sorts.includes(sort)).length} ${sort}`).join(", ");
-    const [sort, words] = [control("show").value, control("filter").value.toLowerCase().split(/\s+/)];
-    const wanted = pairs.filter((pair) => (!sort || pair.sorts.includes(sort)) && words.every((word) => `${pair.old ?? ""} ${pair.new ?? ""}`.includes(word)));
+  /** @type {(before: Side, after: Side, shared: Shared, isWanted: (note: Note, instruction: number) => boolean) => void} */
+  const showNotes = (before, after, shared, isWanted) => {
+    const liesBetween = (/** @type {Note} */ { from, to }) =>
+      after.lineage.includes(to) && !before.lineage.includes(to) && [...after.lineage, ...before.lineage].includes(from);
+    const wanted = shared.notes.filter((note) => liesBetween(note) && note.instructions.some((id) => isWanted(note, id)));
+    if (!notes) return;
+    notes.hidden = wanted.length === 0;
+    notes.firstElementChild?.replaceChildren(`Porting notes (${wanted.length})`);
+    notes.lastElementChild?.replaceChildren(...wanted.map((note) => element("li", {}, element("b", {}, `${note.from} → ${note.to} `), note.text)));
+  };
+
+  /** @type {(before: Side, after: Side, pairs: Pair[]) => void} */
+  const showRows = (before, after, pairs) => {
     /** @param {(Node | string)[]} cells */
     const row = (...cells) => element("div", { className: "pair" }, ...cells);
     const more = element("button", { type: "button" });
-    more.onclick = () => {
-      more.before(...wanted.splice(0, ROWS_AT_ONCE).map((pair) =>
-        row(element("span", { className: "quiet" }, pair.sorts.join(", ")), cell("del", before, pair.old, after, pair.new), cell("ins", after, pair.new, before, pair.old))));
-      more.textContent = `Show more (${wanted.length} left)`;
-      more.hidden = wanted.length === 0;
+    let shown = 0;
+    const extend = (/** @type {number} */ end) => {
+      const rows = pairs.slice(shown, end).map((pair) =>
+        row(element("span", { className: "quiet" }, pair.sorts.join(", "), pair.breaking.length ? element("span", { className: "mark" }, "breaks") : ""),
+          cell("del", before, pair.old, after, pair.new), cell("ins", after, pair.new, before, pair.old)));
+      more.before(...rows);
+      shown += rows.length;
+      more.textContent = `Show more (${pairs.length - shown} left)`;
+      more.hidden = shown === pairs.length;
+      return rows;
     };
-    list.replaceChildren(row(...["", before.name, after.name].map((name) => element("span", {}, name))), more);
-    more.click();
+    more.onclick = () => {
+      const [first] = extend(shown + ROWS_AT_ONCE);
+      setQuery("rows", String(shown));
+      (more.hidden ? first?.querySelector("a") : more)?.focus({ preventScroll: true });
+    };
+    list.replaceChildren(...(pairs.length ? [row(...["", before.name, after.name].map((name) => element("span", {}, name)))] : []), more);
+    extend(Number(getQuery("rows")) || ROWS_AT_ONCE);
   };
 
-  const update = () => show().catch(() => (counts.textContent = "The data of these targets did not load."));
+  /** @type {(before: Side, after: Side, differing: Pair[], named: Pair[]) => string} */
+  const whyEmpty = (before, after, differing, named) => {
+    if (!differing.length) return `${before.name} and ${after.name} have the same instructions.`;
+    if (named.length) return `${named.length} mnemonics differ, but none in the way that you chose. Show all differences to see them.`;
+    const matches = matcher(before, after, control("filter").value);
+    const exists = Object.keys(before.mnemonics).some((old) => matches({ old, instruction: -1, sorts: [], breaking: [] }));
+    return exists ? "The mnemonics that match are the same on both targets." : "No mnemonic or alias matches. Try fewer words, or a pattern such as buffer_*.";
+  };
+
+  let turn = 0;
+  const show = async () => {
+    const ownTurn = ++turn;
+    const [before, after, shared] = await Promise.all([loadSide("old"), loadSide("new"), /** @type {Promise<Shared>} */ (load(main.dataset.shared ?? ""))]);
+    if (ownTurn !== turn) return;
+    const [differing, matches, sort] = [lineUp(before, after, shared), matcher(before, after, control("filter").value), control("show").value];
+    const named = differing.filter(matches);
+    const counted = named.map((pair) => (breaking?.checked ? { ...pair, sorts: pair.breaking } : pair));
+    const wanted = counted.filter((pair) => (sort ? pair.sorts.includes(sort) : pair.sorts.length));
+    counts.textContent = SORTS.map((own) => `${counted.filter((pair) => pair.sorts.includes(own)).length} ${own}`).join(", ");
+    showRows(before, after, wanted);
+    if (!wanted.length) list.prepend(element("p", { className: "notice" }, whyEmpty(before, after, differing, named)));
+    const broken = new Set(wanted.filter((pair) => pair.breaking.length).map((pair) => pair.instruction));
+    const matching = Object.keys(before.mnemonics).filter((old) => matches({ old, instruction: -1, sorts: [], breaking: [] }));
+    const matched = new Set(matching.map((old) => entry(before, old)[1]));
+    showNotes(before, after, shared, (note, id) => (note.differs ? matched : broken).has(id));
+  };
+
+  /** @type {() => Promise<void>} */
+  const update = () => show().catch(() => {
+    counts.replaceChildren("The data of these targets did not load. ", element("button", { type: "button", onclick: update }, "Try again"));
+  });
   const names = ["old", "new", "show", "filter"];
   const last = control("new").length - 1;
   control("old").selectedIndex = Math.max(last - 1, 0);
   control("new").selectedIndex = last;
   for (const name of names) {
-    const [field, usual, asked] = [control(name), control(name).value, getQuery(name)];
-    field.value = Array.from(field.options ?? [], (option) => option.value).find((value) => value.toLowerCase() === asked.toLowerCase()) ?? asked;
-    if (field.selectedIndex === -1) field.value = usual;
-    if (asked && field.value.toLowerCase() !== asked.toLowerCase()) form.after(element("p", { className: "notice" }, `There is no ${asked} to choose.`));
+    const [field, asked] = [control(name), getQuery(name)];
+    const isNamed = (/** @type {HTMLOptionElement} */ option) => (option.dataset.names ?? option.value).toLowerCase().split(" ").includes(asked.trim().toLowerCase());
+    const value = field.options ? Array.from(field.options).find(isNamed)?.value : asked;
+    if (value !== undefined) field.value = value;
+    else if (asked) form.after(element("p", { className: "notice" }, `There is no ${asked} to choose.`));
   }
-  if (getQuery("old")) document.querySelector(".compare details")?.removeAttribute("open");
+  if (breaking) breaking.checked = getQuery("breaking") !== "";
+  if (getQuery("old")) main.querySelector("details")?.removeAttribute("open");
   form.addEventListener("submit", (event) => event.preventDefault());
   form.addEventListener("input", () => {
     for (const name of names) setQuery(name, control(name).value);
+    setQuery("breaking", breaking?.checked ? "1" : "");
+    setQuery("rows", "");
     update();
   });
-  update();
+  // The rows come after the page, too late for the browser to scroll back by itself.
+  list.addEventListener("click", () => history.replaceState({ top: scrollY }, ""));
+  update().then(() => history.state?.top && scrollTo({ top: history.state.top }));
 }

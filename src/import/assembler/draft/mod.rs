@@ -64,6 +64,7 @@ impl<'a> Draft<'a> {
             modes: reference.mode_ids().collect(),
             forms: Vec::new(),
             aliases: BTreeMap::new(),
+            renamed: BTreeMap::new(),
             ..reference[like].clone()
         };
         let sources = &project.content.sources;

@@ -1,0 +1,298 @@
+//! Looks for a line that a change makes illegal. A change is breaking if there is one.
+
+use super::change::{Change, Direction};
+use super::side::Side;
+use crate::line::printed::with_term_replaced;
+use crate::line::write::{Attempt, Choice, ExampleAttempt, FormWriter, Line, Variation};
+use crate::line::{Fault, Refusal, Verdict};
+use crate::model::{ModifierId, OperandFact, keyword};
+use crate::prose::summary;
+use itertools::Itertools;
+use serde::Serialize;
+
+/// So many faults of other changes are taken out of a line.
+const MOST_MENDED: usize = 6;
+
+/// A line that is legal on the old target and not on the new.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct BrokenLine {
+    pub line: String,
+    pub features: String,
+    /// Why the assembler may take it all the same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exception: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Effect {
+    /// With a way to write the old form that shows it.
+    Breaks(Choice),
+    /// Each line that was tried is still legal, or is refused for something else.
+    Harmless,
+    /// No line could be written, or none judged.
+    Unknown,
+}
+
+/// The search for one form of the old target.
+pub struct Search<'a> {
+    old: &'a Side<'a>,
+    new: &'a Side<'a>,
+    form: usize,
+    writer: FormWriter<'a>,
+    /// What stands for the form's mnemonic on the new target, so that a new name hides nothing.
+    new_mnemonic: String,
+    example: Option<Choice>,
+}
+
+/// What the new target says of a line that is legal on the old.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Fate {
+    NotJudged,
+    Legal,
+    RefusedOtherwise,
+    /// For the change in question, though the assembler takes it.
+    Excepted,
+    Refused,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(old: &'a Side<'a>, new: &'a Side<'a>, form: usize, new_mnemonic: String) -> Self {
+        let mut search = Self { old, new, form, writer: old.writer(form), new_mnemonic, example: None };
+        let examples = ExampleAttempt::ALL.into_iter().flat_map(|attempt| search.writer.examples(attempt));
+        search.example = examples.into_iter().find(|choice| legal_line(old, form, choice).is_some());
+        search
+    }
+
+    pub fn example(&self) -> Option<&Choice> {
+        self.example.as_ref()
+    }
+
+    pub fn effect(&self, change: &Change, slot: Option<usize>) -> Effect {
+        let Some(example) = &self.example else { return Effect::Unknown };
+        let (mut worst, mut shown_by) = (None, None);
+        for choice in self.choices(example, change, slot) {
+            let fate = self.fate(&choice, change, slot);
+            if fate > worst {
+                (worst, shown_by) = (fate, Some(choice));
+            }
+            if fate == Some(Fate::Refused) {
+                break;
+            }
+        }
+        match worst.zip(shown_by) {
+            Some((Fate::Refused | Fate::Excepted, choice)) => Effect::Breaks(choice),
+            // Another change may refuse every line first.
+            Some((Fate::RefusedOtherwise, choice)) if change.is_loss() => Effect::Breaks(choice),
+            Some((Fate::Legal | Fate::RefusedOtherwise, _)) => Effect::Harmless,
+            Some((Fate::NotJudged, _)) | None => Effect::Unknown,
+        }
+    }
+
+    /// The judge stops at the first fault, so what other changes refuse is mended until this one shows.
+    fn fate(&self, choice: &Choice, change: &Change, slot: Option<usize>) -> Option<Fate> {
+        let line = legal_line(self.old, self.form, choice)?;
+        let renamed = Choice { mnemonic: Some(self.new_mnemonic.clone()), ..choice.clone() };
+        let mut text = self.writer.speller.spell(self.writer.form, &renamed)?.line.text;
+        let judge = self.new.judge(&line.features);
+        for faults in 0..MOST_MENDED {
+            let mended = match judge.judge(&text) {
+                Verdict::Legal(_) if faults == 0 => return Some(Fate::Legal),
+                Verdict::Legal(_) => None,
+                Verdict::NotJudged(_) => return Some(Fate::NotJudged),
+                Verdict::Illegal(refusal) if self.is_caused_by(&refusal, change, slot, choice) => {
+                    return Some(if judge.exception(&refusal).is_some() { Fate::Excepted } else { Fate::Refused });
+                }
+                Verdict::Illegal(refusal) if refusal.slot.is_some() && refusal.slot == slot => None,
+                Verdict::Illegal(refusal) => self.without_fault(&text, &refusal, choice),
+            };
+            let Some(mended) = mended else { break };
+            text = mended;
+        }
+        Some(Fate::RefusedOtherwise)
+    }
+
+    /// The line without the modifier that is refused, or with the new form's own example of the operand.
+    fn without_fault(&self, text: &str, refusal: &Refusal, choice: &Choice) -> Option<String> {
+        let Some(slot) = refusal.slot else {
+            return matches!(refusal.fault, Fault::UnknownModifier(_))
+                .then(|| with_term_replaced(text, refusal.text, ""))?;
+        };
+        let form = refusal.form?;
+        let example = Search::new(self.new, self.new, form, String::new()).example?;
+        let modes = if std::ptr::eq(self.old.reference, self.new.reference) { &choice.modes } else { &example.modes };
+        let line = legal_line(self.new, form, &Choice { modes: modes.clone(), ..example.clone() })?;
+        let judge = self.new.judge(&line.features);
+        let Verdict::Legal(halves) = judge.judge(&line.text) else { return None };
+        with_term_replaced(text, refusal.text, halves[0].operands.iter().find(|own| own.slot == slot)?.text)
+    }
+
+    fn is_caused_by(&self, refusal: &Refusal, change: &Change, slot: Option<usize>, choice: &Choice) -> bool {
+        let Change::ModifierRedefined { old, .. } = change else { return fits_change(refusal, change, slot) };
+        let new = refusal.form.iter().flat_map(|&form| self.new.target.forms[form].shape.modifier_ids());
+        let is_spelt = |word: &str| new.clone().any(|own| self.new.reference[own].syntax.spells(word));
+        let mut words =
+            choice.modifiers.iter().map(|(_, word)| word).filter(|word| old.keywords.contains(keyword(word)));
+        words.any(|word| !is_spelt(word) || matches!(refusal.fault, Fault::ModifierValue(..)) && refusal.text == word)
+    }
+
+    /// The lines that the change could make illegal, the plainest first.
+    fn choices<'s>(
+        &'s self,
+        example: &'s Choice,
+        change: &Change,
+        slot: Option<usize>,
+    ) -> impl Iterator<Item = Choice> + 's {
+        let (whole, variations) = match (change, slot) {
+            (Change::Rule(Direction::Gained, rule) | Change::RuleReplaced(rule), _) => {
+                (self.writer.against_rule(example, rule), Vec::new())
+            }
+            (Change::ModifierOrder(first, second), _) => {
+                let both = [first, second].into_iter().flat_map(|name| self.modifiers_named(name));
+                (
+                    both.into_iter()
+                        .try_fold(example.clone(), |own, id| self.writer.with_any_spelling(&own, id))
+                        .into_iter()
+                        .collect(),
+                    Vec::new(),
+                )
+            }
+            (Change::Modifier(Direction::Lost, _) | Change::ModifierRedefined { .. }, _) => {
+                (Vec::new(), self.modifier_variations(change))
+            }
+            (
+                Change::Fact(Direction::Gained, OperandFact::Alignment { kind, .. })
+                | Change::FactReplaced { old: OperandFact::Alignment { kind, .. }, .. },
+                Some(slot),
+            ) => {
+                let kinds = self.old.reference.kinds_of(self.writer.operand(slot)).into_iter();
+                let kinds = kinds.filter(|&own| self.old.reference[own].name == kind.name);
+                (kinds.flat_map(|own| self.writer.misaligned(example, slot, own)).collect(), Vec::new())
+            }
+            (_, Some(slot)) if change.is_loss() => (Vec::new(), self.operand_variations(example, change, slot)),
+            (
+                Change::Fact(Direction::Gained, OperandFact::Kind(_) | OperandFact::Spelling(_) | OperandFact::Wrap(_)),
+                _,
+            ) => Default::default(),
+            (_, Some(slot)) => (vec![example.clone()], self.operand_variations(example, change, slot)),
+            (_, None) => (vec![example.clone()], Vec::new()),
+        };
+        // Only where a rule forbids the plain line is more of it changed.
+        let shown = variations.into_iter().filter_map(move |variation| {
+            let mut choices =
+                Attempt::ALL.into_iter().flat_map(|attempt| self.writer.showing(example, &variation, attempt));
+            choices.find(|choice| legal_line(self.old, self.form, choice).is_some())
+        });
+        whole.into_iter().chain(shown)
+    }
+
+    fn modifiers_named(&self, name: &str) -> Vec<ModifierId> {
+        self.writer.form.shape.modifier_ids().filter(|&id| self.old.reference[id].name == name).collect()
+    }
+
+    fn modifier_variations(&self, change: &Change) -> Vec<Variation> {
+        let spelt = |modifier, texts: Vec<String>| {
+            texts.into_iter().map(move |text| Variation::Modifier { modifier, text: Some(text) })
+        };
+        match change {
+            Change::ModifierRedefined { old, new } => {
+                let lost =
+                    self.modifiers_named(&old.name).into_iter().cartesian_product(old.syntax.difference(&new.syntax));
+                lost.flat_map(|(id, own)| spelt(id, self.old.reference[id].syntax.spellings_of(own))).collect()
+            }
+            Change::Modifier(_, name) => self
+                .modifiers_named(name)
+                .into_iter()
+                .map(|modifier| Variation::Modifier { modifier, text: None })
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn operand_variations(&self, example: &Choice, change: &Change, slot: usize) -> Vec<Variation> {
+        let (reference, operand) = (self.old.reference, self.writer.operand(slot));
+        let fact = match change {
+            Change::Fact(_, fact) | Change::FactReplaced { old: fact, .. } => Some(fact),
+            _ => None,
+        };
+        let is_about_it = |variation: &Variation| match (fact, variation) {
+            (
+                Some(OperandFact::Kind(own)),
+                Variation::Kind { kind, .. } | Variation::Value { kind: Some(kind), .. },
+            ) => reference[*kind].name == own.name,
+            (Some(OperandFact::Wrap(own)), Variation::Wrap { modifier, .. }) => reference[*modifier].name == own.name,
+            (Some(OperandFact::Kind(_) | OperandFact::Wrap(_)), _) => false,
+            (_, Variation::Kind { kind, .. }) => {
+                operand.cases.iter().any(|case| !case.kinds.is_empty()) || reference[*kind].is_list()
+            }
+            (_, variation) => !matches!(variation, Variation::Wrap { .. } | Variation::Value { kind: Some(_), .. }),
+        };
+        match fact {
+            Some(OperandFact::Spelling(own)) => operand
+                .syntax
+                .spellings_of(own)
+                .into_iter()
+                .map(|text| Variation::Value { slot, kind: None, text })
+                .collect(),
+            Some(OperandFact::Sizes(_)) if change.is_loss() => {
+                change.lost_sizes().into_iter().map(|bits| Variation::Size { slot, bits }).collect()
+            }
+            _ => Variation::listed_for(self.writer, example, slot).into_iter().filter(is_about_it).collect(),
+        }
+    }
+}
+
+/// The choice's line, if it is legal as that form.
+fn legal_line(side: &Side, form: usize, choice: &Choice) -> Option<Line> {
+    let writer = side.writer(form);
+    let line = writer.speller.spell(writer.form, choice)?.line;
+    let is_legal = matches!(side.judge(&line.features).judge(&line.text), Verdict::Legal(halves) if halves.iter().any(|own| own.form == form));
+    is_legal.then_some(line)
+}
+
+/// The choice as a line that the new target refuses, under a name for the form. It gets a suffix only if the
+/// bare name would fall back on another encoding.
+pub fn broken_line(old: &Side, new: &Side, form: usize, name: &str, choice: &Choice) -> Option<BrokenLine> {
+    let own = &old.target.forms[form];
+    [old.reference.suffix(&own.mnemonic), old.reference.full_suffix(own)].into_iter().dedup().find_map(|suffix| {
+        let Line { text, features } =
+            legal_line(old, form, &Choice { mnemonic: Some([name, suffix].concat()), ..choice.clone() })?;
+        let judge = new.judge(&features);
+        let Verdict::Illegal(refusal) = judge.judge(&text) else { return None };
+        let exception = judge.exception(&refusal).map(|own| summary(&own.reason.text));
+        Some(BrokenLine { line: text.clone(), features, exception })
+    })
+}
+
+/// Whether the fault is of the sort that the change makes.
+fn fits_change(refusal: &Refusal, change: &Change, slot: Option<usize>) -> bool {
+    match (change, &refusal.fault) {
+        (Change::Form(..) | Change::Suffix { .. } | Change::Lines | Change::Operands { .. }, _)
+        | (Change::Modifier(Direction::Lost, _), Fault::UnknownModifier(_) | Fault::OperandCount { .. })
+        | (Change::Modifier(Direction::Gained, _) | Change::ModifierRequired { .. }, Fault::MissingModifier(_))
+        | (Change::ModifierOrder(..), Fault::ModifierOrder(..)) => true,
+        (Change::Rule(_, rule) | Change::RuleReplaced(rule), Fault::Rule(id)) => rule.id == *id,
+        (
+            Change::Fact(_, OperandFact::Alignment { .. })
+            | Change::FactReplaced { old: OperandFact::Alignment { .. }, .. },
+            fault,
+        ) => matches!(fault, Fault::Alignment { .. }) && refusal.slot == slot,
+        (Change::Fact(_, OperandFact::Optional | OperandFact::PresentWith(_) | OperandFact::AbsentWith(_)), fault) => {
+            matches!(fault, Fault::OperandCount { .. })
+        }
+        (
+            Change::Fact(
+                _,
+                OperandFact::Type(_)
+                | OperandFact::Remark(_)
+                | OperandFact::Output
+                | OperandFact::ReadAndWritten
+                | OperandFact::WrittenWith(_),
+            ),
+            _,
+        ) => false,
+        (Change::FactReplaced { old: OperandFact::Sizes(_), .. }, fault) => {
+            matches!(fault, Fault::Size { .. }) && refusal.slot == slot
+        }
+        (_, fault) => slot.is_some() && refusal.slot == slot && !matches!(fault, Fault::Alignment { .. }),
+    }
+}

@@ -1,0 +1,110 @@
+//! Compares the forms of one mnemonic with those of its counterpart.
+
+use super::breaks::{Effect, Search};
+use super::change::{self, Change, Direction, Placed, Topic};
+use super::side::Side;
+use crate::model::OperandFact;
+use itertools::Itertools;
+
+/// A change to one form, and what it does to the form's lines.
+#[derive(Debug, Clone)]
+pub struct Difference {
+    pub change: Change,
+    pub operand: Option<String>,
+    /// Which of the old mnemonic's forms has it.
+    pub form: usize,
+    pub effect: Effect,
+}
+
+impl Difference {
+    pub fn is_breaking(&self) -> bool {
+        matches!(self.effect, Effect::Breaks(_)) || self.effect == Effect::Unknown && self.change.is_loss()
+    }
+
+    /// Whether something is no longer listed, though its lines stay legal, as a constant that becomes a literal.
+    pub fn is_only_unlisted(&self) -> bool {
+        self.change.is_loss() && self.effect == Effect::Harmless
+    }
+
+    /// Changes with the same key can share a sentence.
+    pub fn sentence_key(&self) -> (Result<(Topic, Option<Direction>), &Change>, bool, bool) {
+        let topic = self
+            .change
+            .topic()
+            .map(|topic| (topic, self.change.direction().filter(|_| !matches!(topic, Topic::Alignment(..)))));
+        (topic.ok_or(&self.change), self.is_breaking(), self.is_only_unlisted())
+    }
+}
+
+/// Either mnemonic may be missing, where the instruction has other forms on both sides. `name` is the
+/// instruction's on the new target. Each line is looked for only when its difference is asked for.
+pub fn differences<'a>(
+    old: &'a Side<'a>,
+    new: &'a Side<'a>,
+    (before, after): (Option<&str>, Option<&str>),
+    name: &'a str,
+) -> impl Iterator<Item = Difference> + use<'a> {
+    let forms = |side: &Side, mnemonic: Option<&str>| mnemonic.map_or(Vec::new(), |own| side.mnemonics[own].clone());
+    let olds = forms(old, before);
+    pair_forms(old, new, olds.clone(), forms(new, after)).into_iter().flat_map(move |(a, b, changes)| {
+        let suffix = a.map_or("", |a| old.reference.full_suffix(&old.target.forms[a]));
+        // Where the suffix changes, the bare name leads to the form.
+        let is_same = b.is_none_or(|b| new.reference.full_suffix(&new.target.forms[b]) == suffix);
+        let search = a
+            .filter(|_| !changes.is_empty())
+            .map(|a| Search::new(old, new, a, [name, if is_same { suffix } else { "" }].concat()));
+        let form = olds.iter().position(|own| Some(*own) == a).unwrap_or(0);
+        changes.into_iter().map(move |(change, slot)| {
+            let effect = match (&search, &change) {
+                (Some(search), Change::Suffix { old, .. }) if !old.is_empty() => {
+                    search.example().cloned().map_or(Effect::Unknown, Effect::Breaks)
+                }
+                (Some(search), _) => search.effect(&change, slot),
+                (None, _) => Effect::Harmless,
+            };
+            // What is gone goes by its old name.
+            let (side, index) = if change.direction() == Some(Direction::Gained) { (new, b) } else { (old, a) };
+            let operand = slot.zip(index).map(|(slot, index)| side.target.forms[index].shape.slots[slot].name.clone());
+            Difference { change, operand, form, effect }
+        })
+    })
+}
+
+/// A kind whose lines stay legal is no news beside other changes, such as a wider kind in its place.
+pub fn without_noise(mut all: Vec<Difference>) -> Vec<Difference> {
+    let is_noise =
+        |own: &Difference| own.is_only_unlisted() && matches!(own.change, Change::Fact(_, OperandFact::Kind(_)));
+    if !all.iter().all(is_noise) {
+        all.retain(|own| !is_noise(own));
+    }
+    all
+}
+
+/// The most alike first. A form that is left over is lost or gained.
+fn pair_forms(
+    old: &Side,
+    new: &Side,
+    mut olds: Vec<usize>,
+    mut news: Vec<usize>,
+) -> Vec<(Option<usize>, Option<usize>, Vec<Placed>)> {
+    let pairs = olds
+        .iter()
+        .copied()
+        .cartesian_product(news.clone())
+        .map(|(a, b)| (a, b, change::between(&old.facts[a], &new.facts[b])));
+    let cost = |(a, b, changes): &(usize, usize, Vec<Placed>)| {
+        (changes.iter().filter(|(_, slot)| slot.is_none()).count(), changes.len(), old.encoding(*a) != new.encoding(*b))
+    };
+    let mut all = Vec::new();
+    for (a, b, changes) in pairs.sorted_by_key(cost) {
+        if olds.contains(&a) && news.contains(&b) {
+            olds.retain(|other| *other != a);
+            news.retain(|other| *other != b);
+            all.push((Some(a), Some(b), changes));
+        }
+    }
+    let whole = |direction, encoding: &str| vec![(Change::Form(direction, encoding.to_owned()), None)];
+    all.extend(olds.into_iter().map(|form| (Some(form), None, whole(Direction::Lost, old.encoding(form)))));
+    all.extend(news.into_iter().map(|form| (None, Some(form), whole(Direction::Gained, new.encoding(form)))));
+    all
+}

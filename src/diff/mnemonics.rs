@@ -1,0 +1,133 @@
+//! Sorts the mnemonics of two targets into added, removed, renamed and changed.
+
+use super::breaks::{BrokenLine, Effect, Search, broken_line};
+use super::forms::{self, Difference};
+use super::pairs::Pairs;
+use super::phrases;
+use super::result::{Break, Changed, Diff, Filter, LostName, Renamed};
+use super::side::Side;
+use indexmap::IndexMap;
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use std::sync::Arc;
+
+/// A mnemonic on either side or both, with its instruction's name on the new target.
+struct Pair<'a> {
+    before: Option<&'a str>,
+    after: Option<&'a str>,
+    name: &'a str,
+}
+
+/// The diff without its summary.
+pub fn compare<'a>(old: &'a Side<'a>, new: &'a Side<'a>, pairs: &Pairs<'a>, filter: &Filter) -> Diff {
+    let mut diff = Diff { old: Some(old.target.name.clone()), new: Some(new.target.name.clone()), ..Diff::default() };
+    let mut differing = Vec::new();
+    for &(before, after) in
+        pairs.both.iter().filter(|(before, after)| filter.keeps(old, before) || filter.keeps(new, after))
+    {
+        let (old_name, name) = (old.reference.instruction(before), new.reference.instruction(after));
+        if old_name != name {
+            let old_name_assembles = new.assembles_as(old_name) == Some(name);
+            diff.renamed.push(Renamed { old: before.to_owned(), new: after.to_owned(), old_name_assembles });
+        }
+        differing.extend((old.syntaxes(before) != new.syntaxes(after)).then_some(Pair {
+            before: Some(before),
+            after: Some(after),
+            name,
+        }));
+    }
+    // A name with no suffix assembles as long as its instruction has any form.
+    for &before in pairs.only_old.iter().filter(|own| filter.keeps(old, own)) {
+        match pairs.instructions.get(before) {
+            Some(name) => differing.push(Pair { before: Some(before), after: None, name }),
+            None => diff.removed.push(before.to_owned()),
+        }
+    }
+    let kept: FxHashSet<&str> = pairs.instructions.values().copied().collect();
+    for &after in pairs.only_new.iter().filter(|own| filter.keeps(new, own)) {
+        match kept.contains(after) {
+            true => differing.push(Pair { before: None, after: Some(after), name: after }),
+            false => diff.added.push(after.to_owned()),
+        }
+    }
+    diff.changed = changed(old, new, differing);
+    let lost = diff.removed.iter().chain(diff.renamed.iter().filter(|own| !own.old_name_assembles).map(|own| &own.old));
+    let lost_name = |mnemonic: &String| {
+        let shown_by = broken_example(old, new, mnemonic, old.reference.instruction(mnemonic))?;
+        Some(LostName { mnemonic: mnemonic.clone(), shown_by })
+    };
+    diff.breaks = lost.collect_vec().into_par_iter().filter_map(lost_name).collect();
+    diff
+}
+
+/// The plainest line of a mnemonic under some name, if the new target refuses it.
+pub fn broken_example(old: &Side, new: &Side, mnemonic: &str, name: &str) -> Option<BrokenLine> {
+    let form = old.mnemonics[mnemonic][0];
+    broken_line(old, new, form, name, Search::new(old, new, form, String::new()).example()?)
+}
+
+/// Most mnemonics have the forms of many others, so each distinct pair is compared once.
+fn changed<'a>(old: &'a Side<'a>, new: &'a Side<'a>, pairs: Vec<Pair<'a>>) -> Vec<Changed> {
+    let key = |side: &Side, mnemonic: Option<&str>| {
+        let forms = mnemonic.iter().flat_map(|own| &side.mnemonics[own]).map(|&index| {
+            (
+                Arc::as_ptr(&side.target.forms[index].shape) as usize,
+                side.facts[index].syntax_and_rules(),
+                side.target.forms[index].encoding,
+            )
+        });
+        forms.collect_vec()
+    };
+    let groups = pairs.into_iter().into_group_map_by(|pair| (key(old, pair.before), key(new, pair.after)));
+    let of_group = |group: Vec<Pair<'a>>| {
+        let all = forms::differences(old, new, (group[0].before, group[0].after), group[0].name);
+        let all = Arc::new(forms::without_noise(all.collect()));
+        let sentences = sentences(new, &all);
+        group.iter().map(|pair| entry(old, new, pair, &all, &sentences)).collect_vec()
+    };
+    let mut changed: Vec<Changed> =
+        groups.into_values().collect_vec().into_par_iter().flat_map_iter(of_group).collect();
+    changed.sort_by(|a, b| (&a.mnemonic, &a.old, &a.sentences).cmp(&(&b.mnemonic, &b.old, &b.sentences)));
+    changed
+}
+
+/// Each with the differences that it states, the breaking ones first.
+fn sentences<'d>(new: &Side, all: &'d [Difference]) -> Vec<(String, Vec<&'d Difference>)> {
+    let mut groups: IndexMap<_, Vec<&Difference>> = IndexMap::new();
+    for own in all.iter().sorted_by_key(|own| !own.is_breaking()) {
+        groups.entry((own.sentence_key(), &own.operand)).or_default().push(own);
+    }
+    groups
+        .into_values()
+        .map(|group| (phrases::sentence(new.reference, &group, group[0].operand.as_slice()), group))
+        .collect()
+}
+
+fn entry(
+    old: &Side,
+    new: &Side,
+    pair: &Pair,
+    all: &Arc<Vec<Difference>>,
+    sentences: &[(String, Vec<&Difference>)],
+) -> Changed {
+    let breaks = sentences.iter().filter_map(|(sentence, differences)| {
+        let shown_by = differences.iter().find_map(|own| line_for(old, new, pair.before?, own))?;
+        Some(Break { change: sentence.clone(), shown_by })
+    });
+    let mnemonic = pair.after.unwrap_or(pair.name);
+    Changed {
+        mnemonic: mnemonic.to_owned(),
+        old: pair.before.filter(|before| *before != mnemonic).map(str::to_owned),
+        sentences: sentences.iter().map(|(sentence, _)| sentence.clone()).collect(),
+        breaks: breaks.collect(),
+        differences: all.clone(),
+        are_breaking: sentences.iter().map(|(_, differences)| differences[0].is_breaking()).collect(),
+    }
+}
+
+/// The line of an old mnemonic that shows one of its differences.
+pub fn line_for(old: &Side, new: &Side, mnemonic: &str, difference: &Difference) -> Option<BrokenLine> {
+    let Effect::Breaks(choice) = &difference.effect else { return None };
+    broken_line(old, new, old.mnemonics[mnemonic][difference.form], old.reference.instruction(mnemonic), choice)
+}

@@ -1,0 +1,176 @@
+//! Finds the porting notes for a change or for a line, and follows them through later generations.
+
+use super::change::{Change, Direction};
+use crate::line::{Judge, Match, Verdict, meets};
+use crate::model::{
+    ConditionFacts, DirectiveId, KindId, OperandFact, PortingId, PortingNote, Reference, TargetId, keyword,
+};
+use crate::prose;
+use itertools::Itertools;
+use serde::Serialize;
+use std::sync::OnceLock;
+
+/// The notes on the way from one target to another.
+pub struct Notes<'a> {
+    reference: &'a Reference,
+    old: TargetId,
+    new: TargetId,
+    between: Vec<PortingId>,
+    /// For each form of the old target, those that can be about it.
+    by_form: Vec<OnceLock<Vec<PortingId>>>,
+    /// By note, those of later generations that are about what it says to write.
+    followers: Vec<OnceLock<Vec<PortingId>>>,
+}
+
+/// A note as a diff gives it.
+#[derive(Debug, Clone, Serialize)]
+pub struct Advice {
+    #[serde(skip)]
+    pub id: PortingId,
+    pub key: String,
+    /// The first target with the change.
+    pub to: String,
+    /// Plain text.
+    pub instead: String,
+    pub before: Vec<String>,
+    pub after: Vec<String>,
+    /// Whether it holds for an earlier generation than the new target's.
+    #[serde(skip)]
+    pub is_earlier: bool,
+}
+
+impl Advice {
+    pub fn sentence(&self) -> String {
+        if self.is_earlier { format!("From {}: {}", self.to, self.instead) } else { self.instead.clone() }
+    }
+}
+
+impl<'a> Notes<'a> {
+    pub fn new(reference: &'a Reference, old: TargetId, new: TargetId) -> Self {
+        let locks = |count: usize| (0..count).map(|_| OnceLock::new()).collect();
+        let (by_form, followers) = (locks(reference[old].forms.len()), locks(reference.porting.len()));
+        Self { reference, old, new, between: reference.notes_between(old, new), by_form, followers }
+    }
+
+    pub fn for_form(&self, form: usize) -> &[PortingId] {
+        self.by_form[form].get_or_init(|| {
+            let covers =
+                |id: &PortingId| self.reference.note_covers(*id, self.old, &self.reference[self.old].forms[form]);
+            self.between.iter().copied().filter(covers).collect()
+        })
+    }
+
+    /// For a breaking change to a form, or with none, for the loss of the form or its name.
+    pub fn for_change(&self, form: usize, change: Option<&Change>) -> Vec<PortingId> {
+        let all = self.for_form(form).iter().copied().filter(|&id| !self.reference[id].differs);
+        let (general, special): (Vec<_>, Vec<_>) = all.partition(|&id| self.reference[id].is_general());
+        let special = special
+            .into_iter()
+            .filter(|&id| change.is_some_and(|change| self.is_about(id, form, change)))
+            .collect_vec();
+        if special.is_empty() { general } else { special }
+    }
+
+    fn is_about(&self, id: PortingId, form: usize, change: &Change) -> bool {
+        let (reference, note) = (self.reference, &self.reference[id]);
+        let shape = &reference[self.old].forms[form].shape;
+        let mut modifiers = note.modifiers.iter().filter_map(|word| reference.modifier_in(shape, keyword(word)));
+        match change {
+            Change::Modifier(Direction::Lost, name) => modifiers.any(|own| reference[own].name == *name),
+            Change::ModifierRedefined { old, .. } => modifiers.any(|own| reference[own].name == old.name),
+            Change::Fact(Direction::Lost, OperandFact::Spelling(text)) => note.has_value_in(text),
+            Change::Rule(_, rule) | Change::RuleReplaced(rule) => {
+                let is_named = |word: &str| note.modifiers.iter().any(|own| keyword(own) == keyword(word));
+                rule.conditions
+                    .iter()
+                    .flatten()
+                    .any(|own| matches!(own, ConditionFacts::Modifier(word) if is_named(word)))
+            }
+            Change::Fact(Direction::Lost, OperandFact::Kind(kind))
+            | Change::FactReplaced { old: OperandFact::Kind(kind), .. } => {
+                note.kinds.iter().any(|&own| reference[own].name == kind.name)
+            }
+            _ => false,
+        }
+    }
+
+    /// For directives that break, or with `differs`, for those that now do something else.
+    pub fn for_directives(&self, directives: &[DirectiveId], differs: bool) -> Vec<PortingId> {
+        self.matching(|note| note.differs == differs && note.directives.iter().any(|own| directives.contains(own)))
+    }
+
+    /// For a change to what a kind stands for.
+    pub fn for_kind(&self, kind: KindId) -> Vec<PortingId> {
+        self.matching(|note| !note.differs && note.kinds.contains(&kind))
+    }
+
+    fn matching(&self, is_about: impl Fn(&PortingNote) -> bool) -> Vec<PortingId> {
+        self.between.iter().copied().filter(|&id| is_about(&self.reference[id])).collect()
+    }
+
+    /// For a line that is legal on the old target. Each comes with the word of the line that it is about, if one.
+    pub fn for_line<'l>(&self, halves: &[Match<'l>]) -> Vec<(PortingId, Option<&'l str>)> {
+        let all = halves.iter().flat_map(|half| self.for_form(half.form).iter().map(move |&id| (id, half)));
+        all.flat_map(|(id, half)| words_for(self.reference, id, half).into_iter().map(move |word| (id, word))).collect()
+    }
+
+    /// The notes, each followed by those of later generations for what it says to write.
+    pub fn advice(&self, ids: impl IntoIterator<Item = PortingId>) -> Vec<Advice> {
+        let mut all = ids.into_iter().unique().collect_vec();
+        for index in 0.. {
+            let Some(&id) = all.get(index) else { break };
+            let later = self.followers[id.0].get_or_init(|| self.following(id)).iter().filter(|own| !all.contains(own));
+            all.extend(later.collect_vec());
+        }
+        let advice = all.into_iter().sorted().map(|id| {
+            let own = &self.reference[id];
+            let (key, to, before, after) =
+                (own.key.clone(), self.reference[own.to].name.clone(), own.before.clone(), own.after.clone());
+            Advice {
+                id,
+                key,
+                to,
+                instead: prose::words(&own.instead.text).trim().to_owned(),
+                before,
+                after,
+                is_earlier: own.to != self.new,
+            }
+        });
+        advice.collect()
+    }
+
+    fn following(&self, id: PortingId) -> Vec<PortingId> {
+        let (reference, note) = (self.reference, &self.reference[id]);
+        let later = Notes::new(reference, note.to, self.new);
+        if later.between.is_empty() || note.after.is_empty() {
+            return Vec::new();
+        }
+        let [first, last] = [note.to, self.new]
+            .map(|target| Judge::new(reference, target, reference.gpu_for(target, ""), &[]).in_modes(&note.modes));
+        let of_line = |line: &String| match first.judge(line) {
+            Verdict::Legal(halves) => {
+                let differs = matches!(last.judge(line), Verdict::Legal(_));
+                later
+                    .for_line(&halves)
+                    .into_iter()
+                    .map(|(id, _)| id)
+                    .filter(|&id| reference[id].differs == differs)
+                    .collect()
+            }
+            _ => Vec::new(),
+        };
+        note.after.iter().flat_map(of_line).collect()
+    }
+}
+
+/// The words of a line that a note is about. A general note is about the line, and no word of it.
+fn words_for<'l>(reference: &Reference, id: PortingId, half: &Match<'l>) -> Vec<Option<&'l str>> {
+    let note = &reference[id];
+    let modifiers = half.modifiers.iter().filter(|own| note.modifiers.iter().any(|wanted| meets(&own.plain, wanted)));
+    let operands = half
+        .operands
+        .iter()
+        .filter(|own| own.kind.is_some_and(|kind| note.kinds.contains(&kind)) || note.has_value_in(own.text));
+    let words = modifiers.map(|own| own.text).chain(operands.map(|own| own.text));
+    words.map(Some).chain(note.is_general().then_some(None)).collect()
+}

@@ -1,0 +1,157 @@
+//! What a comparison gives, as the JSON has it, and what narrows one.
+
+use super::breaks::BrokenLine;
+use super::forms::Difference;
+use super::notes::Advice;
+use super::side::Side;
+use itertools::Itertools;
+use serde::Serialize;
+use std::sync::Arc;
+use wildmatch::WildMatch;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Diff {
+    pub old: Option<String>,
+    pub new: Option<String>,
+    pub added: Vec<String>,
+    pub removed: Vec<String>,
+    pub renamed: Vec<Renamed>,
+    pub changed: Vec<Changed>,
+    /// For the mnemonics that are removed, or renamed for good.
+    pub breaks: Vec<LostName>,
+    pub summary: Vec<Line>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Renamed {
+    pub old: String,
+    pub new: String,
+    pub old_name_assembles: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Changed {
+    pub mnemonic: String,
+    /// Its mnemonic on the old target, if that is another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub old: Option<String>,
+    #[serde(rename = "changes")]
+    pub sentences: Vec<String>,
+    pub breaks: Vec<Break>,
+    #[serde(skip)]
+    pub(super) differences: Arc<Vec<Difference>>,
+    /// Which of the sentences are of breaking changes, even if no line could be written for them.
+    #[serde(skip)]
+    pub(super) are_breaking: Vec<bool>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Break {
+    pub change: String,
+    #[serde(flatten)]
+    pub shown_by: BrokenLine,
+}
+
+#[derive(Debug, Serialize)]
+pub struct LostName {
+    pub mnemonic: String,
+    #[serde(flatten)]
+    pub shown_by: BrokenLine,
+}
+
+/// What a change does to the old target's lines, the worst first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Impact {
+    Breaks,
+    /// They assemble, but do something else.
+    Differs,
+    #[serde(rename = "none")]
+    Harmless,
+}
+
+/// A line of the summary.
+#[derive(Debug, Clone, Serialize)]
+pub struct Line {
+    pub text: String,
+    pub mnemonics: Vec<String>,
+    pub impact: Impact,
+    /// For a renaming, the old name and the new of each instruction.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub renames: Vec<[String; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub example: Option<BrokenLine>,
+    pub notes: Vec<Advice>,
+}
+
+/// Keeps a mnemonic if it matches one of the patterns and has one of the encodings; an empty list keeps all.
+#[derive(Debug, Default)]
+pub struct Filter {
+    pub mnemonics: Vec<WildMatch>,
+    pub encodings: Vec<String>,
+    pub is_breaking_only: bool,
+}
+
+impl Impact {
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::Breaks => "Breaking changes",
+            Self::Differs => "Still assembles, but does something else",
+            Self::Harmless => "Other changes",
+        }
+    }
+}
+
+impl Line {
+    pub fn new(impact: Impact, text: impl Into<String>) -> Self {
+        Self { text: text.into(), mnemonics: Vec::new(), impact, renames: Vec::new(), example: None, notes: Vec::new() }
+    }
+}
+
+impl Changed {
+    pub fn old_mnemonic(&self) -> &str {
+        self.old.as_ref().unwrap_or(&self.mnemonic)
+    }
+}
+
+impl Filter {
+    pub(super) fn is_open(&self) -> bool {
+        self.mnemonics.is_empty() && self.encodings.is_empty()
+    }
+
+    pub fn keeps(&self, side: &Side, mnemonic: &str) -> bool {
+        let is_named =
+            || side.spellings(mnemonic).iter().any(|name| self.mnemonics.iter().any(|own| own.matches(name)));
+        let is_wanted =
+            |&form: &usize| self.encodings.iter().any(|wanted| wanted.eq_ignore_ascii_case(side.encoding(form)));
+        (self.mnemonics.is_empty() || is_named())
+            && (self.encodings.is_empty() || side.mnemonics[mnemonic].iter().any(is_wanted))
+    }
+}
+
+impl Diff {
+    pub fn title(&self) -> String {
+        [&self.old, &self.new].into_iter().flatten().dedup().join(" → ")
+    }
+
+    pub fn counts(&self) -> String {
+        let [added, removed, renamed, changed] =
+            [self.added.len(), self.removed.len(), self.renamed.len(), self.changed.len()];
+        format!("{added} added, {removed} removed, {renamed} renamed, {changed} changed")
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.summary.is_empty() && self.changed.is_empty()
+    }
+
+    pub(super) fn keep_breaking(&mut self) {
+        self.added.clear();
+        self.renamed.retain(|renamed| !renamed.old_name_assembles);
+        self.summary.retain(|line| line.impact != Impact::Harmless);
+        self.changed.retain_mut(|changed| {
+            let mut are_breaking = changed.are_breaking.iter();
+            changed.sentences.retain(|_| are_breaking.next() == Some(&true));
+            !changed.sentences.is_empty()
+        });
+    }
+}

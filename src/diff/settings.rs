@@ -1,0 +1,285 @@
+//! What differs between two targets as wholes: modes, the grammar of kinds, directives and aliases.
+
+use super::breaks::{BrokenLine, Search, broken_line};
+use super::mnemonics::broken_example;
+use super::notes::Notes;
+use super::result::{Filter, Impact, Line};
+use super::side::Side;
+use crate::line::write::{Choice, register_text};
+use crate::model::{Condition, DirectiveFacts, DirectiveId, FactsReader, Grammar, KindId, ModeId, Spelling};
+use crate::words::{and_list, or_list};
+use itertools::Itertools;
+use std::collections::BTreeMap;
+
+/// A line for a kind is looked for in so many of the forms that take it.
+const MOST_FORMS_TRIED: usize = 8;
+
+/// One thing that a grammar allows.
+#[derive(PartialEq)]
+enum Allowed<'a> {
+    Spelling(&'a str),
+    Float(f64),
+    Integers([i64; 2]),
+    LiteralBits(u32),
+    ListItems(u32),
+    TupleAtEnd,
+    Overrun,
+}
+
+pub fn lines(old: &Side, new: &Side, notes: &Notes) -> Vec<Line> {
+    let kinds = new.target.kinds.iter().flat_map(|&kind| {
+        let is_same = |other: &Spelling| *other == new.reference[kind].spelling && !matches!(other, Spelling::Group(_));
+        let earlier = old.target.kinds.iter().find(|&&other| is_same(&old.reference[other].spelling));
+        earlier.map(|&earlier| grammar(old, new, notes, earlier, kind)).unwrap_or_default()
+    });
+    modes(old, new, notes)
+        .into_iter()
+        .chain(kinds)
+        .chain(number_types(old, new))
+        .chain(directives(old, new, notes))
+        .collect()
+}
+
+fn shown_by(example: Option<BrokenLine>, text: String) -> Line {
+    Line {
+        example: example.clone(),
+        ..Line::new(if example.is_some() { Impact::Breaks } else { Impact::Harmless }, text)
+    }
+}
+
+/// A line in the default modes that has one of these texts for a kind, and that the new target refuses for that.
+fn line_with(old: &Side, new: &Side, kind: KindId, texts: &[String]) -> Option<BrokenLine> {
+    let takes_it =
+        |(form, slot): &(usize, usize)| old.reference.may_be(&old.target.forms[*form].shape.slots[*slot], kind);
+    let places = old
+        .target
+        .forms
+        .iter()
+        .enumerate()
+        .flat_map(|(form, own)| (0..own.shape.slots.len()).map(move |slot| (form, slot)));
+    let unbroken = places.filter(takes_it).filter_map(|(form, slot)| {
+        let (name, search) =
+            (old.reference.instruction(&old.target.forms[form].mnemonic), Search::new(old, new, form, String::new()));
+        let example = search.example().filter(|own| broken_line(old, new, form, name, own).is_none())?;
+        let is_single = old.writer(form).speller.size_and_kinds(&old.target.forms[form], example, slot).0
+            <= old.reference.settings.unit_bits;
+        is_single.then(|| (form, slot, name, example.clone()))
+    });
+    unbroken.take(if texts.is_empty() { 0 } else { MOST_FORMS_TRIED }).cartesian_product(texts).find_map(
+        |((form, slot, name, example), text)| {
+            broken_line(old, new, form, name, &example.with_pick(slot, |pick| pick.text = Some(text.clone())))
+        },
+    )
+}
+
+/// A line in the default modes with a kind wherever it may stand, which the new target refuses for that.
+fn line_all_of(old: &Side, new: &Side, kind: KindId) -> Option<BrokenLine> {
+    let slots =
+        |form: usize| old.target.forms[form].shape.slots.iter().positions(|slot| old.reference.may_be(slot, kind));
+    (0..old.target.forms.len()).filter(|&form| slots(form).next().is_some()).take(MOST_FORMS_TRIED).find_map(|form| {
+        let (name, search) =
+            (old.reference.instruction(&old.target.forms[form].mnemonic), Search::new(old, new, form, String::new()));
+        let example = search.example().filter(|own| broken_line(old, new, form, name, own).is_none())?;
+        let with_kind =
+            |choice: Choice, slot| choice.with_pick(slot, |pick| pick.text = registers(old, kind, slot as u32).pop());
+        broken_line(old, new, form, name, &slots(form).fold(example.clone(), with_kind))
+    })
+}
+
+/// A line that is legal in a mode because an operand then has another size, and that the new target refuses.
+fn line_in_mode(old: &Side, new: &Side, mode: ModeId) -> Option<BrokenLine> {
+    old.target.forms.iter().enumerate().find_map(|(form, own)| {
+        let mut cases = own.shape.slots.iter().flat_map(|slot| &old.reference[slot.operand].cases);
+        let case = cases.find(|case| case.when.contains(&Condition::Mode(mode)))?;
+        let (name, search) = (old.reference.instruction(&own.mnemonic), Search::new(old, new, form, String::new()));
+        let example = search.example().filter(|own| broken_line(old, new, form, name, own).is_none())?;
+        broken_line(old, new, form, name, &old.writer(form).in_case(example, case)?)
+    })
+}
+
+fn modes(old: &Side, new: &Side, notes: &Notes) -> Vec<Line> {
+    let modes = |side: &Side, ids: &[_]| -> BTreeMap<_, ModeId> {
+        ids.iter().map(|&id| (FactsReader::new(side.reference, side.id).mode(id), id)).collect()
+    };
+    let (before, after) = (modes(old, &old.target.modes), modes(new, &new.target.modes));
+    let mut lines = Vec::new();
+    for (mode, &id) in before.iter().filter(|(own, _)| !after.contains_key(*own)) {
+        let text = match after.keys().find(|new| new.name == mode.name) {
+            Some(new) => {
+                format!("Mode {} is selected by {}, and no longer by {}", mode.name, new.identity, mode.identity)
+            }
+            None => format!("There is no {} mode any more", mode.name),
+        };
+        let selecting =
+            old.reference.directive_ids().filter(|&own| old.reference[own].selects.iter().any(|own| own.1 == id));
+        let notes = notes.advice(notes.for_directives(&selecting.collect_vec(), false));
+        lines.push(Line { example: line_in_mode(old, new, id), notes, ..Line::new(Impact::Breaks, text) });
+    }
+    let gained = after.keys().filter(|new| before.keys().all(|old| old.name != new.name));
+    lines.extend(gained.map(|mode| Line::new(Impact::Harmless, format!("There is now a {} mode", mode.name))));
+    let (was_on, is_on) = (modes(old, &old.target.default_modes), modes(new, &new.target.default_modes));
+    for (mode, &id) in was_on.iter().filter(|(own, _)| !is_on.contains_key(*own) && after.contains_key(*own)) {
+        let kinds = old.target.kinds.iter().copied().filter(|&kind| old.reference[kind].mode == Some(id));
+        let example = kinds.clone().find_map(|kind| line_all_of(old, new, kind));
+        let notes = notes.advice(kinds.flat_map(|kind| notes.for_kind(kind)));
+        lines.push(Line { notes, ..shown_by(example, format!("Mode {} is no longer on by default", mode.name)) });
+    }
+    let turned_on = is_on.keys().filter(|own| !was_on.contains_key(*own));
+    lines.extend(turned_on.map(|mode| Line::new(Impact::Harmless, format!("Mode {} is now on by default", mode.name))));
+    lines
+}
+
+fn registers(side: &Side, kind: KindId, number: u32) -> Vec<String> {
+    let Spelling::Registers { single, .. } = &side.reference[kind].spelling else { return Vec::new() };
+    register_text(single, None, number, 1).into_iter().collect()
+}
+
+fn number_types(old: &Side, new: &Side) -> Option<Line> {
+    let [before, after] = [old, new].map(|side| {
+        side.reference.types.iter().map(|own| (own.format, &own.sizes, &own.tags, &own.mnemonics)).collect_vec()
+    });
+    let are_same = before.len() == after.len() && before.iter().all(|own| after.contains(own));
+    (!are_same).then(|| Line::new(Impact::Harmless, "The types of numbers in operands change"))
+}
+
+impl<'a> Allowed<'a> {
+    fn all(grammar: &'a Grammar) -> Vec<Self> {
+        let others = [
+            grammar.integers.map(Self::Integers),
+            grammar.literal_bits.map(Self::LiteralBits),
+            grammar.list.and_then(|list| list.most_items).map(Self::ListItems),
+            grammar.list.filter(|list| list.ends_in_tuple).map(|_| Self::TupleAtEnd),
+            grammar.may_overrun.then_some(Self::Overrun),
+        ];
+        let spellings = grammar.also.iter().map(|own| Self::Spelling(own));
+        spellings.chain(grammar.floats.iter().copied().map(Self::Float)).chain(others.into_iter().flatten()).collect()
+    }
+
+    fn words(&self) -> String {
+        match self {
+            Self::Spelling(text) => (*text).to_owned(),
+            Self::Float(float) => format!("{float:?}"),
+            Self::Integers([low, high]) => format!("{low} to {high}"),
+            Self::LiteralBits(bits) => format!("numbers of {bits} bits"),
+            Self::ListItems(most) => format!("lists of up to {most} items"),
+            Self::TupleAtEnd => "a tuple as the last item".to_owned(),
+            Self::Overrun => "tuples that end past the last register".to_owned(),
+        }
+    }
+
+    fn samples(&self) -> Vec<String> {
+        match self {
+            Self::Spelling(text) => register_text(text, None, 1, 1).into_iter().collect(),
+            Self::Float(_) => vec![self.words()],
+            Self::Integers(ends) => ends.map(|end| end.to_string()).into(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+fn grammar(old: &Side, new: &Side, notes: &Notes, old_kind: KindId, new_kind: KindId) -> Vec<Line> {
+    let (before, after, name) = (
+        old.reference.grammar(old.id, old_kind),
+        new.reference.grammar(new.id, new_kind),
+        &new.reference[new_kind].name,
+    );
+    let mut lines = Vec::new();
+    if before.count != after.count {
+        let [from, to] =
+            [before, after].map(|own| own.count.map_or("an unstated number".to_owned(), |count| count.to_string()));
+        let last = registers(old, old_kind, before.count.unwrap_or(0).saturating_sub(1));
+        lines.push(shown_by(
+            line_with(old, new, old_kind, &last),
+            format!("Registers of {name} go from {from} to {to}"),
+        ));
+    }
+    let only =
+        |own, other| Allowed::all(own).into_iter().filter(|own| !Allowed::all(other).contains(own)).collect_vec();
+    let words = |all: &[Allowed]| all.iter().map(Allowed::words).collect_vec();
+    let (lost, gained) = (only(before, after), only(after, before));
+    if !lost.is_empty() {
+        let example = line_with(old, new, old_kind, &lost.iter().flat_map(Allowed::samples).collect_vec());
+        lines.push(shown_by(example, format!("Kind {name} no longer has {}", or_list(&words(&lost)))));
+    }
+    lines.extend(
+        (!gained.is_empty())
+            .then(|| Line::new(Impact::Harmless, format!("Kind {name} now has {}", and_list(&words(&gained))))),
+    );
+    for line in lines.iter_mut().filter(|line| line.impact == Impact::Breaks) {
+        line.notes = notes.advice(notes.for_kind(old_kind));
+    }
+    lines
+}
+
+fn directives(old: &Side, new: &Side, notes: &Notes) -> Vec<Line> {
+    let by_name = |side: &Side| -> BTreeMap<String, (DirectiveId, DirectiveFacts)> {
+        side.target.directives.iter().map(|(&id, &facts)| (side.reference[id].name.clone(), (id, facts))).collect()
+    };
+    let (before, after) = (by_name(old), by_name(new));
+    let line = |impact, text, ids: &[DirectiveId]| Line {
+        notes: notes.advice(notes.for_directives(ids, impact == Impact::Differs)),
+        ..Line::new(impact, text)
+    };
+    let (removed, ids): (Vec<String>, Vec<_>) =
+        before.iter().filter(|(name, _)| !after.contains_key(*name)).map(|(name, own)| (name.clone(), own.0)).unzip();
+    let mut lines = Vec::from_iter(
+        (!ids.is_empty()).then(|| line(Impact::Breaks, format!("Removed directives: {}", removed.join(", ")), &ids)),
+    );
+    let mut added = Vec::new();
+    for (name, &(id, facts)) in &after {
+        let earlier = before.get(name).map(|(_, facts)| facts);
+        if facts.required && earlier.is_none_or(|own| !own.required) {
+            lines.push(line(Impact::Breaks, format!("Directive {name} is now required"), &[id]));
+        } else if let Some(earlier) = earlier.filter(|own| **own != facts) {
+            let keeps_all =
+                earlier.range.is_some_and(|ends| ends.into_iter().all(|end| facts.takes(end))) || facts.range.is_none();
+            let text = format!("Directive {name} now takes only {}", facts.values_text().trim_start_matches("only "));
+            lines.push(if keeps_all {
+                Line::new(Impact::Harmless, format!("Directive {name} now takes {}", facts.values_text()))
+            } else {
+                line(Impact::Breaks, text, &[id])
+            });
+        } else if earlier.is_none() {
+            added.push(name);
+        }
+        let differing = line(Impact::Differs, format!("Directive {name}"), &[id]);
+        lines.extend((earlier.is_some() && !differing.notes.is_empty()).then_some(differing));
+    }
+    lines.extend(
+        (!added.is_empty())
+            .then(|| Line::new(Impact::Harmless, format!("New directives: {}", added.iter().join(", ")))),
+    );
+    lines
+}
+
+/// Aliases that come or go while their instruction stays, and those that now stand for another.
+pub fn alias_lines(old: &Side, new: &Side, filter: &Filter) -> Vec<Line> {
+    let first_mnemonic = |side: &Side, name: &str| {
+        let support = side.reference.instructions().support(side.reference, side.id, name)?;
+        Some(side.target.forms[support.forms[0]].mnemonic.clone())
+    };
+    let is_kept = |side: &Side, name: &str| first_mnemonic(side, name).is_some_and(|own| filter.keeps(side, &own));
+    let only = |own: &Side, other: &Side| {
+        let aliases = own
+            .target
+            .aliases
+            .iter()
+            .filter(|(name, alias)| other.assembles_as(name).is_none() && other.assembles_as(&alias.of).is_some());
+        aliases.map(|(name, _)| name.clone()).filter(|name| is_kept(own, name)).collect_vec()
+    };
+    let (removed, added) = (only(old, new), only(new, old));
+    let example = removed.iter().find_map(|name| broken_example(old, new, &first_mnemonic(old, name)?, name));
+    let lines = [
+        Line { mnemonics: removed, example, ..Line::new(Impact::Breaks, "Removed aliases") },
+        Line { mnemonics: added, ..Line::new(Impact::Harmless, "New aliases") },
+    ];
+    let moved = new.target.aliases.iter().filter_map(|(name, alias)| {
+        let before = &old.target.aliases.get(name)?.of;
+        // An alias that follows its instruction through a renaming has not moved.
+        let has_moved = [old, new].iter().all(|side| side.assembles_as(before) != side.assembles_as(&alias.of));
+        let text = format!("An alias stands for {}, and no longer for {before}", alias.of);
+        (has_moved && (is_kept(old, name) || is_kept(new, name)))
+            .then(|| Line { mnemonics: vec![name.clone()], ..Line::new(Impact::Differs, text) })
+    });
+    lines.into_iter().filter(|line| !line.mnemonics.is_empty()).chain(moved).collect()
+}

@@ -1,0 +1,93 @@
+//! Ways to write a form that may break a rule. They go by its facts, so the rule may be another target's.
+
+use super::speller::{Choice, register_text};
+use super::writer::FormWriter;
+use crate::model::{Condition, ConditionFacts, KindId, RuleFacts, Spelling, Test};
+use itertools::Itertools;
+use std::collections::BTreeSet;
+
+/// Of a rule's kinds, so many are tried in each pair of operands.
+const MOST_KINDS: usize = 4;
+const MOST_SLOTS: usize = 4;
+/// Between them, these are in each bank and beside the registers of a pair's other half.
+const REGISTER_NUMBERS: [u32; 8] = [0, 1, 2, 3, 20, 21, 22, 23];
+const SECOND_LITERAL: &str = "0x5678";
+
+impl FormWriter<'_> {
+    pub fn against_rule(&self, example: &Choice, rule: &RuleFacts) -> Vec<Choice> {
+        let [when, _, tested] = &rule.conditions;
+        let bound = self.with_modifiers_of(example, when).pop().unwrap_or_else(|| example.clone());
+        let mut starts = self.with_modifiers_of(&bound, tested);
+        starts.extend(self.other_values(&bound, None));
+        starts.insert(0, bound);
+        let slots =
+            rule.slots.iter().copied().filter(|slot| self.slots().contains(slot)).take(MOST_SLOTS).collect_vec();
+        let with_operands = self.with_operands_for(&starts[0], rule, &slots);
+        [self.in_all_sizes(starts), with_operands].concat()
+    }
+
+    /// The choice with one more of the conditions met at each step, as far as they are about its modifiers.
+    fn with_modifiers_of(&self, choice: &Choice, conditions: &BTreeSet<ConditionFacts>) -> Vec<Choice> {
+        let mut choices: Vec<Choice> = Vec::new();
+        for condition in conditions {
+            let ConditionFacts::Modifier(word) = condition else { continue };
+            choices.extend(self.meeting(choices.last().unwrap_or(choice).clone(), &Condition::Modifier(word.clone())));
+        }
+        choices
+    }
+
+    fn with_operands_for(&self, choice: &Choice, rule: &RuleFacts, slots: &[usize]) -> Vec<Choice> {
+        let reference = self.reference();
+        let is_bound = |kind: &KindId| rule.kinds.iter().any(|own| own.name == reference[*kind].name);
+        let kinds = |slot: usize| {
+            let own = reference.kinds_of(self.operand(slot)).into_iter().filter(is_bound);
+            own.sorted_by_key(|&kind| !reference[kind].is_register_file() && !reference[kind].extra_bytes)
+                .take(MOST_KINDS)
+        };
+        let mut choices = Vec::new();
+        for (&slot, kind) in slots.iter().flat_map(|slot| kinds(*slot).map(move |kind| (slot, kind))) {
+            let one = choice.with_kind(slot, kind);
+            choices.push(
+                slots
+                    .iter()
+                    .filter(|&&own| kinds(own).contains(&kind))
+                    .fold(one.clone(), |all, &own| all.with_kind(own, kind)),
+            );
+            for (other, other_kind) in
+                slots.iter().filter(|&&own| own > slot).flat_map(|&own| kinds(own).map(move |kind| (own, kind)))
+            {
+                let text = reference[other_kind].extra_bytes.then(|| SECOND_LITERAL.to_owned());
+                choices.push(one.with_kind(other, other_kind).with_pick(other, |pick| pick.text = text));
+            }
+            choices.extend(self.other_values(&one, None));
+            choices.push(one);
+        }
+        let numbers = match rule.test {
+            Test::Highest { most } => vec![most + 1],
+            Test::Banks { .. } | Test::NoOverlap { .. } => REGISTER_NUMBERS.to_vec(),
+            _ => Vec::new(),
+        };
+        choices.extend(
+            slots
+                .iter()
+                .cartesian_product(numbers)
+                .filter_map(|(&slot, number)| self.with_register(choice, slot, number)),
+        );
+        choices
+    }
+
+    /// With an operand's registers off their alignment, in each size that it can have.
+    pub fn misaligned(&self, example: &Choice, slot: usize, kind: KindId) -> Vec<Choice> {
+        let cases = self.operand(slot).cases.iter().filter_map(|case| self.in_case(example, case));
+        let sizes = self.in_all_sizes([example.clone()].into_iter().chain(cases)).into_iter().rev();
+        sizes.map(|own| own.with_kind(slot, kind).with_pick(slot, |pick| pick.is_misaligned = true)).collect()
+    }
+
+    /// With an operand's registers from this number on.
+    pub fn with_register(&self, choice: &Choice, slot: usize, number: u32) -> Option<Choice> {
+        let (kind, bits) = self.speller.kind_of(self.form, choice, slot);
+        let Spelling::Registers { single, tuple, .. } = &self.reference()[kind?].spelling else { return None };
+        let text = register_text(single, tuple.as_deref(), number, bits.div_ceil(self.reference().settings.unit_bits))?;
+        Some(choice.with_pick(slot, |pick| pick.text = Some(text)))
+    }
+}

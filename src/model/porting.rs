@@ -1,0 +1,82 @@
+//! Porting notes: what to write in place of something that a change of generation takes away or changes.
+
+use super::pattern::words_in;
+use super::rule::names;
+use super::{DirectiveId, Form, KindId, ModeId, PortingId, Prose, Reference, TargetId, keyword};
+use crate::source::Span;
+use itertools::Itertools;
+use wildmatch::WildMatch;
+
+#[derive(Debug)]
+pub struct PortingNote {
+    pub key: String,
+    pub from: TargetId,
+    pub to: TargetId,
+    pub mnemonics: Vec<WildMatch>,
+    pub except: Vec<WildMatch>,
+    /// Conditions such as `glc` or `format:*`.
+    pub modifiers: Vec<String>,
+    pub values: Vec<WildMatch>,
+    /// Without groups.
+    pub kinds: Vec<KindId>,
+    pub directives: Vec<DirectiveId>,
+    /// Whether it is about lines that still assemble.
+    pub differs: bool,
+    pub instead: Prose,
+    /// One instruction each.
+    pub before: Vec<String>,
+    pub after: Vec<String>,
+    pub modes: Vec<ModeId>,
+    pub span: Span,
+}
+
+impl PortingNote {
+    /// Whether it is about every line of the instructions that it names.
+    pub fn is_general(&self) -> bool {
+        self.modifiers.is_empty() && self.values.is_empty() && self.kinds.is_empty()
+    }
+
+    /// Whether an operand's text has a word that it is about.
+    pub fn has_value_in(&self, text: &str) -> bool {
+        !self.values.is_empty() && words_in(text).any(|word| self.values.iter().any(|value| value.matches(word)))
+    }
+
+    /// Whether its patterns take in an instruction with a suffix.
+    pub fn names(&self, instruction: &str, suffix: &str) -> bool {
+        let spellings = [instruction, &[instruction, suffix].concat()];
+        spellings.iter().any(|own| names(&self.mnemonics, &[], own))
+            && spellings.iter().all(|own| names(&[], &self.except, own))
+    }
+}
+
+impl Reference {
+    /// The notes of each change of generation that lies between two targets, the earliest first.
+    pub fn notes_between(&self, old: TargetId, new: TargetId) -> Vec<PortingId> {
+        let [before, after] = [old, new].map(|id| self.lineage(id).collect_vec());
+        let lies_between = |PortingNote { from, to, .. }: &PortingNote| {
+            after.contains(to) && !before.contains(to) && (after.contains(from) || before.contains(from))
+        };
+        self.porting_ids().filter(|&id| lies_between(&self[id])).collect()
+    }
+
+    /// Whether a note can be about a line of this form. The form may be of an earlier target than the note's,
+    /// where the instruction had another name.
+    pub fn note_covers(&self, id: PortingId, target: TargetId, form: &Form) -> bool {
+        let (note, own) = (&self[id], self.instruction(&form.mnemonic));
+        let name = if target == note.from {
+            own
+        } else {
+            self.instructions().counterpart(target, own, note.from).unwrap_or(own)
+        };
+        let has_modifier = |wanted: &String| self.modifier_in(&form.shape, keyword(wanted)).is_some();
+        let has_kind = |kind: &KindId| form.shape.slots.iter().any(|slot| self.may_be(slot, *kind));
+        let has_value =
+            || form.shape.slots.iter().flat_map(|slot| self[slot.operand].words()).any(|own| note.has_value_in(own));
+        note.directives.is_empty()
+            && (note.is_general()
+                || note.modifiers.iter().any(has_modifier)
+                || note.kinds.iter().any(has_kind)
+                || !note.values.is_empty() && has_value())
+            && note.names(name, self.full_suffix(form))
+    }
+}

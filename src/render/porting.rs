@@ -1,0 +1,31 @@
+//! A porting note, as the pages of changes and of instructions show it.
+
+use super::Rendered;
+use super::page::Canvas;
+use crate::model::PortingId;
+use serde::Serialize;
+
+#[derive(Serialize)]
+struct View<'a> {
+    from: &'a str,
+    to: &'a str,
+    differs: bool,
+    instead: String,
+    /// Highlighted.
+    before: String,
+    after: String,
+}
+
+pub fn note(canvas: &Canvas, id: PortingId) -> Rendered<String> {
+    let (reference, note) = (canvas.reference, &canvas.reference[id]);
+    let code = |lines: &[String]| canvas.renderer.highlighter.html(&lines.join("\n"));
+    let view = View {
+        from: &reference[note.from].name,
+        to: &reference[note.to].name,
+        differs: note.differs,
+        instead: canvas.phrase(&note.instead)?,
+        before: code(&note.before)?,
+        after: code(&note.after)?,
+    };
+    canvas.fragment("parts/porting.html", &view)
+}

@@ -1,0 +1,66 @@
+//! Resolves the directives, and gives each target its own.
+
+use super::availability::Availability;
+use super::names::{Names, Scope};
+use crate::load::format;
+use crate::model::{Directive, DirectiveFacts, DirectiveId, ModeId, Reference, TargetId, parse_integer};
+use crate::source::Span;
+
+pub fn resolve(names: &Names, reference: &mut Reference) {
+    for (index, (key, span, raw)) in names.directives.iter().enumerate() {
+        let scope = names.scope(span.file);
+        reference.directives.push(directive(&scope, key, span, raw));
+        let availability = Availability::new(&scope, raw.targets.as_deref().unwrap_or_default(), &raw.dropped_by);
+        let ranges = raw
+            .ranges
+            .iter()
+            .filter_map(|(name, range)| Some((TargetId(scope.find(&names.targets, name)?), scope.range(range))));
+        let (ranges, usual): (Vec<_>, _) = (ranges.collect(), raw.range.as_ref().map(|range| scope.range(range)));
+        for id in reference.target_ids() {
+            let mut ancestors = std::iter::successors(Some(id), |&own| reference[own].parent);
+            let own = ancestors.find_map(|own| ranges.iter().find(|(target, _)| *target == own));
+            let range = own.map(|(_, range)| *range).or(usual);
+            let facts =
+                DirectiveFacts { range, multiple: raw.multiple.unwrap_or(1).max(1).into(), required: raw.required };
+            if availability.on(reference, id, |_| None).unwrap_or(raw.targets.is_none()) {
+                reference.targets[id.0].directives.insert(DirectiveId(index), facts);
+            }
+        }
+    }
+}
+
+fn directive(scope: &Scope, key: &str, span: Span, raw: &format::Directive) -> Directive {
+    let names = scope.names;
+    let within = raw.within.as_ref().and_then(|block| {
+        let index = scope.find(&names.directives, block)?;
+        if !names.directives.entries[index].1.opens_block {
+            scope.fault(block, format!("`{}` opens no block", **block), "give it `opens_block = true`");
+        }
+        Some(DirectiveId(index))
+    });
+    let selects = raw.selects.iter().filter_map(|(number, mode)| {
+        let parsed = parse_integer(number);
+        if parsed.is_none() {
+            scope.fault(
+                number,
+                format!("`{}` is not an integer", **number),
+                "write it as in `selects = { 0 = \"wave64\" }`",
+            );
+        }
+        Some((parsed?, ModeId(scope.find(&names.modes, mode)?)))
+    });
+    if let Some(text) = raw.text.as_ref().filter(|text| !text.contains("{gpu}")) {
+        scope.fault(text, "this text has no place for the GPU", "put `{gpu}` in it");
+    }
+    Directive {
+        name: format!(".{key}"),
+        about: scope.prose(&raw.about),
+        opens_block: raw.opens_block,
+        within,
+        selects: selects.collect(),
+        text: raw.text.as_ref().map(|text| text.trim().to_owned()),
+        triple: raw.triple.clone(),
+        beside: raw.beside.clone(),
+        span,
+    }
+}

@@ -1,0 +1,162 @@
+//! What `diff` tells a porter: true changes, porting notes, and the lines of a kernel.
+
+use crate::diff::{REFERENCE, between};
+use crate::reference::SITE;
+use crate::support::{Project, assert_has};
+use itertools::Itertools;
+use serde_json::{Value, json};
+use snapbox::{assert_data_eq, str};
+
+fn diff(arguments: &str) -> Value {
+    Project::empty().run(&format!("diff {arguments} --format json")).ok().json()["targets"][0].take()
+}
+
+fn lines(pair: &str, text: &str) -> Vec<Value> {
+    let report = Project::empty().write("k.s", text).run(&format!("diff {pair} --format json --in k.s")).ok().json();
+    report["lines"].as_array().unwrap().clone()
+}
+
+/// The toy project, with a note on the loss of `neg`.
+fn with_note(fields: &str) -> Project {
+    let project = Project::toy();
+    project
+        .write("content/porting.toml", format!("[porting.neg]\nto = 'toy2'\ninstead = 'Add `-x` to <0>.'\n{fields}"));
+    project
+}
+
+#[test]
+fn a_new_form_breaks_nothing() {
+    let changed = &diff("gfx11 gfx12 --mnemonic v_add_f64")["changed"];
+    assert_eq!(*changed, json!([{ "mnemonic": "v_add_f64", "changes": ["Gains a VOP2 form"], "breaks": [] }]));
+}
+
+#[test]
+fn a_respelt_value_is_not_lost_and_the_lost_ones_are_all_named() {
+    let change = diff("gfx11 gfx12 --breaking --mnemonic s_getreg_b32")["changed"][0]["changes"].to_string();
+    assert!(!change.contains("HW_REG_MODE") && !change.contains("more"), "{change}");
+    assert_has(&change, "HW_REG_TRAPSTS");
+}
+
+#[test]
+fn a_filter_takes_aliases_and_suffixes() {
+    let breaks = &diff("gfx11 gfx12 --mnemonic ds_read_b32")["changed"][0]["breaks"];
+    assert_eq!(
+        *breaks,
+        json!([{ "change": "Modifier gds removed", "line": "ds_load_b32 v1, v2 gds", "features": "" }])
+    );
+    assert_eq!(diff("gfx8 gfx9 --mnemonic v_add_f32_e32")["changed"][0]["mnemonic"], "v_add_f32");
+}
+
+#[test]
+fn a_wider_range_breaks_nothing_beside_a_modifier_that_goes() {
+    let changes = diff("gfx11 gfx12 --breaking --mnemonic global_atomic_add_f32")["changed"].to_string();
+    assert!(changes.contains("glc") && !changes.contains("offset"), "{changes}");
+}
+
+#[test]
+fn an_instruction_is_not_its_name() {
+    let mfma = diff("gfx90a gfx942 --mnemonic v_mfma_f32_32x32x4bf16*");
+    assert_eq!(mfma["removed"], json!(["v_mfma_f32_32x32x4bf16"]));
+    let renamed =
+        json!({ "old": "v_mfma_f32_32x32x4bf16_1k", "new": "v_mfma_f32_32x32x4_2b_bf16", "old_name_assembles": true });
+    assert_eq!(mfma["renamed"], json!([renamed]));
+    let on_gfx8 = |name: &str| Project::empty().run(&format!("show {name} --target gfx8"));
+    assert_has(&on_gfx8("v_add_co_u32").ok().stdout, "v_add_u32 vdst, vcc");
+    on_gfx8("v_add_nc_u32").fails();
+}
+
+#[test]
+fn the_summary_puts_breaking_changes_first_and_guesses_no_replacement() {
+    let summary = Project::empty().run("diff gfx90a gfx942 --summary").ok().stdout;
+    let (breaking, other) = summary.split_once("\nOther changes\n").unwrap();
+    assert_has(breaking, "Modifier lds removed: global_load_*");
+    assert_has(other, "Modifiers sc0 and sc1 added");
+    assert!(!summary.contains("replaced by") && !summary.contains(" tag "));
+    assert!(!Project::empty().run("diff gfx90a gfx942 --breaking").ok().stdout.contains("sc1 added"));
+    assert_has(&SITE.html("compare/gfx90a-gfx942.html").text, "global_load_lds_dword");
+}
+
+#[test]
+fn each_breaking_change_of_recent_generations_has_a_note_and_a_line() {
+    for name in ["gfx90a", "gfx942", "gfx950", "gfx1030", "gfx11", "gfx1150", "gfx12", "gfx1250"] {
+        let new = REFERENCE.target(name).unwrap();
+        let summary = serde_json::to_value(between(REFERENCE[new].predecessor.unwrap(), new).summary).unwrap();
+        let breaking = summary.as_array().unwrap().iter().filter(|line| line["impact"] == "breaks");
+        let is_directive = |line: &Value| line["text"].as_str().unwrap().to_lowercase().contains("directive");
+        let bare = breaking.filter(|line| {
+            line["notes"] == json!([]) && line["renames"].is_null() || line["example"].is_null() && !is_directive(line)
+        });
+        assert_eq!(bare.map(|line| &line["text"]).collect_vec(), [] as [&Value; 0], "{name}");
+    }
+}
+
+#[test]
+fn a_kernel_s_lines_say_what_to_write() {
+    for (pair, line, status, advice) in [
+        ("gfx1100 gfx1200", "s_barrier", "breaks", "s_barrier_signal -1"),
+        ("gfx1100 gfx1200", "v_dual_max_f32 v0, v1, v2 :: v_dual_mov_b32 v3, v4", "breaks", "v_dual_max_num_f32"),
+        ("gfx1100 gfx1200", "s_waitcnt vmcnt(0)", "differs", "s_wait_loadcnt"),
+        ("gfx1100 gfx1200", "global_load_b32 v0, v[2:3], off glc", "breaks", "SCOPE_DEV"),
+        ("gfx90a gfx942", "global_load_dword v0, v[2:3], off glc", "breaks", "sc1"),
+        ("gfx803 gfx900", "v_add_u32 v0, vcc, v1, v2", "breaks", "Write `v_add_co_u32 v0, vcc, v1, v2`."),
+        ("gfx1010 gfx1200", "s_barrier", "breaks", "s_barrier_signal -1"),
+    ] {
+        let entry = lines(pair, line).remove(0);
+        assert_eq!(entry["status"], status, "{line}");
+        assert_has(entry["instead"].as_str().unwrap(), advice);
+    }
+}
+
+#[test]
+fn notes_chain_across_generations() {
+    let instead = lines("gfx908 gfx942", "buffer_wbinvl1_vol").remove(0)["instead"].take();
+    assert_has(instead.as_str().unwrap(), "buffer_inv");
+    let instead = lines("gfx1030 gfx1200", "ds_cmpst_f32 v1, v2, v3").remove(0)["instead"].take();
+    assert_has(instead.as_str().unwrap().split_once("From gfx11: ").unwrap().1, "ds_cmpstore_f32");
+    assert_has(instead.as_str().unwrap(), "ds_cmpstore_b32");
+}
+
+#[test]
+fn directives_are_judged_and_select_modes() {
+    let kernel = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx1100\"\nv_cmp_eq_u32 vcc, v0, v1\n.amdhsa_kernel k\n\
+        .amdhsa_next_free_vgpr 8\n.amdhsa_next_free_sgpr 8\n.amdhsa_wavefront_size32 0\n.amdhsa_dx10_clamp 1\n\
+        .amdhsa_system_sgpr_workgroup_id_x 1\n.amdhsa_system_sgpr_workgroup_id_y 0\n.end_amdhsa_kernel\n";
+    let found = |pair| lines(pair, kernel).iter().map(|own| json!([own["line"], own["status"]])).collect::<Value>();
+    assert_eq!(found("gfx1100 gfx1100"), json!([]));
+    assert_eq!(found("gfx1100 gfx1200"), json!([[1, "breaks"], [7, "breaks"], [8, "differs"]]));
+    let kernel = ".amdhsa_kernel k\n.amdhsa_next_free_vgpr 8\n.amdhsa_next_free_sgpr 8\n.end_amdhsa_kernel\n";
+    assert_has(lines("gfx908 gfx90a", kernel)[0]["why"].as_str().unwrap(), "needs `.amdhsa_accum_offset`");
+    assert_has(&SITE.html("directives.html").text, "4 to 256, a multiple of 4");
+}
+
+#[test]
+fn a_note_is_shown_everywhere_as_text() {
+    let project = with_note("mnemonics = ['neg']\nbefore = 'neg r1, r2'\nafter = 'add r1, -r2, 0'");
+    project.write("a,b.s", "neg r1, r2\nadd r1, r2, r3\nneg r3, r4\n");
+    assert_data_eq!(project.run("diff toy1 toy2 --in a,b.s").ok().stdout, str![]);
+    assert_data_eq!(project.run("diff toy1 toy2 --format markdown --in a,b.s").ok().stdout, str![]);
+    assert_data_eq!(project.run("diff toy1 toy2 --format github --in a,b.s").ok().stdout, str![]);
+    for command in ["diff toy1 toy2", "show neg"] {
+        assert_has(&project.run(command).ok().stdout, "to <0>.");
+    }
+    let site = project.build();
+    for page in ["instructions/neg.html", "compare/toy1-toy2.html"] {
+        assert_has(site.text(page), "Add <code>-x</code> to &lt;0&gt;.");
+    }
+}
+
+#[test]
+fn a_note_that_matches_nothing_is_an_error() {
+    for (fields, message) in [
+        ("mnemonics = ['neg', 'nag*']", "`nag*` matches no instruction of toy1"),
+        ("modifiers = ['sta']", "`sta` matches no modifier of toy1"),
+        ("values = ['SLEEPY']", "`SLEEPY` matches no value of toy1"),
+        ("mnemonics = ['neg']\nmodifiers = ['skip']", "porting note `neg` matches no form of toy1"),
+        ("", "porting note `neg` has no subject"),
+    ] {
+        assert_has(&with_note(fields).refusal(), message);
+    }
+    let project = Project::toy();
+    project.replace("content/targets/toy2.toml", "[forms]", "[renamed]\nnag = 'mul'\n[forms]");
+    assert_has(&project.refusal(), "unknown toy1 instruction `nag`");
+}
