@@ -5,7 +5,7 @@ use super::side::Side;
 use crate::line::printed::with_term_replaced;
 use crate::line::write::{Attempt, Choice, ExampleAttempt, FormWriter, Line, Variation};
 use crate::line::{Fault, Refusal, Verdict};
-use crate::model::{ModifierId, OperandFact, keyword};
+use crate::model::{ClaimSort, Exception, ModeId, ModifierId, OperandFact, Part, keyword};
 use crate::prose::summary;
 use itertools::Itertools;
 use serde::Serialize;
@@ -127,6 +127,10 @@ impl<'a> Search<'a> {
     }
 
     fn is_caused_by(&self, refusal: &Refusal, change: &Change, slot: Option<usize>, choice: &Choice) -> bool {
+        // Rules with one name are parts of one thing, and the judge names the first that is broken.
+        if let (Change::Rule(_, rule) | Change::RuleReplaced(rule), Fault::Rule(id)) = (change, &refusal.fault) {
+            return rule.words.name == self.new.reference[*id].name;
+        }
         let Change::ModifierRedefined { old, .. } = change else { return fits_change(refusal, change, slot) };
         let new = refusal.form.iter().flat_map(|&form| self.new.target.forms[form].shape.modifier_ids());
         let is_spelt = |word: &str| new.clone().any(|own| self.new.reference[own].syntax.spells(word));
@@ -145,6 +149,10 @@ impl<'a> Search<'a> {
         let (whole, variations) = match (change, slot) {
             (Change::Rule(Direction::Gained, rule) | Change::RuleReplaced(rule), _) => {
                 (self.writer.against_rule(example, rule), Vec::new())
+            }
+            (Change::ModifierRequired { name, .. }, _) => {
+                let modifiers = self.modifiers_named(name).into_iter();
+                (Vec::new(), modifiers.map(|modifier| Variation::WithoutModifier { modifier }).collect())
             }
             (Change::ModifierOrder(first, second), _) => {
                 let both = [first, second].into_iter().flat_map(|name| self.modifiers_named(name));
@@ -166,7 +174,8 @@ impl<'a> Search<'a> {
             ) => {
                 let kinds = self.old.reference.kinds_of(self.writer.operand(slot)).into_iter();
                 let kinds = kinds.filter(|&own| self.old.reference[own].name == kind.name);
-                (kinds.flat_map(|own| self.writer.misaligned(example, slot, own)).collect(), Vec::new())
+                let sized = kinds.flat_map(|own| self.writer.in_each_size(example, slot, own));
+                (sized.map(|own| own.with_pick(slot, |pick| pick.is_misaligned = true)).collect(), Vec::new())
             }
             (_, Some(slot)) if change.is_loss() => (Vec::new(), self.operand_variations(example, change, slot)),
             (
@@ -258,8 +267,20 @@ pub fn broken_line(old: &Side, new: &Side, form: usize, name: &str, choice: &Cho
             legal_line(old, form, &Choice { mnemonic: Some([name, suffix].concat()), ..choice.clone() })?;
         let judge = new.judge(&features);
         let Verdict::Illegal(refusal) = judge.judge(&text) else { return None };
-        let exception = judge.exception(&refusal).map(|own| summary(&own.reason.text));
+        let exception = judge.exception(&refusal).or_else(|| exception_for_mode(new, &features));
+        let exception = exception.map(|own| summary(&own.reason.text));
         Some(BrokenLine { line: text.clone(), features, exception })
+    })
+}
+
+/// The assembler may let a directive, and so a feature, select a mode that the target lacks.
+fn exception_for_mode<'a>(side: &Side<'a>, features: &str) -> Option<&'a Exception> {
+    let is_lacking =
+        |mode: &ModeId| features.contains(&side.reference[*mode].features) && !side.target.modes.contains(mode);
+    side.reference.directives.iter().find_map(|directive| {
+        let (number, _) = directive.selects.iter().find(|(_, mode)| is_lacking(mode))?;
+        let claim = ClaimSort::Value.about([number.to_string(), directive.name.clone()].map(Part::Text));
+        side.target.exceptions.iter().find(|own| own.explains(&directive.name, &claim))
     })
 }
 
@@ -270,7 +291,6 @@ fn fits_change(refusal: &Refusal, change: &Change, slot: Option<usize>) -> bool 
         | (Change::Modifier(Direction::Lost, _), Fault::UnknownModifier(_) | Fault::OperandCount { .. })
         | (Change::Modifier(Direction::Gained, _) | Change::ModifierRequired { .. }, Fault::MissingModifier(_))
         | (Change::ModifierOrder(..), Fault::ModifierOrder(..)) => true,
-        (Change::Rule(_, rule) | Change::RuleReplaced(rule), Fault::Rule(id)) => rule.id == *id,
         (
             Change::Fact(_, OperandFact::Alignment { .. })
             | Change::FactReplaced { old: OperandFact::Alignment { .. }, .. },

@@ -53,6 +53,8 @@ pub enum Change {
         old: CaseFacts,
         new: CaseFacts,
     },
+    /// They come or go with the mode of this name.
+    CasesOfMode(Direction, String),
     CaseOrder,
     Rule(Direction, Fingerprinted<RuleFacts>),
     /// The rule now has this in place of one with the same name.

@@ -3,7 +3,7 @@
 use super::breaks::{Effect, Search};
 use super::change::{self, Change, Direction, Placed, Topic};
 use super::side::Side;
-use crate::model::OperandFact;
+use crate::model::{ConditionFacts, OperandFact};
 use itertools::Itertools;
 
 /// A change to one form, and what it does to the form's lines.
@@ -16,6 +16,9 @@ pub struct Difference {
     pub effect: Effect,
 }
 
+/// What a sentence is about: a topic in one direction, or else one change.
+type Subject<'a> = Result<(Topic, Option<Direction>), &'a Change>;
+
 impl Difference {
     pub fn is_breaking(&self) -> bool {
         matches!(self.effect, Effect::Breaks(_)) || self.effect == Effect::Unknown && self.change.is_loss()
@@ -27,7 +30,7 @@ impl Difference {
     }
 
     /// Changes with the same key can share a sentence.
-    pub fn sentence_key(&self) -> (Result<(Topic, Option<Direction>), &Change>, bool, bool) {
+    pub fn sentence_key(&self) -> (Subject<'_>, bool, bool) {
         let topic = self
             .change
             .topic()
@@ -55,18 +58,27 @@ pub fn differences<'a>(
             .map(|a| Search::new(old, new, a, [name, if is_same { suffix } else { "" }].concat()));
         let form = olds.iter().position(|own| Some(*own) == a).unwrap_or(0);
         changes.into_iter().map(move |(change, slot)| {
-            let effect = match (&search, &change) {
-                (Some(search), Change::Suffix { old, .. }) if !old.is_empty() => {
-                    search.example().cloned().map_or(Effect::Unknown, Effect::Breaks)
-                }
-                (Some(search), _) => search.effect(&change, slot),
-                (None, _) => Effect::Harmless,
-            };
+            let effect = search.as_ref().map_or(Effect::Harmless, |search| search.effect(&change, slot));
+            if let Some(change) = with_its_mode(old, new, &change) {
+                return Difference { change, operand: None, form, effect };
+            }
             // What is gone goes by its old name.
             let (side, index) = if change.direction() == Some(Direction::Gained) { (new, b) } else { (old, a) };
             let operand = slot.zip(index).map(|(slot, index)| side.target.forms[index].shape.slots[slot].name.clone());
             Difference { change, operand, form, effect }
         })
+    })
+}
+
+/// The cases of a mode that only one target has are one change, whatever their operands.
+fn with_its_mode(old: &Side, new: &Side, change: &Change) -> Option<Change> {
+    let Change::Case(direction, case) = change else { return None };
+    let other = if *direction == Direction::Lost { new } else { old };
+    case.when.iter().find_map(|condition| match condition {
+        ConditionFacts::Mode(mode) if other.target.modes.iter().all(|&own| other.reference[own].key != mode.name) => {
+            Some(Change::CasesOfMode(*direction, mode.name.clone()))
+        }
+        _ => None,
     })
 }
 

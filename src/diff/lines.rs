@@ -5,7 +5,8 @@ use crate::json::SCHEMA;
 use crate::line::directives::{DirectiveFault, DirectiveLine, Directives};
 use crate::line::printed::split_mnemonic;
 use crate::line::{Judge, Match, Program, Refusal, Statement, Verdict};
-use crate::model::{Claim, ClaimSort, PortingId, Reference};
+use crate::model::{Claim, ClaimSort, Directive, PortingId, Reference};
+use crate::prose::words;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -219,9 +220,14 @@ fn directive_entry(
         let why = directives.why(own, &fault, judge.place());
         let notes = if status == Status::Breaks { notes.for_directives(fault.directives(), false) } else { Vec::new() };
         let status = if own.is_conditional { Status::Unjudged } else { status };
-        let text = if let DirectiveFault::OtherGpu(id) = fault { judge.reference[id].text.as_ref() } else { None };
-        let rewrite =
-            text.map(|text| format!("Write `{} {}`.", split_mnemonic(&own.text).0, text.replace("{gpu}", judge.gpu)));
+        let naming_gpu = if let DirectiveFault::OtherGpu(id) = fault { Some(&judge.reference[id]) } else { None };
+        let rewrite = naming_gpu.and_then(|Directive { name, text, about, .. }| {
+            Some(format!(
+                "Write `{name} {}`. {}",
+                text.as_ref()?.replace("{gpu}", judge.gpu),
+                words(&about.text).trim()
+            ))
+        });
         Some(Entry {
             rewrite,
             ..Entry::new(own.line, &own.text, status, why, Cause { notes, claim: None, directive: Some(fault) })

@@ -52,6 +52,7 @@ fn case(reference: &Reference, case: &CaseFacts) -> String {
 
 fn effects(reference: &Reference, case: &CaseFacts) -> String {
     let kinds = case.kinds.iter().map(|kind| &kind.name).sorted().join(", ");
+    let kinds = if kinds.is_empty() { kinds } else { format!("limited to {kinds}") };
     reference.effects_text([case.bits, case.per_bit, case.add], case.halve, kinds)
 }
 
@@ -104,7 +105,7 @@ pub fn differs(reference: &Reference, note: &PortingNote) -> String {
     let kinds = note.kinds.iter().map(|&kind| reference[kind].name.clone());
     let words =
         note.modifiers.iter().cloned().chain(note.values.iter().map(ToString::to_string)).chain(kinds).collect_vec();
-    if words.is_empty() { "Every line".to_owned() } else { format!("Lines with {}", or_list(&words)) }
+    if words.is_empty() { "All lines of".to_owned() } else { format!("Lines with {}", or_list(&words)) }
 }
 
 fn exchange(subject: &str, lost: &[String], gained: &[String]) -> String {
@@ -138,7 +139,7 @@ fn alone(reference: &Reference, change: &Change, operands: &str) -> String {
     let or_none = |text: String| if text.is_empty() { "none".to_owned() } else { text };
     let from_to = |sort: &OperandFact, old: String, new: String| {
         let what = if matches!(sort, OperandFact::Sizes(_)) { "Size" } else { "Range" };
-        format!("{what} of {operands} changes from {} to {}", or_none(old), or_none(new))
+        format!("{what} of {operands} was {}, and is now {}", or_none(old), or_none(new))
     };
     match change {
         Change::Form(Gained, encoding) => format!("Gains a {encoding} form"),
@@ -173,12 +174,14 @@ fn alone(reference: &Reference, change: &Change, operands: &str) -> String {
         Change::Fact(Gained, new) => from_to(new, String::new(), fact(reference, new)),
         Change::CaseReplaced { old, new } => {
             format!(
-                "Operand {operands} changes from {} to {}, {}",
+                "Operand {operands} was {}, and is now {}, {}",
                 effects(reference, old),
                 effects(reference, new),
                 conditions(new)
             )
         }
+        Change::CasesOfMode(Gained, mode) => format!("Operands can be written another way in {mode}"),
+        Change::CasesOfMode(Lost, mode) => format!("Operands no longer depend on the mode {mode}"),
         Change::CaseOrder => format!("The conditions on {operands} apply in another order"),
         Change::Rule(Gained, rule) => format!("Now under the rule \"{}\"", says(&rule.words)),
         Change::Rule(Lost, rule) => format!("No longer under the rule \"{}\"", says(&rule.words)),

@@ -173,13 +173,14 @@ impl Comparison {
 
     pub fn markdown(&self, with_details: bool) -> String {
         let mut out: String = self.reach().iter().map(|reach| format!("{}.\n\n", escaped(reach))).collect();
-        let summaries = self.changed().map(|diff| {
-            let sections = diff
-                .sections()
-                .map(|(impact, lines)| format!("\n**{}**\n\n{}", impact.heading(), lines.iter().map(bullet).join("")));
+        let summary = |diff: &Diff, with_advice: bool| {
+            let bullets = |lines: &[Line]| lines.iter().map(|line| bullet(line, with_advice)).join("");
+            let sections =
+                diff.sections().map(|(impact, lines)| format!("\n**{}**\n\n{}", impact.heading(), bullets(lines)));
             format!("### {}\n\n{}.\n{}", escaped(&diff.title()), diff.counts(), sections.format(""))
-        });
-        let summaries = summaries.collect_vec();
+        };
+        let with_advice = self.changed().map(|diff| summary(diff, true).len()).sum::<usize>() <= MOST_MARKDOWN;
+        let summaries = self.changed().map(|diff| summary(diff, with_advice)).collect_vec();
         let mut room = MOST_MARKDOWN_DETAILS.min(MOST_MARKDOWN.saturating_sub(summaries.iter().map(String::len).sum()));
         for (diff, summary) in self.changed().zip(summaries) {
             out += &summary;
@@ -225,14 +226,16 @@ fn text_line(line: &Line) -> String {
     text
 }
 
-fn bullet(line: &Line) -> String {
+fn bullet(line: &Line, with_advice: bool) -> String {
     let mut text = match line.mnemonics.len() {
         0 => format!("- {}\n", escaped(&line.text)),
         // Mnemonics hold no backticks.
         number => format!("- {} ({number}): `{}`\n", escaped(&line.text), line.families().replace(", ", "`, `")),
     };
-    text.extend(line.example.iter().map(|own| format!("  - Breaks {}\n", code(&own.text()))));
-    text.extend(line.notes.iter().map(|own| format!("  - {}\n", escaped(&own.sentence()))));
+    if with_advice {
+        text.extend(line.example.iter().map(|own| format!("  - Breaks {}\n", code(&own.text()))));
+        text.extend(line.notes.iter().map(|own| format!("  - {}\n", escaped(&own.sentence()))));
+    }
     text
 }
 

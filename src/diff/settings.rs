@@ -47,6 +47,13 @@ fn shown_by(example: Option<BrokenLine>, text: String) -> Line {
     }
 }
 
+/// The form's instruction and plainest line, if the new target takes that.
+fn unbroken_example<'a>(old: &Side<'a>, new: &Side, form: usize) -> Option<(&'a str, Choice)> {
+    let name = old.reference.instruction(&old.target.forms[form].mnemonic);
+    let example = Search::new(old, new, form, String::new()).example()?.clone();
+    broken_line(old, new, form, name, &example).is_none().then_some((name, example))
+}
+
 /// A line in the default modes that has one of these texts for a kind, and that the new target refuses for that.
 fn line_with(old: &Side, new: &Side, kind: KindId, texts: &[String]) -> Option<BrokenLine> {
     let takes_it =
@@ -58,12 +65,10 @@ fn line_with(old: &Side, new: &Side, kind: KindId, texts: &[String]) -> Option<B
         .enumerate()
         .flat_map(|(form, own)| (0..own.shape.slots.len()).map(move |slot| (form, slot)));
     let unbroken = places.filter(takes_it).filter_map(|(form, slot)| {
-        let (name, search) =
-            (old.reference.instruction(&old.target.forms[form].mnemonic), Search::new(old, new, form, String::new()));
-        let example = search.example().filter(|own| broken_line(old, new, form, name, own).is_none())?;
-        let is_single = old.writer(form).speller.size_and_kinds(&old.target.forms[form], example, slot).0
+        let (name, example) = unbroken_example(old, new, form)?;
+        let is_single = old.writer(form).speller.size_and_kinds(&old.target.forms[form], &example, slot).0
             <= old.reference.settings.unit_bits;
-        is_single.then(|| (form, slot, name, example.clone()))
+        is_single.then_some((form, slot, name, example))
     });
     unbroken.take(if texts.is_empty() { 0 } else { MOST_FORMS_TRIED }).cartesian_product(texts).find_map(
         |((form, slot, name, example), text)| {
@@ -72,17 +77,29 @@ fn line_with(old: &Side, new: &Side, kind: KindId, texts: &[String]) -> Option<B
     )
 }
 
+/// A line with a list of some length that the new target refuses for that.
+fn line_with_list(old: &Side, new: &Side, kind: KindId) -> Option<BrokenLine> {
+    old.target.forms.iter().enumerate().find_map(|(form, own)| {
+        let slot = own.shape.slots.iter().position(|slot| old.reference.may_be(slot, kind))?;
+        let (name, example) = unbroken_example(old, new, form)?;
+        let choices = old.writer(form).in_each_size(&example, slot, kind);
+        choices.iter().find_map(|choice| {
+            let bits = old.writer(form).speller.size_and_kinds(own, choice, slot).0;
+            let text = old.writer(form).list_text(kind, bits);
+            broken_line(old, new, form, name, &choice.with_pick(slot, |pick| pick.text = text))
+        })
+    })
+}
+
 /// A line in the default modes with a kind wherever it may stand, which the new target refuses for that.
 fn line_all_of(old: &Side, new: &Side, kind: KindId) -> Option<BrokenLine> {
     let slots =
         |form: usize| old.target.forms[form].shape.slots.iter().positions(|slot| old.reference.may_be(slot, kind));
     (0..old.target.forms.len()).filter(|&form| slots(form).next().is_some()).take(MOST_FORMS_TRIED).find_map(|form| {
-        let (name, search) =
-            (old.reference.instruction(&old.target.forms[form].mnemonic), Search::new(old, new, form, String::new()));
-        let example = search.example().filter(|own| broken_line(old, new, form, name, own).is_none())?;
+        let (name, example) = unbroken_example(old, new, form)?;
         let with_kind =
             |choice: Choice, slot| choice.with_pick(slot, |pick| pick.text = registers(old, kind, slot as u32).pop());
-        broken_line(old, new, form, name, &slots(form).fold(example.clone(), with_kind))
+        broken_line(old, new, form, name, &slots(form).fold(example, with_kind))
     })
 }
 
@@ -91,9 +108,8 @@ fn line_in_mode(old: &Side, new: &Side, mode: ModeId) -> Option<BrokenLine> {
     old.target.forms.iter().enumerate().find_map(|(form, own)| {
         let mut cases = own.shape.slots.iter().flat_map(|slot| &old.reference[slot.operand].cases);
         let case = cases.find(|case| case.when.contains(&Condition::Mode(mode)))?;
-        let (name, search) = (old.reference.instruction(&own.mnemonic), Search::new(old, new, form, String::new()));
-        let example = search.example().filter(|own| broken_line(old, new, form, name, own).is_none())?;
-        broken_line(old, new, form, name, &old.writer(form).in_case(example, case)?)
+        let (name, example) = unbroken_example(old, new, form)?;
+        broken_line(old, new, form, name, &old.writer(form).in_case(&example, case)?)
     })
 }
 
@@ -108,7 +124,7 @@ fn modes(old: &Side, new: &Side, notes: &Notes) -> Vec<Line> {
             Some(new) => {
                 format!("Mode {} is selected by {}, and no longer by {}", mode.name, new.identity, mode.identity)
             }
-            None => format!("There is no {} mode any more", mode.name),
+            None => format!("Mode {} can no longer be selected", mode.name),
         };
         let selecting =
             old.reference.directive_ids().filter(|&own| old.reference[own].selects.iter().any(|own| own.1 == id));
@@ -116,7 +132,7 @@ fn modes(old: &Side, new: &Side, notes: &Notes) -> Vec<Line> {
         lines.push(Line { example: line_in_mode(old, new, id), notes, ..Line::new(Impact::Breaks, text) });
     }
     let gained = after.keys().filter(|new| before.keys().all(|old| old.name != new.name));
-    lines.extend(gained.map(|mode| Line::new(Impact::Harmless, format!("There is now a {} mode", mode.name))));
+    lines.extend(gained.map(|mode| Line::new(Impact::Harmless, format!("Mode {} can now be selected", mode.name))));
     let (was_on, is_on) = (modes(old, &old.target.default_modes), modes(new, &new.target.default_modes));
     for (mode, &id) in was_on.iter().filter(|(own, _)| !is_on.contains_key(*own) && after.contains_key(*own)) {
         let kinds = old.target.kinds.iter().copied().filter(|&kind| old.reference[kind].mode == Some(id));
@@ -185,12 +201,11 @@ fn grammar(old: &Side, new: &Side, notes: &Notes, old_kind: KindId, new_kind: Ki
     );
     let mut lines = Vec::new();
     if before.count != after.count {
-        let [from, to] =
-            [before, after].map(|own| own.count.map_or("an unstated number".to_owned(), |count| count.to_string()));
+        let [from, to] = [before, after].map(|own| own.count.map_or("unstated".to_owned(), |count| count.to_string()));
         let last = registers(old, old_kind, before.count.unwrap_or(0).saturating_sub(1));
         lines.push(shown_by(
             line_with(old, new, old_kind, &last),
-            format!("Registers of {name} go from {from} to {to}"),
+            format!("The number of {} goes from {from} to {to}", new.reference[new_kind].title),
         ));
     }
     let only =
@@ -198,7 +213,10 @@ fn grammar(old: &Side, new: &Side, notes: &Notes, old_kind: KindId, new_kind: Ki
     let words = |all: &[Allowed]| all.iter().map(Allowed::words).collect_vec();
     let (lost, gained) = (only(before, after), only(after, before));
     if !lost.is_empty() {
-        let example = line_with(old, new, old_kind, &lost.iter().flat_map(Allowed::samples).collect_vec());
+        let example = match old.reference[old_kind].is_list() {
+            true => line_with_list(old, new, old_kind),
+            false => line_with(old, new, old_kind, &lost.iter().flat_map(Allowed::samples).collect_vec()),
+        };
         lines.push(shown_by(example, format!("Kind {name} no longer has {}", or_list(&words(&lost)))));
     }
     lines.extend(

@@ -75,8 +75,9 @@ impl Context<'_> {
             .into_iter()
             .sorted_by_key(|(_, own)| (Reverse(own.len()), own[0]));
         let line = |((suffix, notes, _), mnemonics): ((Option<String>, _, _), Vec<&String>)| {
-            let text = suffix
-                .map_or("Removed instructions".to_owned(), |_| format!("Removed {}", forms_text(self.old, &mnemonics)));
+            let text = suffix.map_or("Removed instructions".to_owned(), |own| {
+                format!("Removed {} ({own})", forms_text(self.old, &mnemonics))
+            });
             self.loss(diff, text, &mnemonics, notes)
         };
         groups.map(line).collect()
@@ -89,8 +90,9 @@ impl Context<'_> {
             kept.contains(instruction).then(|| suffix.to_owned())
         };
         let line = |(suffix, mnemonics): (Option<String>, Vec<&String>)| {
-            let text =
-                suffix.map_or("New instructions".to_owned(), |_| format!("New {}", forms_text(self.new, &mnemonics)));
+            let text = suffix.map_or("New instructions".to_owned(), |own| {
+                format!("New {} ({own})", forms_text(self.new, &mnemonics))
+            });
             Line { mnemonics: mnemonics.into_iter().cloned().collect(), ..Line::new(Impact::Harmless, text) }
         };
         diff.added.iter().into_group_map_by(key).into_iter().sorted().map(line).collect()

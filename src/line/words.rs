@@ -12,7 +12,7 @@ const MOST_SPELLINGS: usize = 8;
 
 impl Judge<'_> {
     pub fn why_not_judged(&self, hidden: &str) -> String {
-        format!("what `{hidden}` stands for is not known")
+        format!("`{hidden}` hides what the verdict depends on")
     }
 
     /// One sentence, without its full stop.

@@ -63,14 +63,21 @@ fn text_has_a_summary_and_then_details() {
         str![[r#"
 toy1 → toy2: 1 added, 1 removed, 0 renamed, 1 changed
 
+Breaking changes
     1  Removed instructions: neg
-    1  New instructions: mul
+         breaks   neg r1, r2
     1  Modifier skip becomes required: load
+         breaks   load r1, r2
+
+Other changes
+    1  New instructions: mul
 
 Details of toy1 → toy2
 - neg
+    breaks: neg r1, r2
 + mul
 ~ load: Modifier skip becomes required
+    breaks: load r1, r2
 
 "#]]
     );
@@ -85,15 +92,24 @@ fn markdown_folds_the_details() {
 
 1 added, 1 removed, 0 renamed, 1 changed.
 
+**Breaking changes**
+
 - Removed instructions (1): `neg`
-- New instructions (1): `mul`
+  - Breaks `neg r1, r2`
 - Modifier skip becomes required (1): `load`
+  - Breaks `load r1, r2`
+
+**Other changes**
+
+- New instructions (1): `mul`
 
 <details><summary>Details</summary>
 
     - neg
+        breaks: neg r1, r2
     + mul
     ~ load: Modifier skip becomes required
+        breaks: load r1, r2
 
 </details>
 

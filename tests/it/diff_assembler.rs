@@ -103,7 +103,10 @@ fn each_generated_line_that_stops_assembling_is_reported() {
     let check = |(old, new): (TargetId, TargetId)| {
         let (project, lines) = (Project::empty(), generated[old.0].iter().map(String::as_str).collect_vec());
         project.write("k.s", lines.join("\n"));
-        let report = project.run(&format!("diff {} {} --format json --in k.s", gpu(old), gpu(new))).ok().json();
+        let report = project
+            .run(&format!("diff {} {} --format json --in k.s", REFERENCE[old].name, REFERENCE[new].name))
+            .ok()
+            .json();
         let failures = report["lines"]
             .as_array()
             .unwrap()

@@ -29,10 +29,12 @@ The changes reach 2 of 2 targets: toy1, toy2
 
 toy1: 1 added, 0 removed, 0 renamed, 0 changed
 
+Other changes
     1  New instructions: sleep
 
 toy2: 1 added, 0 removed, 0 renamed, 0 changed
 
+Other changes
     1  New instructions: sleep
 
 Details of toy1
@@ -120,8 +122,14 @@ fn a_renamed_target_is_followed() {
 
 0 added, 0 removed, 0 renamed, 1 changed.
 
-- toy2 became toy3
+**Breaking changes**
+
 - Modifier sat removed (1): `mul`
+  - Breaks `mul r1, r2, r3 sat`
+
+**Other changes**
+
+- toy2 became toy3
 
 No instruction changes: toy1.
 

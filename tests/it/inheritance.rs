@@ -63,7 +63,7 @@ fn remove_takes_patterns_modes_and_exceptions() {
     let toy2 = export(&project, "toy2");
     let mnemonics = toy2["forms"].as_array().unwrap().iter().map(|form| &form["mnemonic"]).collect_vec();
     assert_eq!(json!([mnemonics, toy2["aliases"], toy2["exceptions"]]), json!([["mul", "neg", "load"], {}, []]));
-    assert_has(&project.run("diff toy1 toy2").ok().stdout, "There is no wide mode any more");
+    assert_has(&project.run("diff toy1 toy2").ok().stdout, "Mode wide can no longer be selected");
     assert_has(&project.replace(TOY2, "ADD*", "sub*").refusal(), "unknown inherited form `sub*`");
 }
 

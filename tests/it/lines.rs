@@ -184,7 +184,10 @@ fn a_kind_without_a_grammar_rules_nothing_out() {
     project.write("k.s", "add r1, -r2, 7 sat\nadd r1, r2, 8\n");
     assert_has(&project.run("diff toy1 toy1 --in k.s").ok().stdout, "invalid: `8` is out of range for src1");
     project.replace("content/definitions.toml", "range = [0, 7]", "samples = [\"1\"]");
-    assert_has(&project.run("diff toy1 toy1 --in k.s").ok().stdout, "1 line fine; not judged: 1");
+    assert_has(
+        &project.run("diff toy1 toy1 --in k.s").ok().stdout,
+        "not judged: `8` hides what the verdict depends on",
+    );
 }
 
 #[test]

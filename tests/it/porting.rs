@@ -54,6 +54,17 @@ fn a_wider_range_breaks_nothing_beside_a_modifier_that_goes() {
 }
 
 #[test]
+fn a_change_that_needs_a_particular_line_is_breaking() {
+    for (pair, change) in [
+        ("gfx1030 gfx11", "Kind v_nsa no longer has"),
+        ("gfx1030 gfx11", "Modifier dmask becomes required"),
+        ("gfx950 gfx1250", "its flag in op_sel is 0"),
+    ] {
+        assert_has(&Project::empty().run(&format!("diff {pair} --breaking --summary")).ok().stdout, change);
+    }
+}
+
+#[test]
 fn an_instruction_is_not_its_name() {
     let mfma = diff("gfx90a gfx942 --mnemonic v_mfma_f32_32x32x4bf16*");
     assert_eq!(mfma["removed"], json!(["v_mfma_f32_32x32x4bf16"]));
@@ -113,7 +124,7 @@ fn notes_chain_across_generations() {
     assert_has(instead.as_str().unwrap(), "buffer_inv");
     let instead = lines("gfx1030 gfx1200", "ds_cmpst_f32 v1, v2, v3").remove(0)["instead"].take();
     assert_has(instead.as_str().unwrap().split_once("From gfx11: ").unwrap().1, "ds_cmpstore_f32");
-    assert_has(instead.as_str().unwrap(), "ds_cmpstore_b32");
+    assert_has(instead.as_str().unwrap(), "Write _b32 for _f32");
 }
 
 #[test]
@@ -133,9 +144,47 @@ fn directives_are_judged_and_select_modes() {
 fn a_note_is_shown_everywhere_as_text() {
     let project = with_note("mnemonics = ['neg']\nbefore = 'neg r1, r2'\nafter = 'add r1, -r2, 0'");
     project.write("a,b.s", "neg r1, r2\nadd r1, r2, r3\nneg r3, r4\n");
-    assert_data_eq!(project.run("diff toy1 toy2 --in a,b.s").ok().stdout, str![]);
-    assert_data_eq!(project.run("diff toy1 toy2 --format markdown --in a,b.s").ok().stdout, str![]);
-    assert_data_eq!(project.run("diff toy1 toy2 --format github --in a,b.s").ok().stdout, str![]);
+    assert_data_eq!(
+        project.run("diff toy1 toy2 --in a,b.s").ok().stdout,
+        str![[r#"
+breaks: toy200 has no instruction `neg`
+  a,b.s:1: neg r1, r2
+  a,b.s:3: neg r3, r4
+  instead: Add -x to <0>.
+    - neg r1, r2
+    + add r1, -r2, 0
+
+1 line fine; breaks: 2
+
+"#]]
+    );
+    assert_data_eq!(
+        project.run("diff toy1 toy2 --format markdown --in a,b.s").ok().stdout,
+        str![[r#"
+### toy1 → toy2
+
+1 line fine; breaks: 2.
+
+**breaks** (2 lines)
+
+- `a,b.s:1`: `neg r1, r2`: toy200 has no instruction /`neg/`
+- `a,b.s:3`: `neg r3, r4`: toy200 has no instruction /`neg/`
+
+Add -x to /<0/>.
+
+    add r1, -r2, 0
+
+"#]]
+    );
+    assert_data_eq!(
+        project.run("diff toy1 toy2 --format github --in a,b.s").ok().stdout,
+        str![[r#"
+::error file=a%2Cb.s,line=1::breaks: toy200 has no instruction `neg`. Add -x to <0>.
+::error file=a%2Cb.s,line=3::breaks: toy200 has no instruction `neg`. Add -x to <0>.
+::notice::1 line fine; breaks: 2
+
+"#]]
+    );
     for command in ["diff toy1 toy2", "show neg"] {
         assert_has(&project.run(command).ok().stdout, "to <0>.");
     }

@@ -53,7 +53,7 @@ fn a_change_to_a_rule_or_a_grammar_is_reported() {
         "Now under the rule \"At most one source is a constant",
     );
     project.replace("content/definitions.toml", "single = \"r{n}\"", "single = \"r{n}\"\ngrammar.count = 8");
-    assert_has(&project.run("diff --since ../old").ok().stdout, "Registers of r go from an unstated number to 8");
+    assert_has(&project.run("diff --since ../old").ok().stdout, "The number of r goes from unstated to 8");
 }
 
 #[test]

@@ -11,6 +11,7 @@ const MOST_KINDS: usize = 4;
 const MOST_SLOTS: usize = 4;
 /// Between them, these are in each bank and beside the registers of a pair's other half.
 const REGISTER_NUMBERS: [u32; 8] = [0, 1, 2, 3, 20, 21, 22, 23];
+const FIRST_IN_LIST: u32 = 10;
 const SECOND_LITERAL: &str = "0x5678";
 
 impl FormWriter<'_> {
@@ -76,11 +77,19 @@ impl FormWriter<'_> {
         choices
     }
 
-    /// With an operand's registers off their alignment, in each size that it can have.
-    pub fn misaligned(&self, example: &Choice, slot: usize, kind: KindId) -> Vec<Choice> {
+    /// With an operand of this kind, in each size that it can have.
+    pub fn in_each_size(&self, example: &Choice, slot: usize, kind: KindId) -> Vec<Choice> {
         let cases = self.operand(slot).cases.iter().filter_map(|case| self.in_case(example, case));
-        let sizes = self.in_all_sizes([example.clone()].into_iter().chain(cases)).into_iter().rev();
-        sizes.map(|own| own.with_kind(slot, kind).with_pick(slot, |pick| pick.is_misaligned = true)).collect()
+        let choices = [example.clone()].into_iter().chain(cases).chain(self.other_values(example, None));
+        self.in_all_sizes(choices).into_iter().rev().map(|own| own.with_kind(slot, kind)).collect()
+    }
+
+    /// A list of single registers, which may be longer than any that its kind spells. They are apart, or they would be a tuple.
+    pub fn list_text(&self, kind: KindId, bits: u32) -> Option<String> {
+        let (reference, list) = (self.reference(), self.reference().grammar(self.speller.target, kind).list?);
+        let Spelling::Registers { single, .. } = &reference[list.of].spelling else { return None };
+        let numbers = (0..bits / reference.settings.unit_bits).map(|item| FIRST_IN_LIST + 2 * item);
+        Some(format!("[{}]", numbers.filter_map(|number| register_text(single, None, number, 1)).join(", ")))
     }
 
     /// With an operand's registers from this number on.
