@@ -2,6 +2,7 @@
 
 pub mod library;
 pub mod llvm_mc;
+pub mod session;
 #[cfg(test)]
 pub mod toy;
 

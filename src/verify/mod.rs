@@ -16,7 +16,6 @@ pub mod probe;
 mod prose;
 mod report;
 pub mod search;
-pub mod session;
 mod target;
 #[cfg(test)]
 mod tests;

@@ -1,8 +1,8 @@
 //! Tries ways to write forms, in attempts of growing effort, until the assembler takes one.
 
 use super::knowledge::Knowledge;
-use super::session::Session;
 use crate::assembler::Answer;
+use crate::assembler::session::Session;
 use crate::line::printed::names_form;
 use crate::line::write::{Choice, ExampleAttempt, FormWriter, Line, Speller, Spelt};
 use crate::model::{Form, Reference};

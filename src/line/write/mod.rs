@@ -5,6 +5,7 @@
 
 mod breaches;
 mod choices;
+pub mod directives;
 mod modifiers;
 pub mod near_misses;
 mod speller;

@@ -6,6 +6,7 @@ mod operands;
 
 use super::inferred::InferredForm;
 use super::sample::Sample;
+use crate::assembler::session::Session;
 use crate::assembler::{Answer, Assembler, why_unusable};
 use crate::line::Judge;
 use crate::line::write::{Line, ModifierTable, Speller};
@@ -13,7 +14,6 @@ use crate::model::{Encoding, EncodingId, KindId, ModeId, Reference, Target, Targ
 use crate::resolve::collect_uses;
 use crate::site::Resolved;
 use crate::verify::knowledge::Knowledge;
-use crate::verify::session::Session;
 use crate::verify::trial::{FormExample, Prober};
 use anyhow::{Result, bail};
 use itertools::Itertools;

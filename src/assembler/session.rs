@@ -1,6 +1,6 @@
 //! Asks the assembler about one GPU, and never twice about one line.
 
-use crate::assembler::{Answer, Assembler, Code, Machine, Reason};
+use super::{Answer, Assembler, Code, Machine, Reason};
 use crate::line::write::Line;
 use anyhow::Result;
 use itertools::Itertools;
