@@ -213,6 +213,27 @@ impl<'a> Piece<'a> {
     }
 }
 
+/// For a terminal: a line for each paragraph, item and row of a table, and code as it is, indented.
+pub fn paragraphs(text: &str) -> String {
+    let (mut lines, mut events) = (Vec::new(), Vec::new());
+    for event in Parser::new_ext(text, Options::ENABLE_TABLES).map(disarm) {
+        match event {
+            Event::End(TagEnd::CodeBlock) => {
+                lines.extend(plain_text(&std::mem::take(&mut events)).lines().map(|line| format!("    {line}")));
+            }
+            Event::End(
+                TagEnd::Paragraph | TagEnd::Item | TagEnd::TableHead | TagEnd::TableRow | TagEnd::Heading(_),
+            ) => {
+                lines.push(plain_text(&std::mem::take(&mut events)).trim_end_matches([' ', '|']).to_owned());
+            }
+            Event::End(TagEnd::TableCell) => events.push(Event::Text(" | ".into())),
+            event => events.push(event),
+        }
+    }
+    lines.retain(|line| !line.is_empty());
+    lines.join("\n")
+}
+
 /// What a reader sees, without markup, links' destinations and the way that lines are broken.
 pub fn words(text: &str) -> String {
     let events: Vec<_> = Parser::new_ext(text, Options::ENABLE_TABLES).map(disarm).collect();

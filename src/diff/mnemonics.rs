@@ -51,6 +51,10 @@ pub fn compare<'a>(old: &'a Side<'a>, new: &'a Side<'a>, pairs: &Pairs<'a>, filt
             false => diff.added.push(after.to_owned()),
         }
     }
+    for (side, mnemonics) in [(old, &diff.removed), (new, &diff.added)] {
+        let described = mnemonics.iter().map(|own| (own.clone(), side.reference.summary(side.id, own).to_owned()));
+        diff.descriptions.extend(described.filter(|(_, summary)| !summary.is_empty()));
+    }
     diff.changed = changed(old, new, differing);
     let lost = diff.removed.iter().chain(diff.renamed.iter().filter(|own| !own.old_name_assembles).map(|own| &own.old));
     let lost_name = |mnemonic: &String| {

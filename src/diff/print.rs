@@ -31,12 +31,13 @@ impl Diff {
     fn details(&self) -> Vec<(char, String)> {
         let lost: HashMap<_, _> = self.breaks.iter().map(|own| (&own.mnemonic, &own.shown_by)).collect();
         let broken = |line: &BrokenLine| (' ', format!("  breaks: {}", line.text()));
+        let described = |name: &String| [name].into_iter().chain(self.descriptions.get(name)).join("  ");
         let mut lines = Vec::new();
         for name in &self.removed {
-            lines.push(('-', name.clone()));
+            lines.push(('-', described(name)));
             lines.extend(lost.get(name).copied().map(broken));
         }
-        lines.extend(self.added.iter().map(|name| ('+', name.clone())));
+        lines.extend(self.added.iter().map(|name| ('+', described(name))));
         for renamed in &self.renamed {
             let fate = if renamed.old_name_assembles { " (the old name still assembles)" } else { "" };
             lines.push(('>', format!("{} → {}{fate}", renamed.old, renamed.new)));

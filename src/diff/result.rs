@@ -6,6 +6,7 @@ use super::notes::Advice;
 use super::side::Side;
 use itertools::Itertools;
 use serde::Serialize;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use wildmatch::WildMatch;
 
@@ -19,6 +20,8 @@ pub struct Diff {
     pub changed: Vec<Changed>,
     /// For the mnemonics that are removed, or renamed for good.
     pub breaks: Vec<LostName>,
+    /// What each added and removed mnemonic does, if the project says.
+    pub descriptions: BTreeMap<String, String>,
     pub summary: Vec<Line>,
 }
 

@@ -32,6 +32,8 @@ tables! {
         pub about: Text,
         /// Markdown for the foot of every page.
         pub footer: Text,
+        /// Markdown that stands with the descriptions of instructions, such as where they come from.
+        pub about_instructions: Text,
         /// What sizes are counted in, such as "dword".
         pub unit: Option<String>,
         pub unit_bits: Option<At<u16>>,
@@ -79,6 +81,12 @@ tables! {
         pub types: Table<NumberType>,
         pub porting: Table<PortingNote>,
         pub directives: Table<Directive>,
+        pub instructions: Table<Instruction>,
+        pub categories: Table<Category>,
+        /// What varies in a family of instructions: each way to spell a part of a name, with the words for it.
+        pub parts: Table<Table<Table<String>>>,
+        /// Words that differ by target. Each holds for its target and those that extend it.
+        pub terms: Table<Table<String>>,
     }
 
     /// Something that an operand can be.
@@ -388,6 +396,8 @@ tables! {
         /// Digits that an operand or tag has on this target only.
         pub digits: Table<Text>,
         pub aliases: Table<Text>,
+        /// The vendor's manual. It is not inherited.
+        pub manual: Option<Manual>,
         /// For an instruction of the predecessor, its name here, where no alias tells that or an alias misleads.
         pub renamed: Table<Text>,
         pub exceptions: Vec<Exception>,
@@ -409,6 +419,50 @@ tables! {
         pub reason: Text,
         /// A line on which the reference and the assembler disagree. `verify` always tries it.
         pub example: Option<String>,
+    }
+
+    /// What an instruction does, or each of a family. Its texts may have `{part}`, `{part.word}` and `{term}`.
+    pub struct Instruction {
+        /// Names without a suffix, with `{part}` or `{name:part}` for what varies; the key by default.
+        pub mnemonics: Vec<Text>,
+        /// Patterns with `*` for the names that it leaves alone.
+        pub except: Vec<Text>,
+        /// The targets that it holds for, with those that extend them; all by default.
+        pub targets: Option<Vec<Text>>,
+        /// The targets that it no longer holds for, with those that extend them.
+        pub dropped_by: Vec<Text>,
+        /// One line of plain text. Without it, the definition adds to a more general one.
+        pub summary: Text,
+        /// Plain text, in the names of the operands.
+        pub formula: Text,
+        /// More, in Markdown.
+        pub about: Text,
+        pub category: Text,
+        /// Other instructions. One that a member of the family lacks is left out.
+        pub related: Vec<Text>,
+        /// By an operand's name, the part that it plays.
+        pub operands: Table<Text>,
+        /// What it reads without an operand for it.
+        pub reads: Vec<Text>,
+        /// What it writes without an operand for it.
+        pub writes: Vec<Text>,
+        /// The counter that tells when it is done.
+        pub counter: Text,
+        /// No source describes it, so the summary says only what its syntax shows.
+        pub unpublished: bool,
+    }
+
+    /// A heading in the index of instructions.
+    pub struct Category {
+        /// The key by default.
+        pub name: Option<String>,
+        /// Its place in the index; ties go by key.
+        pub order: i32,
+    }
+
+    pub struct Manual {
+        pub title: String,
+        pub url: Text,
     }
 
     /// What to write in place of something that a change of generation takes away or changes.

@@ -219,6 +219,15 @@ impl Reference {
         words
     }
 
+    /// With three or more that follow one another as "gfx9 to gfx950".
+    pub fn target_runs(&self, targets: &[TargetId]) -> String {
+        let run = |run: &[TargetId]| match run {
+            [first, _, .., last] => format!("{} to {}", self[*first].name, self[*last].name),
+            _ => self.target_names(run),
+        };
+        targets.chunk_by(|a, b| a.0 + 1 == b.0).map(run).join(", ")
+    }
+
     pub fn target_names(&self, targets: &[TargetId]) -> String {
         targets.iter().map(|&id| &self[id].name).join(", ")
     }

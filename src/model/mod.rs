@@ -3,6 +3,7 @@
 mod claim;
 mod definitions;
 mod describe;
+mod description;
 mod directive;
 mod facts;
 mod fingerprint;
@@ -10,6 +11,7 @@ mod grammar;
 mod instructions;
 mod kinds;
 mod layout;
+mod listings;
 mod mnemonics;
 mod overview;
 mod pattern;
@@ -23,6 +25,7 @@ pub use definitions::{
     ANY_OPERAND, Access, Case, Condition, Encoding, Home, Kind, Mode, Modifier, Operand, PageName, Range, Role,
     Spelling, Subject, Tag,
 };
+pub use description::{Category, Description};
 pub use directive::{Directive, DirectiveFacts};
 pub use facts::{
     CaseFacts, ConditionFacts, FactsReader, FormFacts, KindFacts, KindSpelling, ModifierFacts, OperandFact, RuleFacts,
@@ -32,6 +35,7 @@ pub use fingerprint::{Fingerprinted, fingerprint};
 pub use grammar::{FloatFormat, Grammar, NumberFormat, NumberType, RegisterList};
 pub use instructions::{InstructionId, Instructions, Support};
 pub use layout::{Field, FieldUse, Layout};
+pub use listings::{Listing, listings};
 pub use overview::{Group, Overview};
 pub use pattern::{Pattern, PatternPart, Syntax, keyword, parse_integer};
 pub use porting::PortingNote;
@@ -80,6 +84,8 @@ ids! {
     PageId indexes pages: Page, listed by page_ids;
     PortingId indexes porting: PortingNote, listed by porting_ids;
     DirectiveId indexes directives: Directive, listed by directive_ids;
+    DescriptionId indexes descriptions: Description, listed by description_ids;
+    CategoryId indexes categories: Category, listed by category_ids;
     NoteId indexes notes: Note, listed by note_ids;
 }
 
@@ -99,6 +105,10 @@ pub struct Reference {
     /// In the order of the targets that they lead to.
     pub porting: Vec<PortingNote>,
     pub directives: Vec<Directive>,
+    pub descriptions: Vec<Description>,
+    /// For each instruction that has one, its description on each target.
+    pub described: FxHashMap<String, Vec<(TargetId, DescriptionId)>>,
+    pub categories: Vec<Category>,
     /// In the order of lists.
     pub targets: Vec<Target>,
     pub pages: Vec<Page>,
@@ -115,6 +125,7 @@ pub struct Settings {
     pub title: String,
     pub about: Prose,
     pub footer: Prose,
+    pub about_instructions: Prose,
     pub unit: String,
     pub unit_bits: u32,
     /// Longest first.
@@ -193,6 +204,7 @@ pub enum Topic {
     Target(TargetId),
     Porting(PortingId),
     Directive(DirectiveId),
+    Description(DescriptionId),
 }
 
 impl Reference {
@@ -235,6 +247,13 @@ impl Reference {
             // A target's operands have only the cases of its own modes and GPUs.
             Condition::Mode(_) | Condition::Gpu(_) => true,
         }
+    }
+
+    /// The targets that a word after `asm` names: one, or with `FIRST..LAST` a run of them.
+    pub fn find_targets(&self, word: &str) -> Option<Vec<TargetId>> {
+        let (first, last) = word.split_once("..").unwrap_or((word, word));
+        let (first, last) = (self.find_target(first)?, self.find_target(last)?);
+        (first <= last).then(|| (first.0..=last.0).map(TargetId).collect())
     }
 
     /// A target, its predecessor, and so on.
@@ -312,6 +331,8 @@ impl Reference {
         all.extend(self.rules.iter().map(|rule| (Topic::Site, &rule.says)));
         all.extend(self.porting_ids().map(|id| (Topic::Porting(id), &self[id].instead)));
         all.extend(self.directive_ids().map(|id| (Topic::Directive(id), &self[id].about)));
+        all.push((Topic::Site, &self.settings.about_instructions));
+        all.extend(self.description_ids().map(|id| (Topic::Description(id), &self[id].about)));
         all.extend(self.page_ids().map(|id| (Topic::Page(id), &self[id].body)));
         all.extend(self.note_ids().map(|id| (Topic::Note(id), &self[id].body)));
         all.extend(self.kind_ids().map(|id| (Topic::Kind(id), &self[id].about)));

@@ -1,6 +1,8 @@
 //! One instruction across all targets, with the forms that have the same facts merged.
 
-use super::{Example, Exception, Form, FormFacts, LayoutId, PortingId, Record, Reference, RuleId, Support, TargetId};
+use super::{
+    Description, Example, Exception, Form, FormFacts, LayoutId, PortingId, Record, Reference, RuleId, Support, TargetId,
+};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use std::collections::BTreeMap;
@@ -88,6 +90,30 @@ impl<'a> Overview<'a> {
             aliases.map(String::as_str).chain([name])
         });
         names.filter(|own| *own != self.name).sorted().dedup().collect()
+    }
+
+    /// Each way that its descriptions have some part, with the targets that have it so. The newest is first, and
+    /// with `None` a target has no such part.
+    pub fn described<'r, T: PartialEq>(
+        &self,
+        reference: &'r Reference,
+        part: impl Fn(&'r Description) -> Option<T>,
+    ) -> Vec<(T, Vec<TargetId>)> {
+        let mut ways: Vec<(T, Vec<TargetId>)> = Vec::new();
+        for (target, name) in self.own_targets().rev() {
+            let Some(own) = reference.description(target, name).and_then(&part) else { continue };
+            match ways.iter_mut().find(|(other, _)| *other == own) {
+                Some((_, targets)) => targets.insert(0, target),
+                None => ways.push((own, vec![target])),
+            }
+        }
+        ways
+    }
+
+    /// The targets whose forms it shows, with its name there.
+    pub fn own_targets(&self) -> impl DoubleEndedIterator<Item = (TargetId, &'a str)> + Clone {
+        let supports = self.targets.iter().filter_map(|(id, support)| Some((*id, (*support)?)));
+        supports.filter(|(_, own)| !own.is_other || own.name == self.name).map(|(id, own)| (id, own.name))
     }
 
     /// The porting notes that can be about one of its lines.

@@ -33,6 +33,8 @@ pub struct Target {
     pub align: BTreeMap<KindId, u32>,
     pub digits: BTreeMap<Subject, String>,
     pub aliases: BTreeMap<String, Alias>,
+    /// The title and URL of the vendor's manual.
+    pub manual: Option<(String, String)>,
     /// By the predecessor's name, the instructions that have another one here.
     pub renamed: BTreeMap<String, Alias>,
     pub directives: BTreeMap<DirectiveId, DirectiveFacts>,

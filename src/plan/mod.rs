@@ -67,6 +67,9 @@ fn add_pages(table: &mut Table, content: &Content, reference: &Reference, has_ba
     if homes.chain(reference.rules.iter().map(|rule| &rule.home)).any(Option::is_none) {
         table.add(DEFINITIONS.to_owned(), Output::Definitions);
     }
+    if !reference.descriptions.is_empty() {
+        table.add(INSTRUCTIONS.to_owned(), Output::Instructions);
+    }
     if !reference.directives.is_empty() {
         table.add(DIRECTIVES.to_owned(), Output::Directives);
     }

@@ -13,6 +13,8 @@ pub enum Output {
     /// Kinds and modifiers that no page places.
     Definitions,
     Directives,
+    /// The index by category.
+    Instructions,
     Target(TargetId),
     Subject(TargetId, Subject),
     Instruction(String),

@@ -7,6 +7,7 @@ use itertools::Itertools;
 pub const HOME: &str = "index.html";
 pub const DEFINITIONS: &str = "definitions.html";
 pub const DIRECTIVES: &str = "directives.html";
+pub const INSTRUCTIONS: &str = "instructions.html";
 pub const API_INDEX: &str = "api/index.json";
 pub const INVENTORY: &str = "objects.inv";
 pub const COMPARE: &str = "compare/index.html";

@@ -1,8 +1,11 @@
 //! Finds the pages whose prose differs between two revisions of a project.
 
-use super::paths::{DIRECTIVES, HOME, changes_path, kind_place, modifier_place, subject_path_as, with_target};
-use crate::model::{Reference, Subject, TargetId, Topic};
+use super::paths::{
+    DIRECTIVES, HOME, changes_path, instruction_path, kind_place, modifier_place, subject_path_as, with_target,
+};
+use crate::model::{Description, Reference, Subject, TargetId, Topic};
 use crate::prose;
+use itertools::Itertools;
 use std::collections::BTreeMap;
 
 /// The pages that both revisions have, and word differently.
@@ -45,7 +48,8 @@ fn wording<'a>(
         reference.kind_ids().for_each(|id| add(kind_place(reference, id).0, Topic::Kind(id)));
         reference.modifier_ids().for_each(|id| add(modifier_place(reference, id).0, Topic::Modifier(id)));
     }
-    for (id, name) in targets {
+    let targets: Vec<_> = targets.collect();
+    for &(id, name) in &targets {
         add(&with_target(&reference.settings.target_url, name), Topic::Target(id));
         for &subject in &reference[id].subjects {
             let path = subject_path_as(reference, id, subject, name);
@@ -55,5 +59,16 @@ fn wording<'a>(
             }
         }
     }
+    for name in reference.instructions().names.keys() {
+        let own = targets.iter().filter_map(|&(id, _)| reference.description(id, name));
+        let texts = own.map(|own| description_words(reference, own)).sorted().dedup();
+        pages.entry(instruction_path(reference, name)).or_default().extend(texts);
+    }
     pages
+}
+
+fn description_words(reference: &Reference, own: &Description) -> String {
+    let Description { summary, formula, about, category, related, operands, is_unpublished, .. } = own;
+    let (about, category) = (prose::words(&about.text), category.map(|id| &reference[id].name));
+    format!("{summary} {formula} {about} {category:?} {related:?} {operands:?} {:?} {is_unpublished}", own.effects())
 }

@@ -27,6 +27,7 @@ struct TargetData<'a> {
     modifiers: BTreeMap<&'a str, Value>,
     layouts: BTreeMap<&'a str, Value>,
     aliases: BTreeMap<&'a str, &'a str>,
+    instructions: BTreeMap<&'a str, Value>,
     directives: BTreeMap<&'a str, Value>,
     exceptions: Vec<Value>,
     forms: Vec<FormData<'a>>,
@@ -91,6 +92,7 @@ fn summary(reference: &Reference, id: TargetId) -> Value {
         "architecture": target.architecture,
         "products": target.gpus.iter().map(|gpu| (&gpu.name, &gpu.products)).collect::<BTreeMap<_, _>>(),
         "former_names": target.former_names,
+        "manual": target.manual.as_ref().map(|(title, url)| json!({ "title": title, "url": url })),
         "extends": target.parent.map(|parent| &reference[parent].name),
     })
 }
@@ -114,6 +116,7 @@ pub fn target(reference: &Reference, record: &Record, id: TargetId) -> String {
     });
     let forms = target.forms.iter().zip(reference.facts(id)).zip(&record[id].examples);
     let encodings = target.forms.iter().map(|form| form.encoding).dedup();
+    let instructions = target.forms.iter().map(|form| reference.instruction(&form.mnemonic)).unique();
     to_json(&TargetData {
         schema: SCHEMA,
         summary: summary(reference, id),
@@ -133,6 +136,7 @@ pub fn target(reference: &Reference, record: &Record, id: TargetId) -> String {
             .map(|&id| (reference[id].key.as_str(), definitions.layout(&reference[id])))
             .collect(),
         aliases: target.aliases.iter().map(|(name, alias)| (name.as_str(), alias.of.as_str())).collect(),
+        instructions: instructions.map(|name| (name, definitions.instruction(name))).collect(),
         directives: target
             .directives
             .iter()

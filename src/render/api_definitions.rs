@@ -1,8 +1,8 @@
 //! The definitions in a target's JSON.
 
 use crate::model::{
-    Condition, DirectiveFacts, DirectiveId, EncodingId, FieldUse, KindId, Layout, ModeId, ModifierId, Operand, Prose,
-    Reference, RuleId, Spelling, Syntax, Tag, TargetId,
+    Condition, Description, DirectiveFacts, DirectiveId, EncodingId, FieldUse, KindId, Layout, ModeId, ModifierId,
+    Operand, Prose, Reference, RuleId, Spelling, Syntax, Tag, TargetId,
 };
 use crate::site_path::encode;
 use crate::{plan, prose};
@@ -72,6 +72,30 @@ impl Definitions<'_> {
             "read_and_written": tag.is_read_and_written,
             "about": self.about(&tag.about),
         })
+    }
+
+    pub fn instruction(&self, name: &str) -> Value {
+        let (reference, none) = (self.reference, Description::default());
+        let own = reference.description(self.target, name).unwrap_or(&none);
+        let mut all = json!({
+            "summary": own.summary,
+            "about": self.about(&own.about),
+            "category": own.category.map_or("", |id| &reference[id].name),
+            "url": encode(&plan::instruction_path(reference, name)),
+        });
+        let related = own.related.iter().filter(|name| reference.instructions().id(self.target, name).is_some());
+        let optional = [
+            ("formula", json!(own.formula)),
+            ("operands", own.operands.iter().cloned().collect()),
+            ("reads", json!(own.reads)),
+            ("writes", json!(own.writes)),
+            ("counter", json!(own.counter)),
+            ("related", related.cloned().collect()),
+            ("unpublished", json!(own.is_unpublished)),
+        ];
+        let empty = [json!(""), json!([]), json!({}), json!(false)];
+        optional.into_iter().filter(|(_, value)| !empty.contains(value)).for_each(|(key, value)| all[key] = value);
+        all
     }
 
     pub fn directive(&self, id: DirectiveId, facts: &DirectiveFacts) -> Value {

@@ -28,7 +28,7 @@ struct LineView<'a> {
     count: usize,
     families: String,
     /// Each instruction and its URL.
-    instructions: Vec<(&'a str, String)>,
+    instructions: Vec<(&'a str, String, &'a str)>,
     /// Set for the first line under each heading.
     heading: Option<&'static str>,
     /// A line that it breaks, highlighted.
@@ -53,13 +53,26 @@ struct Choice<'a> {
     names: String,
 }
 
-fn line_view<'a>(canvas: &Canvas, line: &'a Line, heading: Option<&'static str>) -> Rendered<LineView<'a>> {
+fn line_view<'a>(
+    canvas: &Canvas,
+    diff: &'a Diff,
+    line: &'a Line,
+    heading: Option<&'static str>,
+) -> Rendered<LineView<'a>> {
     let instructions = line.mnemonics.iter().unique_by(|mnemonic| canvas.reference.instruction(mnemonic));
     Ok(LineView {
         text: &line.text,
         count: line.mnemonics.len(),
         families: line.families(),
-        instructions: instructions.map(|mnemonic| (mnemonic.as_str(), canvas.instruction_href(mnemonic))).collect(),
+        instructions: instructions
+            .map(|mnemonic| {
+                (
+                    mnemonic.as_str(),
+                    canvas.instruction_href(mnemonic),
+                    diff.descriptions.get(mnemonic).map_or("", String::as_str),
+                )
+            })
+            .collect(),
         heading,
         example: line.example.as_ref().map(|own| canvas.renderer.highlighter.html(&own.text())).transpose()?,
         notes: line.notes.iter().map(|Advice { id, .. }| porting::note(canvas, *id)).try_collect()?,
@@ -67,12 +80,12 @@ fn line_view<'a>(canvas: &Canvas, line: &'a Line, heading: Option<&'static str>)
 }
 
 pub fn changes(canvas: &Canvas, old: TargetId, new: TargetId) -> Rendered<String> {
-    let diff = Diff::between(canvas.renderer.side(old), canvas.renderer.side(new), &Filter::default());
+    let diff = &Diff::between(canvas.renderer.side(old), canvas.renderer.side(new), &Filter::default());
     let lines = diff.sections().flat_map(|(impact, lines)| {
         lines
             .iter()
             .enumerate()
-            .map(move |(index, line)| line_view(canvas, line, (index == 0).then(|| impact.heading())))
+            .map(move |(index, line)| line_view(canvas, diff, line, (index == 0).then(|| impact.heading())))
     });
     let (old, new) = (canvas.target_link(old), canvas.target_link(new));
     let side_by_side = format!("{}?old={}&new={}", canvas.href(plan::COMPARE), old.text, new.text);
@@ -116,6 +129,8 @@ struct Data<'a> {
     lineage: Vec<&'a str>,
     mnemonics: BTreeMap<&'a str, Mnemonic<'a>>,
     aliases: BTreeMap<&'a str, &'a str>,
+    /// By instruction.
+    summaries: BTreeMap<&'a str, &'a str>,
     /// Operands as a name and an index into `operands`, then modifiers as a name and an id.
     shapes: Vec<(Named<'a, usize>, Named<'a, String>)>,
     /// Each a list of indexes into `facts`.
@@ -190,6 +205,7 @@ pub fn data(canvas: &Canvas, id: TargetId) -> String {
         name: &side.target.name,
         mnemonics,
         lineage: reference.lineage(id).map(|own| reference[own].name.as_str()).collect(),
+        summaries: side.mnemonics.keys().map(|own| (reference.instruction(own), reference.summary(id, own))).collect(),
         aliases: side.target.aliases.iter().map(|(name, alias)| (name.as_str(), alias.of.as_str())).collect(),
         shapes,
         operands: operands.into_values().collect(),

@@ -1,5 +1,6 @@
 //! An instruction's page: which targets have it, then its forms, examples and encodings.
 
+use super::description::{self, DescriptionView};
 use super::page::{Anchor, Canvas, MOST_TARGETS_LISTED};
 use super::target::{ExceptionRow, ShapeView, exception_row, shape_view};
 use super::{Rendered, porting, rules};
@@ -12,6 +13,9 @@ use std::sync::Arc;
 #[derive(Serialize)]
 struct View<'a> {
     name: &'a str,
+    /// For the page's `meta` element.
+    summary: String,
+    description: DescriptionView<'a>,
     other_names: Vec<Anchor<'a>>,
     support: Vec<SupportRow<'a>>,
     groups: Vec<GroupView<'a>>,
@@ -119,8 +123,11 @@ pub fn render(canvas: &Canvas, name: &str) -> Rendered<String> {
         .iter()
         .filter(|(_, support)| support.is_some())
         .filter_map(|(id, _)| renderer.record[*id].assembler.as_deref());
+    let description = description::view(canvas, &overview)?;
     let view = View {
         name,
+        summary: description.summary().to_owned(),
+        description,
         other_names: others.collect(),
         support: support.collect(),
         groups: overview.groups.iter().map(|group| group_view(canvas, group)).try_collect()?,

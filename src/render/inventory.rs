@@ -27,6 +27,8 @@ fn title(reference: &Reference, output: &Output) -> Option<String> {
         Output::Home => reference.settings.title.clone(),
         Output::Page(id) => reference[*id].title.clone(),
         Output::Definitions => "Definitions".to_owned(),
+        Output::Directives => "Directives".to_owned(),
+        Output::Instructions => "Instructions".to_owned(),
         Output::Target(id) => format!("{} instructions", reference[*id].name),
         Output::Subject(id, subject) => format!("{} on {}", reference.page_name(*subject).name, reference[*id].name),
         Output::Instruction(name) => name.clone(),

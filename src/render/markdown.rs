@@ -66,8 +66,10 @@ impl Canvas<'_, '_> {
                 Piece::Markdown(event) => events.push(self.linked(event)),
                 Piece::Heading(heading) => self.heading(heading, &mut events)?,
                 Piece::Anchors(marks) => events.push(self.anchors(marks.ids().collect())?),
-                Piece::Assembly { code, .. } => {
-                    let view = tera::context! { code => &self.renderer.highlighter.html(&code)? };
+                Piece::Assembly { code, targets } => {
+                    let (code, targets) =
+                        (self.renderer.highlighter.html(&code)?, targets.join(", ").replace("..", " to "));
+                    let view = tera::context! { code => &code, targets => &targets };
                     events.push(Event::Html(self.fill("parts/code.html", &view)?.into()));
                 }
             }

@@ -5,11 +5,13 @@ pub mod api;
 mod api_definitions;
 mod compare;
 mod definitions;
+mod description;
 mod directives;
 mod highlight;
 mod home;
 mod hosting;
 mod instruction;
+mod instruction_index;
 mod inventory;
 mod markdown;
 mod memo;
@@ -111,6 +113,7 @@ impl<'a> Renderer<'a> {
             Output::Page(page) => markdown::render_page(&canvas, *page),
             Output::Definitions => definitions::render(&canvas),
             Output::Directives => directives::render(&canvas),
+            Output::Instructions => instruction_index::render(&canvas),
             Output::Target(id) => target::render(&canvas, *id),
             Output::Subject(target, subject) => subject::render(&canvas, *target, *subject),
             Output::Instruction(name) => instruction::render(&canvas, name),
@@ -145,6 +148,7 @@ pub fn template_of(output: &Output) -> &'static str {
         Output::Page(_) => "page.html",
         Output::Definitions => "definitions.html",
         Output::Directives => "directives.html",
+        Output::Instructions => "instructions.html",
         Output::Target(_) => "target.html",
         Output::Subject(..) => "operand.html",
         Output::Instruction(_) => "instruction.html",

@@ -6,6 +6,7 @@ use crate::model::{KindId, ModifierId, Reference, Server, Subject, TargetId};
 use crate::plan::{self, Output, Place};
 use crate::prose::{self, Piece};
 use crate::site_path;
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 use std::cell::RefCell;
@@ -131,6 +132,12 @@ impl<'a, 'r> Canvas<'a, 'r> {
         Anchor { text: &self.reference[id].name, href: self.href(&plan::target_path(self.reference, id)) }
     }
 
+    /// For scripts: the places of targets in the list of all, as in "0-3 7".
+    pub fn target_places(targets: &[TargetId]) -> String {
+        let run = |run: &[TargetId]| [run[0].0, run[run.len() - 1].0].iter().dedup().join("-");
+        targets.chunk_by(|a, b| a.0 + 1 == b.0).map(run).join(" ")
+    }
+
     pub fn subject_href(&self, target: TargetId, subject: Subject) -> String {
         self.href(&plan::subject_path(self.reference, target, subject))
     }
@@ -177,8 +184,12 @@ impl<'a, 'r> Canvas<'a, 'r> {
         let has_more = self.reference.pages.len() > MOST_IN_MENU;
         let more = has_more.then(|| Anchor { text: "All pages", href: self.href(plan::HOME) + "#pages" });
         let pages = self.page_links().take(MOST_IN_MENU).chain(more);
-        let generated =
-            [("Definitions", plan::DEFINITIONS), ("Directives", plan::DIRECTIVES), ("Compare", plan::COMPARE)];
+        let generated = [
+            ("Instructions", plan::INSTRUCTIONS),
+            ("Definitions", plan::DEFINITIONS),
+            ("Directives", plan::DIRECTIVES),
+            ("Compare", plan::COMPARE),
+        ];
         let is_generated = |path: &str| {
             self.renderer
                 .plan

@@ -6,7 +6,7 @@ use super::rules::{self, RuleRow};
 use crate::model::{Alias, Exception, Gpu, ModeId, Reference, RuleId, Shape, Subject, Target, TargetId};
 use crate::{plan, prose};
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use std::sync::Arc;
 
@@ -17,6 +17,8 @@ struct View<'a> {
     former_names: &'a [String],
     anchors: &'a [String],
     gpus: &'a [Gpu],
+    /// Its title and URL.
+    manual: &'a Option<(String, String)>,
     about: String,
     parent: Option<Anchor<'a>>,
     /// The targets that extend it, and have all of its forms as they are.
@@ -60,6 +62,8 @@ struct Row<'a> {
     mnemonic: &'a str,
     id: &'a str,
     href: String,
+    /// Only in the first row of each instruction.
+    summary: &'a str,
     /// The HTML of its operands and modifiers.
     cells: Arc<str>,
     /// For tips: each rule's place in the target's list, and those of the operands that it binds, as in `4:1:2 9:0`.
@@ -144,6 +148,7 @@ pub fn render(canvas: &Canvas, id: TargetId) -> Rendered<String> {
         former_names: &target.former_names,
         anchors: &target.anchors,
         gpus: &target.gpus,
+        manual: &target.manual,
         about: canvas.prose(&target.about)?,
         parent: target.parent.map(|parent| canvas.target_link(parent)),
         children: links(
@@ -185,7 +190,7 @@ fn sections<'a>(canvas: &Canvas<'a, '_>, id: TargetId, marks_own: bool) -> Rende
     let target = &reference[id];
     let verified = &canvas.renderer.record[id];
     let mut cells: FxHashMap<*const Shape, Arc<str>> = FxHashMap::default();
-    let mut sections = Vec::new();
+    let (mut sections, mut summarised) = (Vec::new(), FxHashSet::default());
     let numbered = target.forms.iter().zip(&verified.examples).enumerate();
     for (encoding, forms) in &numbered.chunk_by(|(_, (form, _))| form.encoding) {
         let mut rows = Vec::new();
@@ -208,6 +213,11 @@ fn sections<'a>(canvas: &Canvas<'a, '_>, id: TargetId, marks_own: bool) -> Rende
                 mnemonic: &form.mnemonic,
                 id: &form.anchor,
                 href: canvas.instruction_href(&form.mnemonic),
+                summary: if summarised.insert(reference.instruction(&form.mnemonic)) {
+                    reference.summary(id, &form.mnemonic)
+                } else {
+                    ""
+                },
                 cells: cells[&key].clone(),
                 rules: rules.join(" "),
                 marks: marks.into_iter().flatten().collect(),

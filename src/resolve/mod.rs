@@ -2,8 +2,10 @@
 
 mod availability;
 mod definitions;
+mod descriptions;
 mod directives;
 mod exceptions;
+mod families;
 mod first_fingerprints;
 mod forms;
 mod grammar;
@@ -46,6 +48,7 @@ pub fn resolve(content: &Content, problems: &mut Vec<Problem>) -> Reference {
     directives::resolve(&names, &mut reference);
     problems.extend(names.take_problems());
     porting::resolve(&names, &mut reference);
+    descriptions::resolve(&names, &mut reference);
     links::resolve(&names, &mut reference);
     usage::check(&names, &reference);
     problems.extend(names.take_problems().into_iter().map(Problem::sparing_facts));

@@ -86,6 +86,10 @@ pub struct Names<'a> {
     pub types: Keyed<'a, format::NumberType>,
     pub porting: Keyed<'a, format::PortingNote>,
     pub directives: Keyed<'a, format::Directive>,
+    pub instructions: Keyed<'a, format::Instruction>,
+    pub categories: Keyed<'a, format::Category>,
+    pub parts: Keyed<'a, Table<Table<String>>>,
+    pub terms: Keyed<'a, Table<String>>,
     pub targets: Keyed<'a, TargetFile>,
     pub keywords: FxHashSet<&'a str>,
     /// Every GPU and `checked_on` processor, by its name in lower case.
@@ -136,6 +140,10 @@ impl<'a> Names<'a> {
             types: Keyed::gather("type", content, |file| &file.types, problems),
             porting: Keyed::gather("porting note", content, |file| &file.porting, problems),
             directives: Keyed::gather("directive", content, |file| &file.directives, problems),
+            instructions: Keyed::gather("instruction definition", content, |file| &file.instructions, problems),
+            categories: Keyed::gather("category", content, |file| &file.categories, problems),
+            parts: Keyed::gather("part", content, |file| &file.parts, problems),
+            terms: Keyed::gather("term", content, |file| &file.terms, problems),
             targets,
             problems: Mutex::default(),
             guesses: Mutex::default(),
@@ -239,6 +247,14 @@ impl Scope<'_> {
 
     pub fn prose(&self, text: &Text) -> Prose {
         Prose { text: text.trim().to_owned(), span: Some(self.span(text)) }
+    }
+
+    pub fn web_url(&self, text: &Text) -> String {
+        let url = url::Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        if url.is_none() {
+            self.fault(text, format!("`{}` is not a URL on the web", **text), "start it with `https://`");
+        }
+        url.map(String::from).unwrap_or_default()
     }
 
     pub fn digits(&self, digits: &Text) -> String {

@@ -25,7 +25,9 @@ struct Checker<'a> {
 
 pub fn check_all(names: &Names, reference: &Reference, ambiguous: &FxHashSet<String>) {
     let checker = Checker { names, reference, ambiguous, instructions: OnceLock::new() };
-    reference.all_prose().par_iter().for_each(|(_, prose)| checker.check(prose));
+    // The members of a family often share their prose.
+    let distinct = reference.all_prose().into_iter().map(|(_, prose)| prose).unique_by(|own| (own.span, &own.text));
+    distinct.collect_vec().par_iter().for_each(|prose| checker.check(prose));
 }
 
 /// Reports a link by key that leads nowhere.
@@ -52,7 +54,7 @@ impl Checker<'_> {
         let mut depth = 0;
         for piece in pieces {
             if let Piece::Assembly { targets, .. } = &piece {
-                for name in targets.iter().filter(|name| reference.find_target(name).is_none()) {
+                for name in targets.iter().filter(|name| reference.find_targets(name).is_none()) {
                     unknown(names, reference, &format!("target:{name}"), names.sources().narrow(whole, name));
                 }
             }

@@ -28,6 +28,7 @@ pub fn resolve(scope: &Scope, site: &SiteFile) -> Settings {
     Settings {
         title: if site.title.is_empty() { "ISA reference".to_owned() } else { site.title.clone() },
         about: scope.prose(&site.about),
+        about_instructions: scope.prose(&site.about_instructions),
         footer: scope.prose(&site.footer),
         unit: site.unit.clone().unwrap_or_else(|| "word".to_owned()),
         unit_bits: site.unit_bits.as_ref().map_or(32, |bits| scope.bits(bits)),

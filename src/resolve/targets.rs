@@ -76,6 +76,7 @@ fn target(
         digits: digits.collect(),
         aliases: raw.aliases.iter().map(alias).collect(),
         renamed: raw.renamed.iter().map(alias).collect(),
+        manual: raw.manual.as_ref().map(|own| (own.title.trim().to_owned(), scope.web_url(&own.url))),
         directives: Default::default(),
         exceptions: raw.exceptions.iter().map(|raw| exceptions::resolve(scope, reference, span, raw)).collect(),
         layouts: Vec::new(),

@@ -1,6 +1,6 @@
 //! One instruction across all targets, for a terminal.
 
-use super::{rule_text, write_note, write_page, write_values};
+use super::{description, rule_text, write_note, write_page, write_values};
 use crate::model::{Group, Overview, Reference, TargetId};
 use crate::plan;
 use crate::source::Sources;
@@ -10,7 +10,7 @@ use std::fmt::Write;
 use wildmatch::WildMatch;
 
 pub fn text(overview: &Overview, reference: &Reference, sources: &Sources) -> String {
-    let mut out = format!("{STRONG}{}{STRONG:#}\n\n", overview.name);
+    let mut out = format!("{STRONG}{}{STRONG:#}\n{}\n", overview.name, description::text(overview, reference));
     let width = overview.targets.iter().map(|(id, _)| reference[*id].name.len()).max().unwrap_or(0);
     for (id, support) in &overview.targets {
         let target = &reference[*id].name;
@@ -50,7 +50,9 @@ pub fn matching(reference: &Reference, targets: &[TargetId], pattern: &str) -> S
             ([_], [(_, support)]) if support.name != name => format!("{FAINT}alias of {}{FAINT:#}", support.name),
             ([_], [(id, support)]) => {
                 let slots = support.forms.iter().take(1).flat_map(|&index| &reference[*id].forms[index].shape.slots);
-                slots.map(|slot| reference.slot_text(slot)).join(", ")
+                let summary = Some(reference.summary(*id, name)).filter(|own| !own.is_empty());
+                let summary = summary.map(|own| format!("  {FAINT}{own}{FAINT:#}")).unwrap_or_default();
+                slots.map(|slot| reference.slot_text(slot)).join(", ") + &summary
             }
             (_, supports) => supports.iter().map(|(id, _)| &reference[*id].name).join(", "),
         };

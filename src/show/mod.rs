@@ -1,6 +1,7 @@
 //! Answers for a terminal: about an instruction, a line of assembly, or any other word of the reference.
 
 pub mod definitions;
+mod description;
 pub mod instruction;
 pub mod line;
 

@@ -24,7 +24,7 @@ pub mod trial;
 pub use lines::Sampling;
 
 use crate::assembler::Assembler;
-use crate::model::{Reference, TargetId, Verified};
+use crate::model::{Reference, TargetId, Verified, listings};
 use crate::source::Sources;
 use anyhow::Result;
 use indicatif::ProgressBar;
@@ -45,7 +45,7 @@ pub fn verify(
     sampling: Sampling,
     progress: &ProgressBar,
 ) -> Result<(Report, Vec<(TargetId, Verified)>)> {
-    let (knowledge, listings) = (Knowledge::new(reference), prose::listings(reference));
+    let (knowledge, listings) = (Knowledge::new(reference), listings(reference));
     let verifier = Verifier { reference, sources, assembler, knowledge, listings, sampling, progress };
     progress.set_length(targets.iter().map(|&id| reference[id].processors.len() as u64).sum());
     // The longest first, so that no core is left with one at the end.

@@ -3,13 +3,12 @@
 use super::finding::{Fault, Finding, Subject, Tally};
 use super::knowledge::Knowledge;
 use super::lines::{Agreements, LineTest, Sampling};
-use super::prose::Listing;
 use super::trial::{FormExample, Prober};
-use super::{directives, gpu, porting};
+use super::{directives, gpu, porting, prose};
 use crate::assembler::session::Session;
 use crate::assembler::{Assembler, why_unusable};
 use crate::line::write::Speller;
-use crate::model::{Condition, Example, Exception, Reference, Target, TargetId, Verified};
+use crate::model::{Condition, Example, Exception, Listing, Reference, Target, TargetId, Verified};
 use crate::source::Sources;
 use anyhow::Result;
 use indexmap::IndexMap;
@@ -48,9 +47,7 @@ impl Verifier<'_> {
         }
         let mut tally = Tally::default();
         let examples = self.check_forms(id, &mut tally)?;
-        for listing in self.listings.iter().filter(|listing| listing.belongs_to(self.reference, id)) {
-            listing.check(project, self.assembler, id, &mut tally)?;
-        }
+        prose::check(&self.listings, project, self.assembler, id, &mut tally)?;
         self.check_directives_and_notes(id, &mut tally)?;
         let agreements = self.check_verdicts(id, &examples, &mut tally)?;
         apply_exceptions(target, &mut tally);

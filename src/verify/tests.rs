@@ -1,7 +1,7 @@
 //! `verify` finds nothing in a true project, and finds a planted fault of each sort.
 
 use super::finding::{Fault, Subject};
-use super::{Knowledge, Sampling, Verifier, prose};
+use super::{Knowledge, Sampling, Verifier};
 use crate::assembler::toy::{PROJECT, ToyAssembler, project};
 use crate::model::{ClaimSort, TargetId};
 use indicatif::ProgressBar;
@@ -15,7 +15,7 @@ fn findings(old: &str, new: &str) -> Vec<(Fault, Option<ClaimSort>, String)> {
     let resolved = project(PROJECT.iter().map(|(name, text)| (*name, text.replacen(old, new, 1))).chain([other]));
     let (reference, sources, progress) = (&resolved.reference, &resolved.content.sources, &ProgressBar::hidden());
     let (knowledge, listings, sampling) =
-        (Knowledge::new(reference), prose::listings(reference), Sampling { lines: 300, seed: 1 });
+        (Knowledge::new(reference), crate::model::listings(reference), Sampling { lines: 300, seed: 1 });
     let verifier = Verifier { reference, sources, assembler: &ToyAssembler, knowledge, listings, sampling, progress };
     let checked = verifier.check(TargetId(0)).unwrap();
     assert!(checked.tally.passed > 50 && checked.agreements.disassembled.lines > 20);

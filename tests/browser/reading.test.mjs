@@ -71,3 +71,11 @@ scenario("the site is readable without JavaScript", { javaScriptEnabled: false }
   await page.locator("#load").getByRole("link", { name: "dst" }).click();
   await page.getByText("Receives what was loaded.").waitFor();
 });
+
+scenario("the index of instructions narrows to a target or a GPU", {}, async (page) => {
+  await page.goto(amdgpu.url("instructions.html?target=gfx1100"));
+  assert.equal(await page.getByLabel("Target", { exact: true }).inputValue(), "gfx11");
+  assert.equal(await page.locator("li:not([hidden])", { hasText: /^v_mfma/ }).count(), 0);
+  await page.getByLabel("Target", { exact: true }).selectOption("gfx942");
+  assert.ok((await page.locator("li:not([hidden])", { hasText: /^v_mfma/ }).count()) > 20);
+});

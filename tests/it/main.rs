@@ -9,6 +9,7 @@ mod blank_arguments;
 mod browser;
 mod build;
 mod check;
+mod descriptions;
 mod diff;
 mod diff_assembler;
 mod diff_git;

@@ -6,7 +6,7 @@
  * @typedef {[operands: [name: string, facts: number][], modifiers: [name: string, id: string][]]} Shape
  * @typedef {[nameLength: number, instruction: number, suffix: string, id: string, forms: [encoding: string, shape: number][]]} Mnemonic
  * @typedef {{name: string, lineage: string[], mnemonics: Record<string, Mnemonic>, aliases: Record<string, string>,
- *   shapes: Shape[], operands: number[][], facts: [id: string, words: string][]}} Side
+ *   summaries: Record<string, string>, shapes: Shape[], operands: number[][], facts: [id: string, words: string][]}} Side
  * @typedef {{from: string, to: string, differs: boolean, text: string, instructions: number[]}} Note
  * @typedef {{harmless: [string, string][], notes: Note[]}} Shared
  * @typedef {{old?: string, new?: string, instruction: number, sorts: string[], breaking: string[]}} Pair
@@ -154,9 +154,11 @@
     const more = element("button", { type: "button" });
     let shown = 0;
     const extend = (/** @type {number} */ end) => {
+      const says = (/** @type {Pair} */ { old, new: now }) => (old && now ? "" : old ? before.summaries[instruction(before, old)] : after.summaries[instruction(after, now ?? "")]);
       const rows = pairs.slice(shown, end).map((pair) =>
         row(element("span", { className: "quiet" }, pair.sorts.join(", "), pair.breaking.length ? element("span", { className: "mark" }, "breaks") : ""),
-          cell("del", before, pair.old, after, pair.new), cell("ins", after, pair.new, before, pair.old)));
+          cell("del", before, pair.old, after, pair.new), cell("ins", after, pair.new, before, pair.old),
+          says(pair) ? element("p", { className: "says" }, says(pair) ?? "") : ""));
       more.before(...rows);
       shown += rows.length;
       more.textContent = `Show more (${pairs.length - shown} left)`;

@@ -3,6 +3,7 @@
 {
   const input = document.querySelector("input[data-filter]");
   const only = document.querySelector("input[data-only]");
+  const target = /** @type {HTMLSelectElement | null} */ (document.querySelector("select[data-targets]"));
   const status = document.querySelector(".filter output");
 
   /** @type {{item: HTMLElement, text: string}[] | undefined} */
@@ -21,7 +22,7 @@
     const groups = new Map();
     let shown = 0;
     for (const { item, text } of items) {
-      const matches = words.every((word) => text.includes(word)) && (!mark || item.querySelector(mark) !== null);
+      const matches = words.every((word) => text.includes(word)) && (!mark || item.querySelector(mark) !== null) && (!target?.value || holdsOn(item, target.selectedIndex - 1));
       if (item.hidden === matches) item.hidden = !matches;
       shown += Number(matches);
       const group = item.parentElement?.closest("section");
@@ -31,8 +32,9 @@
       group.hidden = rows === 0;
       group.style.setProperty("--rows", String(rows));
     }
-    if (status) status.textContent = words.length || mark ? `${shown} of ${items.length}` : "";
+    if (status) status.textContent = words.length || mark || target?.value ? `${shown} of ${items.length}` : "";
     setQuery("filter", box.value.trim());
+    if (target) setQuery("target", target.value);
   };
 
   if (input instanceof HTMLInputElement) {
@@ -45,6 +47,7 @@
     };
     input.addEventListener("input", update);
     only?.addEventListener("change", update);
+    target?.addEventListener("change", update);
     input.addEventListener("keydown", (event) => {
       if (event.key === "Enter") items?.find(({ item }) => !item.hidden)?.item.querySelector("a")?.click();
     });
@@ -58,6 +61,7 @@
       wanted.scrollIntoView();
     });
     input.value = getQuery("filter");
-    if (input.value) apply(input);
+    if (target) target.value = Array.from(target.options).find((option) => option.dataset.names?.split(" ").includes(getQuery("target")))?.value ?? "";
+    if (input.value || target?.value) apply(input);
   }
 }

@@ -31,6 +31,16 @@ function getQuery(name) {
   return new URLSearchParams(location.search).get(name) ?? "";
 }
 
+/**
+ * Whether an element holds for the target at this place in the list of all. Its `data-on` has runs such as "0-3 7".
+ * @param {HTMLElement} part
+ * @param {number} place
+ */
+function holdsOn(part, place) {
+  const runs = part.dataset.on?.split(" ").map((run) => run.split("-").map(Number));
+  return runs?.some(([first = 0, last = first]) => first <= place && place <= last) ?? true;
+}
+
 /** @type {Map<Element | null, (data: unknown) => void>} */
 const awaitedData = new Map();
 

@@ -25,16 +25,34 @@
     return binding.map(([index]) => element("p", {}, rules[Number(index)]?.firstElementChild?.textContent ?? ""));
   };
 
+  /**
+   * What an instruction does. Its first row has that as a title, which would show beside the tip.
+   * @param {Element} link
+   */
+  const summaryOf = (link) => {
+    const first = document.querySelector(`.forms th a[href="${CSS.escape(link.getAttribute("href") ?? "")}"]`);
+    if (!(first instanceof HTMLElement)) return [];
+    first.dataset.summary ??= first.title;
+    first.removeAttribute("title");
+    return first.dataset.summary ? [first.dataset.summary] : [];
+  };
+
+  /** @param {Element} link */
+  const factsOf = (link) => {
+    const rows = document.querySelectorAll(`.legend a[href="${CSS.escape(link.getAttribute("href") ?? "")}"]`);
+    // Modifiers that share a heading share a link.
+    const entry = Array.from(rows).find((row) => row.textContent === link.textContent) ?? rows[0];
+    const cells = entry?.closest("tr")?.cells;
+    return cells ? [element("b", {}, cells[1]?.textContent ?? ""), cells[2]?.textContent ?? "", ...rulesOf(link)] : [];
+  };
+
   /** @param {EventTarget | null} at */
   const show = (at) => {
     hide();
-    const link = at instanceof Element ? at.closest(".forms td a") : null;
-    const rows = document.querySelectorAll(`.legend a[href="${CSS.escape(link?.getAttribute("href") ?? "")}"]`);
-    // Modifiers that share a heading share a link.
-    const entry = Array.from(rows).find((row) => row.textContent === link?.textContent) ?? rows[0];
-    const cells = entry?.closest("tr")?.cells;
-    if (!link || !cells) return;
-    tip.replaceChildren(element("b", {}, cells[1]?.textContent ?? ""), cells[2]?.textContent ?? "", ...rulesOf(link));
+    const link = at instanceof Element ? at.closest(".forms tbody a") : null;
+    const parts = link?.closest("th") ? summaryOf(link) : link ? factsOf(link) : [];
+    if (!link || !parts.length) return;
+    tip.replaceChildren(...parts);
     tip.hidden = false;
     const place = link.getBoundingClientRect();
     const fitsBelow = place.bottom + tip.offsetHeight + 8 < innerHeight;

@@ -65,6 +65,7 @@ impl<'a> Draft<'a> {
             forms: Vec::new(),
             aliases: BTreeMap::new(),
             renamed: BTreeMap::new(),
+            manual: None,
             ..reference[like].clone()
         };
         let sources = &project.content.sources;

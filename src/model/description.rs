@@ -1,0 +1,55 @@
+//! What an instruction does, with the parts of its family filled in.
+
+use super::{CategoryId, DescriptionId, Prose, Reference, TargetId};
+
+#[derive(Debug, Default)]
+pub struct Description {
+    /// All but `about` are plain text.
+    pub summary: String,
+    pub formula: String,
+    pub about: Prose,
+    pub category: Option<CategoryId>,
+    /// Instructions that some target has.
+    pub related: Vec<String>,
+    /// An operand's name, and the part that it plays.
+    pub operands: Vec<(String, String)>,
+    pub reads: Vec<String>,
+    pub writes: Vec<String>,
+    pub counter: String,
+    pub is_unpublished: bool,
+}
+
+#[derive(Debug)]
+pub struct Category {
+    pub key: String,
+    pub name: String,
+    pub order: i32,
+}
+
+impl Description {
+    /// What it does besides its operands, each under a label.
+    pub fn effects(&self) -> Vec<(&'static str, String)> {
+        let all = [
+            ("Also reads", self.reads.join(", ")),
+            ("Also writes", self.writes.join(", ")),
+            ("Wait on", self.counter.clone()),
+        ];
+        all.into_iter().filter(|(_, text)| !text.is_empty()).collect()
+    }
+}
+
+impl Reference {
+    /// For an instruction's own name on a target.
+    pub fn description_id(&self, target: TargetId, instruction: &str) -> Option<DescriptionId> {
+        self.described.get(instruction)?.iter().find(|(own, _)| *own == target).map(|(_, id)| *id)
+    }
+
+    pub fn description(&self, target: TargetId, instruction: &str) -> Option<&Description> {
+        self.description_id(target, instruction).map(|id| &self[id])
+    }
+
+    /// For a mnemonic with or without its suffix; empty if it has none.
+    pub fn summary(&self, target: TargetId, mnemonic: &str) -> &str {
+        self.description(target, self.instruction(mnemonic)).map_or("", |own| &own.summary)
+    }
+}

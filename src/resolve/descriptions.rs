@@ -1,0 +1,267 @@
+//! Gives each instruction of each target its description, from the most particular definitions that match it.
+
+use super::availability::Availability;
+use super::families::{self, Filler, NamePattern, Spelt};
+use super::grammar::patterns;
+use super::names::Names;
+use crate::load::format::{self, Text};
+use crate::model::{Category, CategoryId, Description, DescriptionId, Prose, Reference, TargetId};
+use crate::problem::Problem;
+use crate::source::Span;
+use itertools::Itertools;
+use rayon::prelude::*;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+struct Definition<'a> {
+    key: &'a str,
+    span: Span,
+    raw: &'a format::Instruction,
+    /// By target.
+    holds_on: Vec<bool>,
+}
+
+/// A definition that matches one name.
+struct Candidate<'a> {
+    definition: &'a Definition<'a>,
+    parts: Vec<Spelt<'a>>,
+    /// One for some targets is more particular than one for all, and then one for a name than one for a family.
+    rank: (bool, bool),
+}
+
+struct Describer<'a> {
+    names: &'a Names<'a>,
+    reference: &'a Reference,
+    terms: Vec<Vec<Option<&'a str>>>,
+    /// Every instruction, with the targets that have it under that name.
+    instructions: BTreeMap<&'a str, Vec<TargetId>>,
+}
+
+/// What is wrong with a text. A family would otherwise report it for each of its members.
+type Fault = (Span, String);
+
+pub fn resolve(names: &Names, reference: &mut Reference) {
+    let category = |(key, _, raw): (&str, _, &format::Category)| Category {
+        key: key.to_owned(),
+        name: raw.name.as_deref().unwrap_or(key).trim().to_owned(),
+        order: raw.order,
+    };
+    reference.categories = names.categories.iter().map(category).collect();
+    if names.instructions.entries.is_empty() {
+        return;
+    }
+    for (name, descriptions) in Describer::new(names, reference).all() {
+        let mut by_target = Vec::new();
+        for (description, targets) in descriptions {
+            by_target.extend(targets.into_iter().map(|target| (target, DescriptionId(reference.descriptions.len()))));
+            reference.descriptions.push(description);
+        }
+        reference.described.insert(name, by_target);
+    }
+}
+
+impl<'a> Describer<'a> {
+    fn new(names: &'a Names<'a>, reference: &'a Reference) -> Self {
+        let all = reference.instructions();
+        let targets = |name: &str| reference.target_ids().filter(|&id| all.id(id, name).is_some()).collect_vec();
+        let instructions =
+            all.names.keys().map(|name| (name.as_str(), targets(name))).filter(|(_, own)| !own.is_empty());
+        Self { names, reference, terms: families::terms(names, reference), instructions: instructions.collect() }
+    }
+
+    fn all(&self) -> Vec<(String, Vec<(Description, Vec<TargetId>)>)> {
+        let definitions =
+            self.names.instructions.iter().map(|(key, span, raw)| self.definition(key, span, raw)).collect_vec();
+        let sorted = self.instructions.keys().copied().collect_vec();
+        let mut candidates = sorted.iter().map(|_| Vec::new()).collect_vec();
+        let matches: Vec<_> = definitions.par_iter().flat_map_iter(|own| self.matches(own, &sorted)).collect();
+        matches.into_iter().for_each(|(index, candidate)| candidates[index].push(candidate));
+        let described = sorted.into_par_iter().zip(candidates).map(|(name, mut candidates)| {
+            let mut faults = Vec::new();
+            candidates.sort_by_key(|own| (Reverse(own.rank), !own.definition.raw.summary.is_empty()));
+            ((name.to_owned(), self.describe(name, &candidates, &mut faults)), faults)
+        });
+        let (described, faults): (Vec<_>, Vec<Vec<Fault>>) = described.unzip();
+        for (span, message) in faults.into_iter().flatten().unique_by(|(span, _)| *span) {
+            self.names.report(Problem::new(span, message));
+        }
+        described
+    }
+
+    fn definition(&self, key: &'a str, span: Span, raw: &'a format::Instruction) -> Definition<'a> {
+        let availability = Availability::new(
+            &self.names.scope(span.file),
+            raw.targets.as_deref().unwrap_or_default(),
+            &raw.dropped_by,
+        );
+        let holds_on = |id| availability.on(self.reference, id, |_| None).unwrap_or(raw.targets.is_none());
+        Definition { key, span, raw, holds_on: self.reference.target_ids().map(holds_on).collect() }
+    }
+
+    /// Each pattern counts alone, or a slip in one would hide behind the others.
+    fn matches<'d>(&self, definition: &'d Definition<'d>, sorted: &[&str]) -> Vec<(usize, Candidate<'d>)>
+    where
+        'a: 'd,
+    {
+        let (Definition { key, span, raw, holds_on }, scope) = (definition, self.names.scope(definition.span.file));
+        let (except, is_for_some) = (patterns(&raw.except), raw.targets.is_some() || !raw.dropped_by.is_empty());
+        let patterns = raw
+            .mnemonics
+            .iter()
+            .filter_map(|text| Some((NamePattern::parse(&scope, text)?, text.trim(), scope.span(text))));
+        let mut all = Vec::new();
+        for (pattern, text, span) in
+            patterns.chain(raw.mnemonics.is_empty().then(|| (NamePattern::one_name(key), *key, *span)))
+        {
+            let mut found = pattern.among(sorted);
+            found.retain(|(index, _)| {
+                self.instructions[sorted[*index]].iter().any(|id| holds_on[id.0])
+                    && !except.iter().any(|own| own.matches(sorted[*index]))
+            });
+            if found.is_empty() {
+                let problem = Problem::new(
+                    span,
+                    format!("`{text}` matches no instruction{}", if is_for_some { " of these targets" } else { "" }),
+                );
+                self.names.report(problem.advise("write an instruction's own name, without a suffix"));
+            }
+            let rank = (is_for_some, pattern.is_one_name());
+            all.extend(found.into_iter().map(|(index, parts)| (index, Candidate { definition, parts, rank })));
+        }
+        self.check_related(definition, &all);
+        all.into_iter().unique_by(|(index, _)| *index).collect()
+    }
+
+    fn filler(&self, target: TargetId) -> Filler<'_> {
+        Filler { names: self.names, terms: &self.terms, target, used_terms: Vec::new() }
+    }
+
+    fn is_name(&self, name: &str) -> bool {
+        self.reference.instructions().names.contains_key(name)
+    }
+
+    fn check_related(&self, definition: &Definition, matches: &[(usize, Candidate)]) {
+        for text in definition.raw.related.iter().filter(|_| !matches.is_empty()) {
+            let mut filled = matches.iter().map(|(_, own)| self.filler(TargetId(0)).fill(text, &own.parts));
+            // A hole that cannot be filled is reported with the other texts.
+            if !filled.any(|name| name.is_err() || name.is_ok_and(|name| self.is_name(&name.to_lowercase()))) {
+                let span = definition.span.file.span(text.range());
+                self.names.unknown("instruction", text.trim(), span, self.instructions.keys().copied());
+            }
+        }
+    }
+
+    /// Targets share a description if they have the same definitions, and the same words for its terms.
+    fn describe(
+        &self,
+        name: &str,
+        candidates: &[Candidate],
+        faults: &mut Vec<Fault>,
+    ) -> Vec<(Description, Vec<TargetId>)> {
+        let mut all: Vec<(Description, Vec<TargetId>, Vec<usize>)> = Vec::new();
+        for &target in
+            self.instructions[name].iter().filter(|id| candidates.iter().any(|own| own.definition.holds_on[id.0]))
+        {
+            let is_alike = |other: TargetId, terms: &[usize]| {
+                candidates.iter().all(|own| own.definition.holds_on[other.0] == own.definition.holds_on[target.0])
+                    && terms.iter().all(|&term| self.terms[term][other.0] == self.terms[term][target.0])
+            };
+            if let Some((_, targets, _)) = all.iter_mut().find(|(_, targets, terms)| is_alike(targets[0], terms)) {
+                targets.push(target);
+                continue;
+            }
+            let holding = candidates.iter().filter(|own| own.definition.holds_on[target.0]).collect_vec();
+            let mut writer = Writer { filler: self.filler(target), layers: layers(name, &holding, faults), faults };
+            let description = self.description(name, &mut writer);
+            all.push((description, vec![target], writer.filler.used_terms));
+        }
+        all.into_iter().map(|(description, targets, _)| (description, targets)).collect()
+    }
+
+    fn description(&self, name: &str, writer: &mut Writer) -> Description {
+        let (category, span) = writer.text(|raw| &raw.category);
+        let category = span.and_then(|span| self.names.find(&self.names.categories, &category, span)).map(CategoryId);
+        let related = writer.list(|raw| &raw.related).into_iter().map(|own| own.to_lowercase());
+        let (about, span) = writer.text(|raw| &raw.about);
+        Description {
+            summary: writer.text(|raw| &raw.summary).0.split_whitespace().join(" "),
+            formula: writer.text(|raw| &raw.formula).0,
+            about: Prose { text: about, span },
+            category,
+            related: related.filter(|own| own != name && self.is_name(own)).unique().collect(),
+            operands: self.operands(name, writer),
+            reads: writer.list(|raw| &raw.reads),
+            writes: writer.list(|raw| &raw.writes),
+            counter: writer.text(|raw| &raw.counter).0,
+            is_unpublished: writer.layers.iter().any(|own| own.definition.raw.unpublished),
+        }
+    }
+
+    /// A name may lack the operand's first letter, as `src1` stands for `vsrc1` too.
+    fn operands(&self, name: &str, writer: &mut Writer) -> Vec<(String, String)> {
+        let Some(&layer) = writer.layers.iter().find(|own| !own.definition.raw.operands.is_empty()) else {
+            return Vec::new();
+        };
+        let (reference, target) = (self.reference, writer.filler.target);
+        let forms = reference.instructions().support(reference, target, name).into_iter().flat_map(|own| own.forms);
+        let slots = forms.flat_map(|&form| &reference[target].forms[form].shape.slots).map(|slot| slot.name.as_str());
+        let is_named = |slot: &str, key: &str| slot.strip_suffix(key).is_some_and(|start| start.len() <= 1);
+        let present =
+            layer.definition.raw.operands.iter().filter(|(key, _)| slots.clone().any(|slot| is_named(slot, key)));
+        let operands = present.map(|(key, text)| (key.to_string(), writer.fill(text, layer))).collect_vec();
+        if let Some(key) = layer.definition.raw.operands.keys().next().filter(|_| operands.is_empty()) {
+            writer
+                .faults
+                .push((layer.definition.span.file.span(key.range()), format!("{name} has none of these operands")));
+        }
+        operands
+    }
+}
+
+/// The definitions that count, the most particular first: those that only add, and the first with a summary.
+fn layers<'c>(name: &str, holding: &[&'c Candidate<'c>], faults: &mut Vec<Fault>) -> Vec<&'c Candidate<'c>> {
+    let (whole, adding): (Vec<&Candidate>, Vec<_>) =
+        holding.iter().partition(|own| !own.definition.raw.summary.is_empty());
+    match whole[..] {
+        [] => faults.push((adding[0].definition.span, format!("no definition gives {name} a `summary`"))),
+        [first, second, ..] if first.rank == second.rank => {
+            let message = format!(
+                "both `{}` and `{}` describe {name}; narrow one with `except` or `targets`",
+                first.definition.key, second.definition.key
+            );
+            faults.push((second.definition.span, message));
+        }
+        _ => {}
+    }
+    adding.into_iter().chain(whole.first().copied()).collect()
+}
+
+/// Takes each field from the first definition that has it.
+struct Writer<'w> {
+    filler: Filler<'w>,
+    layers: Vec<&'w Candidate<'w>>,
+    faults: &'w mut Vec<Fault>,
+}
+
+impl Writer<'_> {
+    fn fill(&mut self, text: &Text, layer: &Candidate) -> String {
+        let span = layer.definition.span.file.span(text.range());
+        self.filler.fill(text, &layer.parts).map_err(|message| self.faults.push((span, message))).unwrap_or_default()
+    }
+
+    fn text(&mut self, field: fn(&format::Instruction) -> &Text) -> (String, Option<Span>) {
+        let Some(&layer) = self.layers.iter().find(|own| !field(own.definition.raw).is_empty()) else {
+            return Default::default();
+        };
+        let text = field(layer.definition.raw);
+        (self.fill(text, layer), Some(layer.definition.span.file.span(text.range())))
+    }
+
+    /// An item that comes to nothing is left out, so that a part or a term can do without it.
+    fn list(&mut self, field: fn(&format::Instruction) -> &Vec<Text>) -> Vec<String> {
+        let Some(&layer) = self.layers.iter().find(|own| !field(own.definition.raw).is_empty()) else {
+            return Vec::new();
+        };
+        field(layer.definition.raw).iter().map(|text| self.fill(text, layer)).filter(|own| !own.is_empty()).collect()
+    }
+}
