@@ -12,7 +12,7 @@ const FAMILY: &str = r#"
 sums = { name = "Sums" }
 [parts.width]
 "" = { size = "one register" }
-_wide = { size = "two {unit}s" }
+_big = { size = "two {unit}s" }
 [terms]
 unit = { toy1 = "word", toy2 = "cog" }
 [instructions.add]
@@ -27,6 +27,7 @@ writes = ["carry"]
 
 fn described(more: &str) -> Project {
     let project = Project::toy();
+    project.replace("content/targets/toy1.toml", "ALU = '''\n", "ALU = '''\nadd_big dst32, src0=src32, src1=src32\n");
     project.write("content/instructions/sums.toml", format!("{FAMILY}{more}"));
     project
 }
@@ -39,11 +40,11 @@ fn instruction(project: &Project, target: &str, name: &str) -> Value {
 fn a_family_fills_in_its_parts_and_terms() {
     let project = described("");
     let expected = json!({
-        "summary": "Adds <b>two words</b>.", "about": "", "category": "Sums", "url": "instructions/add_wide.html",
+        "summary": "Adds <b>two words</b>.", "about": "", "category": "Sums", "url": "instructions/add_big.html",
         "formula": "dst = {src0, src1}", "operands": { "src0": "The first" }, "writes": ["carry"], "related": ["neg"],
     });
-    assert_eq!(instruction(&project, "toy1", "add_wide"), expected);
-    assert_eq!(instruction(&project, "toy2", "add_wide")["summary"], "Adds <b>two cogs</b>.");
+    assert_eq!(instruction(&project, "toy1", "add_big"), expected);
+    assert_eq!(instruction(&project, "toy2", "add_big")["summary"], "Adds <b>two cogs</b>.");
     assert_eq!(instruction(&project, "toy2", "add")["summary"], "Adds <b>one register</b>.");
     assert_eq!(
         instruction(&project, "toy2", "mul"),
@@ -55,11 +56,11 @@ fn a_family_fills_in_its_parts_and_terms() {
 fn a_more_particular_definition_replaces_or_adds() {
     let project = described(
         "[instructions.new]\nmnemonics = ['add']\ntargets = ['toy2']\nsummary = 'Sums.'\n\
-         [instructions.add_wide]\nabout = 'See [sat](modifier:sat).'",
+         [instructions.add_big]\nabout = 'See [sat](modifier:sat).'",
     );
     let (old, new) = (instruction(&project, "toy1", "add"), instruction(&project, "toy2", "add"));
     assert_eq!(json!([old["writes"], new["writes"], new["summary"]]), json!([["carry"], null, "Sums."]));
-    let wide = instruction(&project, "toy1", "add_wide");
+    let wide = instruction(&project, "toy1", "add_big");
     assert_eq!(wide["category"], "Sums");
     assert_has(wide["about"].as_str().unwrap(), ".html#");
 }
@@ -152,6 +153,5 @@ fn each_section_of_the_shared_pages_has_an_example_for_every_target_that_it_list
             }
         }
     }
-    // Only one GPU of that target has it.
-    assert_eq!(uncovered, ["dpp64_ctrl_gfx1251 on gfx1250"]);
+    assert_eq!(uncovered, [""; 0]);
 }

@@ -202,7 +202,7 @@ v_fmac_f32 v0, -|s1|, v2 clamp
   v0     vdst:inout  Read and written. Receives the result.
   -|s1|  src0:m      Read. A source. Negates a floating-point source. Absolute value of a floating-point source.
   v2     src1:m      Read. A source.
-  clamp  clamp       Clamps the result, or makes a compare signal.
+  clamp  clamp       Limits a float result to [0, 1], saturates an integer one, or makes a compare signal.
   rule Constant bus: It reads at most one scalar register or literal, in any number of its sources.
   page: instructions/v_fmac_f32.html
 
