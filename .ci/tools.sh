@@ -11,6 +11,7 @@ install_from_debian() {
   has llvm-mc-22 || packages+=(llvm-22)
   [[ -d /usr/lib/clc ]] || packages+=(libclc-22)
   has chromium || packages+=(chromium)
+  has firefox-esr || packages+=(firefox-esr)
   has nginx || packages+=(nginx)
   python3 -c 'import ensurepip' 2>/dev/null || packages+=(python3-venv)
   for release in 13 14 15 16 19 22; do

@@ -94,6 +94,8 @@ tables! {
         pub name: Option<String>,
         /// What sentences call it, as in "accumulator registers".
         pub title: Option<String>,
+        /// What an instruction's page calls it together with others, as in "special registers".
+        pub grouped_as: Option<String>,
         pub about: Text,
         /// One register of a file, with `{n}`.
         pub single: Option<String>,
@@ -263,6 +265,8 @@ tables! {
     pub struct Tag {
         /// Part of the page's name; the key by default.
         pub name: Option<Text>,
+        /// The heading of its page; the name by default.
+        pub title: Option<String>,
         /// Shown in forms; the key by default.
         pub shown: Option<String>,
         pub digits: Option<Text>,
@@ -366,6 +370,8 @@ tables! {
     pub struct TargetFile {
         pub name: Text,
         pub architecture: String,
+        /// The heading that it stands under on the home page.
+        pub family: String,
         /// Its place in lists; ties go by name.
         pub order: i64,
         pub extends: Option<Text>,

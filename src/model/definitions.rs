@@ -21,6 +21,7 @@ pub struct Kind {
     pub name: String,
     /// What sentences call it.
     pub title: String,
+    pub grouped_as: Option<String>,
     pub about: Prose,
     pub spelling: Spelling,
     /// A target may change it.
@@ -93,6 +94,7 @@ pub struct PageName {
 #[derive(Debug, Clone)]
 pub struct Tag {
     pub page: PageName,
+    pub title: Option<String>,
     pub shown: String,
     pub values: Vec<String>,
     pub wraps: Vec<ModifierId>,

@@ -1,12 +1,18 @@
 //! Facts as short phrases, so that pages, `show` and `diff` word them alike.
 
 use super::{
-    Case, Condition, Form, KindId, Operand, OperandFact, Reference, Rule, RuleId, Shape, Slot, SlotFacts, Spelling,
-    Tag, TargetId, Test,
+    Case, Condition, Form, Kind, KindId, Operand, OperandFact, Reference, Rule, RuleId, Shape, Slot, SlotFacts,
+    Spelling, Tag, TargetId, Test,
 };
 use crate::words::{count, or_list};
 use itertools::Itertools;
 use wildmatch::WildMatch;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    EachKind,
+    Grouped,
+}
 
 impl Reference {
     /// "1 dword", "1 to 12 dwords", "16 bits".
@@ -83,11 +89,22 @@ impl Reference {
 
     /// An operand's size, kinds, range and cases in one line.
     pub fn operand_text(&self, operand: &Operand) -> String {
-        self.operand_text_if(operand, |_| true)
+        self.operand_text_if(operand, operand.kinds.iter().map(|&kind| self[kind].name.clone()).collect(), |_| true)
     }
 
-    fn operand_text_if(&self, operand: &Operand, applies: impl Fn(&Case) -> bool) -> String {
-        let mut accepts: Vec<String> = operand.kinds.iter().map(|&kind| self[kind].name.clone()).collect();
+    /// Kinds in words. Those that share a `grouped_as` are named together.
+    fn grouped_kinds(&self, kinds: &[KindId]) -> Vec<String> {
+        let kinds = self.plain_kinds(kinds);
+        let word = |kind: &Kind| {
+            let is_fellow = |other: &&Kind| other.grouped_as == kind.grouped_as;
+            let is_whole = kinds.iter().map(|&own| &self[own]).filter(is_fellow).count() > 1
+                || self.kinds.iter().filter(is_fellow).count() == 1;
+            kind.grouped_as.clone().filter(|_| is_whole).unwrap_or_else(|| kind.title.clone())
+        };
+        kinds.iter().map(|&kind| word(&self[kind])).unique().collect()
+    }
+
+    fn operand_text_if(&self, operand: &Operand, mut accepts: Vec<String>, applies: impl Fn(&Case) -> bool) -> String {
         accepts.extend(operand.range.map(|[low, high]| format!("{low} to {high}")));
         accepts.extend(operand.syntax.patterns.iter().take(3).map(|pattern| operand.syntax.brief(pattern)));
         if operand.syntax.patterns.len() > 3 {
@@ -122,13 +139,13 @@ impl Reference {
     }
 
     /// An operand's facts in one form: with its tags, and without the cases that cannot arise there.
-    pub fn slot_facts_text(&self, shape: &Shape, slot: &Slot, facts: &SlotFacts) -> String {
+    pub fn slot_facts_text(&self, shape: &Shape, slot: &Slot, facts: &SlotFacts, detail: Detail) -> String {
         let applies = |case: &Case| case.when.iter().all(|condition| self.can_hold(shape, condition));
         let (mut aligned, mut lacking) = (Vec::new(), Vec::new());
         for fact in facts.all() {
             match fact {
                 OperandFact::Alignment { kind, multiple, .. } => aligned.push((*multiple, kind.name.as_str())),
-                OperandFact::Kind(kind) if !kind.not_on.is_empty() => {
+                OperandFact::Kind(kind) if !kind.not_on.is_empty() && detail == Detail::EachKind => {
                     lacking.push(format!("no {} on {}", kind.name, kind.not_on.iter().join(", ")));
                 }
                 _ => {}
@@ -140,12 +157,12 @@ impl Reference {
             format!("{}{tuples} aligned to {multiple}", kinds.map(|(_, name)| name).join(", "))
         });
         let tags = slot.tags.iter().flat_map(|used| self.tag_facts(&self[used.tag]));
-        [self.operand_text_if(&self[slot.operand], applies)]
-            .into_iter()
-            .chain(aligned)
-            .chain(lacking)
-            .chain(tags)
-            .join("; ")
+        let operand = &self[slot.operand];
+        let kinds = match detail {
+            Detail::EachKind => operand.kinds.iter().map(|&kind| self[kind].name.clone()).collect(),
+            Detail::Grouped => self.grouped_kinds(&operand.kinds),
+        };
+        [self.operand_text_if(operand, kinds, applies)].into_iter().chain(aligned).chain(lacking).chain(tags).join("; ")
     }
 
     /// For a rule of sizes, the parts of this form's operand, and the sums that the operand has room for.

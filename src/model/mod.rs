@@ -25,6 +25,7 @@ pub use definitions::{
     ANY_OPERAND, Access, Case, Condition, Encoding, Home, Kind, Mode, Modifier, Operand, PageName, Range, Role,
     Spelling, Subject, Tag,
 };
+pub use describe::Detail;
 pub use description::{Category, Description};
 pub use directive::{Directive, DirectiveFacts};
 pub use facts::{

@@ -1,7 +1,8 @@
 //! One instruction across all targets, with the forms that have the same facts merged.
 
 use super::{
-    Description, Example, Exception, Form, FormFacts, LayoutId, PortingId, Record, Reference, RuleId, Support, TargetId,
+    Description, Detail, Example, Exception, Form, FormFacts, LayoutId, PortingId, Record, Reference, RuleId, Support,
+    TargetId,
 };
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -140,9 +141,11 @@ impl Group<'_> {
     }
 
     /// Each operand's name, and its facts in words.
-    pub fn operands(&self, reference: &Reference) -> impl Iterator<Item = (&str, String)> {
+    pub fn operands(&self, reference: &Reference, detail: Detail) -> impl Iterator<Item = (&str, String)> {
         let slots = self.form.shape.slots.iter().zip(&self.facts.shape.slots);
-        slots.map(|(slot, facts)| (slot.name.as_str(), reference.slot_facts_text(&self.form.shape, slot, facts)))
+        slots.map(move |(slot, facts)| {
+            (slot.name.as_str(), reference.slot_facts_text(&self.form.shape, slot, facts, detail))
+        })
     }
 
     /// The exceptions that are about this form, on any of its targets.

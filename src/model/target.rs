@@ -13,6 +13,7 @@ use wildmatch::WildMatch;
 pub struct Target {
     pub name: String,
     pub architecture: String,
+    pub family: String,
     pub order: i64,
     pub about: Prose,
     pub parent: Option<TargetId>,

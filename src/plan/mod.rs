@@ -82,6 +82,7 @@ fn add_pages(table: &mut Table, content: &Content, reference: &Reference, has_ba
         }
     }
     table.add(SEARCH_INDEX.to_owned(), Output::SearchIndex);
+    table.add(TARGET_NAMES.to_owned(), Output::TargetNames);
     table.add(COMPARE.to_owned(), Output::Compare);
     table.add(COMPARE_SHARED.to_owned(), Output::CompareShared);
     for (old, new) in comparisons(reference) {

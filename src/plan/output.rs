@@ -25,6 +25,8 @@ pub enum Output {
     /// What the comparison of any two targets needs.
     CompareShared,
     SearchIndex,
+    /// For scripts, the names of each target.
+    TargetNames,
     ApiIndex,
     ApiTarget(TargetId),
     Inventory,
@@ -53,6 +55,7 @@ impl Output {
                 | Self::CompareData(_)
                 | Self::CompareShared
                 | Self::SearchIndex
+                | Self::TargetNames
                 | Self::Sitemap
                 | Self::NotFound
                 | Self::ServerRedirects(_)

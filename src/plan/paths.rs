@@ -12,6 +12,7 @@ pub const API_INDEX: &str = "api/index.json";
 pub const INVENTORY: &str = "objects.inv";
 pub const COMPARE: &str = "compare/index.html";
 pub const COMPARE_SHARED: &str = "compare-shared.js";
+pub const TARGET_NAMES: &str = "targets.js";
 pub const SEARCH_INDEX: &str = "search-index.js";
 pub const SITEMAP: &str = "sitemap.xml";
 pub const NOT_FOUND: &str = "404.html";

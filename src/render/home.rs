@@ -3,12 +3,18 @@
 use super::Rendered;
 use super::page::{Anchor, Canvas};
 use crate::model::Gpu;
+use crate::plan;
+use itertools::Itertools;
 use serde::Serialize;
 
 #[derive(Serialize)]
 struct View<'a> {
     about: String,
     targets: Vec<Card<'a>>,
+    /// The family of each card, once.
+    families: Vec<&'a str>,
+    /// The index of instructions, if the site has one.
+    instructions: Option<String>,
     /// Every prose page, if the menu does not have them all.
     pages: Vec<Anchor<'a>>,
 }
@@ -17,6 +23,7 @@ struct View<'a> {
 struct Card<'a> {
     link: Anchor<'a>,
     architecture: &'a str,
+    family: &'a str,
     former_names: &'a [String],
     gpus: &'a [Gpu],
     /// The targets that extend it, and have all of its forms as they are.
@@ -34,18 +41,25 @@ pub fn render(canvas: &Canvas) -> Rendered<String> {
         Card {
             link: canvas.target_link(id),
             architecture: &target.architecture,
+            family: &target.family,
             former_names: &target.former_names,
             gpus: &target.gpus,
             extended_by: children.map(|child| reference[child].name.as_str()).collect(),
             forms: target.forms.len(),
         }
     });
+    // The newest first, but a family of one target must not push the large ones down.
+    let sizes = reference.targets.iter().counts_by(|own| own.family.as_str());
+    let families =
+        reference.targets.iter().rev().map(|own| own.family.as_str()).unique().sorted_by_key(|own| sizes[own] == 1);
     canvas.page(
         "home.html",
         "",
         &View {
             about: canvas.prose(&reference.settings.about)?,
             targets: cards.collect(),
+            families: families.collect(),
+            instructions: (!reference.descriptions.is_empty()).then(|| canvas.href(plan::INSTRUCTIONS)),
             pages: canvas.pages_past_the_menu(),
         },
     )

@@ -1,13 +1,16 @@
-//! An instruction's page: which targets have it, then its forms, examples and encodings.
+//! An instruction's page: what it does and which targets have it, then its forms, examples and encodings.
 
+use super::availability::{self, Availability};
 use super::description::{self, DescriptionView};
-use super::page::{Anchor, Canvas, MOST_TARGETS_LISTED};
+use super::page::{Anchor, Canvas};
 use super::target::{ExceptionRow, ShapeView, exception_row, shape_view};
 use super::{Rendered, porting, rules};
-use crate::model::{FieldUse, Group, Layout, LayoutId, Overview, Reference};
+use crate::model::{Detail, FieldUse, Group, Layout, LayoutId, Overview, Reference, TargetId};
 use crate::{plan, prose};
+use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 #[derive(Serialize)]
@@ -17,26 +20,14 @@ struct View<'a> {
     summary: String,
     description: DescriptionView<'a>,
     other_names: Vec<Anchor<'a>>,
-    support: Vec<SupportRow<'a>>,
+    availability: Availability<'a>,
     groups: Vec<GroupView<'a>>,
     /// The HTML of each porting note.
     notes: Vec<Arc<String>>,
-    layouts: Vec<Arc<String>>,
+    /// The HTML of each, and the targets on which it has a form of the instruction.
+    layouts: Vec<(Arc<String>, String)>,
+    /// Empty unless they have checked every form.
     assemblers: Vec<&'a str>,
-}
-
-#[derive(Serialize)]
-struct SupportRow<'a> {
-    target: &'a str,
-    /// To its row on the target's page; empty if the target lacks it.
-    href: String,
-    /// Set if the target has it under another name.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    other: Option<(&'a str, bool)>,
-    /// Set if the name stands for another instruction there, to that one's page.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    namesake: Option<Anchor<'a>>,
-    modifiers: String,
 }
 
 #[derive(Serialize)]
@@ -44,17 +35,19 @@ struct GroupView<'a> {
     mnemonic: &'a str,
     encodings: String,
     targets: String,
+    places: String,
     /// The HTML of its operands, modifiers and their facts.
     shape: Arc<String>,
     examples: Vec<ExampleView<'a>>,
-    /// The HTML of each rule's sentence, with what else there is to say of it here.
-    rules: Vec<(Arc<String>, String)>,
+    /// The HTML of each rule's sentence, with what else there is to say of it here, and its targets if it has fewer.
+    rules: Vec<(Arc<String>, String, String)>,
     exceptions: Vec<ExceptionRow<'a>>,
 }
 
 #[derive(Default, Serialize)]
 struct ExampleView<'a> {
     targets: String,
+    places: String,
     /// Highlighted; empty if the form is not verified.
     code: String,
     bytes: String,
@@ -66,8 +59,8 @@ struct ExampleView<'a> {
 #[derive(Serialize)]
 struct SyntaxView<'a> {
     shape: ShapeView<'a>,
-    /// Each operand's name and facts.
-    facts: Vec<(&'a str, String)>,
+    /// The operands that are alike, and their facts.
+    facts: Vec<(String, String)>,
 }
 
 #[derive(Serialize)]
@@ -92,24 +85,16 @@ struct Cell<'a> {
 pub fn render(canvas: &Canvas, name: &str) -> Rendered<String> {
     let (reference, renderer) = (canvas.reference, canvas.renderer);
     let overview = Overview::new(reference, renderer.record, name, reference.target_ids());
-    let lists_all = reference.targets.len() <= MOST_TARGETS_LISTED;
-    let rows = overview.targets.iter().rev().filter(|(_, support)| lists_all || support.is_some());
-    let support = rows.map(|(id, support)| SupportRow {
-        target: &reference[*id].name,
-        href: support
-            .iter()
-            .flat_map(|support| support.forms.first())
-            .map(|&form| format!("{}#{}", canvas.target_link(*id).href, reference[*id].forms[form].anchor))
-            .collect(),
-        other: support.filter(|support| support.name != name).map(|support| (support.name, support.takes_name)),
-        namesake: support.filter(|own| own.is_other).map(|own| {
-            let text = reference.instructions().newest_name(*id, own.name);
-            Anchor { text, href: canvas.instruction_href(text) }
-        }),
-        modifiers: support.iter().flat_map(|support| Overview::modifiers(reference, *id, support)).join(" "),
+    let examples = overview.groups.iter().flat_map(|group| &group.examples);
+    let mut layouts: IndexMap<LayoutId, BTreeSet<TargetId>> = IndexMap::new();
+    for (layout, targets) in examples.clone().filter_map(|((_, layout), targets)| Some(((*layout)?, targets))) {
+        layouts.entry(layout).or_default().extend(targets);
+    }
+    let is_all_verified = examples.clone().all(|((example, _), _)| example.is_some());
+    let layouts = layouts.into_iter().map(|(id, targets)| {
+        let html = renderer.layouts.get(&id, || canvas.fragment("parts/layout.html", &layout_view(reference, id)))?;
+        Rendered::Ok((html, Canvas::target_places(&Vec::from_iter(targets))))
     });
-    let layouts =
-        overview.groups.iter().flat_map(|group| group.examples.keys()).filter_map(|(_, layout)| *layout).unique();
     let others = overview.other_names(reference).into_iter().map(|other| Anchor {
         text: other,
         href: if reference.instructions().stands_for(other).is_some() {
@@ -121,7 +106,7 @@ pub fn render(canvas: &Canvas, name: &str) -> Rendered<String> {
     let checked = overview
         .targets
         .iter()
-        .filter(|(_, support)| support.is_some())
+        .filter(|(_, support)| support.is_some() && is_all_verified)
         .filter_map(|(id, _)| renderer.record[*id].assembler.as_deref());
     let description = description::view(canvas, &overview)?;
     let view = View {
@@ -129,16 +114,14 @@ pub fn render(canvas: &Canvas, name: &str) -> Rendered<String> {
         summary: description.summary().to_owned(),
         description,
         other_names: others.collect(),
-        support: support.collect(),
+        availability: availability::view(canvas, &overview),
         groups: overview.groups.iter().map(|group| group_view(canvas, group)).try_collect()?,
         notes: overview
             .notes(reference)
             .into_iter()
             .map(|id| renderer.porting_notes.get(&id, || porting::note(canvas, id)))
             .try_collect()?,
-        layouts: layouts
-            .map(|id| renderer.layouts.get(&id, || canvas.fragment("parts/layout.html", &layout_view(reference, id))))
-            .try_collect()?,
+        layouts: layouts.try_collect()?,
         assemblers: checked.unique().collect(),
     };
     canvas.page("instruction.html", name, &view)
@@ -152,18 +135,21 @@ fn group_view<'a>(canvas: &Canvas<'a, '_>, group: &Group<'a>) -> Rendered<GroupV
     let (reference, renderer) = (canvas.reference, canvas.renderer);
     let (target, shape) = (group.newest(), &group.form.shape);
     let syntax = || {
-        let facts = group.operands(reference);
+        let mut facts: IndexMap<String, Vec<&str>> = IndexMap::new();
+        group.operands(reference, Detail::Grouped).for_each(|(name, words)| facts.entry(words).or_default().push(name));
+        let facts = facts.into_iter().map(|(words, operands)| (operands.join(", "), words));
         canvas.fragment(
             "parts/syntax.html",
             &SyntaxView { shape: shape_view(canvas, target, shape), facts: facts.collect() },
         )
     };
     let examples = group.examples.iter().rev().map(|((example, layout), targets)| {
-        let targets = reference.target_names(targets);
-        let Some(example) = example else { return Ok(ExampleView { targets, ..ExampleView::default() }) };
+        let (targets, places) = (reference.target_runs(targets), Canvas::target_places(targets));
+        let Some(example) = example else { return Ok(ExampleView { targets, places, ..ExampleView::default() }) };
         let layout = layout.map(|id| &reference[id]);
         Rendered::Ok(ExampleView {
             targets,
+            places,
             code: renderer.highlighter.html(&example.text)?,
             bytes: example.bytes.iter().map(|byte| hex::encode([*byte])).join(" "),
             features: &example.features,
@@ -176,15 +162,21 @@ fn group_view<'a>(canvas: &Canvas<'a, '_>, group: &Group<'a>) -> Rendered<GroupV
             .rule_sentences
             .get(&id, || canvas.fragment("parts/rule_sentence.html", &rules::row(canvas, id)?))?;
         let sizes = reference.rule_sizes_text(id, group.form);
-        let place = (*targets != group.targets).then(|| format!("On {}.", reference.target_names(targets)));
-        Rendered::Ok((html, [(!sizes.is_empty()).then_some(sizes + "."), place].into_iter().flatten().join(" ")))
+        let place = (*targets != group.targets).then(|| format!("On {}.", reference.target_runs(targets)));
+        let places = place.as_ref().map(|_| Canvas::target_places(targets)).unwrap_or_default();
+        Rendered::Ok((
+            html,
+            [(!sizes.is_empty()).then_some(sizes + "."), place].into_iter().flatten().join(" "),
+            places,
+        ))
     });
     // Every instruction's page is as deep as every other, so they can share links.
     let key = (target, Arc::as_ptr(shape) as usize);
     Ok(GroupView {
         mnemonic: &group.form.mnemonic,
         encodings: group.encodings.join(", "),
-        targets: reference.target_names(&group.targets),
+        targets: reference.target_runs(&group.targets),
+        places: Canvas::target_places(&group.targets),
         shape: renderer.syntaxes.get(&key, syntax)?,
         rules: rules.try_collect()?,
         examples: examples.try_collect()?,
@@ -218,7 +210,7 @@ fn layout_view(reference: &Reference, id: LayoutId) -> LayoutView<'_> {
     LayoutView {
         id: layout_id(layout),
         name: &layout.name,
-        targets: reference.target_names(&targets),
+        targets: reference.target_runs(&targets),
         words: words.collect(),
     }
 }

@@ -9,8 +9,7 @@ use serde::Serialize;
 #[derive(Serialize)]
 struct View<'a> {
     about: String,
-    /// Each with its GPUs and former names.
-    targets: Vec<(&'a str, String)>,
+    targets: Vec<&'a str>,
     sections: Vec<Section<'a>>,
 }
 
@@ -61,7 +60,7 @@ pub fn render(canvas: &Canvas) -> Rendered<String> {
         let (id, name) = id.map_or(("-other", "Other"), |id| (&reference[id].key, &reference[id].name));
         Section { id, name, rows }
     });
-    let targets = reference.targets.iter().map(|own| (own.name.as_str(), own.names().join(" ")));
+    let targets = reference.targets.iter().map(|own| own.name.as_str());
     let view = View {
         about: canvas.prose(&reference.settings.about_instructions)?,
         targets: targets.collect(),

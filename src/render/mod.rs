@@ -3,6 +3,7 @@
 
 pub mod api;
 mod api_definitions;
+mod availability;
 mod compare;
 mod definitions;
 mod description;
@@ -122,6 +123,7 @@ impl<'a> Renderer<'a> {
             Output::CompareData(id) => Ok(compare::data(&canvas, *id)),
             Output::CompareShared => Ok(compare::shared_data(&canvas)),
             Output::SearchIndex => Ok(search::index(&canvas)),
+            Output::TargetNames => Ok(search::target_names(self.reference)),
             Output::ApiIndex => Ok(api::index(self.reference)),
             Output::ApiTarget(id) => Ok(api::target(self.reference, self.record, *id)),
             Output::Inventory => return Ok(inventory::render(self)),

@@ -17,6 +17,7 @@ pub type Uses = FxHashMap<Subject, Vec<usize>>;
 #[derive(Serialize)]
 struct View<'a> {
     name: &'a str,
+    heading: &'a str,
     key: &'a str,
     id: String,
     anchors: Vec<String>,
@@ -95,8 +96,10 @@ pub fn render(canvas: &Canvas, id: TargetId, subject: Subject) -> Rendered<Strin
         others.extend((as_on(other)? == own).then_some(other));
     }
     let labels = inventory::labels(canvas.renderer, canvas.path, subject);
+    let title = if let Subject::Tag(tag) = subject { reference[tag].title.as_deref() } else { None };
     let view = View {
         name: &page.name,
+        heading: title.unwrap_or(&page.name),
         key: &page.key,
         id: slug(&page.name),
         anchors: labels.iter().map(|label| slug(label)).unique().collect(),
@@ -119,7 +122,7 @@ pub fn render(canvas: &Canvas, id: TargetId, subject: Subject) -> Rendered<Strin
         instructions: all_uses[&subject].len(),
         uses: groups.collect(),
     };
-    canvas.page("operand.html", &format!("{} on {}", page.name, target.name), &view)
+    canvas.page("operand.html", &format!("{} on {}", view.heading, target.name), &view)
 }
 
 /// For each of an operand's kinds, its alignment on a target, and whether every GPU there has it.

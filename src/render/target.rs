@@ -54,6 +54,8 @@ struct Section<'a> {
     name: &'a str,
     id: &'a str,
     about: String,
+    /// The one that its mnemonics may be written with.
+    suffix: &'a str,
     rows: Vec<Row<'a>>,
 }
 
@@ -68,8 +70,10 @@ struct Row<'a> {
     cells: Arc<str>,
     /// For tips: each rule's place in the target's list, and those of the operands that it binds, as in `4:1:2 9:0`.
     rules: String,
-    /// `own`, `unverified`, `exception`.
+    /// `own` and `unverified`.
     marks: Vec<&'static str>,
+    /// The number of the first exception that marks it, or 0.
+    exception: usize,
 }
 
 #[derive(Serialize)]
@@ -93,6 +97,8 @@ struct LegendRow<'a> {
     link: Anchor<'a>,
     facts: String,
     about: String,
+    /// For the filter, the keywords and values that the link's text does not show.
+    words: String,
 }
 
 #[derive(Serialize)]
@@ -202,7 +208,6 @@ fn sections<'a>(canvas: &Canvas<'a, '_>, id: TargetId, marks_own: bool) -> Rende
             let marks = [
                 (marks_own && !reference.is_as_on_parent(id, index)).then_some("own"),
                 (verified.assembler.is_some() && example.is_none()).then_some("unverified"),
-                target.exceptions.iter().any(|exception| exception.marks(&form.mnemonic)).then_some("exception"),
             ];
             let bound = reference.facts(id)[index].rules.iter().filter(|rule| !rule.slots.is_empty());
             let place = |rule: RuleId| target.rules.partition_point(|other| *other < rule);
@@ -220,6 +225,11 @@ fn sections<'a>(canvas: &Canvas<'a, '_>, id: TargetId, marks_own: bool) -> Rende
                 },
                 cells: cells[&key].clone(),
                 rules: rules.join(" "),
+                exception: target
+                    .exceptions
+                    .iter()
+                    .position(|own| own.marks(&form.mnemonic))
+                    .map_or(0, |index| index + 1),
                 marks: marks.into_iter().flatten().collect(),
             });
         }
@@ -228,6 +238,7 @@ fn sections<'a>(canvas: &Canvas<'a, '_>, id: TargetId, marks_own: bool) -> Rende
             name: &encoding.name,
             id: &encoding.anchor,
             about: canvas.phrase(&encoding.about)?,
+            suffix: &encoding.suffix,
             rows,
         });
     }
@@ -258,11 +269,19 @@ fn legend<'a>(canvas: &Canvas<'a, '_>, id: TargetId) -> Vec<LegendRow<'a>> {
             Subject::Tag(tag) => (reference.tag_facts(&reference[tag]).join("; "), &reference[tag].about),
         };
         let link = Anchor { text: &reference.page_name(subject).name, href: canvas.subject_href(id, subject) };
-        LegendRow { link, facts, about: prose::summary(&about.text) }
+        let words =
+            if let Subject::Operand(id) = subject { reference[id].words().unique().join(" ") } else { String::new() };
+        LegendRow { link, facts, about: prose::summary(&about.text), words }
     });
     let modifiers = reference[id].modifiers.iter().map(|&modifier| LegendRow {
         link: canvas.modifier_link(modifier),
-        facts: reference[modifier].syntax.patterns.iter().map(|pattern| &pattern.text).join(", "),
+        facts: reference[modifier].syntax.patterns.iter().map(|own| reference[modifier].syntax.brief(own)).join(", "),
+        words: reference[modifier]
+            .syntax
+            .keywords()
+            .chain(reference[modifier].syntax.values.iter().map(|own| own.0.as_str()))
+            .unique()
+            .join(" "),
         about: prose::summary(&reference[modifier].about.text),
     });
     subjects.sorted_by_key(|row| row.link.text).chain(modifiers).collect()

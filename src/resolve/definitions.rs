@@ -78,6 +78,7 @@ fn kind(scope: &Scope, key: &str, span: Span, raw: &format::Kind) -> Kind {
         key: key.to_owned(),
         title: raw.title.as_ref().map_or_else(|| name.clone(), |title| format!("{} ({name})", title.trim())),
         name,
+        grouped_as: raw.grouped_as.clone(),
         about: scope.prose(&raw.about),
         spelling: spelling.unwrap_or(Spelling::Samples(Vec::new())),
         grammar: grammar::changed(scope, Grammar::default(), &raw.grammar),
@@ -134,6 +135,7 @@ fn tag(scope: &Scope, key: &str, span: Span, raw: &format::Tag) -> Tag {
     let one = |word: &Option<Text>| word.as_ref().and_then(|word| condition(scope, word.trim(), word));
     Tag {
         page: page_name(scope, key, span, [&raw.name, &raw.digits], &raw.labels),
+        title: raw.title.clone(),
         shown: raw.shown.as_deref().unwrap_or(key).to_owned(),
         values: raw.values.iter().map(|value| value.to_string()).collect(),
         wraps: scope.find_all(&scope.names.modifiers, &raw.wraps, ModifierId),

@@ -60,6 +60,7 @@ fn target(
     Target {
         name: raw.name.to_string(),
         architecture: raw.architecture.clone(),
+        family: raw.family.trim().to_owned(),
         order: raw.order,
         about: scope.prose(&raw.about),
         parent,

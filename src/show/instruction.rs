@@ -1,7 +1,7 @@
 //! One instruction across all targets, for a terminal.
 
 use super::{description, rule_text, write_note, write_page, write_values};
-use crate::model::{Group, Overview, Reference, TargetId};
+use crate::model::{Detail, Group, Overview, Reference, TargetId};
 use crate::plan;
 use crate::source::Sources;
 use crate::style::{BAD, CHANGED, FAINT, GOOD, NAME, STRONG};
@@ -74,7 +74,7 @@ fn write_group(group: &Group, reference: &Reference, sources: &Sources, out: &mu
     let _ = writeln!(out, "\n{STRONG}{}{STRONG:#} {operands}{NAME}{modifiers}{NAME:#}", group.form.mnemonic);
     let _ = writeln!(out, "  {} on {}", group.encodings.join(", "), reference.target_names(&group.targets));
     let width = shape.slots.iter().map(|slot| slot.name.len()).max().unwrap_or(0);
-    for ((name, facts), slot) in group.operands(reference).zip(&shape.slots) {
+    for ((name, facts), slot) in group.operands(reference, Detail::EachKind).zip(&shape.slots) {
         let _ = writeln!(out, "  {name:width$}  {facts}");
         write_values(out, "    ", &reference[slot.operand].syntax);
     }

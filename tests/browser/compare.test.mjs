@@ -82,11 +82,31 @@ scenario("switching to a target that lacks the instruction says so", {}, async (
   await page.getByText("This instruction is not on toy2").waitFor();
 });
 
-scenario("an instruction's page narrows to one target", {}, async (page) => {
-  await page.goto(amdgpu.url("instructions/buffer_load_dword.html"));
-  await page.getByLabel("Show").selectOption("gfx942");
-  await page.waitForURL(/#gfx942$/);
-  await page.locator(".form[hidden]").first().waitFor({ state: "attached" });
+scenario("switching target keeps the instruction that the filter names", {}, async (page) => {
+  for (const [from, typed, to, row] of [["11", "global_load_b128", "gfx942", "global_load_dwordx4"], ["8", "v_add_u32", "gfx9", "v_add_co_u32"]]) {
+    await page.goto(amdgpu.url(`AMDGPU/AMDGPUAsmGFX${from}.html?filter=${typed}`));
+    await page.locator(".filter output", { hasText: "of" }).waitFor();
+    await switchTo(page, to);
+    await page.locator(`#${row}:target`).waitFor();
+    assert.equal(await page.getByLabel("Filter forms").inputValue(), row);
+  }
+});
+
+scenario("an instruction's page shows one target, which is remembered and stands in the URL", {}, async (page) => {
+  await page.goto(amdgpu.url("instructions/buffer_load_dword.html?target=GFX940"));
+  await page.waitForURL(/target=gfx942$/);
   assert.match(await page.locator(".form:visible").innerText(), /sc0 nt sc1/);
   assert.equal(await page.locator(".layout:visible").count(), 1);
+  assert.match(await page.locator(".support dl").innerText(), /Named buffer_load_b32.*Against gfx1030, it loses lds/);
+  await page.goto(amdgpu.url("instructions/v_fma_f32.html"));
+  await page.waitForURL(/target=gfx942$/);
+  await page.getByLabel("Target").selectOption("gfx11");
+  await page.goto(amdgpu.url("instructions/v_mfma_f32_16x16x4_f32.html"));
+  await page.getByText("This instruction is not on gfx11").waitFor();
+});
+
+scenario("an instruction's page is whole without JavaScript", { javaScriptEnabled: false }, async (page) => {
+  await page.goto(amdgpu.url("instructions/buffer_load_dword.html"));
+  const text = await page.locator("main").innerText();
+  for (const part of ["sc0 nt sc1", "addr64", "SCOPE", "loadcnt", "vmcnt"]) assert.ok(text.includes(part), part);
 });

@@ -3,6 +3,74 @@ import { amdgpu, scenario, toy } from "./scenario.mjs";
 
 const shownForms = (page) => page.locator(".forms:not(.aliases) tbody tr:visible").evaluateAll((rows) => rows.map(({ id }) => id));
 
+const narrowed = (page) => page.locator(".filter output", { hasText: "of" }).waitFor({ state: "attached" });
+
+async function filter(page, text) {
+  await page.locator("input[data-filter]").fill(text);
+  await page.waitForURL((url) => url.searchParams.get("filter") === text);
+}
+
+scenario("the home page's filter opens the right target", {}, async (page) => {
+  for (const [typed, target] of [["RX 590", "8"], ["gfx12", "12"], ["MI25", "900"], ["cdna2", "90a"], ["strix halo", "1150"]]) {
+    await page.goto(amdgpu.url("index.html"));
+    await filter(page, typed);
+    await page.keyboard.press("Enter");
+    await page.waitForURL(amdgpu.url(`AMDGPU/AMDGPUAsmGFX${target}.html`), { waitUntil: "commit" });
+  }
+});
+
+scenario("a target's filter matches whole parts, suffixes and values, and says when nothing matches", {}, async (page) => {
+  await page.goto(amdgpu.url("AMDGPU/AMDGPUAsmGFX942.html"));
+  const shown = () => page.locator(".forms:not(.aliases) tbody tr:not([hidden])").evaluateAll((rows) => rows.map(({ id }) => id));
+  for (const [typed, expected] of [["s_and_b32", /^s_and_b32$/], ["v_add_f32_e32", /^v_add_f32$/], ["row_shr", /_dpp$/]]) {
+    await filter(page, typed);
+    assert.ok((await shown()).length > 0 && (await shown()).every((id) => expected.test(id)), typed);
+  }
+  await filter(page, "v_add_f23");
+  await page.getByText("Nothing matches. Try").waitFor();
+});
+
+scenario("Back restores the filter, own only and the place on the page", {}, async (page) => {
+  await page.goto(amdgpu.url("AMDGPU/AMDGPUAsmGFX942.html"));
+  await filter(page, "load");
+  await page.getByLabel("Own only").check();
+  const link = page.locator("#scratch_load_dword th a").first();
+  await link.scrollIntoViewIfNeeded();
+  await page.waitForTimeout(200);
+  const top = (await link.boundingBox()).y;
+  await link.click();
+  await page.waitForURL(/instructions/);
+  await page.goBack();
+  await narrowed(page);
+  assert.deepEqual([await page.getByLabel("Filter forms").inputValue(), await page.getByLabel("Own only").isChecked()], ["load", true]);
+  await page.waitForFunction((top) => Math.abs(document.querySelector("#scratch_load_dword th a").getBoundingClientRect().top - top) < 30, top);
+});
+
+scenario("a sidebar link works the second time, and a menu closes on a click outside", {}, async (page) => {
+  await page.goto(toy.url("isa/TOY1.html#mem"));
+  await filter(page, "halt");
+  await page.locator(".contents").getByRole("link", { name: "MEM" }).click();
+  await page.locator("#load").waitFor();
+  await page.locator(".switch summary").click();
+  await page.locator("h1").click();
+  assert.equal(await page.locator(".switch[open]").count(), 0);
+});
+
+scenario("on a phone, the filter and an instruction's syntax are on the first screen", { viewport: { width: 390, height: 844 } }, async (page) => {
+  for (const [path, part] of [["AMDGPU/AMDGPUAsmGFX1030.html", "input[data-filter]"], ["instructions/v_lshl_or_b32.html", ".one .form:not([hidden]) h3"]]) {
+    await page.goto(amdgpu.url(path));
+    await page.locator(part).first().waitFor();
+    assert.ok((await page.locator(part).first().boundingBox()).y < 700, path);
+  }
+});
+
+scenario("a badge leads to its exception, and a tip shows values", {}, async (page) => {
+  await page.goto(amdgpu.url("AMDGPU/AMDGPUAsmGFX12.html"));
+  await page.locator("a.mark").first().click();
+  await page.locator("#exceptions ~ ul > :target").waitFor();
+  assert.doesNotMatch(await page.locator(".legend").textContent(), /\{value\}/);
+});
+
 scenario("one click leads from a product or a GPU to its target", {}, async (page) => {
   for (const [name, target] of [["MI300X", "942"], ["RX 7900", "11"], ["gfx1103", "11"]]) {
     await page.goto(amdgpu.file("index.html"));
@@ -23,9 +91,10 @@ for (const action of ["hover", "focus"]) {
 
 scenario("the filter narrows the forms, and its URL can be shared", {}, async (page) => {
   await page.goto(toy.url("isa/TOY2.html"));
-  await page.locator("input[data-filter]").fill("SAT src1");
+  await filter(page, "SAT src1");
   assert.deepEqual(await shownForms(page), ["add", "mul"]);
   await page.reload();
+  await narrowed(page);
   assert.deepEqual(await shownForms(page), ["add", "mul"]);
   await page.evaluate(() => (location.hash = "halt"));
   await page.locator("#halt").waitFor();
@@ -35,6 +104,7 @@ scenario("a target shows what it inherits, and marks its own forms", {}, async (
   await page.goto(toy.url("isa/TOY2.html"));
   assert.ok((await shownForms(page)).includes("halt"));
   await page.getByLabel("Own only").check();
+  await narrowed(page);
   assert.deepEqual(await shownForms(page), ["mul", "load"]);
 });
 
@@ -74,6 +144,7 @@ scenario("the site is readable without JavaScript", { javaScriptEnabled: false }
 
 scenario("the index of instructions narrows to a target or a GPU", {}, async (page) => {
   await page.goto(amdgpu.url("instructions.html?target=gfx1100"));
+  await narrowed(page);
   assert.equal(await page.getByLabel("Target", { exact: true }).inputValue(), "gfx11");
   assert.equal(await page.locator("li:not([hidden])", { hasText: /^v_mfma/ }).count(), 0);
   await page.getByLabel("Target", { exact: true }).selectOption("gfx942");

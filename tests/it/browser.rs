@@ -1,13 +1,14 @@
-//! Runs every `tests/browser/*.test.mjs` in Chromium, against the reference, the toy and a preview of it.
+//! Runs every `tests/browser/*.test.mjs` in Chromium or Firefox, against the reference, the toy and a preview of it.
 //! `SCENARIO=words` runs only those with the words in their names.
 
 use crate::support::{ISADOC, Preview, Project, Run, Server, Tree, repository, tool};
 use std::process::Stdio;
 
 #[test]
-#[ignore = "needs chromium, node and `npm ci`"]
+#[ignore = "needs chromium, firefox-esr, node and `npm ci`"]
 fn scenarios() {
     let mut node = tool("node");
+    node.env("FIREFOX", tool("firefox-esr").get_program());
     node.env("CHROMIUM", tool("chromium").get_program()).arg("--test");
     for stream in ["stdout", "stderr"] {
         node.args(["--test-reporter=spec", &format!("--test-reporter-destination={stream}")]);

@@ -123,7 +123,13 @@ fn every_instruction_has_a_category_and_a_short_summary_of_its_own() {
     for target in &REFERENCE.targets {
         let all = target_json(&target.name)["instructions"].as_object().unwrap().clone();
         let summary = |own: &Value| own["summary"].as_str().unwrap().to_owned();
-        let is_bad = |own: &Value| !(10..=120).contains(&summary(own).chars().count()) || own["category"] == "";
+        let is_bad = |own: &Value| {
+            !(10..=120).contains(&summary(own).chars().count())
+                || own["category"] == ""
+                || ["summary", "formula", "operands", "reads", "writes", "counter"]
+                    .iter()
+                    .any(|key| own[key].to_string().contains('`'))
+        };
         assert_eq!(all.iter().filter(|(_, own)| is_bad(own)).collect_vec(), [], "{}", target.name);
         assert_eq!(all.values().map(summary).duplicates().collect_vec(), [""; 0], "{}", target.name);
         assert!(

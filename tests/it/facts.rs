@@ -169,7 +169,9 @@ fn tags_that_only_prose_explains_differ() {
 #[test]
 fn reordered_gpus_keep_their_examples() {
     let project = Project::amdgpu();
-    project.replace("content/targets/gfx6.toml", "gfx600 = []\ngfx601 = []", "gfx601 = []\ngfx600 = []");
+    let file = "content/targets/gfx6.toml";
+    let first = project.read(file).lines().find(|line| line.starts_with("gfx600")).unwrap().to_owned();
+    project.replace(file, &first, "").replace(file, "gfx602 =", &format!("{first}\ngfx602 ="));
     let target = project.run("export gfx6").ok().json();
     assert_eq!(crate::support::form(&target, "s_endpgm")["example"]["gpu"], "gfx600");
 }

@@ -227,11 +227,10 @@ fn a_removed_target_leads_to_its_predecessor() {
 fn a_removed_amdgpu_target_leads_to_the_same_operands() {
     let project = Project::amdgpu();
     let before = contents(&project);
-    // Prose names the target too.
-    for (name, text) in project.tree("content").0.into_iter().filter(|(name, _)| name.ends_with(".md")) {
+    // Prose and terms name the target too.
+    for (name, text) in project.tree("content").0.into_iter().filter(|(name, _)| !name.starts_with("targets/")) {
         project.write(&format!("content/{name}"), String::from_utf8(text).unwrap().replace("gfx1150", "gfx11"));
     }
-    project.remove("content/instructions/scalar_float.toml").remove("content/instructions/scalar_integer.toml");
     let lines = offered_lines(&project.remove("content/targets/gfx1150.toml").refusal());
     let after = contents(project.append("redirects.toml", &lines));
     assert_has(&lines, "\"AMDGPU/gfx1150_*.html\" = \"AMDGPU/gfx11_*.html\"");

@@ -79,27 +79,27 @@
     return pairs.filter((pair) => pair.sorts.length).sort((a, b) => (key(a) < key(b) ? -1 : 1));
   };
 
-  /**
-   * Each word must be part of a name of the pair or, if it has `*` or `?`, match a whole one. Aliases are names too.
-   * @type {(before: Side, after: Side, typed: string) => (pair: Pair) => boolean}
-   */
-  const matcher = (before, after, typed) => {
-    const patterns = typed.toLowerCase().split(/\s+/).filter(Boolean).map((word) => {
-      const source = word.replace(/[^\w*?]/g, "\\$&").replace(/\*+/g, ".*").replaceAll("?", ".");
-      return new RegExp(/[*?]/.test(word) ? `^${source}$` : source);
+  /** @type {WeakMap<Side, (Matchable & {side: Side, mnemonic: string})[]>} */
+  const namesBySide = new WeakMap();
+
+  /** Each mnemonic goes by its aliases too, with or without its suffix. @param {Side} side */
+  const namesOf = (side) => {
+    /** @type {Map<string, string[]>} */
+    const aliases = new Map();
+    for (const [alias, of] of Object.entries(side.aliases)) aliases.set(of, [...(aliases.get(of) ?? []), alias]);
+    return Object.keys(side.mnemonics).map((mnemonic) => {
+      const names = [instruction(side, mnemonic), ...(aliases.get(instruction(side, mnemonic)) ?? [])];
+      return { ...matchable([mnemonic, ...names.flatMap((name) => [name, name + entry(side, mnemonic)[2]])]), side, mnemonic };
     });
-    /** @param {Side} side */
-    const namer = (side) => {
-      /** @type {Map<string, string[]>} */
-      const aliases = new Map();
-      for (const [alias, of] of Object.entries(side.aliases)) aliases.set(of, [...(aliases.get(of) ?? []), alias]);
-      return (/** @type {string | undefined} */ mnemonic) => {
-        const own = mnemonic ? [instruction(side, mnemonic), ...(aliases.get(instruction(side, mnemonic)) ?? [])] : [];
-        return own.flatMap((name) => [name, name + entry(side, mnemonic ?? "")[2]]);
-      };
-    };
-    const [oldNames, newNames] = [namer(before), namer(after)];
-    return (pair) => patterns.every((pattern) => [...oldNames(pair.old), ...newNames(pair.new)].some((name) => pattern.test(name)));
+  };
+
+  /** @type {(before: Side, after: Side, typed: string) => {matches: (pair: Pair) => boolean, note: string}} */
+  const matcher = (before, after, typed) => {
+    if (!typed.trim()) return { matches: () => true, note: "" };
+    const items = [before, after].flatMap((side) => namesBySide.get(side) ?? namesBySide.set(side, namesOf(side)).get(side) ?? []);
+    const { found, note } = match(items, typed, []);
+    const [olds, news] = [before, after].map((side) => new Set(found.filter((own) => own.side === side).map((own) => own.mnemonic)));
+    return { matches: (pair) => Boolean(olds?.has(pair.old ?? "") || news?.has(pair.new ?? "")), note };
   };
 
   /** @type {(side: Side, mnemonic?: string) => [string, Shape][]} */
@@ -178,23 +178,22 @@
   const whyEmpty = (before, after, differing, named) => {
     if (!differing.length) return `${before.name} and ${after.name} have the same instructions.`;
     if (named.length) return `${named.length} mnemonics differ, but none in the way that you chose. Show all differences to see them.`;
-    const matches = matcher(before, after, control("filter").value);
-    const exists = Object.keys(before.mnemonics).some((old) => matches({ old, instruction: -1, sorts: [], breaking: [] }));
-    return exists ? "The mnemonics that match are the same on both targets." : "No mnemonic or alias matches. Try fewer words, or a pattern such as buffer_*.";
+    return "The mnemonics that match are the same on both targets.";
   };
 
   let turn = 0;
   const show = async () => {
     const ownTurn = ++turn;
-    const [before, after, shared] = await Promise.all([loadSide("old"), loadSide("new"), /** @type {Promise<Shared>} */ (load(main.dataset.shared ?? ""))]);
+    const [before, after, shared] = await Promise.all([loadSide("old"), loadSide("new"), /** @type {Promise<Shared>} */ (load(main.dataset.shared ?? "")), loadMatching()]);
     if (ownTurn !== turn) return;
-    const [differing, matches, sort] = [lineUp(before, after, shared), matcher(before, after, control("filter").value), control("show").value];
+    const [differing, { matches, note }, sort] = [lineUp(before, after, shared), matcher(before, after, control("filter").value), control("show").value];
     const named = differing.filter(matches);
     const counted = named.map((pair) => (breaking?.checked ? { ...pair, sorts: pair.breaking } : pair));
     const wanted = counted.filter((pair) => (sort ? pair.sorts.includes(sort) : pair.sorts.length));
     counts.textContent = SORTS.map((own) => `${counted.filter((pair) => pair.sorts.includes(own)).length} ${own}`).join(", ");
     showRows(before, after, wanted);
-    if (!wanted.length) list.prepend(element("p", { className: "notice" }, whyEmpty(before, after, differing, named)));
+    const why = note || (wanted.length ? "" : whyEmpty(before, after, differing, named));
+    if (why) list.prepend(element("p", { className: "notice" }, why));
     const broken = new Set(wanted.filter((pair) => pair.breaking.length).map((pair) => pair.instruction));
     const matching = Object.keys(before.mnemonics).filter((old) => matches({ old, instruction: -1, sorts: [], breaking: [] }));
     const matched = new Set(matching.map((old) => entry(before, old)[1]));
@@ -210,12 +209,14 @@
   control("old").selectedIndex = Math.max(last - 1, 0);
   control("new").selectedIndex = last;
   for (const name of names) {
-    const [field, asked] = [control(name), getQuery(name)];
+    const isOwn = name === "new" && !getQuery("old") && Array.from(control("new").options).some((option) => option.value === rememberedTarget());
+    const [field, asked] = [control(name), getQuery(name) || (isOwn ? rememberedTarget() : "")];
     const isNamed = (/** @type {HTMLOptionElement} */ option) => (option.dataset.names ?? option.value).toLowerCase().split(" ").includes(asked.trim().toLowerCase());
     const value = field.options ? Array.from(field.options).find(isNamed)?.value : asked;
     if (value !== undefined) field.value = value;
     else if (asked) form.after(element("p", { className: "notice" }, `There is no ${asked} to choose.`));
   }
+  if (!getQuery("old")) control("old").selectedIndex = Math.max(control("new").selectedIndex - 1, 0);
   if (breaking) breaking.checked = getQuery("breaking") !== "";
   if (getQuery("old")) main.querySelector("details")?.removeAttribute("open");
   form.addEventListener("submit", (event) => event.preventDefault());
@@ -223,6 +224,7 @@
     for (const name of names) setQuery(name, control(name).value);
     setQuery("breaking", breaking?.checked ? "1" : "");
     setQuery("rows", "");
+    history.replaceState(null, "");
     update();
   });
   // The rows come after the page, too late for the browser to scroll back by itself.

@@ -1,67 +1,107 @@
-// The filter box: hides the items that lack any of its words.
+// The filter box: hides the items that do not match. The URL keeps its state, and the history the place on the page.
 "use strict";
 {
-  const input = document.querySelector("input[data-filter]");
-  const only = document.querySelector("input[data-only]");
+  const input = /** @type {HTMLInputElement} */ (document.querySelector("input[data-filter]"));
+  const only = /** @type {HTMLInputElement | null} */ (document.querySelector("input[data-only]"));
   const target = /** @type {HTMLSelectElement | null} */ (document.querySelector("select[data-targets]"));
   const status = document.querySelector(".filter output");
+  const notice = element("p", { className: "notice", role: "status", hidden: true });
+  const rows = Array.from(/** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(input.dataset.filter ?? "")));
 
-  /** @type {{item: HTMLElement, text: string}[] | undefined} */
+  /** @type {(Matchable & {row: HTMLElement})[] | undefined} */
   let items;
+  /** @type {HTMLElement | undefined} */
+  let best;
 
-  /** @param {HTMLInputElement} box */
-  const apply = (box) => {
-    const all = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(box.dataset.filter ?? ""));
-    items ??= Array.from(all, (item) => ({
-      item,
-      text: Array.from(item.children, (part) => part.textContent).join(" ").toLowerCase(),
-    }));
-    const words = box.value.toLowerCase().split(/[\s,]+/).filter(Boolean);
-    const mark = only instanceof HTMLInputElement && only.checked ? only.dataset.only : undefined;
-    /** @type {Map<HTMLElement, number>} */
-    const groups = new Map();
-    let shown = 0;
-    for (const { item, text } of items) {
-      const matches = words.every((word) => text.includes(word)) && (!mark || item.querySelector(mark) !== null) && (!target?.value || holdsOn(item, target.selectedIndex - 1));
-      if (item.hidden === matches) item.hidden = !matches;
-      shown += Number(matches);
-      const group = item.parentElement?.closest("section");
-      if (group) groups.set(group, (groups.get(group) ?? 0) + Number(matches));
-    }
-    for (const [group, rows] of groups) {
-      group.hidden = rows === 0;
-      group.style.setProperty("--rows", String(rows));
-    }
-    if (status) status.textContent = words.length || mark || target?.value ? `${shown} of ${items.length}` : "";
-    setQuery("filter", box.value.trim());
-    if (target) setQuery("target", target.value);
+  const readItems = () => {
+    // A modifier's row in the legend has all of its keywords and values.
+    const legend = Array.from(/** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(".legend [data-words]")));
+    const key = (/** @type {Element} */ link) => `${link.getAttribute("href")} ${link.textContent}`;
+    const values = new Map(legend.map((link) => [key(link), link.dataset.words]));
+    /** @type {Map<string, string>} */
+    const summaries = new Map();
+    return rows.map((row) => {
+      const [first, ...others] = Array.from(/** @type {NodeListOf<HTMLElement>} */ (row.querySelectorAll("th a:not(.mark), .aliases th, .index li > a, .card :is(.name > *, code, span)")));
+      const [name, page] = [first?.textContent ?? "", first?.getAttribute("href") ?? ""];
+      summaries.set(page, summaries.get(page) || first?.dataset.summary || first?.title || "");
+      const suffix = row.closest("section")?.dataset.suffix;
+      const names = [name, ...(suffix && !name.endsWith(suffix) ? [name + suffix] : []), ...others.flatMap((own) => own.textContent.split(", "))];
+      const words = Array.from(row.querySelectorAll("td a"), (link) => `${link.textContent} ${values.get(key(link)) ?? ""}`);
+      return { ...matchable(names, words.join(" | "), summaries.get(page) || row.querySelector(":scope > span")?.textContent), row };
+    });
   };
 
-  if (input instanceof HTMLInputElement) {
+  /** @param {string[]} suffixes */
+  const apply = (suffixes) => {
+    const { found, note } = input.value.trim() ? match((items ??= readItems()), input.value, suffixes) : { found: undefined, note: "" };
+    const isAllowed = (/** @type {HTMLElement} */ row) =>
+      (!only?.checked || row.querySelector(only.dataset.only ?? "") !== null) && (!target?.value || includesPlace(row.dataset.on, target.selectedIndex - 1));
+    const shown = new Set((found?.map(({ row }) => row) ?? rows).filter(isAllowed));
+    [best] = shown;
+    /** @type {Map<HTMLElement, number>} */
+    const groups = new Map();
+    for (const row of rows) {
+      if (row.hidden === shown.has(row)) row.hidden = !shown.has(row);
+      const group = row.parentElement?.closest("section");
+      if (group) groups.set(group, (groups.get(group) ?? 0) + Number(shown.has(row)));
+    }
+    for (const [group, count] of groups) {
+      group.hidden = count === 0;
+      group.style.setProperty("--rows", String(count));
+    }
+    if (status) status.textContent = shown.size < rows.length ? `${shown.size} of ${rows.length}` : "";
+    const left = found?.length && !shown.size ? `${found.length} match, but ${target?.value ? `none on ${target.value}` : "none of them is this target's own"}.` : "";
+    notice.textContent = `${note} ${left}`.trim();
+    notice.hidden = !notice.textContent;
+    setQuery("filter", input.value.trim());
+    if (only) setQuery("own", only.checked ? "1" : "");
+    if (target) setQuery("target", target.value || "all");
+  };
+
+  // Rows out of view have no height yet, so the place is kept as a row and its distance from the top.
+  const keepPlace = () => {
+    const section = Array.from(document.querySelectorAll("main section:not([hidden])")).find((own) => own.getBoundingClientRect().bottom > 150);
+    const row = rows.findIndex((own) => !own.hidden && section?.contains(own) && own.getBoundingClientRect().top > 100);
+    history.replaceState({ row, top: rows[row]?.getBoundingClientRect().top }, "");
+  };
+
+  /** @param {number} frames Sections around the row are laid out in the next few. */
+  const restorePlace = (frames) => {
+    const row = rows[history.state?.row];
+    if (!row || !frames) return;
+    scrollBy(0, row.getBoundingClientRect().top - history.state.top);
+    requestAnimationFrame(() => restorePlace(frames - 1));
+  };
+
+  loadMatching().then(({ targets, suffixes }) => {
     const update = () => {
-      apply(input);
+      apply(suffixes);
       // Once the bar is stuck to the top, the first matches would be out of view above it.
-      if (input.getBoundingClientRect().top < input.offsetHeight) {
-        document.querySelector(".forms:not([hidden])")?.scrollIntoView();
-      }
+      if (input.getBoundingClientRect().top < input.offsetHeight) (notice.hidden ? best?.closest("main")?.querySelector("section:not([hidden])") : notice)?.scrollIntoView();
     };
-    input.addEventListener("input", update);
-    only?.addEventListener("change", update);
-    target?.addEventListener("change", update);
-    input.addEventListener("keydown", (event) => {
-      if (event.key === "Enter") items?.find(({ item }) => !item.hidden)?.item.querySelector("a")?.click();
-    });
-    // A link may lead to something that the filter hides.
-    addEventListener("hashchange", () => {
-      const wanted = document.querySelector(":target");
+    /** A link may lead to something that the filter hides. @param {Element | null} wanted */
+    const reveal = (wanted) => {
       if (!wanted?.closest("[hidden]")) return;
       input.value = "";
-      if (only instanceof HTMLInputElement) only.checked = false;
-      apply(input);
+      if (only) only.checked = false;
+      apply(suffixes);
       wanted.scrollIntoView();
+    };
+    input.parentElement?.after(notice);
+    for (const control of [input, only, target]) control?.addEventListener("input", update);
+    target?.addEventListener("input", () => target.value && rememberTarget(target.value));
+    input.addEventListener("keydown", (event) => event.key === "Enter" && best?.querySelector("a")?.click());
+    addEventListener("hashchange", () => reveal(document.querySelector(":target")));
+    document.addEventListener("click", (event) => {
+      const link = event.target instanceof Element ? event.target.closest("a") : null;
+      if (link?.getAttribute("href")?.startsWith("#")) reveal(document.getElementById(link.hash.slice(1)));
+      else if (link) keepPlace();
     });
-    input.value = getQuery("filter");
-    if (target) target.value = Array.from(target.options).find((option) => option.dataset.names?.split(" ").includes(getQuery("target")))?.value ?? "";
-    if (input.value || target?.value) apply(input);
-  }
+    // What the reader typed while the scripts loaded stays.
+    input.value ||= getQuery("filter");
+    if (only) only.checked ||= getQuery("own") !== "";
+    if (target) target.selectedIndex = placeOf(targets, getQuery("target") || rememberedTarget()) + 1;
+    if (input.value || only?.checked || target?.value) apply(suffixes);
+    restorePlace(8);
+  });
 }

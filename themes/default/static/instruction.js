@@ -1,30 +1,72 @@
-// An instruction's page: narrows the forms and encodings to one target, which the URL keeps.
+// An instruction's page: shows it as one target has it, which is the reader's unless the URL names another.
 "use strict";
 {
-  const rows = Array.from(document.querySelectorAll(".support tbody tr"));
-  const choice = element("select", {}, element("option", { value: "" }, "all targets"), ...rows.map((row) => element("option", {}, row.id)));
-  const absent = element("p", { className: "notice", hidden: true });
-  document.querySelector("#forms h2")?.after(element("p", {}, element("label", {}, "Show ", choice)), absent);
+  const main = /** @type {HTMLElement} */ (document.querySelector("main"));
+  const runs = Array.from(/** @type {NodeListOf<HTMLAnchorElement>} */ (main.querySelectorAll("[data-run]")));
+  const ALL = "all";
 
-  const narrow = () => {
-    const target = location.hash.slice(1);
-    // A link to an encoding leaves the choice as it is.
-    if (target && !rows.some((row) => row.id === target)) return;
-    choice.value = target;
-    for (const part of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(".form, .example, .layout"))) {
-      const targets = part.querySelector(":scope > :is(p, figcaption) > span")?.textContent.split(", ");
-      part.hidden = target !== "" && targets?.includes(target) === false;
+  /** @param {string[][]} targets */
+  const start = (targets) => {
+    const runOf = (/** @type {number} */ place) => runs.find((run) => includesPlace(run.dataset.run, place));
+    const options = targets.map(([name], place) => element("option", { value: name }, runOf(place) ? `${name}` : `${name} (lacks it)`));
+    const choice = element("select", {}, element("option", { value: ALL }, "all targets"), ...options.reverse());
+    const notice = element("p", { className: "notice", role: "status", hidden: true });
+    main.querySelector("h1")?.after(element("label", { className: "choice" }, "Target ", choice), notice);
+
+    /** @param {number} place -1 for all targets. */
+    const show = (place) => {
+      const [name, run] = [targets[place]?.[0], runOf(place)];
+      choice.value = name ?? ALL;
+      main.classList.toggle("one", Boolean(run));
+      for (const part of /** @type {NodeListOf<HTMLElement>} */ (main.querySelectorAll("[data-on]"))) {
+        part.hidden = Boolean(run) && !includesPlace(part.dataset.on, place);
+      }
+      for (const label of main.querySelectorAll("dt")) {
+        let next = label.nextElementSibling;
+        while (next instanceof HTMLElement && next.hidden) next = next.nextElementSibling;
+        label.hidden = next?.tagName !== "DD";
+      }
+      runs.forEach((own) => (own.ariaCurrent = own === run ? "true" : null));
+      // The list of differences says under which name, or as what else, this target has it.
+      const difference = Array.from(main.querySelectorAll(".support dt")).find((own) => own.textContent === run?.textContent)?.nextElementSibling;
+      const isOther = run?.classList.contains("namesake") || (run && !main.querySelector(".form:not([hidden])"));
+      notice.replaceChildren(...(isOther ? [`On ${name}: `, ...Array.from(difference?.childNodes ?? [], (node) => node.cloneNode(true))] : []));
+      if (name && !run) notice.append(`This instruction is not on ${name}. The page shows the targets that have it.`);
+      notice.hidden = !notice.firstChild;
+      setQuery("target", choice.value);
+    };
+
+    /** @param {number} place */
+    const choose = (place) => {
+      if (place >= 0) rememberTarget(targets[place]?.[0] ?? "");
+      if (placeOf(targets, location.hash.slice(1)) >= 0) history.replaceState(history.state, "", location.pathname + location.search);
+      show(place);
+    };
+
+    choice.addEventListener("change", () => choose(placeOf(targets, choice.value)));
+    for (const run of runs) {
+      // The first click chooses the run's last target, and the next leads to that one's list.
+      run.addEventListener("click", (event) => {
+        if (run.ariaCurrent || event.ctrlKey || event.metaKey) return;
+        event.preventDefault();
+        choose(targets.findLastIndex((_, place) => runOf(place) === run));
+      });
     }
-    absent.textContent = `This instruction is not on ${target}.`;
-    absent.hidden = document.querySelector(".form:not([hidden])") !== null;
+    const fromHash = () => placeOf(targets, location.hash.slice(1));
+    addEventListener("hashchange", () => fromHash() >= 0 && choose(fromHash()));
+    const asked = getQuery("target");
+    const named = fromHash() >= 0 ? fromHash() : placeOf(targets, asked || rememberedTarget());
+    const newest = targets.findLastIndex((_, place) => runOf(place)?.classList.contains("namesake") === false);
+    if (asked === ALL && fromHash() < 0) show(-1);
+    else if (named >= 0) choose(named);
+    else show(newest);
+    if (asked && asked !== ALL && named < 0) {
+      notice.replaceChildren(`There is no target or GPU ${asked}, so this is ${targets[newest]?.[0]}.`);
+      notice.hidden = false;
+    }
+    // A link to an encoding or a note was followed while other targets' parts stood above it.
+    document.querySelector(":target")?.closest(".layout, h2")?.scrollIntoView();
   };
 
-  choice.addEventListener("change", () => {
-    const place = scrollY;
-    location.replace(`#${choice.value}`);
-    scrollTo({ top: place });
-    choice.focus();
-  });
-  addEventListener("hashchange", narrow);
-  narrow();
+  loadTargets().then(({ targets }) => start(targets));
 }

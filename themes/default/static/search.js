@@ -2,125 +2,104 @@
 "use strict";
 
 /**
- * @typedef {{sort: string, name: string, detail: string, url: string, words: string}} Entry
- * @typedef {Entry & {key: string, parts: string[], text: string}} Item
- * @typedef {{instruction_url: string, suffixes: string[], targets: string[],
- *   instructions: [name: string, targets: number, aliasOf: string][], entries: Entry[]}} Index
+ * @typedef {[places: string, value: string][]} ByTarget
+ * @typedef {{sort: string, name: string, detail: string, names: string[], urls: ByTarget}} Entry
+ * @typedef {Matchable & {sort: string, name: string, details: ByTarget, urls: ByTarget, reach: number}} Item
+ * @typedef {{instruction_url: string, categories: string[], entries: Entry[],
+ *   instructions: [name: string, aliasOf: string, category: number | null, summaries: ByTarget][]}} Index
  */
 {
-  const MOST_RESULTS = 40;
+  /** A pattern asks for a whole list. */
+  const [MOST_RESULTS, MOST_FOR_PATTERN] = [40, 300];
   /** Operands of one name are many, and would crowd out the rest. */
-  const MOST_OF_ONE_NAME = 6;
+  const MOST_OF_ONE_NAME = 4;
+  /** Among results that match alike, these come in this order. */
+  const SORTS = ["target", "GPU", "former name", "product", "mode", "encoding", "modifier", "page", "instruction", "category", "kind", "alias", "directive", "operand", "section", "tag"];
+  const PLACES = SORTS.slice(0, 4);
   const root = document.documentElement.dataset.root ?? "";
 
   /** @type {Item[]} */
   let items = [];
-  /** @type {string[]} */
-  let suffixes = [];
+  /** @type {{targets: string[][], suffixes: string[]}} */
+  let site = { targets: [], suffixes: [] };
   /** @type {Promise<void> | undefined} */
   let loading;
 
   const load = async () => {
-    const index = /** @type {Index} */ (await loadData(`${root}search-index.js`));
-    const instructions = index.instructions.map(([name, targets, aliasOf]) => ({
+    const [index, names] = await Promise.all([/** @type {Promise<Index>} */ (loadOnce("search-index.js")), loadMatching()]);
+    site = names;
+    const reachOf = (/** @type {ByTarget} */ ways) => site.targets.filter((_, place) => ways.some(([on]) => includesPlace(on, place))).length / site.targets.length;
+    const entries = index.entries.map(({ sort, name, detail, names, urls }) => ({
+      ...matchable([name, ...names], sort, sort === "operand" || PLACES.includes(sort) ? "" : detail),
+      sort, name, urls, reach: PLACES.includes(sort) ? 1 : reachOf(urls), details: /** @type {ByTarget} */ ([["", detail]]),
+    }));
+    const instructions = index.instructions.map(([name, aliasOf, category, details]) => ({
+      ...matchable([name], "", [...details.map(([, summary]) => summary), index.categories[category ?? -1] ?? ""].join(" | ")),
       sort: aliasOf ? "alias" : "instruction",
       name,
-      detail: (aliasOf ? `of ${aliasOf} · ` : "") + index.targets[targets],
-      url: index.instruction_url.replace("*", aliasOf || name),
-      words: "",
+      details,
+      reach: reachOf(details),
+      urls: /** @type {ByTarget} */ (details.map(([on]) => [on, index.instruction_url.replace("*", aliasOf || name)])),
     }));
-    suffixes = index.suffixes;
-    items = [...index.entries, ...instructions].map((entry) => {
-      const key = entry.name.toLowerCase();
-      return { ...entry, key, parts: key.split(/[_ ]/), text: `${key} ${entry.words.toLowerCase()}` };
-    });
+    items = [...entries, ...instructions];
+    // The first guess would otherwise wait for the list of known words.
+    corrections(items, "");
   };
+
+  /** @type {(ways: ByTarget, place: number) => string | undefined} */
+  const onTarget = (ways, place) => ways.find(([on]) => includesPlace(on, place))?.[1];
 
   /**
-   * Whether two words are at most `edits` apart, where swapping neighbours is one edit.
-   * @type {(a: string, b: string, edits: number) => boolean}
+   * The target that some of the words name, and the other words.
+   * @param {string} query
    */
-  const isNear = (a, b, edits) => {
-    if (Math.abs(a.length - b.length) > edits) return false;
-    let same = 0;
-    while (same < a.length && a[same] === b[same]) same++;
-    if (same === a.length || same === b.length) return true;
-    if (edits === 0) return false;
-    const [restA, restB] = [a.slice(same), b.slice(same)];
-    const isSwap = restA[0] === restB[1] && restA[1] === restB[0];
-    const ways = [[1, 1], [1, 0], [0, 1], ...(isSwap ? [[2, 2]] : [])];
-    return ways.some(([fromA, fromB]) => isNear(restA.slice(fromA), restB.slice(fromB), edits - 1));
+  const namedTarget = (query) => {
+    const [words, places] = [query.trim().split(/\s+/), items.filter((item) => PLACES.includes(item.sort))];
+    const cuts = query.includes(",") || words.length > 8 ? [] : [2, 1].filter((count) => count < words.length);
+    const splits = cuts.flatMap((count) => [[words.slice(-count), words.slice(0, -count)], [words.slice(0, count), words.slice(count)]]);
+    const whole = match(places, query, []);
+    for (const [name = [], rest = []] of whole.found.length && !whole.note ? [] : splits) {
+      const { found, note } = /\d/.test(name.join("")) ? match(places, name.join(" "), []) : { found: [], note: "" };
+      const isWhole = found[0]?.exact.some((own) => own.endsWith(rawParts(name.join("")).join("")));
+      if (found[0] && !note && isWhole) return { place: Number(found[0].urls[0]?.[0]), rest: rest.filter((word) => word !== "on").join(" ") };
+    }
+    return undefined;
   };
-
-  /** @param {string} word */
-  const withoutSuffix = (word) => {
-    const suffix = suffixes.find((ending) => word.endsWith(ending) && word !== ending);
-    return suffix ? word.slice(0, -suffix.length) : word;
-  };
-
-  /**
-   * Lower is better; Infinity is no match.
-   * @type {(item: Item, words: string[], joined: string) => number}
-   */
-  const rank = (item, words, joined) => {
-    const length = item.key.length / 100 + (item.sort === "operand" || item.sort === "alias" ? 0.5 : 0);
-    if (item.key === joined || item.key === words.join(" ")) return length;
-    if (!words.every((word) => item.text.includes(word))) return Infinity;
-    const misses = words.map((word) => (item.parts.includes(word) ? 0 : item.key.startsWith(word) ? 0.5 : item.key.includes(word) ? 1 : 2));
-    return 2 + misses.reduce((/** @type {number} */ sum, miss) => sum + miss, 0) + length;
-  };
-
-  /** @type {(item: Item, words: string[], joined: string) => number} */
-  const rankWithTypos = (item, words, joined) => {
-    if (joined.length > 2 && isNear(joined, item.key, 1)) return 1;
-    if (joined.length > 7 && isNear(joined, item.key, 2)) return 2;
-    const fits = (/** @type {string} */ word) => item.key.includes(word) || (word.length > 2 && item.parts.some((part) => isNear(word, part, 1)));
-    return joined.split("_").every(fits) || words.every(fits) ? 3 + item.key.length / 100 : Infinity;
-  };
-
-  /** @type {(ranker: typeof rank, words: string[]) => Item[]} */
-  const ranked = (ranker, words) => {
-    const joined = words.join("_");
-    const found = items.map((item) => ({ item, rank: ranker(item, words, joined) })).filter((result) => result.rank < Infinity);
-    return found.sort((a, b) => a.rank - b.rank).map((result) => result.item);
-  };
-
-  /**
-   * The instructions and modifiers in a line of assembly.
-   * @param {string[]} words
-   */
-  const inLine = (words) =>
-    words.flatMap((word) => {
-      const keyword = word.split(":")[0] ?? word;
-      const isNamed = (/** @type {Item} */ item) =>
-        item.sort === "modifier" ? item.text.split(" ").includes(keyword) : item.key === keyword && ["instruction", "alias"].includes(item.sort);
-      return items.filter(isNamed);
-    });
 
   /** @param {string} query */
   const find = (query) => {
-    const code = query.toLowerCase().replace(/(;|\/\/).*/, "").replace(/^\s*[\w.$]+:\s/, "");
-    const words = code.slice(0, 300).split(/[\s,]+/).filter(Boolean).map(withoutSuffix);
-    const [first] = words;
-    if (!first) return [];
-    const steps = [
-      () => (code.includes(",") ? inLine(words) : []),
-      () => ranked(rank, words),
-      () => inLine(words),
-      () => ranked(rankWithTypos, words),
-      () => ranked(rankWithTypos, [first]),
-    ];
+    const named = namedTarget(query);
+    const place = named?.place ?? placeOf(site.targets, document.querySelector("main")?.dataset.target ?? (getQuery("target") || rememberedTarget()));
+    const has = (/** @type {Item} */ item) => place < 0 || PLACES.includes(item.sort) || onTarget(item.urls, place) !== undefined;
+    /** @type {(item: Item, distance: number) => number} */
+    const weigh = (item, distance) => distance + (has(item) ? 0 : distance < 2 ? 0.4 : 1.5) + SORTS.indexOf(item.sort) / 40 + (1 - item.reach) / 5 + item.name.length / 100;
+    const among = named ? items.filter((item) => has(item) && !PLACES.includes(item.sort)) : items;
+    const { found, note, isGuess } = match(among, named?.rest ?? query, site.suffixes, weigh);
+    // After a line's instruction come its modifiers.
+    const keywords = query.includes(",") ? query.toLowerCase().split(/\s+/).map((word) => word.split(":")[0] ?? "") : [];
+    const modifiers = items.filter((item) => item.sort === "modifier" && has(item) && item.names.some((name) => keywords.includes(name)));
     /** @type {Map<string, number>} */
     const seen = new Map();
-    const found = steps.reduce((/** @type {Item[]} */ results, step) => (results.length ? results : step()), []);
-    return [...new Set(found)].filter((item) => (seen.set(item.key, (seen.get(item.key) ?? 0) + 1).get(item.key) ?? 0) <= MOST_OF_ONE_NAME);
+    const isNew = (/** @type {Item} */ item) => (seen.set(item.name, (seen.get(item.name) ?? 0) + 1).get(item.name) ?? 0) <= MOST_OF_ONE_NAME;
+    const all = [...new Set([...found.slice(0, 1), ...(found.length ? modifiers : []), ...found])];
+    return { found: all.filter(isNew), total: all.length, place, isGuess, note: [named ? `On ${site.targets[place]?.[0]}.` : "", note].join(" ").trim(), isNamed: Boolean(named) };
   };
 
-  const label = "Search instructions, modifiers, operands and GPUs";
+  /** @type {(item: Item, place: number, isNamed: boolean) => HTMLAnchorElement} */
+  const result = (item, place, isNamed) => {
+    const [own, target] = [onTarget(item.urls, place), site.targets[place]?.[0]];
+    const query = isNamed && ["instruction", "alias"].includes(item.sort) ? `?target=${target}` : "";
+    const lacks = target && own === undefined && !PLACES.includes(item.sort) ? `, not on ${target}` : "";
+    const option = element("a", { role: "option", href: root + (own ?? item.urls[0]?.[1]) + query, tabIndex: -1 });
+    option.append(element("b", {}, item.name), element("small", {}, item.sort + lacks), element("span", {}, onTarget(item.details, place) ?? item.details[0]?.[1] ?? ""));
+    return option;
+  };
+
+  const label = "Search by name, meaning or GPU";
   const input = element("input", { type: "search", role: "combobox", ariaLabel: label, placeholder: label, autocomplete: "off", spellcheck: false });
   const list = element("div", { id: "isadoc-results", role: "listbox", ariaLabel: "Results" });
   const status = element("p", { role: "status" });
-  const dialog = element("dialog", { className: "search", ariaLabel: "Search" }, input, list, status);
+  const dialog = element("dialog", { className: "search", ariaLabel: "Search" }, input, status, list);
   input.setAttribute("aria-controls", list.id);
   let selected = 0;
 
@@ -135,22 +114,20 @@
   };
 
   const update = () => {
-    const found = find(input.value);
-    list.replaceChildren(
-      ...found.slice(0, MOST_RESULTS).map((item, index) => {
-        const option = element("a", { id: `isadoc-result-${index}`, role: "option", href: root + item.url, tabIndex: -1 });
-        option.append(element("b", {}, item.name), element("small", {}, item.sort), element("span", {}, item.detail));
-        return option;
-      }),
-    );
+    const { found, total, place, note, isGuess, isNamed } = input.value.trim() ? find(input.value) : { found: [], total: 0, place: -1, note: "", isGuess: false, isNamed: false };
+    list.replaceChildren(...found.slice(0, /[*?]/.test(input.value) ? MOST_FOR_PATTERN : MOST_RESULTS).map((item, index) => Object.assign(result(item, place, isNamed), { id: `isadoc-result-${index}` })));
     list.hidden = found.length === 0;
     input.ariaExpanded = String(found.length > 0);
-    const count = found.length > MOST_RESULTS ? `The first ${MOST_RESULTS} of ${found.length}` : `${found.length || "Nothing"} found`;
-    status.textContent = input.value.trim() ? count : "Type a name or its parts, or paste a line of assembly.";
+    const count = total > list.children.length ? `The first ${list.children.length} of ${total} found.` : `${total || "Nothing"} found.`;
+    status.textContent = input.value.trim() ? `${count} ${note.replace("Nothing matches. ", "")}` : "Type a name, what it does, or a GPU, or paste a line of assembly.";
+    status.classList.toggle("notice", isGuess);
     select(0);
   };
 
-  const refresh = () => (loading ??= load()).then(update, () => (status.textContent = "The search index did not load."));
+  const refresh = () => (loading ??= load()).then(update, () => {
+    loading = undefined;
+    status.textContent = "The search index did not load. Type to try again.";
+  });
   const open = () => {
     if (!dialog.isConnected) document.body.append(dialog);
     input.ariaExpanded ??= "false";
@@ -185,6 +162,7 @@
     open();
   });
   document.querySelector(".tools")?.prepend(element("button", { type: "button", onclick: open }, "Search", element("kbd", { ariaHidden: "true" }, "/")));
+  document.querySelector("[data-search]")?.addEventListener("click", open);
   input.value = getQuery("q");
   if (input.value) open();
 }

@@ -1,4 +1,4 @@
-// What every page has: the colour theme and copy buttons. It runs before the first paint.
+// What every page has: the colour theme, the menu, copy buttons and the reader's target. It runs before the first paint.
 "use strict";
 
 /**
@@ -23,7 +23,7 @@ function setQuery(name, value) {
   const url = new URL(location.href);
   if (value) url.searchParams.set(name, value);
   else url.searchParams.delete(name);
-  history.replaceState(null, "", url);
+  history.replaceState(history.state, "", url);
 }
 
 /** @param {string} name */
@@ -32,13 +32,46 @@ function getQuery(name) {
 }
 
 /**
- * Whether an element holds for the target at this place in the list of all. Its `data-on` has runs such as "0-3 7".
- * @param {HTMLElement} part
+ * Whether runs such as "0-3 7" include a place in the list of targets. No runs stand for all places.
+ * @param {string | undefined} runs
  * @param {number} place
  */
-function holdsOn(part, place) {
-  const runs = part.dataset.on?.split(" ").map((run) => run.split("-").map(Number));
-  return runs?.some(([first = 0, last = first]) => first <= place && place <= last) ?? true;
+function includesPlace(runs, place) {
+  const ends = runs?.split(" ").map((run) => run.split("-").map(Number));
+  return !runs || (ends ?? []).some(([first = 0, last = first]) => first <= place && place <= last);
+}
+
+/**
+ * The place of the target that has this name, GPU or former name, or -1.
+ * @param {string[][]} targets
+ * @param {string} name
+ */
+function placeOf(targets, name) {
+  return targets.findIndex((names) => names.some((own) => own.toLowerCase() === name.trim().toLowerCase()));
+}
+
+/**
+ * Reads a choice of the reader's or, with a value, keeps it.
+ * @param {string} key
+ * @param {string} [value]
+ */
+function stored(key, value) {
+  try {
+    if (value !== undefined) localStorage.setItem(key, value);
+    return localStorage.getItem(key) ?? "";
+  } catch {
+    // Storage throws where the reader has turned it off. The choice then lasts for this page.
+    return "";
+  }
+}
+
+function rememberedTarget() {
+  return stored("isadoc-target");
+}
+
+/** @param {string} name */
+function rememberTarget(name) {
+  stored("isadoc-target", name);
 }
 
 /** @type {Map<Element | null, (data: unknown) => void>} */
@@ -57,6 +90,32 @@ function loadData(src) {
   });
 }
 
+/** @type {Map<string, Promise<unknown>>} */
+const loadedOnce = new Map();
+
+/**
+ * Loads one of the site's scripts, unless that has been done.
+ * @param {string} path From the site's root.
+ */
+function loadOnce(path) {
+  const forget = (/** @type {unknown} */ error) => {
+    loadedOnce.delete(path);
+    throw error;
+  };
+  if (!loadedOnce.has(path)) loadedOnce.set(path, loadData((document.documentElement.dataset.root ?? "") + path).catch(forget));
+  return /** @type {Promise<unknown>} */ (loadedOnce.get(path));
+}
+
+/** Each target's names, its own first, and the suffixes of mnemonics. */
+function loadTargets() {
+  return /** @type {Promise<{targets: string[][], suffixes: string[]}>} */ (loadOnce("targets.js"));
+}
+
+/** Loads the functions of match.js, and what they need. */
+async function loadMatching() {
+  return (await Promise.all([loadTargets(), loadOnce("static/match.js")]))[0];
+}
+
 /**
  * What each script of data calls.
  * @param {unknown} data
@@ -68,22 +127,13 @@ function dataLoaded(data) {
 {
   const root = document.documentElement;
   root.classList.add("js");
-  // Storage throws where the reader has turned it off.
-  try {
-    root.dataset.theme = localStorage.getItem("isadoc-theme") ?? "";
-  } catch {
-    root.dataset.theme = "";
-  }
+  root.dataset.theme = stored("isadoc-theme");
 
   const switchTheme = () => {
     const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
     const theme = (root.dataset.theme || system) === "dark" ? "light" : "dark";
     root.dataset.theme = theme;
-    try {
-      localStorage.setItem("isadoc-theme", theme === system ? "" : theme);
-    } catch {
-      // The choice then lasts for this page.
-    }
+    stored("isadoc-theme", theme === system ? "" : theme);
   };
 
   /** @param {Element} code */
@@ -104,9 +154,19 @@ function dataLoaded(data) {
 
   document.addEventListener("DOMContentLoaded", () => {
     const theme = element("button", { type: "button", ariaLabel: "Switch between light and dark", onclick: switchTheme }, "◐");
-    document.querySelector(".tools")?.append(theme);
+    const menu = element("button", { type: "button", className: "menu", ariaExpanded: "false" }, "Menu");
+    document.querySelector(".tools")?.append(theme, menu);
+    document.addEventListener("click", ({ target }) => {
+      menu.ariaExpanded = String(target === menu && menu.ariaExpanded === "false");
+      for (const open of document.querySelectorAll(".switch[open]")) {
+        if (target instanceof Node && !open.contains(target)) open.removeAttribute("open");
+      }
+    });
     for (const code of document.querySelectorAll(".copyable > code")) code.after(copyButton(code));
-    if (matchMedia("(width < 56rem)").matches) document.querySelector(".contents details")?.removeAttribute("open");
+    const isNarrow = matchMedia("(width < 56rem)").matches;
+    for (const part of document.querySelectorAll(".contents details, .overview, .support details")) {
+      part.toggleAttribute("open", !isNarrow || part.contains(document.querySelector(":target")));
+    }
     // A table that scrolls must be within the keyboard's reach.
     for (const table of document.querySelectorAll("main:not(.target) table")) {
       if (table.scrollWidth > table.clientWidth) table.setAttribute("tabindex", "0");

@@ -74,19 +74,18 @@
 }
 
 {
-  const main = document.querySelector("main");
-  /** @param {Element} row */
-  const instructionOf = (row) => {
-    const [before = "", after = ""] = main?.dataset.instructions?.split("*") ?? [];
-    return row.querySelector("th a")?.getAttribute("href")?.split("#")[0]?.slice(before.length, -after.length) ?? row.id;
-  };
+  const main = /** @type {HTMLElement} */ (document.querySelector("main"));
+  const here = main.dataset.target ?? "";
+  rememberTarget(here);
 
-  /** The row that the URL names if it is in view, else the first below the headers. */
+  /** The row that the URL or the filter names, or else the first below the headers. */
   const currentRow = () => {
     const top = document.querySelector(".filter")?.getBoundingClientRect().bottom ?? 0;
     const named = document.querySelector(".forms tr:target");
     const place = named?.getBoundingClientRect();
     if (place && place.bottom > top && place.top < innerHeight) return named;
+    const typed = getQuery("filter").toLowerCase();
+    if (typed) return document.getElementById(typed)?.closest(".forms tr") ?? null;
     if (top > 100) return null;
     const section = Array.from(document.querySelectorAll(".forms")).find((forms) => forms.getBoundingClientRect().bottom > top + 110);
     return Array.from(section?.querySelectorAll("tbody tr") ?? []).find((row) => row.getBoundingClientRect().top > top + 60) ?? null;
@@ -95,31 +94,32 @@
   document.querySelector(".switch div")?.addEventListener("click", ({ target: link }) => {
     if (!(link instanceof HTMLAnchorElement)) return;
     const url = new URL(link.pathname, location.href);
-    const row = currentRow();
-    if (getQuery("filter")) url.searchParams.set("filter", getQuery("filter"));
-    if (row) {
-      // The other target may know it by one of this one's aliases.
-      const instruction = instructionOf(row);
-      const aliases = Array.from(document.querySelectorAll("#aliases tbody tr")).filter((alias) => alias.querySelector("a")?.textContent === instruction);
-      const others = row.closest("#aliases") ? [row.querySelector("a")?.textContent] : aliases.map((alias) => alias.id);
-      url.searchParams.set("at", [instruction, ...others].join(" "));
-      url.hash = row.id;
-    }
+    const mnemonic = currentRow()?.querySelector("a")?.textContent;
+    const query = mnemonic ? { at: mnemonic, from: here, narrow: getQuery("filter") && "1" } : { filter: getQuery("filter") };
+    for (const [name, value] of Object.entries(query).filter(([, value]) => value)) url.searchParams.set(name, value);
     link.href = url.href;
   });
 
-  const names = getQuery("at").split(" ").filter((name) => /^[\w.-]+$/.test(name));
-  const [first] = names;
-  if (first && main) {
-    setQuery("at", "");
-    const found = [location.hash.slice(1), ...names].map((id) => document.getElementById(id)).find((row) => row?.matches(".forms tr"));
-    const aliased = found?.closest("#aliases") ? found.querySelector("a")?.hash : undefined;
-    if (found) {
-      location.replace(aliased ?? `#${found.id}`);
-    } else {
-      const href = `${main.dataset.instructions?.replace("*", first)}#${main.dataset.target}`;
-      const link = element("a", { href }, "See which targets have it");
-      main.querySelector("h1")?.after(element("p", { className: "notice", role: "status" }, `${first} is not on ${main.dataset.target}. `, link, "."));
-    }
+  /**
+   * This target's mnemonic for another's, which the compare page's data knows even where the name has changed.
+   * @type {(mnemonic: string, from: string) => Promise<{own?: string, instruction: string}>}
+   */
+  const counterpart = async (mnemonic, from) => {
+    const [before, after] = /** @type {Side[]} */ (await Promise.all([from, here].map((name) => loadOnce(`compare/${name}.js`))));
+    const [length, instruction, suffix] = before?.mnemonics[mnemonic] ?? [];
+    const same = Object.entries(after?.mnemonics ?? {}).filter(([, own]) => own[1] === instruction);
+    return { own: (same.find(([, own]) => own[2] === suffix) ?? same[0])?.[0], instruction: mnemonic.slice(0, length) };
+  };
+
+  const [at, from, narrow] = ["at", "from", "narrow"].map(getQuery);
+  if (at && from && /^[\w.-]+$/.test(at + from)) {
+    for (const name of ["at", "from", "narrow"]) setQuery(name, "");
+    Promise.all([counterpart(at, from), loadMatching()]).then(([{ own, instruction }]) => {
+      const filter = /** @type {HTMLInputElement} */ (main.querySelector("input[data-filter]"));
+      if (own && narrow) Object.assign(filter, { value: own }).dispatchEvent(new Event("input"));
+      if (own) return location.replace(`#${own}`);
+      const link = element("a", { href: `${main.dataset.instructions?.replace("*", instruction)}#${here}` }, "See which targets have it");
+      main.querySelector("h1")?.after(element("p", { className: "notice", role: "status" }, `${instruction} is not on ${here}. `, link, "."));
+    });
   }
 }
