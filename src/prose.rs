@@ -213,6 +213,13 @@ impl<'a> Piece<'a> {
     }
 }
 
+/// What links by key start with.
+pub const SCHEMES: [&str; 9] = ["operand", "tag", "modifier", "kind", "rule", "target", "instruction", "page", "label"];
+
+pub fn is_link_by_key(link: &str) -> bool {
+    link.split_once(':').is_some_and(|(scheme, _)| SCHEMES.contains(&scheme))
+}
+
 /// For a terminal: a line for each paragraph, item and row of a table, and code as it is, indented.
 pub fn paragraphs(text: &str) -> String {
     let (mut lines, mut events) = (Vec::new(), Vec::new());

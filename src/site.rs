@@ -70,7 +70,8 @@ impl Resolved {
         Ok(resolve::record::read(&self.reference, &file))
     }
 
-    pub fn plan(self, base_url: Option<Url>) -> Result<Site, Report> {
+    pub fn plan(mut self, base_url: Option<Url>) -> Result<Site, Report> {
+        resolve::publish::keep_published(&mut self.reference);
         let mut problems = self.warnings.clone();
         let (record, plan) =
             rayon::join(|| self.record(), || plan::plan(&self.content, &self.reference, base_url, &mut problems));

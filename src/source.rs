@@ -37,6 +37,8 @@ impl Span {
 #[derive(Debug)]
 struct Source {
     name: String,
+    /// How many bases down it lies.
+    depth: usize,
     text: String,
     /// The offset of each line end, found when a message first needs them.
     line_ends: OnceLock<Vec<usize>>,
@@ -81,8 +83,21 @@ impl Sources {
     }
 
     fn push(&mut self, name: &str, text: String) -> FileId {
-        self.files.push(Source { name: name.to_owned(), text, line_ends: OnceLock::new() });
+        self.files.push(Source { name: name.to_owned(), depth: 0, text, line_ends: OnceLock::new() });
         FileId(self.files.len() as u32 - 1)
+    }
+
+    pub fn set_depth(&mut self, file: FileId, depth: usize) {
+        self.files[file.0 as usize].depth = depth;
+    }
+
+    /// 0 for the project's own files, 1 for those of its base, and so on.
+    pub fn depth(&self, span: Span) -> usize {
+        self.files[span.file.0 as usize].depth
+    }
+
+    pub fn is_in_base(&self, span: Option<Span>) -> bool {
+        span.is_some_and(|span| self.depth(span) > 0)
     }
 
     pub fn text(&self, file: FileId) -> &str {

@@ -5,13 +5,14 @@ use crate::diff::{Diff, Filter, Side, revision};
 use crate::json::{SCHEMA, to_json};
 use crate::line::{Judge, Program};
 use crate::load::git::Repository;
-use crate::load::{Files, Project};
+use crate::load::project::SETTINGS;
+use crate::load::{Files, Project, base};
 use crate::model::Reference;
 use crate::plan::wording;
 use crate::site::Resolved;
 use crate::style::printable;
 use crate::words::{count, did_you_mean};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use memmap2::Mmap;
 use std::fs::File;
@@ -23,19 +24,22 @@ use wildmatch::WildMatch;
 /// Compare two targets, or a project with an earlier revision
 #[derive(Debug, clap::Args)]
 #[command(
-    override_usage = "isadoc diff [OPTIONS] OLD NEW\n       isadoc diff [OPTIONS] --since REV_OR_DIR [TARGET]",
+    override_usage = "isadoc diff [OPTIONS] OLD NEW\n       isadoc diff [OPTIONS] --since REV_OR_DIR [TARGET]\n       isadoc diff [OPTIONS] --old-base DIR [TARGET]",
     after_help = "Examples:\n  isadoc diff gfx90a gfx942\n  isadoc diff gfx1100 gfx1200 --mnemonic 'buffer_*'\n  isadoc diff gfx1100 gfx1200 --in kernel.s\n  isadoc diff --since origin/main --format markdown"
 )]
 pub struct Args {
     /// The old target; with --since, the one target to compare
-    #[arg(required_unless_present = "since")]
+    #[arg(required_unless_present_any = ["since", "old_base"])]
     old: Option<String>,
     /// The new target
-    #[arg(required_unless_present = "since", conflicts_with = "since")]
+    #[arg(required_unless_present_any = ["since", "old_base"], conflicts_with_all = ["since", "old_base"])]
     new: Option<String>,
     /// A git revision, or another project's folder
     #[arg(long, value_name = "REV_OR_DIR")]
     since: Option<String>,
+    /// The folder of the base as it was, to see what upgrading it changes in this project
+    #[arg(long, value_name = "DIR", conflicts_with = "since")]
+    old_base: Option<PathBuf>,
     /// Only what matters to these assembly files; - is standard input. With one target twice, it checks them
     #[arg(long = "in", value_name = "FILE", num_args = 1.., requires = "new", conflicts_with_all = ["mnemonic", "encoding", "summary"])]
     files: Vec<PathBuf>,
@@ -76,8 +80,17 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
         return in_files(&project, [old, new], &args);
     }
     let current = Resolved::new(project.files()?)?.reference;
-    let comparison = match (&args.since, &args.old, &args.new) {
-        (Some(since), ..) => since_revision(&project, &current, since, &args)?,
+    let earlier = match (&args.since, &args.old_base) {
+        (Some(since), _) => Some((earlier_files(&project, since)?, format!("the project at {since}"))),
+        (_, Some(base)) => Some((on_old_base(&project, base)?, format!("the project on the base {}", base.display()))),
+        _ => None,
+    };
+    let comparison = match (earlier, &args.old, &args.new) {
+        (Some((files, what)), ..) => since_revision(
+            &Resolved::earlier(files).with_context(|| format!("{what} is faulty"))?.reference,
+            &current,
+            &args,
+        )?,
         (None, Some(old), Some(new)) => {
             let side = |name: &str| anyhow::Ok(Side::for_gpu(&current, current.target(name)?, name));
             let ((old, new), _) = rayon::join(|| rayon::join(|| side(old), || side(new)), || current.instructions());
@@ -163,7 +176,7 @@ fn earlier_files(project: &Project, since: &str) -> Result<Files> {
                 let name = printable(name);
                 output::note(format_args!("note: {name} leads out of the repository, so changes to it do not show"));
             }
-            Ok(checkout.files)
+            with_base_at(checkout.files, folder, &commit)
         }
         (Err(_), None) => match repository.context(unknown.clone())?.shallow_depth() {
             Some(depth) => bail!(
@@ -175,10 +188,27 @@ fn earlier_files(project: &Project, since: &str) -> Result<Files> {
     }
 }
 
-fn since_revision(project: &Project, current: &Reference, since: &str, args: &Args) -> Result<Comparison> {
-    let files = earlier_files(project, since)?;
-    let earlier = Resolved::earlier(files).with_context(|| format!("the project at {since} is faulty"))?.reference;
-    let mut pairs = revision::pair_targets(&earlier, current);
+fn on_old_base(project: &Project, folder: &Path) -> Result<Files> {
+    let files = project.own_files()?;
+    ensure!(
+        files.get(SETTINGS).is_some_and(|own| base::named_in(own).is_some()),
+        "this project has no base; --since compares two projects"
+    );
+    Ok(base::replaced(files, Project::at(folder)?.files()?))
+}
+
+/// A base that lay in the same repository is read as it was then, and any other as it is today.
+fn with_base_at(files: Files, folder: &Path, commit: &str) -> Result<Files> {
+    base::attach(files, folder, |base| {
+        let then = |folder| {
+            Repository::around(folder).ok().filter(|own| own.commit(commit).is_some())?.project_at(commit, folder).ok()
+        };
+        base.folder().and_then(then).map_or_else(|| base.own_files(), |checkout| Ok(checkout.files))
+    })
+}
+
+fn since_revision(earlier: &Reference, current: &Reference, args: &Args) -> Result<Comparison> {
+    let mut pairs = revision::pair_targets(earlier, current);
     if let Some(name) = &args.old {
         let wanted = match earlier.find_target(name).filter(|_| current.find_target(name).is_none()) {
             Some(gone) => (Some(gone), None),
@@ -186,11 +216,11 @@ fn since_revision(project: &Project, current: &Reference, since: &str, args: &Ar
         };
         pairs.retain(|pair| pair.0.is_some() && pair.0 == wanted.0 || pair.1.is_some() && pair.1 == wanted.1);
     }
-    let targets = revision::compare(&earlier, current, &pairs, &filter(args, &[&earlier, current])?);
+    let targets = revision::compare(earlier, current, &pairs, &filter(args, &[earlier, current])?);
     Ok(Comparison {
         schema: SCHEMA,
         targets,
-        reworded: Some(wording::reworded(&earlier, current, &pairs, args.old.is_none())),
+        reworded: Some(wording::reworded(earlier, current, &pairs, args.old.is_none())),
     })
 }
 

@@ -1,32 +1,57 @@
 use super::{Outcome, output};
-use crate::load::project::{LEDGER, starter};
-use crate::load::{Project, schemas};
+use crate::load::project::{LEDGER, SETTINGS, slashed, starter};
+use crate::load::{Files, Project, base, format, schemas};
 use crate::plan::ledger;
 use crate::site::Site;
 use crate::write;
 use anyhow::Result;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-/// Start a small project, or a copy of the AMDGPU one
+const WORKFLOW: &str = ".github/workflows/site.yml";
+
+/// Start a project: a small one, one on a base, or a copy of the AMDGPU reference
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  isadoc init mygpu\n  isadoc init --amdgpu amdgpu")]
+#[command(
+    after_help = "Examples:\n  isadoc init mygpu\n  isadoc init docs --base amdgpu\n  isadoc init docs --base amdgpu --target gfx942 --target gfx950"
+)]
 pub struct Args {
     /// A new or empty folder
     dir: PathBuf,
-    /// Write the whole AMDGPU reference
+    /// Hold only changes to this: amdgpu for the built-in reference, or another project's folder
+    #[arg(long, value_name = "BASE", conflicts_with = "amdgpu")]
+    base: Option<String>,
+    /// Publish only this target of the base; may be repeated
+    #[arg(long, value_name = "T", requires = "base")]
+    target: Vec<String>,
+    /// Write a copy of the whole AMDGPU reference, which takes no later corrections
     #[arg(long)]
     amdgpu: bool,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let mut files = if args.amdgpu { Project::Embedded.files()? } else { starter() };
+    let (mut files, base) = match &args.base {
+        Some(name) => {
+            let base = base::find(name, Path::new(""))?;
+            (settings_on(&base, &args)?, base.files()?)
+        }
+        None if args.amdgpu => (Project::Embedded.files()?, Files::new()),
+        None => (starter(), Files::new()),
+    };
     if args.amdgpu {
         files.insert("LICENSE".to_owned(), include_bytes!("../../LICENSE").into());
         files.insert("NOTICE.md".to_owned(), include_bytes!("../../NOTICE.md").into());
     }
-    let site = Site::new(files.clone(), None)?;
-    files.insert(LEDGER.to_owned(), ledger::updated(&site.content, &site.plan).into());
+    let site = Site::new(base::replaced(files.clone(), base.clone()), None)?;
+    let mut urls = ledger::updated(&site.content, &site.plan);
+    if base.get(LEDGER).is_some_and(|own| ledger::urls(&String::from_utf8_lossy(own)).eq(ledger::urls(&urls))) {
+        urls = format!("{}\n", ledger::AS_IN_BASE);
+    }
+    files.insert(LEDGER.to_owned(), urls.into());
     files.insert(".gitignore".to_owned(), "/site/\n".into());
+    files.insert(
+        WORKFLOW.to_owned(),
+        include_str!("site.yml").replace("THIS_VERSION", env!("CARGO_PKG_VERSION")).into(),
+    );
     files.extend(schemas::files());
     write::create_project(&args.dir, &files)?;
     output::result(format_args!(
@@ -34,4 +59,23 @@ pub fn run(args: Args) -> Result<Outcome> {
         args.dir.display()
     ))?;
     Ok(Outcome::Fine)
+}
+
+fn settings_on(base: &Project, args: &Args) -> Result<Files> {
+    let name = match base.folder() {
+        None => base::BUILT_IN.to_owned(),
+        Some(folder) => {
+            let (base, own) = (std::path::absolute(folder)?, std::path::absolute(&args.dir)?);
+            slashed(&pathdiff::diff_paths(&base, own).unwrap_or(base))
+        }
+    };
+    let targets = (!args.target.is_empty()).then(|| format!("targets = {}\n", toml::Value::from(args.target.clone())));
+    let text = format!(
+        "format = {}\nbase = {}\n{}{}",
+        format::FORMAT,
+        toml::Value::from(name),
+        targets.unwrap_or_default(),
+        include_str!("site.toml")
+    );
+    Ok(Files::from([(SETTINGS.to_owned(), text.into())]))
 }

@@ -8,10 +8,11 @@ mod import;
 mod init;
 mod output;
 mod show;
+mod theme;
 mod verify;
 
 use crate::load::Project;
-use crate::load::project::{LEDGER, SETTINGS, project_below};
+use crate::load::project::{LEDGER, SETTINGS, built_in_assembler, project_below};
 use crate::load::schemas;
 use crate::plan::ledger;
 use crate::problem::Report;
@@ -26,6 +27,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use itertools::Itertools;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::LazyLock;
 use url::Url;
 
 const EXAMPLES: &str = "\
@@ -41,8 +43,11 @@ Examples:
 Outside a project, commands that only read use the built-in AMDGPU reference.
 Exit status: 0 when all is well, 1 for findings or bad input, 2 for bad usage.";
 
+static LONG_VERSION: LazyLock<String> =
+    LazyLock::new(|| format!("{} (AMDGPU reference checked with {})", env!("CARGO_PKG_VERSION"), built_in_assembler()));
+
 #[derive(Debug, Parser)]
-#[command(version, about, after_help = EXAMPLES)]
+#[command(version, long_version = LONG_VERSION.as_str(), about, after_help = EXAMPLES)]
 pub struct Cli {
     /// The project's folder [default: the current one]
     #[arg(long, global = true, value_name = "DIR")]
@@ -71,6 +76,7 @@ enum Command {
     #[command(after_help = "Example:\n  isadoc lock && git commit urls.lock")]
     Lock,
     Init(init::Args),
+    Theme(theme::Args),
     /// Preview the site on loopback, and reload it on a change
     #[command(after_help = "Example:\n  isadoc serve --port 8080")]
     Serve {
@@ -137,7 +143,9 @@ impl Place {
         match self.project()? {
             Project::Folder(folder) => Ok((Project::Folder(folder.clone()), folder)),
             Project::Embedded => {
-                bail!("this command changes a project; `isadoc init --amdgpu DIR` makes a copy of the built-in one")
+                bail!(
+                    "this command changes a project; `isadoc init DIR --base amdgpu` starts one on the built-in reference"
+                )
             }
         }
     }
@@ -179,6 +187,7 @@ impl Cli {
             Command::Verify(args) => verify::run(&place, args),
             Command::Lock => lock(&place),
             Command::Init(args) => init::run(args),
+            Command::Theme(args) => theme::run(&place, args),
             Command::Serve { port } => serve(&place, port),
             Command::Schemas => write_schemas(&place),
             Command::Completions { shell } => completions(shell),

@@ -64,7 +64,9 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
     progress.finish_and_clear();
     let (report, checked) = results?;
     let is_recorded = match project.folder() {
-        Some(folder) => save(folder, &reference, checked, is_partial, args.replace_record)?,
+        Some(folder) => {
+            save(folder, (&reference, &RecordFile::of_bases(&content)), checked, is_partial, args.replace_record)?
+        }
         None => true,
     };
     match args.format {
@@ -78,14 +80,14 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
 /// False if that leaves forms without an example, because their entries are another assembler's.
 fn save(
     folder: &Path,
-    reference: &Reference,
+    (reference, base): (&Reference, &RecordFile),
     checked: Vec<(TargetId, Verified)>,
     is_partial: bool,
     replaces_any: bool,
 ) -> Result<bool> {
     let mut is_complete = true;
     write::update(folder, RECORD, |text| {
-        let mut file = RecordFile::parse(text);
+        let mut file = RecordFile::parse(text).on(base);
         ensure!(!(is_partial && file.is_damaged()), "{RECORD} was damaged while the assembler ran, so it is unchanged");
         let recorded_by = |id| record::entries_of(reference, &file, id).map(|(_, entries)| &entries.assembler);
         let (own, foreign): (Vec<_>, Vec<_>) = checked.into_iter().partition(|(id, verified)| {
@@ -103,6 +105,7 @@ fn save(
             ));
         }
         record::update(reference, &mut file, &own);
+        file.leave_to(base);
         Ok((!own.is_empty()).then(|| file.to_string()))
     })?;
     Ok(is_complete)

@@ -27,11 +27,25 @@ tables! {
     pub struct SiteFile {
         /// The version of the content format.
         pub format: Option<At<u32>>,
+        /// What the project stands on: "amdgpu", or the path of another project's folder.
+        pub base: Option<Text>,
+        /// The targets that the site has; all by default.
+        pub targets: Option<Vec<Text>>,
         pub title: String,
         /// Markdown for the home page.
         pub about: Text,
         /// Markdown for the foot of every page.
         pub footer: Text,
+        /// An image for the header, by its path from this file.
+        pub logo: Option<Text>,
+        /// An image for the browser's tab.
+        pub icon: Option<Text>,
+        /// Style sheets that follow the theme's.
+        pub stylesheets: Option<Vec<Text>>,
+        /// For the header: each text with its URL.
+        pub links: Option<Table<Text>>,
+        /// Where "Edit this page" leads, with `{file}` and `{line}`.
+        pub edit_url: Option<Text>,
         /// Markdown that stands with the descriptions of instructions, such as where they come from.
         pub about_instructions: Text,
         /// What sizes are counted in, such as "dword".

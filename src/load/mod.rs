@@ -1,5 +1,6 @@
 //! Stage 1: reads a project's files, and keeps their text for messages.
 
+pub mod base;
 pub mod conflicts;
 pub mod format;
 pub mod git;
@@ -20,6 +21,7 @@ use conflicts::{conflict_in_asset, first_conflict, merge_conflict};
 use format::{DefinitionsFile, FORMAT, PageHead, RedirectsFile, SiteFile, TargetFile};
 use place::Place;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use serde::de::DeserializeOwned;
 use std::collections::BTreeMap;
 
@@ -36,6 +38,13 @@ pub struct MarkdownFile {
     pub stem: String,
     pub head: PageHead,
     pub body: Span,
+}
+
+#[derive(Debug)]
+pub struct OtherFile {
+    pub bytes: Vec<u8>,
+    /// What to say if nothing links to it.
+    pub if_unused: Option<Problem>,
 }
 
 #[derive(Debug, Default)]
@@ -61,37 +70,51 @@ impl Theme {
 #[derive(Debug, Default)]
 pub struct Content {
     pub sources: Sources,
-    pub site: Option<Document<SiteFile>>,
+    /// The project's own, and then those of each base. Empty if the project has none that can be read.
+    pub settings: Vec<Document<SiteFile>>,
     pub definitions: Vec<Document<DefinitionsFile>>,
     pub targets: Vec<Document<TargetFile>>,
     pub pages: Vec<MarkdownFile>,
     pub notes: Vec<MarkdownFile>,
-    pub redirects: Option<Document<RedirectsFile>>,
+    /// The project's own are first.
+    pub redirects: Vec<Document<RedirectsFile>>,
     pub ledger: Option<FileId>,
     pub record: Option<FileId>,
+    /// Those of the bases, the farthest first.
+    pub base_ledgers: Vec<FileId>,
+    pub base_records: Vec<FileId>,
+    /// Images and the like, by their path in the project. They are published if something links to them.
+    pub other_files: BTreeMap<String, OtherFile>,
     pub theme: Theme,
 }
 
 /// Reads what it can of `files`, and adds to `problems` what it cannot.
 pub fn load(files: Files, problems: &mut Vec<Problem>) -> Content {
     let mut content = Content::default();
-    let mut all = project::default_theme();
-    all.extend(files);
+    // A file of the theme takes the place of one that is loaded before it.
+    let mut files = Vec::from_iter(files);
+    files.sort_by_key(|(name, _)| std::cmp::Reverse(base::split(name).0));
     let [mut site, mut redirects, mut definitions, mut targets] = [const { Vec::new() }; 4];
-    for (name, bytes) in all {
+    let overridden: FxHashSet<String> = files.iter().map(|(name, _)| base::split(name).1.to_owned()).collect();
+    let default_theme = project::default_theme().into_iter().filter(|(name, _)| !overridden.contains(name));
+    for (whole_name, bytes) in default_theme.chain(files) {
+        let (depth, name) = base::split(&whole_name);
         let in_theme = name.strip_prefix(project::THEME);
         if let Some(asset) = in_theme.and_then(|name| name.strip_prefix("static/")) {
-            problems.extend(conflict_in_asset(&name, &bytes));
+            problems.extend(conflict_in_asset(&whole_name, &bytes));
             content.theme.assets.insert(asset.to_owned(), bytes);
             continue;
         }
-        let Some(place) = Place::of(&name) else {
-            problems.extend(place::unread(&name).map(Problem::sparing_facts));
+        let Some(place) = Place::of(name) else {
+            let mut unread = place::unread(name).filter(|_| depth == 0).map(Problem::sparing_facts);
+            problems.extend(unread.take_if(|own| !own.is_warning));
+            content.other_files.insert(name.to_owned(), OtherFile { bytes, if_unused: unread });
             continue;
         };
         let not_utf8 =
-            |span| problems.push(Problem::new(span, format!("{name} is not UTF-8")).advise("save it as UTF-8"));
-        let Ok(file) = content.sources.add(&name, bytes).map_err(not_utf8) else { continue };
+            |span| problems.push(Problem::new(span, format!("{whole_name} is not UTF-8")).advise("save it as UTF-8"));
+        let Ok(file) = content.sources.add(&whole_name, bytes).map_err(not_utf8) else { continue };
+        content.sources.set_depth(file, depth);
         match place {
             Place::Settings => site.push(file),
             Place::Redirects => redirects.push(file),
@@ -102,6 +125,8 @@ pub fn load(files: Files, problems: &mut Vec<Problem>) -> Content {
                 let body = content.sources.whole(file);
                 content.notes.push(MarkdownFile { stem: stem.to_owned(), head: PageHead::default(), body });
             }
+            Place::Ledger if depth > 0 => content.base_ledgers.push(file),
+            Place::Record if depth > 0 => content.base_records.push(file),
             Place::Ledger => content.ledger = Some(file),
             Place::Record => content.record = Some(file),
             Place::Template(name) => {
@@ -114,17 +139,20 @@ pub fn load(files: Files, problems: &mut Vec<Problem>) -> Content {
     }
     let sources = &content.sources;
     let mut faults = Vec::new();
-    content.site = parse_all::<SiteFile>(sources, &site, &mut faults).pop();
-    if let Some(refusal) = content.site.as_ref().and_then(newer_format) {
+    site.reverse();
+    redirects.reverse();
+    content.settings = parse_all::<SiteFile>(sources, &site, &mut faults);
+    if let Some(refusal) = content.settings.iter().find_map(newer_format) {
         // Whatever else looks wrong may be right in that format.
         *problems = vec![refusal];
-        content.site = None;
+        content.settings.clear();
         return content;
     }
     problems.append(&mut faults);
-    content.redirects = parse_all(sources, &redirects, problems).pop();
+    content.redirects = parse_all(sources, &redirects, problems);
     content.definitions = parse_all(sources, &definitions, problems);
     content.targets = parse_all(sources, &targets, problems);
+    base::drop_replaced(&mut content);
     content
 }
 

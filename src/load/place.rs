@@ -66,7 +66,7 @@ pub fn unread(name: &str) -> Option<Problem> {
     } else if is_like_toml {
         ignored("end its name with `.toml`")
     } else {
-        let help = "content is `.toml` files, and `.md` files in content/pages/ and content/notes/";
+        let help = "content is `.toml` files, `.md` files in content/pages/ and content/notes/, and the files that they link to";
         Some(Problem::warning(None, format!("{name} is not read")).advise(help))
     }
 }

@@ -54,7 +54,7 @@ impl Project {
         }
     }
 
-    pub fn files(&self) -> Result<Files> {
+    pub fn own_files(&self) -> Result<Files> {
         let Self::Folder(folder) = self else {
             let mut files = embedded(&CONTENT, "content/");
             files.extend(TOP_FILES.map(|(name, bytes)| (name.to_owned(), bytes.to_vec())));
@@ -79,6 +79,15 @@ pub fn project_below(folder: &Path) -> Option<PathBuf> {
     let walk = WalkDir::new(folder).min_depth(1).max_depth(2).into_iter();
     let visible = walk.filter_entry(|entry| !is_clutter(&entry.file_name().to_string_lossy())).flatten();
     visible.filter(|entry| entry.path().join(SETTINGS).is_file()).map(|entry| entry.relative_path().to_owned()).min()
+}
+
+/// The assembler that the built-in reference was checked with.
+pub fn built_in_assembler() -> &'static str {
+    let lines =
+        TOP_FILES.iter().filter(|(name, _)| *name == RECORD).flat_map(|(_, bytes)| bytes.split(|byte| *byte == b'\n'));
+    let checked =
+        lines.into_iter().find(|line| line.starts_with(b"checked\t")).and_then(|line| str::from_utf8(line).ok());
+    checked.and_then(|line| line.trim().rsplit('\t').next()).unwrap_or("no assembler")
 }
 
 pub fn default_theme() -> Files {

@@ -15,7 +15,7 @@ const HEADER: &str = "\
 ";
 
 /// What was recorded of one target.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub struct Entries {
     /// A fingerprint of the target's settings.
     pub settings: u64,
@@ -33,9 +33,45 @@ pub struct RecordFile {
     damaged: Option<std::ops::Range<usize>>,
 }
 
+impl Entries {
+    fn is_checked_as(&self, other: &Self) -> bool {
+        (self.settings, &self.assembler) == (other.settings, &other.assembler)
+    }
+}
+
 impl RecordFile {
+    /// With the entries of the project's bases.
     pub fn of(content: &Content) -> Self {
-        Self::parse(content.record.map_or("", |file| content.sources.text(file)))
+        Self::parse(content.record.map_or("", |file| content.sources.text(file))).on(&Self::of_bases(content))
+    }
+
+    pub fn of_bases(content: &Content) -> Self {
+        content
+            .base_records
+            .iter()
+            .fold(Self::default(), |below, &file| Self::parse(content.sources.text(file)).on(&below))
+    }
+
+    /// With a base's entries too, unless its own are for other settings.
+    pub fn on(mut self, base: &Self) -> Self {
+        for (gpu, theirs) in &base.targets {
+            match self.targets.get_mut(gpu) {
+                Some(own) if own.settings == theirs.settings => drop(own.examples.splice(..0, theirs.examples.clone())),
+                Some(_) => {}
+                None => drop(self.targets.insert(gpu.clone(), theirs.clone())),
+            }
+        }
+        self
+    }
+
+    /// Takes out what the base has recorded already.
+    pub fn leave_to(&mut self, base: &Self) {
+        self.targets.retain(|gpu, own| {
+            let Some(theirs) = base.targets.get(gpu).filter(|theirs| own.is_checked_as(theirs)) else { return true };
+            let recorded: BTreeSet<u64> = theirs.examples.iter().map(|(facts, _)| *facts).collect();
+            own.examples.retain(|(facts, _)| !recorded.contains(facts));
+            !own.examples.is_empty()
+        });
     }
 
     /// Reads every line that it can.

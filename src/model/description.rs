@@ -1,6 +1,7 @@
 //! What an instruction does, with the parts of its family filled in.
 
 use super::{CategoryId, DescriptionId, Prose, Reference, TargetId};
+use crate::source::Span;
 
 #[derive(Debug, Default)]
 pub struct Description {
@@ -17,6 +18,8 @@ pub struct Description {
     pub writes: Vec<String>,
     pub counter: String,
     pub is_unpublished: bool,
+    /// Of its most particular definition.
+    pub span: Option<Span>,
 }
 
 #[derive(Debug)]

@@ -3,7 +3,7 @@
 //! An instruction is not a name. A name is taken for the same instruction on all targets, and so are the two
 //! names of an alias, unless a target's `renamed` says otherwise or some target has both as instructions.
 
-use super::{Reference, TargetId};
+use super::{Reference, Target, TargetId};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
@@ -108,6 +108,19 @@ impl Instructions {
             OnTarget { by_id: by_name.iter().map(|(name, (id, _))| (*id, name.clone())).collect(), by_name }
         });
         Self { names, by_target: by_target.collect() }
+    }
+
+    /// Forgets all but these of the targets, and the names that only the others have.
+    pub fn keep(&mut self, kept: &[TargetId], targets: &[Target]) {
+        self.by_target = kept.iter().map(|id| std::mem::take(&mut self.by_target[id.0])).collect();
+        let is_kept = |name: &String| {
+            self.by_target.iter().any(|own| own.by_name.contains_key(name))
+                || kept.iter().any(|id| targets[id.0].aliases.contains_key(name))
+        };
+        self.names.retain(|name, tied| {
+            tied.retain(is_kept);
+            is_kept(name)
+        });
     }
 
     /// Of an instruction's own name on a target.

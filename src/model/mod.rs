@@ -44,7 +44,7 @@ pub use record::{Example, Record, Verified};
 pub use rule::{Rule, RuleExamples, SizePart, SlotPattern, Test};
 pub use target::{Alias, Exception, Form, Gpu, ModifierUse, Shape, Slot, TagUse, Target};
 
-use crate::source::Span;
+use crate::source::{FileId, Span};
 use crate::words::did_you_mean;
 use anyhow::{Result, anyhow};
 use itertools::Itertools;
@@ -114,11 +114,24 @@ pub struct Reference {
     pub targets: Vec<Target>,
     pub pages: Vec<Page>,
     pub notes: Vec<Note>,
+    pub files: LinkedFiles,
     /// What each `scheme:key` link in prose leads to.
     pub links: FxHashMap<String, Link>,
     pub instructions: OnceLock<Instructions>,
     /// By target.
     pub facts: OnceLock<Vec<OnceLock<Vec<FormFacts>>>>,
+}
+
+/// The images and other files that the content links to, by their paths in the site.
+#[derive(Debug, Default)]
+pub struct LinkedFiles {
+    /// Each with its path in the project.
+    pub all: std::collections::BTreeMap<String, String>,
+    /// What a link in a file of the content leads to.
+    pub by_link: FxHashMap<(FileId, String), String>,
+    pub logo: Option<String>,
+    pub icon: Option<String>,
+    pub stylesheets: Vec<String>,
 }
 
 #[derive(Debug, Default)]
@@ -127,6 +140,12 @@ pub struct Settings {
     pub about: Prose,
     pub footer: Prose,
     pub about_instructions: Prose,
+    /// For the header, each text with its URL.
+    pub links: Vec<(String, String)>,
+    /// With `{file}` and `{line}`.
+    pub edit_url: Option<String>,
+    /// The targets that the site has, unless it has all.
+    pub published: Option<Vec<TargetId>>,
     pub unit: String,
     pub unit_bits: u32,
     /// Longest first.

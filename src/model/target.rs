@@ -34,6 +34,8 @@ pub struct Target {
     pub align: BTreeMap<KindId, u32>,
     pub digits: BTreeMap<Subject, String>,
     pub aliases: BTreeMap<String, Alias>,
+    /// Where the project changes it, if it is a base's.
+    pub changed_at: Option<Span>,
     /// The title and URL of the vendor's manual.
     pub manual: Option<(String, String)>,
     /// By the predecessor's name, the instructions that have another one here.

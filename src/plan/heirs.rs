@@ -242,9 +242,9 @@ impl<'a> Search<'a> {
         // A removed instruction must not claim a page, but a page may have lain among the instructions.
         let (doubtful, likely): (Vec<_>, Vec<_>) = lost.partition(|path| is_instruction(instruction_patterns, path));
         let mut taken = FxHashSet::default();
-        for lost in [likely, doubtful] {
+        for (lost, may_guess) in [(likely, true), (doubtful, false)] {
             let free = new.iter().copied().filter(|page| !taken.contains(page.path.as_str())).collect_vec();
-            for moved in moved_prose::pair(&lost, &free) {
+            for moved in moved_prose::pair(&lost, &free).into_iter().filter(|own| may_guess || own.is_named) {
                 taken.insert(moved.to);
                 let basis = if moved.is_named { Basis::SamePage } else { Basis::LikelyMove };
                 self.settle(moved.from, moved.to.to_owned(), basis);

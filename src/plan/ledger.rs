@@ -4,7 +4,7 @@ use super::output::Plan;
 use crate::load::Content;
 use crate::problem::Problem;
 use crate::site_path;
-use crate::source::Span;
+use crate::source::{FileId, Span};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -17,12 +17,28 @@ pub type Recorded = IndexMap<String, Span, FxBuildHasher>;
 /// A comment that `updated` drops.
 const STRUCK_OUT: &str = "# (left from a merge conflict)";
 
+/// This line stands for every URL of the base's ledger, until `updated` writes them out.
+pub const AS_IN_BASE: &str = "base:urls.lock";
+
+/// The project's ledger, and those that it stands for.
+fn files(content: &Content) -> Vec<FileId> {
+    let mut files = Vec::new();
+    for &file in content.ledger.iter().flat_map(|own| [own].into_iter().chain(content.base_ledgers.iter().rev())) {
+        files.push(file);
+        if content.base_ledgers.is_empty() || !content.sources.text(file).lines().any(|line| line.trim() == AS_IN_BASE)
+        {
+            break;
+        }
+    }
+    files
+}
+
 fn text(content: &Content) -> &str {
     content.ledger.map_or("", |file| content.sources.text(file))
 }
 
 fn is_url(line: &str) -> bool {
-    !line.is_empty() && !line.starts_with('#')
+    !line.is_empty() && !line.starts_with('#') && line != AS_IN_BASE
 }
 
 /// The paths in the text of a ledger.
@@ -38,9 +54,13 @@ fn conflict_marker(line: &[u8]) -> Option<u8> {
 
 pub(super) fn read(content: &Content, problems: &mut Vec<Problem>) -> Recorded {
     let mut recorded = Recorded::default();
-    let Some(file) = content.ledger else { return recorded };
+    files(content).into_iter().for_each(|file| read_file(content, file, &mut recorded, problems));
+    recorded
+}
+
+fn read_file(content: &Content, file: FileId, recorded: &mut Recorded, problems: &mut Vec<Problem>) {
     let mut end = 0;
-    for line in text(content).split_inclusive('\n') {
+    for line in content.sources.text(file).split_inclusive('\n') {
         end += line.len();
         let (line, span) = (line.trim(), file.span(end - line.len()..end));
         if conflict_marker(line.as_bytes()).is_some() {
@@ -56,7 +76,6 @@ pub(super) fn read(content: &Content, problems: &mut Vec<Problem>) -> Recorded {
             }
         }
     }
-    recorded
 }
 
 /// The file with both sides of each merge conflict. The lines that go are only struck out, so that
@@ -81,7 +100,8 @@ fn published(plan: &Plan) -> impl Iterator<Item = &str> {
 
 /// Today's URLs that are not in the ledger.
 pub fn unrecorded<'a>(content: &Content, plan: &'a Plan) -> Vec<&'a str> {
-    let recorded: FxHashSet<Cow<str>> = urls(text(content)).collect();
+    let recorded: FxHashSet<Cow<str>> =
+        files(content).into_iter().flat_map(|file| urls(content.sources.text(file))).collect();
     published(plan).filter(|path| !recorded.contains(*path)).collect()
 }
 
@@ -91,7 +111,7 @@ pub fn updated(content: &Content, plan: &Plan) -> String {
     let mut header = None;
     let mut comments: BTreeMap<String, Vec<String>> = BTreeMap::new();
     let mut block = String::new();
-    for line in text(content).lines().filter(|line| *line != STRUCK_OUT) {
+    for line in text(content).lines().filter(|line| *line != STRUCK_OUT && line.trim() != AS_IN_BASE) {
         if !is_url(line.trim()) {
             block.extend([line, "\n"]);
             continue;

@@ -31,7 +31,9 @@ pub fn plan(content: &Content, reference: &Reference, base_url: Option<Url>, pro
     let mut table = Table::new(reference, &recorded);
     add_pages(&mut table, content, reference, base_url.is_some());
     let lines = redirect_rules::read(content, &mut faults);
-    let resolved = redirects::resolve(&lines, &table.outputs, &recorded, &mut faults);
+    let mut resolved = redirects::resolve(&lines, &table.outputs, &recorded, &mut faults);
+    // A base's redirect may lead to a page that this site does not have. If it was published, it counts as lost.
+    resolved.dead_ends.retain(|own| !content.sources.is_in_base(own.span));
     for (path, redirect) in resolved.redirects {
         table.add(path, Output::Redirect(redirect));
     }
@@ -61,6 +63,9 @@ fn add_pages(table: &mut Table, content: &Content, reference: &Reference, has_ba
     }
     for name in content.theme.assets.keys() {
         table.add(format!("static/{name}"), Output::Asset(name.clone()));
+    }
+    for (path, name) in &reference.files.all {
+        table.add(path.clone(), Output::File(name.clone()));
     }
     let homes =
         reference.kinds.iter().map(|kind| &kind.home).chain(reference.modifiers.iter().map(|modifier| &modifier.home));

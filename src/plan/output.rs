@@ -32,6 +32,8 @@ pub enum Output {
     Inventory,
     Redirect(Redirect),
     Asset(String),
+    /// A file of the content, by its path in the project.
+    File(String),
     Sitemap,
     NotFound,
     ServerRedirects(Server),
@@ -52,6 +54,7 @@ impl Output {
         !matches!(
             self,
             Self::Asset(_)
+                | Self::File(_)
                 | Self::CompareData(_)
                 | Self::CompareShared
                 | Self::SearchIndex
@@ -75,6 +78,7 @@ impl Output {
             }
             Self::Redirect(redirect) => ("a redirect".to_owned(), redirect.span),
             Self::Instruction(name) => (format!("instruction `{name}`"), None),
+            Self::File(name) => (name.clone(), None),
             Self::Asset(_) => ("a file of the theme".to_owned(), None),
             _ => ("a generated file".to_owned(), None),
         }

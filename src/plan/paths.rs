@@ -91,7 +91,8 @@ pub fn link_place(reference: &Reference, target: Option<TargetId>, key: &str) ->
     let page = |path: String| (path, String::new());
     let owned = |(path, id): Place| (path.to_owned(), id);
     if let Some(mnemonic) = key.strip_prefix("instruction:") {
-        return Some(page(instruction_path(reference, reference.split(&mnemonic.to_lowercase()).0)));
+        let name = reference.split(&mnemonic.to_lowercase()).0.to_owned();
+        return reference.instructions().names.contains_key(&name).then(|| page(instruction_path(reference, &name)));
     }
     Some(match reference.links.get(key)? {
         Link::Kind(id) => owned(kind_place(reference, *id)),

@@ -35,9 +35,10 @@ impl Line {
 
 pub fn read(content: &Content, problems: &mut Vec<Problem>) -> Vec<Line> {
     let mut lines = Vec::new();
-    let Some(document) = &content.redirects else { return lines };
     let mut plain: FxHashMap<Source, Span> = FxHashMap::default();
-    for (from, to) in &document.value.redirects {
+    let all =
+        content.redirects.iter().flat_map(|document| document.value.redirects.iter().map(move |own| (document, own)));
+    for (document, (from, to)) in all {
         let span = document.file.span(from.range());
         let parsed = source(from).map_err(|fault| fault.at(span)).and_then(|from| {
             Ok(Line { from, to: destination(to).map_err(|fault| fault.at(document.file.span(to.range())))?, span })

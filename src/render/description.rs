@@ -59,7 +59,11 @@ pub fn view<'a>(canvas: &Canvas<'a, '_>, overview: &Overview<'a>) -> Rendered<De
         text: &reference[id].name,
         href: canvas.href_at((plan::INSTRUCTIONS, reference[id].key.clone())),
     });
-    let related = descriptions.iter().flat_map(|own| &own.related).unique().filter(|name| *name != overview.name);
+    let related = descriptions
+        .iter()
+        .flat_map(|own| &own.related)
+        .unique()
+        .filter(|name| *name != overview.name && reference.instructions().names.contains_key(*name));
     Ok(DescriptionView {
         summaries: text(|own| &own.summary),
         unpublished: ways(canvas, all, overview.described(reference, |own| own.is_unpublished.then_some(()))),

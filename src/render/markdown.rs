@@ -31,7 +31,8 @@ pub fn render_page(canvas: &Canvas, id: PageId) -> Rendered<String> {
         }
         _ => None,
     });
-    let view = PageView { anchors: &page.anchors, contents: contents.collect(), body: canvas.html(pieces)? };
+    let view =
+        PageView { anchors: &page.anchors, contents: contents.collect(), body: canvas.html(pieces, &page.body)? };
     canvas.page("page.html", &page.title, &view)
 }
 
@@ -43,7 +44,7 @@ impl Canvas<'_, '_> {
     }
 
     pub fn prose(&self, prose: &Prose) -> Rendered<String> {
-        self.html(self.parse(prose))
+        self.html(self.parse(prose), prose)
     }
 
     /// Like [`Self::prose`], but a lone paragraph gets no element of its own.
@@ -56,14 +57,14 @@ impl Canvas<'_, '_> {
             pieces.pop();
             pieces.remove(0);
         }
-        self.html(pieces)
+        self.html(pieces, prose)
     }
 
-    fn html(&self, pieces: Vec<Piece>) -> Rendered<String> {
+    fn html(&self, pieces: Vec<Piece>, prose: &Prose) -> Rendered<String> {
         let mut events = Vec::with_capacity(pieces.len());
         for piece in pieces {
             match piece {
-                Piece::Markdown(event) => events.push(self.linked(event)),
+                Piece::Markdown(event) => events.push(event),
                 Piece::Heading(heading) => self.heading(heading, &mut events)?,
                 Piece::Anchors(marks) => events.push(self.anchors(marks.ids().collect())?),
                 Piece::Assembly { code, targets } => {
@@ -75,7 +76,7 @@ impl Canvas<'_, '_> {
             }
         }
         let mut html = String::new();
-        pulldown_cmark::html::push_html(&mut html, events.into_iter());
+        pulldown_cmark::html::push_html(&mut html, self.linked(events, prose));
         Ok(html)
     }
 
@@ -90,7 +91,7 @@ impl Canvas<'_, '_> {
         // The page's title is its only heading of the first level.
         let level = heading.level.max(HeadingLevel::H2);
         events.extend([Event::Start(Markup::Heading { level, id, classes: Vec::new(), attrs: Vec::new() }), more]);
-        events.extend(heading.inline.into_iter().map(|event| self.linked(event)));
+        events.extend(heading.inline);
         events.push(Event::End(TagEnd::Heading(level)));
         let is_shared = heading.marks.placed.len() > 1;
         for link in heading.marks.placed.iter().filter_map(|name| self.reference.links.get(name)) {
@@ -99,13 +100,29 @@ impl Canvas<'_, '_> {
         Ok(())
     }
 
-    fn linked<'a>(&self, mut event: Event<'a>) -> Event<'a> {
-        if let Event::Start(Markup::Link { dest_url, .. } | Markup::Image { dest_url, .. }) = &mut event
-            && let Some(href) = self.href_by_key(dest_url)
-        {
-            *dest_url = href.into();
-        }
-        event
+    /// With the links resolved. One to something that this site lacks, as a base's may be, becomes plain text.
+    fn linked<'a>(&self, events: Vec<Event<'a>>, prose: &Prose) -> impl Iterator<Item = Event<'a>> {
+        let mut is_dropped = false;
+        events.into_iter().filter_map(move |mut event| {
+            if let Event::Start(Markup::Link { dest_url, .. } | Markup::Image { dest_url, .. }) = &mut event
+                && let Some(href) = self.href_by_key(dest_url).or_else(|| self.href_of_file(dest_url, prose))
+            {
+                *dest_url = href.into();
+            } else if let Event::Start(Markup::Link { dest_url, .. }) = &event
+                && prose::is_link_by_key(dest_url)
+            {
+                is_dropped = true;
+                return None;
+            } else if event == Event::End(TagEnd::Link) && std::mem::take(&mut is_dropped) {
+                return None;
+            }
+            Some(event)
+        })
+    }
+
+    fn href_of_file(&self, link: &str, prose: &Prose) -> Option<String> {
+        let (path, rest) = link.split_at(link.find(['#', '?']).unwrap_or(link.len()));
+        Some(self.href(self.reference.files.by_link.get(&(prose.span?.file, path.to_owned()))?) + rest)
     }
 
     fn href_by_key(&self, key: &str) -> Option<String> {

@@ -8,6 +8,7 @@ mod compare;
 mod definitions;
 mod description;
 mod directives;
+mod edit;
 mod highlight;
 mod home;
 mod hosting;
@@ -128,6 +129,7 @@ impl<'a> Renderer<'a> {
             Output::ApiTarget(id) => Ok(api::target(self.reference, self.record, *id)),
             Output::Inventory => return Ok(inventory::render(self)),
             Output::Asset(name) => return Ok(self.content.theme.assets[name].clone()),
+            Output::File(name) => return Ok(self.content.other_files[name].bytes.clone()),
             Output::Redirect(redirect) => match &redirect.to {
                 // No program that reads a data file would follow a redirect page.
                 Destination::Site { path: to, .. } if !crate::site_path::is_html(path) => {

@@ -1,7 +1,7 @@
 //! The page being drawn: its links to other pages, and the frame that every page has.
 
 use super::server_rules::clean_path;
-use super::{Rendered, Renderer, template_of, template_problem};
+use super::{Rendered, Renderer, edit, template_of, template_problem};
 use crate::model::{KindId, ModifierId, Reference, Server, Subject, TargetId};
 use crate::plan::{self, Output, Place};
 use crate::prose::{self, Piece};
@@ -53,6 +53,11 @@ struct Frame<'a> {
     /// The way to the site's root.
     root: String,
     menu: Vec<Anchor<'a>>,
+    /// Those of the settings, which lead out of the site.
+    links: Vec<Anchor<'a>>,
+    logo: Option<String>,
+    icon: String,
+    stylesheets: Vec<String>,
     footer: String,
 }
 
@@ -172,6 +177,7 @@ impl<'a, 'r> Canvas<'a, 'r> {
         let key = self.absolute.unwrap_or(site_path::folder(self.path));
         context.insert_value("site", Value::clone(&*self.renderer.frames.get(key, || self.frame())?));
         context.insert("title", title);
+        context.insert("edit_url", &edit::url(self.reference, &self.renderer.content.sources, self.output));
         context.insert("canonical", &self.public_url(self.path).filter(|_| self.absolute.is_none()));
         self.fill(template, &context)
     }
@@ -202,6 +208,10 @@ impl<'a, 'r> Canvas<'a, 'r> {
             title: &self.reference.settings.title,
             root: self.absolute.map_or_else(|| site_path::root_from(self.path), str::to_owned),
             menu: pages.chain(generated.map(|(text, path)| Anchor { text, href: self.href(path) })).collect(),
+            links: self.reference.settings.links.iter().map(|(text, url)| Anchor { text, href: url.clone() }).collect(),
+            logo: self.reference.files.logo.as_ref().map(|path| self.href(path)),
+            icon: self.href(self.reference.files.icon.as_deref().unwrap_or("static/icon.svg")),
+            stylesheets: self.reference.files.stylesheets.iter().map(|path| self.href(path)).collect(),
             // Whichever page of the folder comes first, the footer must be the same.
             footer: Canvas { target: None, output: &Output::NotFound, ids: &TakenIds::default(), ..*self }
                 .prose(&self.reference.settings.footer)?,

@@ -33,7 +33,7 @@ impl Availability {
 }
 
 pub fn kinds(names: &Names, reference: &mut Reference) {
-    for (_, span, raw) in names.targets.iter() {
+    for (span, raw) in names.target_files() {
         for key in raw.kinds.keys() {
             names.scope(span.file).find(&names.kinds, key);
         }
@@ -41,7 +41,7 @@ pub fn kinds(names: &Names, reference: &mut Reference) {
     for (index, (key, span, raw)) in names.kinds.iter().enumerate() {
         let availability =
             Availability::new(&names.scope(span.file), raw.targets.as_deref().unwrap_or_default(), &raw.dropped_by);
-        let own_word = |id: TargetId| names.targets.entries[id.0].1.kinds.get(key).copied();
+        let own_word = |id: TargetId| names.files_of(id).find_map(|(_, own)| own.kinds.get(key).copied());
         for id in reference.target_ids() {
             if availability.on(reference, id, own_word).unwrap_or(raw.targets.is_none()) {
                 reference.targets[id.0].kinds.insert(KindId(index));

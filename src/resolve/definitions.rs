@@ -195,7 +195,7 @@ fn case(scope: &Scope, operand: Span, raw: &format::Case) -> Case {
 pub fn condition(scope: &Scope, word: &str, within: &Text) -> Option<Condition> {
     let names = scope.names;
     let span = names.sources().narrow(scope.span(within), word);
-    let gpus = || names.targets.iter().flat_map(|(.., target)| target.gpus.keys()).map(|gpu| gpu.as_str());
+    let gpus = || names.target_files().flat_map(|(_, target)| target.gpus.keys()).map(|gpu| gpu.as_str());
     if let Some((left, kind)) = word.split_once('=') {
         let kind = KindId(names.find(&names.kinds, kind, span)?);
         Some(Condition::Operand { name: left.trim_end_matches('!').to_owned(), kind, is: !left.ends_with('!') })
@@ -215,7 +215,7 @@ pub fn condition(scope: &Scope, word: &str, within: &Text) -> Option<Condition> 
 /// Those that are defined and those that targets only name, by name.
 fn encodings(names: &Names) -> Vec<Encoding> {
     report_lookalike_encodings(names);
-    let named = names.targets.iter().flat_map(|(.., target)| target.forms.keys()).map(|name| name.as_str());
+    let named = names.target_files().flat_map(|(_, target)| target.forms.keys()).map(|name| name.as_str());
     let all = names.encodings.entries.keys().copied().chain(named).sorted().dedup().collect_vec();
     let encoding = |name: &str| {
         let mut encoding = Encoding { name: name.to_owned(), anchor: slug(name), ..Encoding::default() };
@@ -247,9 +247,9 @@ fn encodings(names: &Names) -> Vec<Encoding> {
 /// `vop2` beside `VOP2` would be a second section with the same id, and would replace no inherited form.
 fn report_lookalike_encodings(names: &Names) {
     let defined = names.encodings.iter().map(|(name, span, _)| (name, span));
-    let named = names.targets.iter().flat_map(|(_, span, target)| {
-        target.forms.keys().map(move |name| (name.as_str(), span.file.span(name.range())))
-    });
+    let named = names
+        .target_files()
+        .flat_map(|(span, target)| target.forms.keys().map(move |name| (name.as_str(), span.file.span(name.range()))));
     let mut firsts = FxHashMap::default();
     for (name, span) in defined.chain(named) {
         let (first, earlier) = *firsts.entry(slug(name)).or_insert((name, span));

@@ -25,8 +25,9 @@ struct Definition<'a> {
 struct Candidate<'a> {
     definition: &'a Definition<'a>,
     parts: Vec<Spelt<'a>>,
-    /// One for some targets is more particular than one for all, and then one for a name than one for a family.
-    rank: (bool, bool),
+    /// The project's own wins over a base's, then one for some targets over one for all, and then one for a name
+    /// over one for a family.
+    rank: (Reverse<usize>, bool, bool),
 }
 
 struct Describer<'a> {
@@ -125,7 +126,7 @@ impl<'a> Describer<'a> {
                 );
                 self.names.report(problem.advise("write an instruction's own name, without a suffix"));
             }
-            let rank = (is_for_some, pattern.is_one_name());
+            let rank = (Reverse(self.names.sources().depth(span)), is_for_some, pattern.is_one_name());
             all.extend(found.into_iter().map(|(index, parts)| (index, Candidate { definition, parts, rank })));
         }
         self.check_related(definition, &all);
@@ -193,6 +194,7 @@ impl<'a> Describer<'a> {
             reads: writer.list(|raw| &raw.reads),
             writes: writer.list(|raw| &raw.writes),
             counter: writer.text(|raw| &raw.counter).0,
+            span: writer.layers.first().map(|own| own.definition.span),
             is_unpublished: writer.layers.iter().any(|own| own.definition.raw.unpublished),
         }
     }
@@ -233,7 +235,9 @@ fn layers<'c>(name: &str, holding: &[&'c Candidate<'c>], faults: &mut Vec<Fault>
         }
         _ => {}
     }
-    adding.into_iter().chain(whole.first().copied()).collect()
+    // What a base adds may not fit the project's own description.
+    let fits = |own: &&Candidate| whole.first().is_none_or(|first| own.rank.0 >= first.rank.0);
+    adding.into_iter().filter(fits).chain(whole.first().copied()).collect()
 }
 
 /// Takes each field from the first definition that has it.

@@ -2,7 +2,7 @@
 
 use super::exceptions;
 use super::names::{MOST_ANCESTORS, Names, Scope};
-use crate::load::format::Text;
+use crate::load::format::{TargetFile, Text};
 use crate::model::{EncodingId, Exception, Form, Reference, Target, TargetId};
 use crate::problem::Problem;
 use itertools::Itertools;
@@ -15,8 +15,12 @@ use wildmatch::WildMatch;
 const PAGE_IDS: [&str; 9] =
     ["main", "introduction", "notation", "overview", "instructions", "aliases", "operands", "rules", "exceptions"];
 
-pub fn apply(names: &Names, reference: &Reference, targets: &mut [Target]) {
-    targets.par_iter_mut().for_each(|target| sort_own_forms(names, reference, target));
+/// `changes` has, by target, what each file that changes it says.
+pub fn apply(names: &Names, reference: &Reference, targets: &mut [Target], mut changes: Vec<Vec<Target>>) {
+    targets
+        .par_iter_mut()
+        .chain(changes.par_iter_mut().flatten())
+        .for_each(|target| sort_own_forms(names, reference, target));
     let depths: Vec<Option<usize>> = (0..targets.len()).map(|index| depth(names, targets, TargetId(index))).collect();
     for index in (0..targets.len()).sorted_by_key(|&index| depths[index]) {
         let (_, (span, raw)) = names.targets.entries.get_index(index).expect("each target has a file");
@@ -35,11 +39,58 @@ pub fn apply(names: &Names, reference: &Reference, targets: &mut [Target]) {
             }
             (Some(_), None) => {}
         }
+        for (change, (span, raw)) in std::mem::take(&mut changes[index]).into_iter().zip(&names.changes[index]) {
+            apply_change(&names.scope(span.file), reference, &mut targets[index], change, raw);
+        }
     }
     targets.par_iter_mut().for_each(|target| {
         check_aliases(names, reference, target);
         name_anchors(reference, target);
     });
+}
+
+/// A project's change to a target of its base. It reaches the targets that extend this one, as an edit would.
+fn apply_change(scope: &Scope, reference: &Reference, target: &mut Target, mut change: Target, raw: &TargetFile) {
+    if let Some(fixed) = raw.extends.iter().chain(&raw.predecessor).chain(&raw.former_names).next() {
+        scope.fault(
+            fixed,
+            format!("{} is the base's, and keeps its place among the targets", target.name),
+            "take this out, or give your target a new name",
+        );
+    }
+    raw.remove.iter().for_each(|entry| remove(scope, reference, target, entry));
+    inherit(&mut change, target.clone());
+    let Target {
+        forms,
+        modes,
+        align,
+        digits,
+        aliases,
+        exceptions,
+        gpus,
+        processors,
+        about,
+        manual,
+        renamed,
+        anchors,
+        ..
+    } = change;
+    (target.forms, target.modes, target.align, target.digits) = (forms, modes, align, digits);
+    (target.aliases, target.exceptions, target.manual) = (aliases, exceptions, manual.or(target.manual.take()));
+    for gpu in gpus {
+        match target.gpus.iter_mut().find(|own| own.name == gpu.name) {
+            Some(own) => *own = gpu,
+            None => target.gpus.push(gpu),
+        }
+    }
+    target.processors = target.processors.drain(..).chain(processors).unique().collect();
+    target.renamed.extend(renamed);
+    target.anchors.extend(anchors);
+    for (own, new) in [(&mut target.architecture, change.architecture), (&mut target.family, change.family)] {
+        *own = if new.is_empty() { own.clone() } else { new };
+    }
+    target.about = if about.text.is_empty() { target.about.clone() } else { about };
+    target.changed_at = Some(change.span);
 }
 
 fn key(form: &Form) -> (EncodingId, &str) {
@@ -97,7 +148,8 @@ fn remove(scope: &Scope, reference: &Reference, inherited: &mut Target, entry: &
         }
         _ => ("inherited form", remove_forms(reference, inherited, &words)),
     };
-    if !is_found {
+    // The project may have removed it already, further up.
+    if !is_found && !scope.names.sources().is_in_base(Some(scope.span(entry))) {
         scope.names.unknown(what, entry, scope.span(entry), inherited.forms.iter().map(|form| &*form.mnemonic));
     }
 }
@@ -129,6 +181,10 @@ fn inherit(target: &mut Target, parent: Target) {
 
 fn check_aliases(names: &Names, reference: &Reference, target: &mut Target) {
     let instructions: FxHashSet<&str> = target.forms.iter().map(|form| reference.instruction(&form.mnemonic)).collect();
+    // A base's alias goes with an instruction that the project removes.
+    target
+        .aliases
+        .retain(|_, own| instructions.contains(own.of.as_str()) || !names.sources().is_in_base(Some(own.span)));
     for (name, alias) in &target.aliases {
         if !instructions.contains(alias.of.as_str()) {
             names.unknown(&format!("{} instruction", target.name), &alias.of, alias.span, instructions.iter().copied());

@@ -6,6 +6,7 @@ mod descriptions;
 mod directives;
 mod exceptions;
 mod families;
+mod files;
 mod first_fingerprints;
 mod forms;
 mod grammar;
@@ -17,6 +18,7 @@ mod names;
 mod operands;
 mod porting;
 mod prose;
+pub mod publish;
 pub mod record;
 mod rules;
 mod settings;
@@ -35,9 +37,11 @@ pub use operands::{collect_uses, operand_on};
 /// The reference is whole only if no problem was added.
 pub fn resolve(content: &Content, problems: &mut Vec<Problem>) -> Reference {
     let mut reference = Reference::default();
-    let Some(site) = &content.site else { return reference };
+    if content.settings.is_empty() {
+        return reference;
+    }
     let names = Names::collect(content, problems);
-    reference.settings = settings::resolve(&names.scope(site.file), &site.value);
+    reference.settings = settings::resolve(&names);
     definitions::resolve(&names, &mut reference);
     targets::resolve(&names, &mut reference);
     availability::kinds(&names, &mut reference);
@@ -50,7 +54,10 @@ pub fn resolve(content: &Content, problems: &mut Vec<Problem>) -> Reference {
     porting::resolve(&names, &mut reference);
     descriptions::resolve(&names, &mut reference);
     links::resolve(&names, &mut reference);
+    files::resolve(&names, &mut reference);
     usage::check(&names, &reference);
     problems.extend(names.take_problems().into_iter().map(Problem::sparing_facts));
+    // What a base says of something that the project has removed is no mistake, and the project could not mend it.
+    problems.retain(|own| !(content.sources.is_in_base(own.span) && (own.spares_facts || own.is_warning)));
     reference
 }

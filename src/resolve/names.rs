@@ -2,7 +2,7 @@
 
 use crate::load::format::{self, DefinitionsFile, Table, TargetFile, Text};
 use crate::load::project::is_built_in_gpu;
-use crate::load::{At, Content};
+use crate::load::{At, Content, Document};
 use crate::model::{Pattern, Prose, Range, Syntax, TargetId, keyword};
 use crate::problem::Problem;
 use crate::source::{FileId, Sources, Span};
@@ -91,6 +91,8 @@ pub struct Names<'a> {
     pub parts: Keyed<'a, Table<Table<String>>>,
     pub terms: Keyed<'a, Table<String>>,
     pub targets: Keyed<'a, TargetFile>,
+    /// By target, the files that change it from above its base, the nearest to it first.
+    pub changes: Vec<Vec<(Span, &'a TargetFile)>>,
     pub keywords: FxHashSet<&'a str>,
     /// Every GPU and `checked_on` processor, by its name in lower case.
     pub processors: FxHashMap<String, &'a str>,
@@ -112,6 +114,7 @@ impl<'a> Names<'a> {
                 problems.push(problem.advise("start the file with `name = \"...\"`"));
             }
         }
+        let changes = take_changes(content, &mut named, problems);
         named.sort_by_key(|document| (document.value.order, &document.value.name));
         let targets = named.iter().map(|document| (document.file, &document.value.name, &document.value));
         let modifiers = Keyed::gather("modifier", content, |file| &file.modifiers, problems);
@@ -123,7 +126,16 @@ impl<'a> Names<'a> {
         for (index, (_, target)) in targets.entries.values().enumerate() {
             targets.former_keys.extend(target.former_names.iter().map(|name| (name.trim(), index)));
         }
-        let processors = targets.iter().flat_map(|(.., target)| target.gpus.keys().chain(&target.checked_on));
+        let mut by_target = vec![Vec::new(); targets.entries.len()];
+        for (name, document) in &changes {
+            let change = (document.file.span(document.value.name.range()), &document.value);
+            targets.index_of(name).into_iter().for_each(|index| by_target[index].push(change));
+        }
+        let processors = content
+            .targets
+            .iter()
+            .map(|own| &own.value)
+            .flat_map(|target| target.gpus.keys().chain(&target.checked_on));
         Self {
             content,
             processors: processors.map(|gpu| (gpu.trim().to_lowercase(), gpu.trim())).collect(),
@@ -145,6 +157,7 @@ impl<'a> Names<'a> {
             parts: Keyed::gather("part", content, |file| &file.parts, problems),
             terms: Keyed::gather("term", content, |file| &file.terms, problems),
             targets,
+            changes: by_target,
             problems: Mutex::default(),
             guesses: Mutex::default(),
         }
@@ -158,12 +171,21 @@ impl<'a> Names<'a> {
         Scope { names: self, file }
     }
 
-    /// A target's file, then its parent's, and so on. Where `extends` loops, it ends after a while.
+    /// A target's files: those that change it, the project's first, and then the one that defines it.
+    pub fn files_of(&self, target: TargetId) -> impl Iterator<Item = (Span, &'a TargetFile)> {
+        self.changes[target.0].iter().rev().copied().chain([self.targets.entries[target.0]])
+    }
+
+    pub fn target_files(&self) -> impl Iterator<Item = (Span, &'a TargetFile)> {
+        (0..self.changes.len()).flat_map(|index| self.files_of(TargetId(index)))
+    }
+
+    /// A target's files, then its parent's, and so on. Where `extends` loops, it ends after a while.
     pub fn with_ancestors(&self, target: TargetId) -> Vec<(Span, &'a TargetFile)> {
         let parent = |&index: &usize| self.targets.index_of(self.targets.entries[index].1.extends.as_ref()?.trim());
         std::iter::successors(Some(target.0), parent)
             .take(MOST_ANCESTORS + 1)
-            .map(|index| self.targets.entries[index])
+            .flat_map(|index| self.files_of(TargetId(index)))
             .collect()
     }
 
@@ -191,6 +213,37 @@ impl<'a> Names<'a> {
     pub fn take_problems(&self) -> Vec<Problem> {
         std::mem::take(&mut self.problems.lock().unwrap_or_else(|poisoned| poisoned.into_inner()))
     }
+}
+
+/// Takes out the files that have the name, or a former name, of a base's target. Each comes with that target's name.
+fn take_changes<'a>(
+    content: &Content,
+    files: &mut Vec<&'a Document<TargetFile>>,
+    problems: &mut Vec<Problem>,
+) -> Vec<(&'a str, &'a Document<TargetFile>)> {
+    let depth = |own: &Document<TargetFile>| content.sources.depth(own.file.span(0..0));
+    files.sort_by_key(|own| std::cmp::Reverse(depth(own)));
+    let (mut targets, mut changes) = (Vec::<&Document<TargetFile>>::new(), Vec::new());
+    for own in files.drain(..) {
+        let (name, raw) = (own.value.name.trim(), &own.value);
+        let below = || targets.iter().take_while(|other| depth(other) > depth(own)).map(|other| &other.value);
+        match below().find(|other| [&other.name].into_iter().chain(&other.former_names).any(|own| own.trim() == name)) {
+            Some(target) => changes.push((target.name.as_str(), own)),
+            None if below().next().is_some()
+                && raw.extends.is_none()
+                && raw.gpus.is_empty()
+                && raw.checked_on.is_empty() =>
+            {
+                let problem =
+                    Problem::new(own.file.span(raw.name.range()), format!("the base has no target `{name}` to change"));
+                let guess = did_you_mean(name, below().map(|other| other.name.as_str()));
+                problems.push(problem.advise("a new target needs `gpus` or `extends`").help(guess));
+            }
+            None => targets.push(own),
+        }
+    }
+    *files = targets;
+    changes
 }
 
 /// Resolves values of one file.

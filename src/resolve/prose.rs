@@ -4,7 +4,7 @@ use super::markdown;
 use super::names::Names;
 use crate::model::{Prose, Reference};
 use crate::problem::Problem;
-use crate::prose::{self, MOST_NESTING, Piece};
+use crate::prose::{self, MOST_NESTING, Piece, SCHEMES};
 use crate::source::Span;
 use itertools::Itertools;
 use pulldown_cmark::{Event, Tag as Markup};
@@ -12,7 +12,6 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use std::sync::OnceLock;
 
-const SCHEMES: [&str; 9] = ["operand", "tag", "modifier", "kind", "rule", "target", "instruction", "page", "label"];
 const WEB_SCHEMES: [&str; 3] = ["http", "https", "mailto"];
 
 struct Checker<'a> {

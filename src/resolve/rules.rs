@@ -14,7 +14,7 @@ use itertools::Itertools;
 use wildmatch::WildMatch;
 
 pub fn resolve(names: &Names, reference: &mut Reference) {
-    for (_, span, raw) in names.targets.iter() {
+    for (span, raw) in names.target_files() {
         for key in raw.rules.keys() {
             names.scope(span.file).find(&names.rules, key);
         }
@@ -22,7 +22,7 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
     for (index, (key, span, raw)) in names.rules.iter().enumerate() {
         let scope = names.scope(span.file);
         let availability = Availability::new(&scope, raw.targets.as_deref().unwrap_or_default(), &raw.dropped_by);
-        let own_word = |id: TargetId| names.targets.entries[id.0].1.rules.get(key).copied();
+        let own_word = |id: TargetId| names.files_of(id).find_map(|(_, own)| own.rules.get(key).copied());
         let has_it = |&id: &TargetId| availability.on(reference, id, own_word).unwrap_or(raw.targets.is_none());
         let targets = reference.target_ids().filter(has_it).collect_vec();
         let mut rule = rule(&scope, reference, key, span, raw);

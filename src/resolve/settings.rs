@@ -1,58 +1,118 @@
 //! Resolves `content/site.toml`.
 
-use super::names::Scope;
-use crate::load::format::{self, FORMAT, SiteFile, Text};
-use crate::model::{Server, Settings, TargetId};
+use super::names::{Names, Scope};
+use crate::load::format::{self, FORMAT, SiteFile, Text, UrlPatterns};
+use crate::model::{Prose, Server, Settings, TargetId};
 use crate::problem::Problem;
 use itertools::Itertools;
 
-pub fn resolve(scope: &Scope, site: &SiteFile) -> Settings {
-    if site.format.as_ref().is_none_or(|format| **format == 0) {
-        let problem = Problem::new(scope.names.sources().whole(scope.file), "the settings name no format version");
-        scope.names.report(problem.help(format!("start the file with `format = {FORMAT}`")));
+/// A setting as the project gives it or, if it does not, as its nearest base does.
+pub fn nearest<'a, T>(names: &'a Names, setting: impl Fn(&'a SiteFile) -> Option<T>) -> Option<(Scope<'a>, T)> {
+    names.content.settings.iter().find_map(|site| Some((names.scope(site.file), setting(&site.value)?)))
+}
+
+fn nearest_list<'a, T>(names: &'a Names, setting: fn(&SiteFile) -> &Vec<T>) -> Option<(Scope<'a>, &'a Vec<T>)> {
+    nearest(names, |site| Some(setting(site)).filter(|own| !own.is_empty()))
+}
+
+pub fn resolve(names: &Names) -> Settings {
+    for site in names.content.settings.iter().filter(|site| site.value.format.as_ref().is_none_or(|own| **own == 0)) {
+        let problem = Problem::new(names.sources().whole(site.file), "the settings name no format version");
+        names.report(problem.help(format!("start the file with `format = {FORMAT}`")));
     }
-    let servers = site.server_redirects.iter().unique().map(|server| match server {
+    let text = |setting: fn(&SiteFile) -> Option<&String>| nearest(names, setting).map(|(_, own)| own.clone());
+    let prose = |setting: fn(&SiteFile) -> &Text| {
+        nearest(names, |site| Some(setting(site)).filter(|own| !own.is_empty()))
+            .map_or(Prose::default(), |(scope, own)| scope.prose(own))
+    };
+    let url = |setting: fn(&UrlPatterns) -> &Option<Text>, default: &str, placeholders: &[&str]| {
+        nearest(names, |site| setting(&site.urls).as_ref())
+            .map_or(default.to_owned(), |(scope, own)| url(&scope, own, default, placeholders))
+    };
+    let suffixes =
+        nearest_list(names, |site| &site.suffixes).map(|(scope, own)| scope.name_all(own)).unwrap_or_default();
+    let comparisons = nearest_list(names, |site| &site.compare).map(|(scope, pairs)| {
+        let target = |name| scope.find(&names.targets, name).map(TargetId);
+        pairs.iter().filter_map(|[old, new]| target(old).zip(target(new))).collect()
+    });
+    let links = nearest(names, |site| site.links.as_ref())
+        .map(|(scope, links)| links.iter().map(|(text, url)| (text.to_string(), scope.web_url(url))).collect());
+    let (servers, label) = (servers(names), nearest(names, |site| site.urls.label.as_ref()));
+    Settings {
+        title: text(|site| Some(&site.title).filter(|own| !own.is_empty()))
+            .unwrap_or_else(|| "ISA reference".to_owned()),
+        about: prose(|site| &site.about),
+        about_instructions: prose(|site| &site.about_instructions),
+        footer: prose(|site| &site.footer),
+        links: links.unwrap_or_default(),
+        edit_url: edit_url(names),
+        published: published(names),
+        unit: text(|site| site.unit.as_ref()).unwrap_or_else(|| "word".to_owned()),
+        unit_bits: nearest(names, |site| site.unit_bits.as_ref()).map_or(32, |(scope, bits)| scope.bits(bits)),
+        suffixes: suffixes
+            .iter()
+            .map(|own| own.to_lowercase())
+            .sorted_by_key(|own| std::cmp::Reverse(own.len()))
+            .collect(),
+        comparisons: comparisons.unwrap_or_default(),
+        excluded_links: names.content.settings.iter().flat_map(|site| site.value.check.exclude.clone()).collect(),
+        // For Cloudflare, the canonical links have no `.html`.
+        clean_urls: names.content.settings.iter().any(|site| site.value.check.clean_urls)
+            || servers.contains(&Server::Cloudflare),
+        servers,
+        triple: text(|site| site.triple.as_ref()),
+        target_url: url(|urls| &urls.target, "{target}.html", &["{target}"]),
+        operand_url: url(
+            |urls| &urls.operand,
+            "operands/{target}_{name}_{digits}.html",
+            &["{target}", "{name}", "{digits}"],
+        ),
+        instruction_url: url(|urls| &urls.instruction, "instructions/{mnemonic}.html", &["{mnemonic}"]),
+        label: label.map_or("operand_{file}".to_owned(), |(scope, label)| pattern(&scope, label, &["{file}"])),
+    }
+}
+
+fn servers(names: &Names) -> Vec<Server> {
+    let Some((scope, written)) = nearest_list(names, |site| &site.server_redirects) else { return Vec::new() };
+    let servers = written.iter().unique().map(|server| match server {
         format::Server::Nginx => Server::Nginx,
         format::Server::Netlify => Server::Netlify,
         format::Server::Cloudflare => Server::Cloudflare,
     });
     let servers = servers.collect_vec();
     if [Server::Netlify, Server::Cloudflare].iter().all(|server| servers.contains(server)) {
-        let sources = scope.names.sources();
-        let span = sources.narrow(sources.whole(scope.file), "server_redirects");
-        scope.names.report(Problem::new(span, "Netlify and Cloudflare both read `_redirects`").advise("keep one"));
+        let span = names.sources().narrow(names.sources().whole(scope.file), "server_redirects");
+        names.report(Problem::new(span, "Netlify and Cloudflare both read `_redirects`").advise("keep one"));
     }
-    let target = |name| scope.find(&scope.names.targets, name).map(TargetId);
-    let suffixes = site.suffixes.iter().map(|suffix| scope.name(suffix).to_lowercase());
-    let urls = &site.urls;
-    Settings {
-        title: if site.title.is_empty() { "ISA reference".to_owned() } else { site.title.clone() },
-        about: scope.prose(&site.about),
-        about_instructions: scope.prose(&site.about_instructions),
-        footer: scope.prose(&site.footer),
-        unit: site.unit.clone().unwrap_or_else(|| "word".to_owned()),
-        unit_bits: site.unit_bits.as_ref().map_or(32, |bits| scope.bits(bits)),
-        suffixes: suffixes.sorted_by_key(|suffix| std::cmp::Reverse(suffix.len())).collect(),
-        comparisons: site.compare.iter().filter_map(|[old, new]| target(old).zip(target(new))).collect(),
-        excluded_links: site.check.exclude.clone(),
-        // For Cloudflare, the canonical links have no `.html`.
-        clean_urls: site.check.clean_urls || servers.contains(&Server::Cloudflare),
-        servers,
-        triple: site.triple.clone(),
-        target_url: url(scope, &urls.target, "{target}.html", &["{target}"]),
-        operand_url: url(
-            scope,
-            &urls.operand,
-            "operands/{target}_{name}_{digits}.html",
-            &["{target}", "{name}", "{digits}"],
-        ),
-        instruction_url: url(scope, &urls.instruction, "instructions/{mnemonic}.html", &["{mnemonic}"]),
-        label: urls.label.as_ref().map_or("operand_{file}".to_owned(), |label| pattern(scope, label, &["{file}"])),
-    }
+    servers
 }
 
-fn url(scope: &Scope, written: &Option<Text>, default: &str, placeholders: &[&str]) -> String {
-    let Some(written) = written else { return default.to_owned() };
+/// A base's would lead to the wrong repository, so only the project's own counts.
+fn edit_url(names: &Names) -> Option<String> {
+    let site = names.content.settings.first()?;
+    let (scope, url) = (names.scope(site.file), site.value.edit_url.as_ref()?);
+    if !scope.web_url(url).is_empty() && !url.contains("{file}") {
+        scope.fault(
+            url,
+            "this URL has no place for the file",
+            "put `{file}` in it, and `{line}` if the host takes one",
+        );
+    }
+    Some(url.trim().to_owned())
+}
+
+fn published(names: &Names) -> Option<Vec<TargetId>> {
+    let (scope, targets) = nearest(names, |site| site.targets.as_ref())?;
+    if targets.is_empty() {
+        let span = names.sources().narrow(names.sources().whole(scope.file), "targets");
+        names.report(
+            Problem::new(span, "the site would have no target").advise("name some, or take the setting out for all"),
+        );
+    }
+    Some(scope.find_all(&names.targets, targets, TargetId))
+}
+
+fn url(scope: &Scope, written: &Text, default: &str, placeholders: &[&str]) -> String {
     if let Some(fault) = crate::site_path::page_fault(written) {
         scope.fault(written, format!("`{}` {fault}", **written), &format!("the default is \"{default}\""));
     }

@@ -19,13 +19,16 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
     if let Some((_, span, _)) = files.get(MOST_TARGETS) {
         names.report(Problem::new(*span, format!("the project has more targets than the limit of {MOST_TARGETS}")));
     }
-    let own = files.par_iter().enumerate().map(|(index, &(_, span, raw))| {
+    let read = |index: usize, (span, raw): (Span, &TargetFile)| {
         let scope = names.scope(span.file);
         let forms = FormReader::read(&scope, reference, &tags, TargetId(index), raw);
         target(&scope, reference, TargetId(index), span, raw, forms)
+    };
+    let own = files.par_iter().enumerate().map(|(index, &(_, span, raw))| {
+        (read(index, (span, raw)), names.changes[index].iter().map(|&change| read(index, change)).collect())
     });
-    let mut targets: Vec<Target> = own.collect();
-    inheritance::apply(names, reference, &mut targets);
+    let (mut targets, changes): (Vec<Target>, _) = own.unzip();
+    inheritance::apply(names, reference, &mut targets, changes);
     reference.targets = targets;
     report_shared_names(names);
 }
@@ -78,6 +81,7 @@ fn target(
         aliases: raw.aliases.iter().map(alias).collect(),
         renamed: raw.renamed.iter().map(alias).collect(),
         manual: raw.manual.as_ref().map(|own| (own.title.trim().to_owned(), scope.web_url(&own.url))),
+        changed_at: None,
         directives: Default::default(),
         exceptions: raw.exceptions.iter().map(|raw| exceptions::resolve(scope, reference, span, raw)).collect(),
         layouts: Vec::new(),
@@ -100,7 +104,12 @@ fn default_modes(names: &Names, id: TargetId) -> Vec<ModeId> {
 /// A name, a GPU or a former name must lead to one target.
 fn report_shared_names(names: &Names) {
     let mut owners: FxHashMap<String, (&str, Span)> = FxHashMap::default();
-    for (target, at, raw) in names.targets.iter() {
+    let files = names
+        .targets
+        .iter()
+        .enumerate()
+        .flat_map(|(index, (name, ..))| names.files_of(TargetId(index)).map(move |own| (name, own)));
+    for (target, (at, raw)) in files {
         for name in [&raw.name].into_iter().chain(raw.gpus.keys()).chain(&raw.former_names) {
             let span = at.file.span(name.range());
             let (owner, earlier) = *owners.entry(name.to_lowercase()).or_insert((target, span));

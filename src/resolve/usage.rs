@@ -37,7 +37,7 @@ fn unused_definitions(names: &Names, reference: &Reference) {
     let listed = listed.chain(of_rules).unique().collect_vec();
     let kinds = reference.plain_kinds(&listed).into_iter().chain(listed).map(|id| id.0).collect();
     let modifiers = targets.iter().flat_map(|target| &target.modifiers).map(|id| id.0).collect();
-    let sections = names.targets.iter().flat_map(|(.., target)| target.forms.keys());
+    let sections = names.target_files().flat_map(|(_, target)| target.forms.keys());
     let encodings = sections.filter_map(|name| names.encodings.index_of(name)).collect();
     warn_of_unused(names, &names.operands, "no form has the operand", operands);
     warn_of_unused(names, &names.tags, "no form has the tag", tags);
@@ -69,7 +69,9 @@ fn warn_of_unused<T>(names: &Names, defined: &Keyed<T>, message: &str, used: FxH
 
 fn unused_lists(names: &Names) {
     let mut used: FxHashSet<(FileId, &str)> = FxHashSet::default();
-    for (index, (.., target)) in names.targets.iter().enumerate() {
+    for (index, (_, target)) in
+        (0..names.changes.len()).flat_map(|index| names.files_of(TargetId(index)).map(move |own| (index, own)))
+    {
         let ancestors = names.with_ancestors(TargetId(index));
         let words =
             target.forms.values().chain(target.modifier_lists.values()).flat_map(|text| text.split('@').skip(1));
@@ -78,7 +80,7 @@ fn unused_lists(names: &Names) {
             used.extend(owner.map(|(span, _)| (span.file, name)));
         }
     }
-    for (_, span, target) in names.targets.iter() {
+    for (span, target) in names.target_files() {
         for name in target.modifier_lists.keys().filter(|name| !used.contains(&(span.file, name.as_str()))) {
             let problem = Problem::warning(span.file.span(name.range()), format!("no form has the list `@{}`", **name));
             names.report(problem.advise("use it, or delete it"));

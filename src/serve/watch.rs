@@ -2,6 +2,7 @@
 
 use super::Shared;
 use crate::load::Project;
+use crate::load::base;
 use crate::load::project::input_paths;
 use crate::site::Site;
 use crate::style::for_terminal;
@@ -18,7 +19,12 @@ const HEAD_START: Duration = Duration::from_millis(400);
 type Stamps = Vec<(String, Option<(u64, SystemTime)>)>;
 
 fn stamps(project: &Project) -> Option<Stamps> {
-    let paths = input_paths(project.folder()?).ok()?.into_iter();
+    let paths = base::folders(project)
+        .iter()
+        .map(|folder| input_paths(folder).ok())
+        .collect::<Option<Vec<_>>>()?
+        .into_iter()
+        .flatten();
     Some(
         paths
             .map(|(name, path)| (name, path.metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok()))

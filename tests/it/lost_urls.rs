@@ -231,6 +231,7 @@ fn a_removed_amdgpu_target_leads_to_the_same_operands() {
     for (name, text) in project.tree("content").0.into_iter().filter(|(name, _)| !name.starts_with("targets/")) {
         project.write(&format!("content/{name}"), String::from_utf8(text).unwrap().replace("gfx1150", "gfx11"));
     }
+    project.remove("content/instructions/scalar_float.toml");
     let lines = offered_lines(&project.remove("content/targets/gfx1150.toml").refusal());
     let after = contents(project.append("redirects.toml", &lines));
     assert_has(&lines, "\"AMDGPU/gfx1150_*.html\" = \"AMDGPU/gfx11_*.html\"");

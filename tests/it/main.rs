@@ -5,6 +5,7 @@ mod support;
 
 mod bad_assembler;
 mod bad_content;
+mod base;
 mod blank_arguments;
 mod browser;
 mod build;
@@ -41,6 +42,8 @@ mod reference;
 mod rules;
 mod saved_files;
 mod serve;
+mod settings;
 mod show;
 mod terminal;
 mod verify;
+mod workflow;

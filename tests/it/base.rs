@@ -1,0 +1,147 @@
+//! A project that holds only its changes to a base.
+
+use crate::support::{Project, assert_has, fixture, form};
+use serde_json::json;
+
+const CHANGE: &str =
+    "name = 'toy1'\nremove = ['halt']\n[forms]\nALU = '''\nadd dst32, src0=src32, src1=src32\nsub dst32, src32\n'''\n";
+
+/// On a copy of the toy in `../base`.
+fn on_toy() -> Project {
+    let project = Project::empty();
+    project.write_all("../base", &fixture("toy")).run("lock --project ../base").ok();
+    project.run("init . --base ../base").ok();
+    project
+}
+
+fn with_changes() -> Project {
+    let project = on_toy();
+    project
+        .write("content/targets/mine.toml", CHANGE)
+        .write("content/targets/toy9.toml", "name = 'toy9'\norder = 9\nextends = 'toy2'\n[gpus]\ntoy900 = []\n")
+        .write("content/notes.toml", "[porting.neg]\nto = 'toy2'\nmnemonics = ['neg']\ninstead = 'Subtract it.'\n")
+        .write("content/pages/ours.md", "+++\ntitle = 'Ours'\n+++\n![A chip](images/chip.svg)\n")
+        .write("content/pages/images/chip.svg", "<svg xmlns='http://www.w3.org/2000/svg'/>");
+    let lost = project.refusal();
+    assert_has(&lost, "\"instructions/halt.html\" = \"index.html\"");
+    let offered = lost.lines().map(str::trim).filter(|line| line.starts_with('"'));
+    project.write("redirects.toml", format!("[redirects]\n{}\n", offered.collect::<Vec<_>>().join("\n")));
+    project.run("lock").ok();
+    project
+}
+
+#[test]
+fn a_new_project_builds_its_base_s_site() {
+    let project = on_toy();
+    project.run("build --locked").ok();
+    project.run("build --project ../base").ok();
+    project.tree("site").assert_same(&project.tree("../base/site"));
+    assert_eq!(project.read("urls.lock"), "base:urls.lock\n");
+}
+
+#[test]
+fn changes_survive_a_later_base_and_no_url_is_lost() {
+    let project = with_changes();
+    let before = project.build();
+    project.write_all("../old", &project.tree("../base"));
+    project
+        .replace(
+            "../base/content/targets/toy2.toml",
+            "mul  dst32, src0=src32, src1=src32 | sat",
+            "mul dst32, src0=src32, src1=src32",
+        )
+        .replace("../base/content/targets/toy1.toml", "name = \"toy1\"", "name = \"toy0\"\nformer_names = [\"toy1\"]")
+        .append("../base/redirects.toml", "\"isa/toy1_*\" = \"isa/toy0_*\"\n\"isa/TOY1.html\" = \"isa/TOY0.html\"\n")
+        .append(
+            "../base/redirects.toml",
+            "\"api/toy1.json\" = \"api/toy0.json\"\n\"compare/toy1-*\" = \"compare/toy0-*\"\n",
+        );
+    let after = project.build();
+    assert_eq!(before.pages().find(|path| !after.has(path)), None);
+    let toy9 = project.run("export toy9").ok().json();
+    assert_eq!(
+        json!([form(&toy9, "add")["modifiers"], form(&toy9, "mul")["modifiers"], form(&toy9, "sub")["encoding"]]),
+        json!([[], [], "ALU"])
+    );
+    assert!(toy9["instructions"]["halt"].is_null());
+    assert_has(&after.html("compare/toy0-toy2.html").text, "Subtract it.");
+    assert!(after.has("images/chip.svg") && after.html("ours.html").values("img", "src").eq(["images/chip.svg"]));
+    let upgrade = project.run("diff --old-base ../old --summary").ok().stdout;
+    assert_has(&upgrade, "Modifier sat removed: mul");
+    assert!(upgrade.contains("toy1 became toy0") && !upgrade.contains("sub"), "{upgrade}");
+}
+
+#[test]
+fn a_change_whose_subject_is_gone_is_an_error_that_names_it() {
+    let project = with_changes();
+    project.replace("../base/content/targets/toy1.toml", "halt", "stop");
+    assert_has(&project.refusal(), "unknown inherited form `halt`");
+    let project = on_toy();
+    project.write("content/targets/mine.toml", CHANGE.replace("toy1", "toy7"));
+    assert_has(&project.refusal(), "the base has no target `toy7` to change");
+}
+
+#[test]
+fn the_base_s_urls_are_guarded() {
+    let project = on_toy();
+    project.write("content/targets/mine.toml", CHANGE);
+    assert_has(&project.refusal(), "instructions/halt.html");
+}
+
+#[test]
+fn a_definition_a_page_and_a_setting_replace_the_base_s() {
+    let project = on_toy();
+    project
+        .append("content/site.toml", "title = 'Ours'\n")
+        .write("content/mine.toml", "[kinds.tiny]\nabout = 'Small.'\nrange = [0, 9]\n")
+        .write("content/pages/guide.md", project.read("../base/content/pages/guide.md") + "\nOur own words.\n");
+    assert_eq!(project.run("export toy1").ok().json()["kinds"]["tiny"]["range"], json!([0, 9]));
+    let page = project.build().html("guide.html").text;
+    assert!(page.contains("Our own words.") && page.contains("Ours"), "{page}");
+}
+
+#[test]
+fn a_loop_of_bases_and_a_missing_one_are_refused() {
+    let project = on_toy();
+    project.replace("content/site.toml", "../base", ".");
+    assert_has(&project.refusal(), "do they form a loop?");
+    project.replace("content/site.toml", "base = \".\"", "base = 'amdgpv'");
+    assert_has(&project.refusal(), "is not \"amdgpu\" and no project's folder");
+}
+
+#[test]
+fn some_targets_of_the_built_in_reference_can_be_published_and_changed() {
+    let project = Project::empty();
+    project.run("init . --base amdgpu --target gfx942 --target gfx950").ok();
+    project.write("content/targets/gfx90a.toml", "name = 'gfx90a'\nremove = ['v_mul_legacy_f32*']\n");
+    project.replace("urls.lock", "instructions/v_mul_legacy_f32.html\n", "");
+    let site = project.build();
+    assert!(site.has("AMDGPU/AMDGPUAsmGFX940.html") && site.has("compare/gfx942-gfx950.html"));
+    assert!(!site.has("AMDGPU/AMDGPUAsmGFX11.html") && !site.has("instructions/v_mul_legacy_f32.html"));
+    assert_has(&site.html("instructions/v_add_f32.html").text, "checked with llvm-mc");
+}
+
+#[test]
+#[ignore = "needs llvm-mc"]
+fn verify_records_only_what_the_project_changed() {
+    let project = Project::empty();
+    project.run("init . --base amdgpu").ok();
+    project.write("content/targets/gfx950.toml", "name = 'gfx950'\n[forms]\nSOPP = 's_nop imm=own'\n");
+    project.write("content/mine.toml", "[operands.own]\nrange = [0, 7]\n");
+    project.append(
+        "content/targets/gfx950.toml",
+        "[[exceptions]]\nmnemonics = ['s_nop']\nsubject = 'value * of imm'\nreason = 'We wait less.'\n",
+    );
+    project.run("verify --target gfx950 --lines 0");
+    let record = project.read("verified.lock");
+    let entries: Vec<_> =
+        record.lines().filter(|line| !line.starts_with('#')).map(|line| line.split(['\t', ' ']).next()).collect();
+    assert_eq!(entries, [Some("checked"), Some("s_nop")]);
+    let forms = project.run("export gfx950").ok().json();
+    assert!(forms["forms"].as_array().unwrap().iter().all(|form| form["example"].is_object()));
+}
+
+#[test]
+fn the_version_names_the_reference_s_assembler() {
+    assert_has(&Project::empty().run("--version").ok().stdout, "checked with llvm-mc 22.");
+}
