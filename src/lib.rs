@@ -36,7 +36,7 @@ pub use check::folder::check_folder;
 pub use commands::Cli;
 pub use diff::{Diff, Filter, Side};
 pub use import::llvm::import as import_llvm;
-pub use load::Project;
+pub use load::{Project, embedded};
 pub use model::{Reference, TargetId};
 pub use plan::{Destination, Output};
 pub use site::{Resolved, Site};

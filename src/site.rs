@@ -51,7 +51,7 @@ impl Resolved {
 
     /// An earlier revision, whose mistakes are past mending. Only those that garble its facts count.
     pub fn earlier(mut files: Files) -> Result<Self, Report> {
-        files.retain(|name, _| !name.starts_with(load::project::THEME));
+        files.retain(|name, _| !name.starts_with(load::files::THEME));
         Self::minding(files, |problem| !problem.spares_facts)
     }
 

@@ -6,6 +6,7 @@ use std::thread;
 use std::time::{Duration, SystemTime};
 use ureq::Agent;
 use ureq::http::Response;
+use ureq::tls::TlsConfig;
 use url::Url;
 
 const TIMEOUT: Duration = Duration::from_secs(15);
@@ -38,7 +39,11 @@ pub fn failures<'a>(urls: impl Iterator<Item = &'a str>) -> Vec<(&'a str, String
 }
 
 fn agent() -> Agent {
+    // The other provider takes a minute longer to compile.
+    #[expect(deprecated, reason = "it lacks post-quantum key exchange, and a link check sends no secret")]
+    let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
     Agent::config_builder()
+        .tls_config(tls.build())
         .timeout_global(Some(TIMEOUT))
         .http_status_as_error(false)
         .max_redirects(MOST_REDIRECTS)

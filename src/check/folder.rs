@@ -5,7 +5,7 @@ use super::decode::decode;
 use super::locate::path_as_text;
 use super::options::Options;
 use super::report::{Occurrence, Report};
-use crate::load::project::read_limited;
+use crate::load::files::read_limited;
 use crate::site_path;
 use crate::source::line_at;
 use crate::style::printable;

@@ -1,5 +1,5 @@
 use super::{Outcome, Place, base_url, output};
-use crate::load::project::LEDGER;
+use crate::load::files::LEDGER;
 use crate::plan::ledger;
 use crate::render::server_warnings;
 use crate::site::Site;

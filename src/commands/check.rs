@@ -3,7 +3,7 @@ use crate::check::Options;
 use crate::check::folder::check_folder;
 use crate::check::report::Report;
 use crate::json::to_json;
-use crate::load::project::slashed;
+use crate::load::files::slashed;
 use crate::site::Site;
 use anyhow::Result;
 use std::path::PathBuf;

@@ -1,10 +1,11 @@
 use super::{Outcome, output};
-use crate::load::project::{LEDGER, SETTINGS, slashed, starter};
+use crate::load::embedded;
+use crate::load::files::{LEDGER, SETTINGS, slashed};
 use crate::load::{Files, Project, base, format, schemas};
 use crate::plan::ledger;
 use crate::site::Site;
 use crate::write;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 
 const WORKFLOW: &str = ".github/workflows/site.yml";
@@ -29,13 +30,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let (mut files, base) = match &args.base {
-        Some(name) => {
-            let base = base::find(name, Path::new(""))?;
-            (settings_on(&base, &args)?, base.files()?)
-        }
+    let find = |name| {
+        base::find(name, Path::new(""))
+            .with_context(|| format!("--base takes `{}`, or a project's folder", base::BUILT_IN))
+    };
+    let base_project = args.base.as_deref().map(find).transpose()?;
+    let (mut files, base) = match &base_project {
+        Some(base) => (settings_on(base, &args)?, base.files()?),
         None if args.amdgpu => (Project::Embedded.files()?, Files::new()),
-        None => (starter(), Files::new()),
+        None => (embedded::starter(), Files::new()),
     };
     if args.amdgpu {
         files.insert("LICENSE".to_owned(), include_bytes!("../../LICENSE").into());
@@ -43,22 +46,41 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     let site = Site::new(base::replaced(files.clone(), base.clone()), None)?;
     let mut urls = ledger::updated(&site.content, &site.plan);
-    if base.get(LEDGER).is_some_and(|own| ledger::urls(&String::from_utf8_lossy(own)).eq(ledger::urls(&urls))) {
+    // Only the built-in ledger is sure never to lose a line.
+    if matches!(base_project, Some(Project::Embedded))
+        && base.get(LEDGER).is_some_and(|own| ledger::urls(&String::from_utf8_lossy(own)).eq(ledger::urls(&urls)))
+    {
         urls = format!("{}\n", ledger::AS_IN_BASE);
     }
     files.insert(LEDGER.to_owned(), urls.into());
     files.insert(".gitignore".to_owned(), "/site/\n".into());
-    files.insert(
-        WORKFLOW.to_owned(),
-        include_str!("site.yml").replace("THIS_VERSION", env!("CARGO_PKG_VERSION")).into(),
-    );
+    let folder = std::path::absolute(&args.dir)?;
+    let repository = folder.ancestors().find(|own| own.join(".git").exists()).unwrap_or(&folder);
+    files.insert(WORKFLOW.to_owned(), workflow(folder.strip_prefix(repository)?).into());
     files.extend(schemas::files());
     write::create_project(&args.dir, &files)?;
     output::result(format_args!(
         "Started a project in {}. There, `isadoc serve` previews it and `isadoc build` writes it.",
         args.dir.display()
     ))?;
+    if repository != folder {
+        output::note(format_args!(
+            "note: GitHub reads workflows only at the top of a repository; move {WORKFLOW} there"
+        ));
+    }
+    let base_folder = base_project.as_ref().and_then(Project::folder).map(std::path::absolute).transpose()?;
+    if base_folder.is_some_and(|own| !own.starts_with(repository)) {
+        output::note("note: the workflow finds the base only if it is in the repository, as a folder or a submodule");
+    }
     Ok(Outcome::Fine)
+}
+
+/// For a project at this path in its repository.
+fn workflow(folder: &Path) -> String {
+    // Anything else might be YAML, or one of GitHub's expressions.
+    let is_plain = |path: &String| !path.is_empty() && path.chars().all(|c| c.is_alphanumeric() || " ./_-".contains(c));
+    let folder = Some(slashed(folder)).filter(is_plain).unwrap_or_else(|| ".".to_owned());
+    include_str!("site.yml").replace("THIS_VERSION", env!("CARGO_PKG_VERSION")).replace("THIS_FOLDER", &folder)
 }
 
 fn settings_on(base: &Project, args: &Args) -> Result<Files> {

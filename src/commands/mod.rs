@@ -12,7 +12,9 @@ mod theme;
 mod verify;
 
 use crate::load::Project;
-use crate::load::project::{LEDGER, SETTINGS, built_in_assembler, project_below};
+use crate::load::embedded;
+use crate::load::files::{LEDGER, SETTINGS};
+use crate::load::project::project_below;
 use crate::load::schemas;
 use crate::plan::ledger;
 use crate::problem::Report;
@@ -43,8 +45,9 @@ Examples:
 Outside a project, commands that only read use the built-in AMDGPU reference.
 Exit status: 0 when all is well, 1 for findings or bad input, 2 for bad usage.";
 
-static LONG_VERSION: LazyLock<String> =
-    LazyLock::new(|| format!("{} (AMDGPU reference checked with {})", env!("CARGO_PKG_VERSION"), built_in_assembler()));
+static LONG_VERSION: LazyLock<String> = LazyLock::new(|| {
+    format!("{} (AMDGPU reference checked with {})", env!("CARGO_PKG_VERSION"), embedded::assembler())
+});
 
 #[derive(Debug, Parser)]
 #[command(version, long_version = LONG_VERSION.as_str(), about, after_help = EXAMPLES)]

@@ -17,6 +17,10 @@ env:
   # Set this variable of the repository to install from a git URL, and not from crates.io.
   ISADOC_GIT: ${{ vars.ISADOC_GIT }}
 
+defaults:
+  run:
+    working-directory: "THIS_FOLDER"
+
 concurrency:
   group: site-${{ github.ref }}
   cancel-in-progress: ${{ github.event_name == 'pull_request' }}
@@ -29,6 +33,7 @@ jobs:
         with:
           # A pull request is checked out as a merge, whose first parent is the base.
           fetch-depth: 2
+          submodules: true
       - name: Install isadoc
         run: cargo install --locked isadoc --version "$ISADOC_VERSION" ${ISADOC_GIT:+--git "$ISADOC_GIT"}
       - run: isadoc check --format github
@@ -62,6 +67,8 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - uses: actions/checkout@v5
+        with:
+          submodules: true
       - name: Install isadoc
         run: cargo install --locked isadoc --version "$ISADOC_VERSION" ${ISADOC_GIT:+--git "$ISADOC_GIT"}
       - uses: actions/configure-pages@v6
@@ -71,6 +78,6 @@ jobs:
           BASE_URL: ${{ steps.pages.outputs.base_url }}
       - uses: actions/upload-pages-artifact@v5
         with:
-          path: site
+          path: "THIS_FOLDER/site"
       - uses: actions/deploy-pages@v5
         id: deploy

@@ -1,10 +1,11 @@
 use super::{Outcome, Place, output};
-use crate::load::project::{THEME, default_theme};
+use crate::load::embedded;
+use crate::load::files::THEME;
 use crate::load::{Files, base};
 use crate::style::printable;
 use crate::words::did_you_mean;
 use crate::write;
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
 /// Copy a file of the theme into the project, to edit it
@@ -16,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(place: &Place, args: Args) -> Result<Outcome> {
-    let mut theme = default_theme();
+    let mut theme = embedded::default_theme();
     let Some(typed) = args.file else {
         output::result(theme.keys().filter_map(|name| name.strip_prefix(THEME)).join("\n"))?;
         return Ok(Outcome::Fine);
@@ -38,6 +39,7 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
             guess.unwrap_or_else(|| "`isadoc theme` lists them".to_owned())
         );
     };
+    ensure!(!folder.join(name).exists(), "the project already has {name}; delete it first to get a fresh copy");
     write::add_files(&folder, &Files::from([(name.clone(), bytes.clone())]))?;
     output::result(format_args!("Wrote {name}. Delete it to go back to the theme's."))?;
     Ok(Outcome::Fine)

@@ -1,7 +1,7 @@
 use super::{Outcome, Place, output};
 use crate::assembler::llvm_mc::LlvmMc;
 use crate::json::to_json;
-use crate::load::project::RECORD;
+use crate::load::files::RECORD;
 use crate::load::record::RecordFile;
 use crate::model::{Reference, TargetId, Verified};
 use crate::problem::Report;

@@ -11,7 +11,9 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use std::sync::LazyLock;
 
-static RESOLVED: LazyLock<Resolved> = LazyLock::new(|| Resolved::new(Project::Embedded.files().unwrap()).unwrap());
+static RESOLVED: LazyLock<Resolved> = LazyLock::new(|| {
+    Resolved::new(Project::at(env!("CARGO_MANIFEST_DIR").as_ref()).unwrap().files().unwrap()).unwrap()
+});
 
 /// For each target, a judge with the default modes, and one with all.
 static JUDGES: LazyLock<Vec<[Judge; 2]>> = LazyLock::new(|| {

@@ -1,8 +1,9 @@
 //! A project that stands on a base. The base's files come along under names that start with `base:`, and the
 //! project's own definitions and pages take the place of those with the same key.
 
+use super::files::{Files, SETTINGS};
 use super::format::{DefinitionsFile, Table};
-use super::project::{Files, Project, SETTINGS};
+use super::project::Project;
 use super::{Content, Document, MarkdownFile};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
@@ -33,9 +34,7 @@ pub fn find(name: &str, folder: &Path) -> Result<Project> {
     if name.trim().eq_ignore_ascii_case(BUILT_IN) {
         return Ok(Project::Embedded);
     }
-    Project::at(&folder.join(name.trim())).with_context(|| {
-        format!("the `base` of {} is not \"{BUILT_IN}\" and no project's folder", folder.join(SETTINGS).display())
-    })
+    Project::at(&folder.join(name.trim()))
 }
 
 /// Adds the files of the base, and of its base in turn. `read` gives a base's own files.
@@ -47,7 +46,9 @@ pub fn attach(mut files: Files, folder: &Path, mut read: impl FnMut(&Project) ->
             split(&prefix).0 <= MOST_BASES,
             "the project stands on more than {MOST_BASES} bases; do they form a loop?"
         );
-        let base = find(&name, &folder)?;
+        let settings = folder.join(SETTINGS);
+        let unknown = || format!("the `base` of {} is not \"{BUILT_IN}\" and no project's folder", settings.display());
+        let base = find(&name, &folder).with_context(unknown)?;
         files.extend(read(&base)?.into_iter().map(|(name, bytes)| (format!("{prefix}{name}"), bytes)));
         folder = base.folder().map_or(folder, Path::to_owned);
     }

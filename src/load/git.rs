@@ -2,7 +2,7 @@
 //! tree and the index are left alone.
 
 use super::Files;
-use super::project::{MOST_FILE_BYTES, MOST_FOLDER_DEPTH, SETTINGS, is_clutter, read_limited};
+use super::files::{MOST_FILE_BYTES, MOST_FOLDER_DEPTH, SETTINGS, is_clutter, read_limited};
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 use std::collections::BTreeMap;
@@ -157,7 +157,7 @@ impl Repository {
     /// Writes files into the scratch tree. This applies `.gitattributes`, as the real checkout did.
     fn check_out(&self, commit: &str, paths: &[&Path]) -> Result<()> {
         let list = self.scratch.path().join("list");
-        fs::write(&list, paths.iter().unique().map(|path| super::project::slashed(path) + "\0").collect::<String>())?;
+        fs::write(&list, paths.iter().unique().map(|path| super::files::slashed(path) + "\0").collect::<String>())?;
         run(&mut self.git(&["read-tree", "--no-recurse-submodules", commit]))?;
         run(self.git(&["checkout-index", "--force", "-z", "--stdin"]).stdin(File::open(list)?)).map(drop)
     }

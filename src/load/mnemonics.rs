@@ -1,6 +1,6 @@
 //! Reads a list of mnemonics: the first word of each line, where `#` starts a comment.
 
-use super::project::{MOST_FILE_BYTES, read_limited};
+use super::files::{MOST_FILE_BYTES, read_limited};
 use crate::style::printable;
 use anyhow::{Result, ensure};
 use std::path::Path;

@@ -2,6 +2,8 @@
 
 pub mod base;
 pub mod conflicts;
+pub mod embedded;
+pub mod files;
 pub mod format;
 pub mod git;
 pub mod mnemonics;
@@ -12,7 +14,8 @@ pub mod schemas;
 mod spanned;
 mod toml_file;
 
-pub use project::{Files, Project};
+pub use files::Files;
+pub use project::Project;
 pub use spanned::At;
 
 use crate::problem::Problem;
@@ -96,10 +99,10 @@ pub fn load(files: Files, problems: &mut Vec<Problem>) -> Content {
     files.sort_by_key(|(name, _)| std::cmp::Reverse(base::split(name).0));
     let [mut site, mut redirects, mut definitions, mut targets] = [const { Vec::new() }; 4];
     let overridden: FxHashSet<String> = files.iter().map(|(name, _)| base::split(name).1.to_owned()).collect();
-    let default_theme = project::default_theme().into_iter().filter(|(name, _)| !overridden.contains(name));
+    let default_theme = embedded::default_theme().into_iter().filter(|(name, _)| !overridden.contains(name));
     for (whole_name, bytes) in default_theme.chain(files) {
         let (depth, name) = base::split(&whole_name);
-        let in_theme = name.strip_prefix(project::THEME);
+        let in_theme = name.strip_prefix(files::THEME);
         if let Some(asset) = in_theme.and_then(|name| name.strip_prefix("static/")) {
             problems.extend(conflict_in_asset(&whole_name, &bytes));
             content.theme.assets.insert(asset.to_owned(), bytes);

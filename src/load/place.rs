@@ -1,6 +1,6 @@
 //! Tells what a file is from where it lies, and names the files that would be read as nothing.
 
-use super::project;
+use super::files;
 use crate::problem::Problem;
 
 /// What other tools call Markdown.
@@ -32,10 +32,10 @@ impl<'a> Place<'a> {
     pub fn of(name: &'a str) -> Option<Self> {
         let (stem, ending) = stem_and_ending(name);
         Some(match (name, ending.as_str()) {
-            (project::SETTINGS, _) => Self::Settings,
-            (project::REDIRECTS, _) => Self::Redirects,
-            (project::LEDGER, _) => Self::Ledger,
-            (project::RECORD, _) => Self::Record,
+            (files::SETTINGS, _) => Self::Settings,
+            (files::REDIRECTS, _) => Self::Redirects,
+            (files::LEDGER, _) => Self::Ledger,
+            (files::RECORD, _) => Self::Record,
             ("themes/default/assembly.sublime-syntax", _) => Self::Grammar,
             _ if name.starts_with("themes/") => Self::Template(name.strip_prefix("themes/default/templates/")?),
             (_, "toml") if name.starts_with("content/targets/") => Self::Target,

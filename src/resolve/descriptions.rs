@@ -40,6 +40,8 @@ struct Describer<'a> {
 
 /// What is wrong with a text. A family would otherwise report it for each of its members.
 type Fault = (Span, String);
+/// An instruction's descriptions, each with the targets that it holds on.
+type ByTargets = Vec<(Description, Vec<TargetId>)>;
 
 pub fn resolve(names: &Names, reference: &mut Reference) {
     let category = |(key, _, raw): (&str, _, &format::Category)| Category {
@@ -70,7 +72,7 @@ impl<'a> Describer<'a> {
         Self { names, reference, terms: families::terms(names, reference), instructions: instructions.collect() }
     }
 
-    fn all(&self) -> Vec<(String, Vec<(Description, Vec<TargetId>)>)> {
+    fn all(&self) -> Vec<(String, ByTargets)> {
         let definitions =
             self.names.instructions.iter().map(|(key, span, raw)| self.definition(key, span, raw)).collect_vec();
         let sorted = self.instructions.keys().copied().collect_vec();

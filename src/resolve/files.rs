@@ -9,8 +9,10 @@ use crate::model::{LinkedFiles, Reference};
 use crate::problem::Problem;
 use crate::prose;
 use crate::site_path;
-use crate::source::Span;
+use crate::source::{Span, line_at};
 use pulldown_cmark::{Event, Tag};
+use regex::Regex;
+use std::sync::LazyLock;
 
 pub fn resolve(names: &Names, reference: &mut Reference) {
     let mut files = LinkedFiles::default();
@@ -39,9 +41,55 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
     if let Some((scope, sheets)) = nearest(names, |site| site.stylesheets.as_ref()) {
         files.stylesheets = sheets.iter().filter_map(|own| setting(&mut files, scope.span(own), own)).collect();
     }
+    publish_for_style_sheets(names, &mut files);
     let unused = names.content.other_files.iter().filter(|(name, _)| !files.all.contains_key(path_in_site(name)));
     unused.filter_map(|(_, own)| own.if_unused.clone()).for_each(|problem| names.report(problem));
     reference.files = files;
+}
+
+/// The fonts, images and other sheets that the published style sheets name.
+fn publish_for_style_sheets(names: &Names, files: &mut LinkedFiles) {
+    static URL: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?s)/\*.*?\*/|(?i-u:url\(\s*|@import\s*)(?:"([^"]*)"|'([^']*)')|(?i-u:url\(\s*)([^) ]*)"#)
+            .expect("a valid pattern")
+    });
+    let is_sheet = |name: &String| name.to_ascii_lowercase().ends_with(".css");
+    let mut pending: Vec<String> = files.all.values().filter(|name| is_sheet(name)).cloned().collect();
+    while let Some(sheet) = pending.pop() {
+        let text = String::from_utf8_lossy(&names.content.other_files[&sheet].bytes);
+        for url in URL.captures_iter(&text).filter_map(|found| found.iter().skip(1).flatten().next()) {
+            let link = site_path::decode(url.as_str().split(['#', '?']).next().unwrap_or_default());
+            if link.is_empty() || link.starts_with('/') || link.contains(':') {
+                continue;
+            }
+            let in_site = joined(path_in_site(&sheet), &link);
+            let name = joined(&sheet, &link).filter(|name| names.content.other_files.contains_key(name));
+            match name.filter(|name| Some(path_in_site(name)) == in_site.as_deref()) {
+                Some(name) if files.all.insert(path_in_site(&name).to_owned(), name.clone()).is_none() => {
+                    pending.extend(Some(name).filter(is_sheet));
+                }
+                Some(_) => {}
+                None if in_site.is_some_and(|own| {
+                    own.strip_prefix("static/").is_some_and(|own| names.content.theme.assets.contains_key(own))
+                }) => {}
+                None => {
+                    let line = line_at(text.as_bytes(), url.start());
+                    let problem = Problem::new(None, format!("{sheet}:{line} names `{link}`, which is not there"));
+                    names.report(problem.advise("a style sheet's paths start at its own folder"));
+                }
+            }
+        }
+    }
+}
+
+/// Where a relative link in this file leads, unless it climbs out of the root.
+fn joined(file: &str, link: &str) -> Option<String> {
+    let mut parts: Vec<&str> = file.split('/').collect();
+    parts.pop();
+    for part in link.split('/').filter(|part| *part != ".") {
+        if part == ".." { parts.pop().map(drop)? } else { parts.push(part) }
+    }
+    Some(parts.join("/"))
 }
 
 /// A file beside the pages keeps its place beside them.
@@ -51,13 +99,8 @@ fn path_in_site(name: &str) -> &str {
 
 /// The path in the site of the file that a link names, seen from the file that has the link.
 fn publish(names: &Names, files: &mut LinkedFiles, from: Span, link: &str) -> Option<String> {
-    let mut parts: Vec<&str> = base::split(names.sources().name(from)).1.split('/').collect();
-    parts.pop();
-    for part in link.split('/').filter(|part| *part != ".") {
-        if part == ".." { parts.pop().map(drop)? } else { parts.push(part) }
-    }
-    let name = Some(parts.join("/"))
-        .filter(|name| name.starts_with("content/") && names.content.other_files.contains_key(name))?;
+    let name = joined(base::split(names.sources().name(from)).1, link);
+    let name = name.filter(|name| name.starts_with("content/") && names.content.other_files.contains_key(name))?;
     let path = path_in_site(&name).to_owned();
     if let Some(other) = files.all.insert(path.clone(), name.clone()).filter(|other| *other != name) {
         let problem = Problem::new(from, format!("{name} and {other} would both be published as {path}"));

@@ -5,6 +5,7 @@ use super::names::{MOST_ANCESTORS, Names, Scope};
 use crate::load::format::{TargetFile, Text};
 use crate::model::{EncodingId, Exception, Form, Reference, Target, TargetId};
 use crate::problem::Problem;
+use crate::words::did_you_mean;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -150,7 +151,10 @@ fn remove(scope: &Scope, reference: &Reference, inherited: &mut Target, entry: &
     };
     // The project may have removed it already, further up.
     if !is_found && !scope.names.sources().is_in_base(Some(scope.span(entry))) {
-        scope.names.unknown(what, entry, scope.span(entry), inherited.forms.iter().map(|form| &*form.mnemonic));
+        let problem = Problem::new(scope.span(entry), format!("unknown {what} `{}`", **entry));
+        let guess = did_you_mean(entry, inherited.forms.iter().map(|form| &*form.mnemonic));
+        let advice = format!("{} has no such thing to remove; take this entry out", inherited.name);
+        scope.names.report(problem.advise(&advice).help(guess));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Every key that the content defines, and lookups that report the ones that it does not.
 
+use crate::load::embedded;
 use crate::load::format::{self, DefinitionsFile, Table, TargetFile, Text};
-use crate::load::project::is_built_in_gpu;
 use crate::load::{At, Content, Document};
 use crate::model::{Pattern, Prose, Range, Syntax, TargetId, keyword};
 use crate::problem::Problem;
@@ -115,7 +115,11 @@ impl<'a> Names<'a> {
             }
         }
         let changes = take_changes(content, &mut named, problems);
-        named.sort_by_key(|document| (document.value.order, &document.value.name));
+        // What a project adds to a base is newer, unless it says otherwise.
+        let depth = |own: &Document<TargetFile>| content.sources.depth(own.file.span(0..0));
+        let deepest = named.iter().map(|own| depth(own)).max().unwrap_or(0);
+        let is_last = |own: &Document<TargetFile>| own.value.order == 0 && depth(own) < deepest;
+        named.sort_by_key(|document| (is_last(document), document.value.order, &document.value.name));
         let targets = named.iter().map(|document| (document.file, &document.value.name, &document.value));
         let modifiers = Keyed::gather("modifier", content, |file| &file.modifiers, problems);
         let keywords = modifiers.iter().flat_map(|(key, _, modifier)| {
@@ -236,7 +240,9 @@ fn take_changes<'a>(
             {
                 let problem =
                     Problem::new(own.file.span(raw.name.range()), format!("the base has no target `{name}` to change"));
-                let guess = did_you_mean(name, below().map(|other| other.name.as_str()));
+                let owner = below().find(|other| other.gpus.contains_key(name));
+                let guess = owner.map(|own| format!("it is a GPU of the target `{}`", *own.name));
+                let guess = guess.or_else(|| did_you_mean(name, below().map(|other| other.name.as_str())));
                 problems.push(problem.advise("a new target needs `gpus` or `extends`").help(guess));
             }
             None => targets.push(own),
@@ -285,7 +291,7 @@ impl Scope<'_> {
     pub fn gpus(&self, names: &[Text]) -> Vec<String> {
         let gpu = |name: &Text| {
             let known = self.names.processors.get(&name.trim().to_lowercase());
-            if known.is_none() && is_built_in_gpu(name.trim()) {
+            if known.is_none() && embedded::has_gpu(name.trim()) {
                 let problem = Problem::warning(self.span(name), format!("no target has the GPU `{}`", **name));
                 self.names.report(problem.advise("remove it here"));
             } else if known.is_none() {

@@ -26,7 +26,8 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
         let has_it = |&id: &TargetId| availability.on(reference, id, own_word).unwrap_or(raw.targets.is_none());
         let targets = reference.target_ids().filter(has_it).collect_vec();
         let mut rule = rule(&scope, reference, key, span, raw);
-        rule.examples.target = rule.examples.target.or(targets.first().copied());
+        let is_origin = |id: &TargetId| reference[*id].parent.is_none_or(|parent| !targets.contains(&parent));
+        rule.examples.target = rule.examples.target.or(targets.iter().copied().find(is_origin));
         reference.rules.push(rule);
         targets.into_iter().for_each(|id| reference.targets[id.0].rules.push(RuleId(index)));
     }

@@ -109,7 +109,16 @@ fn published(names: &Names) -> Option<Vec<TargetId>> {
             Problem::new(span, "the site would have no target").advise("name some, or take the setting out for all"),
         );
     }
-    Some(scope.find_all(&names.targets, targets, TargetId))
+    let with_gpu = |name: &Text| {
+        let has = |id: &TargetId| names.files_of(*id).any(|(_, own)| own.gpus.contains_key(name.trim()));
+        (0..names.changes.len()).map(TargetId).find(has).filter(|_| names.targets.index_of(name).is_none())
+    };
+    Some(
+        targets
+            .iter()
+            .filter_map(|name| with_gpu(name).or_else(|| scope.find(&names.targets, name).map(TargetId)))
+            .collect(),
+    )
 }
 
 fn url(scope: &Scope, written: &Text, default: &str, placeholders: &[&str]) -> String {

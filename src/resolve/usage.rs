@@ -63,7 +63,13 @@ fn unused_definitions(names: &Names, reference: &Reference) {
 /// `used` holds indexes of the definitions.
 fn warn_of_unused<T>(names: &Names, defined: &Keyed<T>, message: &str, used: FxHashSet<usize>) {
     for (_, (key, span, _)) in defined.iter().enumerate().filter(|(index, _)| !used.contains(index)) {
-        names.report(Problem::warning(span, format!("{message} `{key}`")).advise("use it, or delete it"));
+        let message = format!("{message} `{key}`");
+        // It may have replaced one that the base has since renamed, and then the change would be lost.
+        names.report(match names.content.settings.len() {
+            1 => Problem::warning(span, message).advise("use it, or delete it"),
+            _ => Problem::new(span, message)
+                .advise("use it, or delete it; to replace one of the base's, give it that key"),
+        });
     }
 }
 

@@ -3,7 +3,7 @@
 use super::Shared;
 use crate::load::Project;
 use crate::load::base;
-use crate::load::project::input_paths;
+use crate::load::files::input_paths;
 use crate::site::Site;
 use crate::style::for_terminal;
 use anyhow::Result;

@@ -1,6 +1,6 @@
 //! Refuses output folders where a build would mix with, or write past, what is not its own.
 
-use crate::load::project::{INPUTS, input_paths};
+use crate::load::files::{INPUTS, input_paths};
 use crate::site_path;
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;

@@ -10,7 +10,7 @@ mod project;
 pub use guard::output_folder;
 pub use project::{add_files, create_project, ensure_vacant, replace, update};
 
-use crate::load::project::slashed;
+use crate::load::files::slashed;
 use crate::site_path;
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;

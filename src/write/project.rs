@@ -2,7 +2,7 @@
 
 use super::folders_of;
 use crate::load::Files;
-use crate::load::project::SETTINGS;
+use crate::load::files::SETTINGS;
 use crate::site_path;
 use anyhow::{Context, Result, bail};
 use std::fs::{self, File};

@@ -36,7 +36,7 @@ fn a_new_project_builds_its_base_s_site() {
     project.run("build --locked").ok();
     project.run("build --project ../base").ok();
     project.tree("site").assert_same(&project.tree("../base/site"));
-    assert_eq!(project.read("urls.lock"), "base:urls.lock\n");
+    assert_eq!(project.read("urls.lock"), project.read("../base/urls.lock"));
 }
 
 #[test]
@@ -79,6 +79,12 @@ fn a_change_whose_subject_is_gone_is_an_error_that_names_it() {
     let project = on_toy();
     project.write("content/targets/mine.toml", CHANGE.replace("toy1", "toy7"));
     assert_has(&project.refusal(), "the base has no target `toy7` to change");
+    project.write("content/targets/mine.toml", CHANGE.replace("toy1", "toy100"));
+    assert_has(&project.refusal(), "it is a GPU of the target `toy1`");
+    project
+        .remove("content/targets/mine.toml")
+        .write("content/mine.toml", "[operands.gone]\nbits = 32\nkinds = ['tiny']\n");
+    assert_has(&project.refusal(), "no form has the operand `gone`");
 }
 
 #[test]
@@ -139,6 +145,25 @@ fn verify_records_only_what_the_project_changed() {
     assert_eq!(entries, [Some("checked"), Some("s_nop")]);
     let forms = project.run("export gfx950").ok().json();
     assert!(forms["forms"].as_array().unwrap().iter().all(|form| form["example"].is_object()));
+}
+
+#[test]
+fn a_new_target_comes_last_and_takes_no_rule_s_examples() {
+    let project = Project::empty();
+    project.run("init . --base amdgpu").ok();
+    assert_eq!(project.read("urls.lock"), "base:urls.lock\n");
+    project.write("content/targets/a.toml", "name = 'a'\nextends = 'gfx942'\nchecked_on = ['gfx942']\n");
+    assert!(project.run("export nothing").fails().stderr.ends_with("gfx1250, a\n"));
+    project.append("content/targets/a.toml", "order = 1\n");
+    assert_eq!(project.run("export a").ok().json()["rules"]["atomic_channels"]["example_target"], "gfx6");
+}
+
+#[test]
+fn a_gpu_stands_for_its_target_among_those_to_publish() {
+    let project = on_toy();
+    project.append("content/site.toml", "targets = ['toy101']\n").remove("urls.lock");
+    let site = project.build();
+    assert!(site.has("isa/TOY1.html") && !site.has("isa/TOY2.html"));
 }
 
 #[test]

@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 pub static REFERENCE: LazyLock<Reference> =
-    LazyLock::new(|| Resolved::new(isadoc::Project::Embedded.files().unwrap()).unwrap().reference);
+    LazyLock::new(|| Resolved::new(crate::support::amdgpu_files()).unwrap().reference);
 
 pub fn between(old: TargetId, new: TargetId) -> Diff {
     Diff::between(&Side::new(&REFERENCE, old), &Side::new(&REFERENCE, new), &Filter::default())

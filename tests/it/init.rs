@@ -27,6 +27,7 @@ fn the_starter_s_site_has_no_word_of_amdgpu() {
     }
 }
 
+/// Cargo does not notice a file that is only added to `content/`. Touching `src/main.rs` embeds it.
 #[test]
 fn the_amdgpu_project_is_the_repository_s() {
     let project = Project::empty();

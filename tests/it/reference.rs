@@ -96,7 +96,7 @@ fn every_gpu_that_the_assembler_knows_has_one_target() {
     let is_gpu = |name: &&str| name.starts_with("gfx") && !name.contains('-');
     let processors = help.stderr.lines().filter(|line| line.ends_with(" processor."));
     let known: Vec<&str> = processors.filter_map(|line| line.split_whitespace().next()).filter(is_gpu).collect();
-    let project = Resolved::new(isadoc::Project::Embedded.files().unwrap()).unwrap();
+    let project = Resolved::new(crate::support::amdgpu_files()).unwrap();
     let mut ours: Vec<&str> =
         project.reference.targets.iter().flat_map(|target| &target.gpus).map(|gpu| &*gpu.name).collect();
     ours.sort_unstable();

@@ -65,6 +65,19 @@ fn only_the_files_that_pages_link_to_are_published() {
 }
 
 #[test]
+fn what_a_style_sheet_names_is_published_and_checked() {
+    let project = with_settings("stylesheets = ['own.css']\n");
+    project
+        .write(
+            "content/own.css",
+            "/* url(no.png) */ @import 'art/more.css'; a { fill: url(#x) url(data:a) url(static/icon.svg) }",
+        )
+        .write("content/art/more.css", "a {}\nb { background: URL( \"logo.svg?1\" ) }");
+    assert!(project.build().has("art/logo.svg"));
+    assert_has(&project.remove("content/art/logo.svg").refusal(), "content/art/more.css:2 names `logo.svg`");
+}
+
+#[test]
 fn a_theme_file_is_copied_out_once() {
     let project = Project::toy();
     assert_has(&project.run("theme").ok().stdout, "templates/base.html");

@@ -66,6 +66,17 @@ fn the_workflow_of_a_new_project_checks_and_builds_it() {
 }
 
 #[test]
+fn a_project_within_a_repository_gets_a_workflow_for_its_folder() {
+    let project = Project::empty();
+    assert_has(
+        &project.write(".git/HEAD", "").run("init docs/isa").ok().stderr,
+        "move .github/workflows/site.yml there",
+    );
+    let workflow = project.read("docs/isa/.github/workflows/site.yml");
+    assert!(workflow.contains("working-directory: \"docs/isa\"") && workflow.contains("path: \"docs/isa/site\""));
+}
+
+#[test]
 #[ignore = "needs bash and git"]
 fn the_recipes_of_the_manual_work() {
     let project = Project::locked();

@@ -13,8 +13,8 @@ mod supplement;
 
 use super::emit::{target_file, to_toml};
 use crate::load::Files;
+use crate::load::files::{LEDGER, REDIRECTS, SETTINGS};
 use crate::load::format::{DefinitionsFile, PageHead, Table, Text};
-use crate::load::project::{LEDGER, REDIRECTS, SETTINGS};
 use crate::plan::ledger;
 use crate::problem::{Problem, Report};
 use crate::prose::slug;

@@ -2,7 +2,7 @@
 
 use super::rst::{self, Block, Node, Parsed, fault};
 use super::{gpus, inline, rows};
-use crate::load::project::{MOST_FILE_BYTES, read_limited};
+use crate::load::files::{MOST_FILE_BYTES, read_limited};
 use crate::problem::{Problem, Report};
 use crate::prose::slug;
 use crate::source::{FileId, Sources, Span};

@@ -60,7 +60,7 @@ impl Project {
     /// A copy of the AMDGPU project.
     pub fn amdgpu() -> Self {
         let project = Self::empty();
-        project.write_all("", &Tree(isadoc::Project::Embedded.files().unwrap()));
+        project.write_all("", &Tree(amdgpu_files()));
         project
     }
 
@@ -196,4 +196,11 @@ pub fn assert_has(text: &str, part: &str) {
 pub fn form<'a>(target: &'a serde_json::Value, mnemonic: &str) -> &'a serde_json::Value {
     let found = target["forms"].as_array().unwrap().iter().find(|form| form["mnemonic"] == mnemonic);
     found.unwrap_or_else(|| panic!("no form {mnemonic}"))
+}
+
+/// The AMDGPU reference as the repository has it.
+pub fn amdgpu_files() -> std::collections::BTreeMap<String, Vec<u8>> {
+    let mut files = isadoc::Project::at(&repository("")).unwrap().files().unwrap();
+    files.retain(|name, _| !name.starts_with("themes/"));
+    files
 }

@@ -1,0 +1,61 @@
+//! The files inside the binary. The AMDGPU reference is embedded by `main.rs`, so that an edit to it does not
+//! recompile the library.
+
+use super::files::{Files, RECORD, THEME, is_clutter, slashed};
+use super::format::TargetFile;
+use include_dir::{Dir, include_dir};
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+/// Bytes by path from the project's root.
+pub type EmbeddedFiles = BTreeMap<String, &'static [u8]>;
+
+static REFERENCE: OnceLock<EmbeddedFiles> = OnceLock::new();
+static DEFAULT_THEME: Dir = include_dir!("$CARGO_MANIFEST_DIR/themes/default");
+static STARTER: Dir = include_dir!("$CARGO_MANIFEST_DIR/starter");
+
+/// Hands over the built-in reference, before anything reads it.
+pub fn set_reference(files: EmbeddedFiles) {
+    REFERENCE.get_or_init(|| files);
+}
+
+/// The files of an embedded folder, with a prefix to their names.
+pub fn files_of(folder: &Dir<'static>, prefix: &str) -> EmbeddedFiles {
+    let own = folder.files().filter(|file| !is_clutter(&file.path().file_name().unwrap_or_default().to_string_lossy()));
+    let own = own.map(|file| (format!("{prefix}{}", slashed(file.path())), file.contents()));
+    own.chain(folder.dirs().flat_map(|inner| files_of(inner, prefix))).collect()
+}
+
+fn owned(files: &EmbeddedFiles) -> Files {
+    files.iter().map(|(name, bytes)| (name.clone(), bytes.to_vec())).collect()
+}
+
+fn reference_files() -> &'static EmbeddedFiles {
+    REFERENCE.get().expect("`main` sets the reference first")
+}
+
+pub fn reference() -> Files {
+    owned(reference_files())
+}
+
+pub fn default_theme() -> Files {
+    owned(&files_of(&DEFAULT_THEME, THEME))
+}
+
+pub fn starter() -> Files {
+    owned(&files_of(&STARTER, ""))
+}
+
+/// Whether the built-in reference has this GPU. Projects that began as its copy may still name it.
+pub fn has_gpu(gpu: &str) -> bool {
+    let files = REFERENCE.get().into_iter().flatten().filter(|(name, _)| name.starts_with("content/targets/"));
+    let mut targets = files.filter_map(|(_, bytes)| toml::from_slice::<TargetFile>(bytes).ok());
+    targets.any(|target| target.gpus.contains_key(gpu))
+}
+
+/// The assembler that the built-in reference was checked with.
+pub fn assembler() -> &'static str {
+    let mut lines = reference_files().get(RECORD).into_iter().flat_map(|bytes| bytes.split(|byte| *byte == b'\n'));
+    let checked = lines.find(|line| line.starts_with(b"checked\t")).and_then(|line| str::from_utf8(line).ok());
+    checked.and_then(|line| line.trim().rsplit('\t').next()).unwrap_or("no assembler")
+}
