@@ -17,6 +17,7 @@ mod json;
 mod line;
 mod load;
 mod model;
+mod placeholders;
 mod plan;
 mod problem;
 mod prose;
@@ -29,6 +30,7 @@ mod site_path;
 mod source;
 mod style;
 mod verify;
+mod wildcard;
 mod words;
 mod write;
 

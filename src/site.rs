@@ -7,9 +7,8 @@ use crate::load::{self, Content, Files};
 use crate::model::{Record, Reference};
 use crate::plan::{self, Output, Plan};
 use crate::problem::{Problem, Report};
-use crate::render::Renderer;
+use crate::render::{Rendered, Renderer};
 use crate::resolve;
-use crate::write::SiteFile;
 use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -33,8 +32,9 @@ pub struct Site {
     pub warnings: Vec<Problem>,
 }
 
-pub struct Built {
-    pub files: Vec<SiteFile>,
+pub struct Built<T> {
+    /// What became of each file.
+    pub files: Vec<T>,
     pub links: LinkReport,
 }
 
@@ -116,33 +116,35 @@ impl Site {
         }
     }
 
-    /// Renders every output and checks its links.
-    pub fn build(&self, external: bool) -> Result<Built> {
-        self.build_with(&Options { external, ..self.check_options() })
+    /// Renders every output and checks its links, but keeps no file.
+    pub fn check(&self, options: &Options) -> Result<LinkReport> {
+        Ok(self.build(options, |_, _| Ok(()))?.links)
     }
 
-    pub fn build_with(&self, options: &Options) -> Result<Built> {
+    /// Renders every output and checks its links. `take` gets each path with its bytes, which are then dropped.
+    pub fn build<T: Send>(
+        &self,
+        options: &Options,
+        take: impl Fn(&str, &[u8]) -> Result<T> + Sync,
+    ) -> Result<Built<T>> {
         let renderer = self.renderer()?;
-        let (paths, outputs): (Vec<String>, Vec<&Output>) =
-            self.plan.outputs.iter().map(|(path, output)| (path.clone(), output)).unzip();
+        let (paths, outputs): (Vec<&str>, Vec<&Output>) =
+            self.plan.outputs.iter().map(|(path, output)| (path.as_str(), output)).unzip();
         let checker = Checker::new(&paths, options);
+        let render = |index: usize| renderer.render(paths[index], outputs[index]);
         // A few pages take far longer than the rest, so work is handed out in small pieces.
-        let rendered = paths.par_iter().zip(&outputs).enumerate().with_max_len(8).map(|(index, (path, output))| {
-            let mut bytes = renderer.render(path, output)?;
-            bytes.shrink_to_fit();
-            Ok((checker.read(index, &bytes), SiteFile::new(path.clone(), bytes)))
+        let done = (0..paths.len()).into_par_iter().with_max_len(1).map(|index| {
+            let bytes = render(index)?;
+            Ok((checker.read(index, &bytes), take(paths[index], &bytes)))
         });
-        let rendered: Vec<crate::render::Rendered<_>> = rendered.collect();
-        let (pages, files): (Vec<_>, Vec<SiteFile>) =
-            rendered.into_iter().try_collect().map_err(|problem| self.report(*problem))?;
-        let findings = checker.findings(&pages, |file| Ok(&files[file].bytes))?;
+        let done: Vec<Rendered<_>> = done.collect();
+        let (pages, files): (Vec<_>, Vec<_>) =
+            done.into_iter().try_collect().map_err(|problem| self.report(*problem))?;
+        let files = files.into_iter().try_collect()?;
+        let findings = checker.findings(&pages, |file| Ok(render(file).map_err(|problem| self.report(*problem))?))?;
         let blame = Blame::new(&self.content, &self.reference, &findings);
         let links =
-            LinkReport::new(
-                findings,
-                pages.iter().flatten().count(),
-                |page| Ok(blame.on(&paths[page], outputs[page])),
-            )?;
+            LinkReport::new(findings, pages.iter().flatten().count(), |page| Ok(blame.on(paths[page], outputs[page])))?;
         Ok(Built { files, links })
     }
 }

@@ -1,7 +1,9 @@
 //! Paths within a site: which ones are allowed, and how one page links to another.
 
+use itertools::Itertools;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 const MOST_SEGMENT_BYTES: usize = 255;
 const MOST_BYTES: usize = 1000;
@@ -108,10 +110,20 @@ pub fn link(from: &str, to: &str) -> String {
     while !to.starts_with(shared) {
         shared = folder(&shared[..shared.len() - 1]);
     }
-    root_from(&from[shared.len()..]) + &encode(&to[shared.len()..])
+    let (steps_up, down) =
+        (from[shared.len()..].bytes().filter(|byte| *byte == b'/').count(), encode(&to[shared.len()..]));
+    let mut link = String::with_capacity(steps_up * "../".len() + down.len());
+    link.extend(std::iter::repeat_n("../", steps_up));
+    link + &down
 }
 
 /// Splits `page.html#part`.
 pub fn split_fragment(url: &str) -> (&str, Option<&str>) {
     url.split_once('#').map_or((url, None), |(path, fragment)| (path, Some(fragment)))
+}
+
+/// Every folder on the way to these files, parents first.
+pub fn folders_of<'a>(paths: impl Iterator<Item = &'a str>) -> BTreeSet<&'a str> {
+    let innermost = paths.map(folder).dedup();
+    innermost.flat_map(|folder| folder.match_indices('/').map(move |(slash, _)| &folder[..slash])).collect()
 }

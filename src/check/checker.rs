@@ -4,7 +4,7 @@ use super::findings::{Broken, Findings, Mention};
 use super::follow::Follower;
 use super::locate::{Location, Locator};
 use super::options::{Exclusions, Options};
-use super::page::{Link, PageLinks};
+use super::page::{KeptLinks, Link, PageLinks};
 use super::read::{Known, read};
 use super::{external, refresh};
 use crate::site_path;
@@ -49,15 +49,21 @@ impl<'a> Checker<'a> {
         }
         let known = &self.known[rayon::current_thread_index().unwrap_or(0) % self.known.len()];
         let mut known = known.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        let mut links = Vec::new();
-        let keep = |link| {
-            if links.len() < MOST_KEPT_OF_PAGE {
-                links.push(link);
-            }
+        let known = known.entry(site_path::folder(&path).into()).or_default();
+        let mut read_after = |earlier: Option<&PageLinks>| {
+            let mut links = KeptLinks::default();
+            let keep = |link: Link<&str>| {
+                if links.len() < MOST_KEPT_OF_PAGE {
+                    links.add(link);
+                }
+            };
+            (read(&self.locator, page as u32, bytes, earlier, known, keep), links)
         };
-        let found =
-            read(&self.locator, page as u32, bytes, known.entry(site_path::folder(&path).into()).or_default(), keep);
+        let first = read_after(None);
+        let (found, mut links) = if first.0.base.is_some() { read_after(Some(&first.0)) } else { first };
         let fits = links.len() < MOST_KEPT_OF_PAGE && self.kept.fetch_add(links.len(), Ordering::Relaxed) < MOST_KEPT;
+        links.to_ids.shrink_to_fit();
+        links.others.shrink_to_fit();
         Some(PageLinks { links: fits.then_some(links), ..found })
     }
 
@@ -93,11 +99,13 @@ impl<'a> Checker<'a> {
                     }
                 }
             };
-            match &found.links {
-                Some(links) => links.iter().for_each(judge),
-                None => drop(read(&self.locator, page as u32, open(page)?.as_ref(), &mut Known::default(), |link| {
-                    judge(&link)
-                })),
+            let is_there = |&(file, id): &(u32, u64)| pages[file as usize].as_ref().is_none_or(|own| own.shows(id));
+            match found.links.as_ref().filter(|links| links.to_ids.iter().all(is_there)) {
+                Some(links) => links.others.iter().for_each(judge),
+                None => {
+                    let (bytes, known) = (open(page)?, &mut Known::default());
+                    read(&self.locator, page as u32, bytes.as_ref(), Some(found), known, |link| judge(&link.owned()));
+                }
             }
         }
         findings.external_unchecked = unasked.len();

@@ -35,7 +35,8 @@ fn check(folder: &Path, options: &Options) -> Result<Report> {
     }
     let open = |index: usize| read_limited(&folder.join(&files[index]), MOST_PAGE_BYTES);
     let checker = Checker::new(&paths, options);
-    let read = paths.par_iter().enumerate();
+    // A few pages are far larger than the rest, and often stand together.
+    let read = paths.par_iter().enumerate().with_max_len(4);
     let read = read.map(|(index, path)| Ok(if is_page(path) { checker.read(index, &open(index)?) } else { None }));
     let findings = checker.findings(&read.collect::<Result<Vec<_>>>()?, open)?;
     Report::new(findings, pages, |page| {

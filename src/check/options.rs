@@ -1,8 +1,8 @@
 //! What a user may choose about a check.
 
 use crate::site_path;
+use crate::wildcard::Wildcard;
 use url::Url;
-use wildmatch::WildMatch;
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -15,7 +15,7 @@ pub struct Options {
     pub exclude: Vec<String>,
 }
 
-pub struct Exclusions(Vec<WildMatch>);
+pub struct Exclusions(Vec<Wildcard>);
 
 impl Exclusions {
     pub fn new(options: &Options) -> Self {
@@ -23,7 +23,7 @@ impl Exclusions {
         let spellings = options.exclude.iter().flat_map(|pattern| {
             let roots = options.base_url.iter().flat_map(|url| [url.as_str(), url.path()]).chain(["/", "./"]);
             let path = roots.filter_map(|root| pattern.strip_prefix(root)).next().unwrap_or(pattern);
-            [WildMatch::new(pattern), WildMatch::new(&site_path::decode(path))]
+            [Wildcard::new(pattern), Wildcard::new(&site_path::decode(path))]
         });
         Self(spellings.collect())
     }

@@ -7,11 +7,9 @@ use super::tag::{Attribute, Namespace, Tag};
 use super::uses::{Purpose, Use, each_use};
 use super::{decode, refresh};
 use crate::site_path;
-use regex::Regex;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::ops::{ControlFlow, Range};
-use std::sync::LazyLock;
 use url::Url;
 
 /// A page that waits longer before it refreshes is there to be read, and is no redirect.
@@ -25,8 +23,8 @@ struct Reader<'a, L> {
     locator: &'a Locator<'a>,
     page: u32,
     url: Option<Url>,
-    /// The first `<base>`, and its offset.
-    base: Option<(Url, usize)>,
+    /// Whether an earlier reading has looked for a `<base>`.
+    knows_base: bool,
     known: &'a mut Known,
     links: L,
     found: PageLinks,
@@ -37,17 +35,26 @@ struct Reader<'a, L> {
     fragment_redirects: FxHashMap<Box<str>, Link>,
 }
 
-/// `links` gets each link that needs a second look.
-pub fn read(locator: &Locator, page: u32, bytes: &[u8], known: &mut Known, links: impl FnMut(Link)) -> PageLinks {
+/// `links` gets each link that needs a second look. A `<base>` also counts for the links above it, so a first reading
+/// stops at one, and the page must be read again with what `earlier` found.
+pub fn read(
+    locator: &Locator,
+    page: u32,
+    bytes: &[u8],
+    earlier: Option<&PageLinks>,
+    known: &mut Known,
+    links: impl FnMut(Link<&str>),
+) -> PageLinks {
     let html = decode::decode(bytes);
+    let base = earlier.and_then(|own| own.base.clone());
     let mut reader = Reader {
         locator,
         page,
         url: None,
-        base: first_base(locator, page, &html),
+        knows_base: earlier.is_some(),
         known,
         links,
-        found: PageLinks { is_garbled: decode::is_garbled(&html), ..PageLinks::default() },
+        found: PageLinks { is_garbled: decode::is_garbled(&html), base, ..PageLinks::default() },
         has_refresh: false,
         scripts: Vec::new(),
         script_files: Vec::new(),
@@ -57,6 +64,7 @@ pub fn read(locator: &Locator, page: u32, bytes: &[u8], known: &mut Known, links
     scan(html.as_bytes(), &mut reader);
     let mut found = reader.found;
     found.ids.sort_unstable();
+    found.ids.shrink_to_fit();
     if let Some(redirect) = &mut found.redirect {
         redirect.has_script_for_fragment = reader.has_handler_for_fragment
             || reader.scripts.into_iter().any(|script| refresh::carries_fragment(&html.as_bytes()[script]));
@@ -66,37 +74,22 @@ pub fn read(locator: &Locator, page: u32, bytes: &[u8], known: &mut Known, links
     found
 }
 
-/// A `<base>` also counts for the links above it, so it is looked for first.
-fn first_base(locator: &Locator, page: u32, html: &str) -> Option<(Url, usize)> {
-    struct FirstBase(Option<(String, usize)>);
-    impl Visitor for FirstBase {
-        fn tag(&mut self, tag: &Tag) -> ControlFlow<()> {
-            if tag.name == b"base" && tag.namespace == Namespace::Html && !tag.is_in_template && !tag.is_in_noscript {
-                self.0 = self.0.take().or(tag.text(Attribute::Href).map(|url| (clean(url).into_owned(), tag.start)));
-            }
-            if self.0.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        }
-    }
-    // Few pages have one, and this search is far faster than a scan.
-    static BASE: LazyLock<Regex> = LazyLock::new(|| Regex::new("(?i-u)<base").expect("a valid pattern"));
-    let mut first = FirstBase(None);
-    if BASE.is_match(html) {
-        scan(html.as_bytes(), &mut first);
-    }
-    let (written, offset) = first.0?;
-    let url = locator.join(&locator.url_of(page), &written)?;
-    (!matches!(url.scheme(), "data" | "javascript")).then_some((url, offset))
+fn base_url(tag: &Tag) -> Option<&str> {
+    let counts = tag.name == b"base" && tag.namespace == Namespace::Html && !tag.is_in_template && !tag.is_in_noscript;
+    counts.then(|| tag.text(Attribute::Href))?
 }
 
 /// Drops what the URL standard ignores: blanks at the ends, and tabs and line ends anywhere.
 fn clean(written: &str) -> Cow<'_, str> {
-    let url = written.trim_matches(|c: char| c <= ' ');
-    if url.bytes().any(|byte| byte < b' ') { url.replace(['\t', '\n', '\r'], "").into() } else { url.into() }
+    if written.bytes().fold(u8::MAX, u8::min) > b' ' {
+        return written.into();
+    }
+    written.trim_matches(|c: char| c <= ' ').replace(['\t', '\n', '\r'], "").into()
 }
 
-impl<L: FnMut(Link)> Reader<'_, L> {
+impl<L: FnMut(Link<&str>)> Reader<'_, L> {
     fn base_for(&self, found: &Use) -> Option<&Url> {
-        let (base, offset) = self.base.as_ref()?;
+        let (base, offset) = self.found.base.as_deref()?;
         match found.purpose {
             Purpose::OwnElement => None,
             Purpose::Refresh { .. } if found.url.is_empty() => None,
@@ -136,16 +129,16 @@ impl<L: FnMut(Link)> Reader<'_, L> {
         let link = |to| Link {
             to,
             // A shadow tree has ids of its own.
-            fragment: fragment.filter(|_| !(tag.is_in_template && found.purpose == Purpose::OwnElement)).map(Box::from),
+            fragment: fragment.filter(|_| !(tag.is_in_template && found.purpose == Purpose::OwnElement)),
             // The limit on a page's size keeps offsets below 2^32.
             offset: found.offset as u32,
             is_in_noscript: tag.is_in_noscript,
         };
         match (found.purpose, &to) {
             (_, Location::Other) => return,
-            (Purpose::Refresh { seconds }, _) if !tag.is_in_template => self.refresh(seconds, link(to.clone())),
+            (Purpose::Refresh { seconds }, _) if !tag.is_in_template => self.refresh(seconds, link(to.clone()).owned()),
             (Purpose::FragmentRedirect(from), _) => {
-                self.fragment_redirects.entry(from.into()).or_insert_with(|| link(to.clone()));
+                self.fragment_redirects.entry(from.into()).or_insert_with(|| link(to.clone()).owned());
             }
             (_, Location::File(file)) if tag.is_running_script() => return self.script_files.push(*file),
             (_, Location::File(_)) if fragment.is_none() => return,
@@ -173,10 +166,20 @@ impl<L: FnMut(Link)> Reader<'_, L> {
     }
 }
 
-impl<L: FnMut(Link)> Visitor for Reader<'_, L> {
+impl<L: FnMut(Link<&str>)> Visitor for Reader<'_, L> {
     fn tag(&mut self, tag: &Tag) -> ControlFlow<()> {
         if !tag.has_attributes() || tag.is_inert {
             return ControlFlow::Continue(());
+        }
+        if !self.knows_base
+            && let Some(written) = base_url(tag)
+        {
+            self.knows_base = true;
+            let url = self.locator.join(&self.locator.url_of(self.page), &clean(written));
+            if let Some(url) = url.filter(|url| !matches!(url.scheme(), "data" | "javascript")) {
+                self.found.base = Some(Box::new((url, tag.start)));
+                return ControlFlow::Break(());
+            }
         }
         if !tag.is_in_template {
             let name = tag.bytes(Attribute::Name).filter(|_| tag.name == b"a" && tag.namespace == Namespace::Html);

@@ -1,4 +1,4 @@
-use super::{Outcome, Place, base_url, output};
+use super::{Outcome, Place, base_url, output, until_exit};
 use crate::load::files::LEDGER;
 use crate::plan::ledger;
 use crate::render::server_warnings;
@@ -35,7 +35,7 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
         .out
         .unwrap_or_else(|| project.folder().filter(|folder| *folder != ".").unwrap_or(Path::new("")).join("site"));
     let real_out = write::output_folder(&out, project.folder())?;
-    let site = Site::new(project.files()?, args.base_url)?;
+    let site = until_exit(Site::new(project.files()?, args.base_url)?);
     output::warnings(site.warnings());
 
     let unrecorded = ledger::unrecorded(&site.content, &site.plan);
@@ -47,13 +47,14 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
         }
         output::note(format_args!("note: {message}"));
     }
-    let built = site.build(false)?;
+    let waiting = || output::note(format_args!("Waiting for another build into {}", out.display()));
+    let folder = write::OutputFolder::open(&real_out, site.plan.outputs.keys().map(String::as_str), waiting)?;
+    let built = site.build(&site.check_options(), |path, bytes| folder.stage(path, bytes))?;
     if !built.links.findings.is_empty() {
         output::note(&built.links);
         bail!("the site has broken links, so nothing was written");
     }
-    let waiting = || output::note(format_args!("Waiting for another build into {}", out.display()));
-    for path in write::write(&real_out, &built.files, project.folder().is_none(), waiting)? {
+    for path in folder.commit(&built.files, project.folder().is_none())? {
         output::note(format_args!(
             "note: {path} is no longer part of the site, but was changed since it was built, so it stays"
         ));

@@ -70,10 +70,10 @@ fn check_project(place: &Place, args: &Args) -> Result<Report> {
     let project = place.project_to_check()?;
     let checked = Site::new(project.files()?, args.base_url.clone()).map_err(Into::into).and_then(|site| {
         output::warnings(site.warnings());
-        site.build_with(&args.added_to(site.check_options()))
+        site.check(&args.added_to(site.check_options()))
     });
     let mut report = match checked {
-        Ok(built) => built.links,
+        Ok(report) => report,
         Err(error) => {
             let Some(problems) = error.downcast_ref().filter(|_| args.format != Format::Text) else {
                 return Err(error);

@@ -1,4 +1,4 @@
-use super::{Outcome, Place, output};
+use super::{Outcome, Place, output, until_exit};
 use crate::diff::lines::{LineReport, Named};
 use crate::diff::print::Comparison;
 use crate::diff::{Diff, Filter, Side, revision};
@@ -11,6 +11,7 @@ use crate::model::Reference;
 use crate::plan::wording;
 use crate::site::Resolved;
 use crate::style::printable;
+use crate::wildcard::Wildcard;
 use crate::words::{count, did_you_mean};
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
@@ -19,7 +20,6 @@ use std::fs::File;
 use std::io::Read;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use wildmatch::WildMatch;
 
 /// Compare two targets, or a project with an earlier revision
 #[derive(Debug, clap::Args)]
@@ -79,7 +79,7 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
     if let (Some(old), Some(new), [_, ..]) = (&args.old, &args.new, &args.files[..]) {
         return in_files(&project, [old, new], &args);
     }
-    let current = Resolved::new(project.files()?)?.reference;
+    let current = &until_exit(Resolved::new(project.files()?)?).reference;
     let earlier = match (&args.since, &args.old_base) {
         (Some(since), _) => Some((earlier_files(&project, since)?, format!("the project at {since}"))),
         (_, Some(base)) => Some((on_old_base(&project, base)?, format!("the project on the base {}", base.display()))),
@@ -88,16 +88,16 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
     let comparison = match (earlier, &args.old, &args.new) {
         (Some((files, what)), ..) => since_revision(
             &Resolved::earlier(files).with_context(|| format!("{what} is faulty"))?.reference,
-            &current,
+            current,
             &args,
         )?,
         (None, Some(old), Some(new)) => {
-            let side = |name: &str| anyhow::Ok(Side::for_gpu(&current, current.target(name)?, name));
+            let side = |name: &str| anyhow::Ok(Side::for_gpu(current, current.target(name)?, name));
             let ((old, new), _) = rayon::join(|| rayon::join(|| side(old), || side(new)), || current.instructions());
-            let (old, new) = (old?, new?);
+            let (old, new) = (until_exit(old?), until_exit(new?));
             Comparison {
                 schema: SCHEMA,
-                targets: vec![Diff::between(&old, &new, &filter(&args, &[&current])?)],
+                targets: vec![Diff::between(old, new, &filter(&args, &[current])?)],
                 reworded: None,
             }
         }
@@ -232,17 +232,21 @@ fn filter(args: &Args, references: &[&Reference]) -> Result<Filter> {
             did_you_mean(typed, known()).map(|guess| format!("; {guess}")).unwrap_or_default()
         );
     }
-    let mnemonics: Vec<_> =
-        args.mnemonic.iter().map(|pattern| WildMatch::new(&pattern.trim().to_lowercase())).collect();
+    let mnemonics: Vec<_> = args.mnemonic.iter().map(|pattern| Wildcard::new(&pattern.trim().to_lowercase())).collect();
     let names = || references.iter().flat_map(|reference| reference.instructions().names.keys()).map(String::as_str);
     let suffixes =
         || references.iter().flat_map(|reference| &reference.settings.suffixes).map(String::as_str).chain([""]);
     let is_known =
-        |pattern: &WildMatch| names().any(|name| suffixes().any(|suffix| pattern.matches(&[name, suffix].concat())));
+        |pattern: &Wildcard| names().any(|name| suffixes().any(|suffix| pattern.matches(&[name, suffix].concat())));
     // Or a slip would read as "nothing changed".
     if let Some(pattern) = mnemonics.iter().find(|pattern| !is_known(pattern)) {
         let guess = did_you_mean(&pattern.to_string(), names());
         bail!("no instruction matches `{pattern}`{}", guess.map(|guess| format!("; {guess}")).unwrap_or_default());
     }
-    Ok(Filter { mnemonics, encodings: args.encoding.clone(), is_breaking_only: args.breaking })
+    Ok(Filter {
+        mnemonics,
+        encodings: args.encoding.clone(),
+        is_breaking_only: args.breaking,
+        is_summary_only: args.summary && !matches!(args.format, Format::Json),
+    })
 }

@@ -153,9 +153,14 @@ impl Place {
         }
     }
 
-    fn resolved(&self) -> Result<Resolved> {
-        Ok(Resolved::new(self.project()?.files()?)?)
+    fn resolved(&self) -> Result<&'static Resolved> {
+        Ok(until_exit(Resolved::new(self.project()?.files()?)?))
     }
+}
+
+/// Freeing a reference piece by piece takes a while, and the process ends soon anyway.
+fn until_exit<'a, T>(value: T) -> &'a T {
+    Box::leak(Box::new(value))
 }
 
 impl Cli {

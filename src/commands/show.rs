@@ -42,7 +42,7 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
     }
     let names = &reference.instructions().names;
     if let Some((name, _)) = names.get_key_value(reference.instruction(&lower)) {
-        return instruction(&resolved, name, only);
+        return instruction(resolved, name, only);
     }
     let text = show::definitions::text(reference, &targets, typed);
     if !text.is_empty() {

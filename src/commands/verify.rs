@@ -95,8 +95,10 @@ fn save(
         });
         if !foreign.is_empty() {
             let recorded = record::read(reference, &file);
-            is_complete =
-                !file.is_damaged() && foreign.iter().all(|(id, _)| recorded[*id].examples.iter().all(Option::is_some));
+            is_complete = !file.is_damaged()
+                && foreign
+                    .iter()
+                    .all(|(id, _)| reference.all_facts(*id).all(|own| recorded[*id].example(own).is_some()));
             output::note(format_args!(
                 "note: {RECORD} keeps what {} recorded for {}{}; --replace-record replaces it",
                 foreign.iter().filter_map(|(id, _)| recorded_by(*id)).unique().join(" and "),

@@ -218,9 +218,12 @@ fn modifier_changes(old: &ShapeFacts, new: &ShapeFacts) -> Vec<Change> {
 /// `stays` tells whether a modifier is on both sides or neither. What a modifier does to an operand comes
 /// and goes with it, and is no change of its own.
 fn slot_changes(old: &SlotFacts, new: &SlotFacts, stays: &dyn Fn(&str) -> bool) -> Vec<Change> {
+    if (&old.operand, &old.tags) == (&new.operand, &new.tags) {
+        return Vec::new();
+    }
     let holds_alone = |condition: &ConditionFacts| !matches!(condition, ConditionFacts::Modifier(word) if !stays(word));
     let only = |own: &'_ SlotFacts, other: &'_ SlotFacts| {
-        let facts = own.all().filter(|fact| !other.all().contains(fact));
+        let facts = own.all().filter(|fact| !other.operand.contains(fact) && !other.tags.contains(fact));
         let stands_alone = |fact: &&OperandFact| match fact {
             OperandFact::Cases(_) => false,
             OperandFact::SizeDependsOn(word) => stays(word),
@@ -241,9 +244,8 @@ fn slot_changes(old: &SlotFacts, new: &SlotFacts, stays: &dyn Fn(&str) -> bool) 
     }
     changes.extend(gained.into_iter().map(|fact| Change::Fact(Direction::Gained, fact)));
     changes.extend(case_changes(old, new, &holds_alone));
-    let others = changes.clone();
-    changes.retain(|change| !is_implied(change, &others, cases(old) != cases(new)));
-    changes
+    let implied = changes.iter().map(|change| is_implied(change, &changes, cases(old) != cases(new))).collect_vec();
+    changes.into_iter().zip(implied).filter_map(|(change, is_implied)| (!is_implied).then_some(change)).collect()
 }
 
 /// Alignment comes and goes with a kind, and follows the size.

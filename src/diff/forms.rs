@@ -103,7 +103,7 @@ fn pair_forms(
         .iter()
         .copied()
         .cartesian_product(news.clone())
-        .map(|(a, b)| (a, b, change::between(&old.facts[a], &new.facts[b])));
+        .map(|(a, b)| (a, b, change::between(old.facts[a], new.facts[b])));
     let cost = |(a, b, changes): &(usize, usize, Vec<Placed>)| {
         (changes.iter().filter(|(_, slot)| slot.is_none()).count(), changes.len(), old.encoding(*a) != new.encoding(*b))
     };

@@ -55,7 +55,7 @@ pub fn compare<'a>(old: &'a Side<'a>, new: &'a Side<'a>, pairs: &Pairs<'a>, filt
         let described = mnemonics.iter().map(|own| (own.clone(), side.reference.summary(side.id, own).to_owned()));
         diff.descriptions.extend(described.filter(|(_, summary)| !summary.is_empty()));
     }
-    diff.changed = changed(old, new, differing);
+    diff.changed = changed(old, new, differing, filter);
     let lost = diff.removed.iter().chain(diff.renamed.iter().filter(|own| !own.old_name_assembles).map(|own| &own.old));
     let lost_name = |mnemonic: &String| {
         let shown_by = broken_example(old, new, mnemonic, old.reference.instruction(mnemonic))?;
@@ -72,7 +72,7 @@ pub fn broken_example(old: &Side, new: &Side, mnemonic: &str, name: &str) -> Opt
 }
 
 /// Most mnemonics have the forms of many others, so each distinct pair is compared once.
-fn changed<'a>(old: &'a Side<'a>, new: &'a Side<'a>, pairs: Vec<Pair<'a>>) -> Vec<Changed> {
+fn changed<'a>(old: &'a Side<'a>, new: &'a Side<'a>, pairs: Vec<Pair<'a>>, filter: &Filter) -> Vec<Changed> {
     let key = |side: &Side, mnemonic: Option<&str>| {
         let forms = mnemonic.iter().flat_map(|own| &side.mnemonics[own]).map(|&index| {
             (
@@ -88,7 +88,7 @@ fn changed<'a>(old: &'a Side<'a>, new: &'a Side<'a>, pairs: Vec<Pair<'a>>) -> Ve
         let all = forms::differences(old, new, (group[0].before, group[0].after), group[0].name);
         let all = Arc::new(forms::without_noise(all.collect()));
         let sentences = sentences(new, &all);
-        group.iter().map(|pair| entry(old, new, pair, &all, &sentences)).collect_vec()
+        group.iter().map(|pair| entry(old, new, pair, &all, &sentences, filter)).collect_vec()
     };
     let mut changed: Vec<Changed> =
         groups.into_values().collect_vec().into_par_iter().flat_map_iter(of_group).collect();
@@ -114,8 +114,9 @@ fn entry(
     pair: &Pair,
     all: &Arc<Vec<Difference>>,
     sentences: &[(String, Vec<&Difference>)],
+    filter: &Filter,
 ) -> Changed {
-    let breaks = sentences.iter().filter_map(|(sentence, differences)| {
+    let breaks = sentences.iter().filter(|_| !filter.is_summary_only).filter_map(|(sentence, differences)| {
         let shown_by = differences.iter().find_map(|own| line_for(old, new, pair.before?, own))?;
         Some(Break { change: sentence.clone(), shown_by })
     });

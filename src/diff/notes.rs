@@ -20,6 +20,8 @@ pub struct Notes<'a> {
     by_form: Vec<OnceLock<Vec<PortingId>>>,
     /// By note, those of later generations that are about what it says to write.
     followers: Vec<OnceLock<Vec<PortingId>>>,
+    /// By target.
+    judges: Vec<OnceLock<Judge<'a>>>,
 }
 
 /// A note as a diff gives it.
@@ -49,7 +51,8 @@ impl<'a> Notes<'a> {
     pub fn new(reference: &'a Reference, old: TargetId, new: TargetId) -> Self {
         let locks = |count: usize| (0..count).map(|_| OnceLock::new()).collect();
         let (by_form, followers) = (locks(reference[old].forms.len()), locks(reference.porting.len()));
-        Self { reference, old, new, between: reference.notes_between(old, new), by_form, followers }
+        let judges = vec![OnceLock::new(); reference.targets.len()];
+        Self { reference, old, new, between: reference.notes_between(old, new), by_form, followers, judges }
     }
 
     pub fn for_form(&self, form: usize) -> &[PortingId] {
@@ -141,12 +144,14 @@ impl<'a> Notes<'a> {
 
     fn following(&self, id: PortingId) -> Vec<PortingId> {
         let (reference, note) = (self.reference, &self.reference[id]);
-        let later = Notes::new(reference, note.to, self.new);
-        if later.between.is_empty() || note.after.is_empty() {
+        if note.after.is_empty() || reference.notes_between(note.to, self.new).is_empty() {
             return Vec::new();
         }
-        let [first, last] = [note.to, self.new]
-            .map(|target| Judge::new(reference, target, reference.gpu_for(target, ""), &[]).in_modes(&note.modes));
+        let later = Notes::new(reference, note.to, self.new);
+        let [first, last] = [note.to, self.new].map(|target| {
+            let judge = || Judge::new(reference, target, reference.gpu_for(target, ""), &[]);
+            self.judges[target.0].get_or_init(judge).in_modes(&note.modes)
+        });
         let of_line = |line: &String| match first.judge(line) {
             Verdict::Legal(halves) => {
                 let differs = matches!(last.judge(line), Verdict::Legal(_));

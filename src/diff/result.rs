@@ -4,11 +4,11 @@ use super::breaks::BrokenLine;
 use super::forms::Difference;
 use super::notes::Advice;
 use super::side::Side;
+use crate::wildcard::Wildcard;
 use itertools::Itertools;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use wildmatch::WildMatch;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Diff {
@@ -90,9 +90,11 @@ pub struct Line {
 /// Keeps a mnemonic if it matches one of the patterns and has one of the encodings; an empty list keeps all.
 #[derive(Debug, Default)]
 pub struct Filter {
-    pub mnemonics: Vec<WildMatch>,
+    pub mnemonics: Vec<Wildcard>,
     pub encodings: Vec<String>,
     pub is_breaking_only: bool,
+    /// Leaves out each mnemonic's own broken lines, which take the longest to find.
+    pub is_summary_only: bool,
 }
 
 impl Impact {

@@ -3,8 +3,10 @@
 use crate::line::Judge;
 use crate::line::write::{FormWriter, ModifierTable, Speller};
 use crate::model::{Form, FormFacts, Reference, Target, TargetId};
+use indexmap::IndexMap;
 use itertools::Itertools;
-use std::collections::BTreeMap;
+use rustc_hash::FxBuildHasher;
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 pub struct Side<'a> {
@@ -14,9 +16,9 @@ pub struct Side<'a> {
     /// The one that lines are judged for.
     pub gpu: &'a str,
     /// One for each form.
-    pub facts: &'a [FormFacts],
-    /// The indexes of each mnemonic's forms.
-    pub mnemonics: BTreeMap<&'a str, Vec<usize>>,
+    pub facts: Vec<&'a FormFacts>,
+    /// The indexes of each mnemonic's forms, sorted by mnemonic.
+    pub mnemonics: IndexMap<&'a str, Vec<usize>, FxBuildHasher>,
     modifiers: OnceLock<ModifierTable>,
     judge: Judge<'a>,
 }
@@ -29,11 +31,12 @@ impl<'a> Side<'a> {
     /// For that GPU of the target, or else for its first.
     pub fn for_gpu(reference: &'a Reference, id: TargetId, gpu: &str) -> Self {
         let (target, gpu) = (&reference[id], reference.gpu_for(id, gpu));
-        let mut mnemonics: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        let mut mnemonics: IndexMap<&str, Vec<usize>, _> = IndexMap::default();
         for (index, form) in target.forms.iter().enumerate() {
             mnemonics.entry(&form.mnemonic).or_default().push(index);
         }
-        let (facts, judge) = (reference.facts(id), Judge::new(reference, id, gpu, &[]));
+        mnemonics.sort_keys();
+        let (facts, judge) = (reference.all_facts(id).collect(), Judge::new(reference, id, gpu, &[]));
         Self { reference, id, target, gpu, facts, mnemonics, modifiers: OnceLock::new(), judge }
     }
 
@@ -74,7 +77,7 @@ impl<'a> Side<'a> {
         FormWriter { speller, modifiers, form: &self.target.forms[form] }
     }
 
-    pub fn judge(&self, features: &str) -> Judge<'a> {
-        self.judge.under(features)
+    pub fn judge(&self, features: &str) -> Cow<'_, Judge<'a>> {
+        if features.is_empty() { Cow::Borrowed(&self.judge) } else { Cow::Owned(self.judge.under(features)) }
     }
 }

@@ -65,7 +65,13 @@ pub fn tag(reference: &Reference, tag: &Tag) -> format::Tag {
 /// For all of a target's GPUs.
 pub fn exception(Exception { mnemonics, subject, reason, example, .. }: &Exception) -> format::Exception {
     let (subject, reason) = (subject.as_str().into(), reason.text.as_str().into());
-    format::Exception { mnemonics: mnemonics.clone(), subject, gpus: Vec::new(), reason, example: example.clone() }
+    format::Exception {
+        mnemonics: mnemonics.iter().map(ToString::to_string).collect(),
+        subject,
+        gpus: Vec::new(),
+        reason,
+        example: example.clone(),
+    }
 }
 
 /// A target's modes, kinds, alignment, grammar and rules, as a file that extends no other states them.

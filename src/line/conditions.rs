@@ -1,7 +1,7 @@
 //! When the conditions of cases, tags and rules hold, for a line that is being read or written.
 
 use crate::model::{Case, Condition, KindId, Tag, keyword, parse_integer};
-use wildmatch::WildMatch;
+use crate::wildcard::Wildcard;
 
 /// The integer after a modifier's colon.
 pub fn value(word: &str) -> Option<i64> {
@@ -12,7 +12,7 @@ pub fn value(word: &str) -> Option<i64> {
 pub fn meets(word: &str, wanted: &str) -> bool {
     keyword(word) == keyword(wanted)
         && (!wanted.contains(':')
-            || value(wanted).map_or_else(|| WildMatch::new(wanted).matches(word), |number| value(word) == Some(number)))
+            || value(wanted).map_or_else(|| Wildcard::new(wanted).matches(word), |number| value(word) == Some(number)))
 }
 
 /// What a line has, as far as conditions ask.

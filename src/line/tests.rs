@@ -30,7 +30,7 @@ fn seeded(cases: u32) -> ProptestConfig {
 fn every_verified_example_is_legal() {
     let record = RESOLVED.record().unwrap();
     for id in RESOLVED.reference.target_ids() {
-        for (features, examples) in record[id].examples.iter().flatten().into_group_map_by(|own| &own.features) {
+        for (features, examples) in record[id].examples.values().into_group_map_by(|own| &own.features) {
             let judge = Judge::with_features(&RESOLVED.reference, id, &RESOLVED.reference[id].processors[0], features);
             for example in examples {
                 let verdict = judge.judge(&example.text);
@@ -112,7 +112,7 @@ proptest! {
     fn noise_gets_a_verdict_in_words(target: Index, form: Index, edits in prop::collection::vec((any::<Index>(), select(NOISE), 0..4_usize), 1..5)) {
         static RECORD: LazyLock<crate::model::Record> = LazyLock::new(|| RESOLVED.record().unwrap());
         let judge = &target.get(&JUDGES)[0];
-        let examples = RECORD[judge.target].examples.iter().flatten().collect_vec();
+        let examples = RECORD[judge.target].examples.values().sorted().collect_vec();
         let mut text = form.get(&examples).text.chars().collect_vec();
         for (place, noise, length) in edits {
             let start = place.index(text.len() + 1);

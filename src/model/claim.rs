@@ -1,8 +1,8 @@
 //! What a finding of `verify` is about, and the patterns with which an exception names it.
 
 use super::{Condition, KindId, ModifierId, Reference};
+use crate::wildcard::Wildcard;
 use itertools::Itertools;
-use wildmatch::WildMatch;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum ClaimSort {
@@ -74,7 +74,7 @@ pub enum PartPattern {
     /// Each of the claim's kinds is one of these.
     Kinds(Vec<KindId>),
     Modifiers(Vec<ModifierId>),
-    Text(WildMatch),
+    Text(Wildcard),
     Size(u32),
     /// The claim has these conditions and, if the pattern is open, perhaps more.
     Conditions {

@@ -4,9 +4,9 @@ use super::{
     Case, Condition, Form, Kind, KindId, Operand, OperandFact, Reference, Rule, RuleId, Shape, Slot, SlotFacts,
     Spelling, Tag, TargetId, Test,
 };
+use crate::wildcard::Wildcard;
 use crate::words::{count, or_list};
 use itertools::Itertools;
-use wildmatch::WildMatch;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Detail {
@@ -195,7 +195,7 @@ impl Reference {
     }
 
     /// "v_mfma_*, but not *_f64".
-    pub fn patterns_text(&self, patterns: &[WildMatch], except: &[WildMatch]) -> String {
+    pub fn patterns_text(&self, patterns: &[Wildcard], except: &[Wildcard]) -> String {
         match (patterns, except) {
             ([], []) => "all".to_owned(),
             (_, []) => patterns.iter().join(", "),

@@ -5,13 +5,13 @@
 use super::fingerprint::{Fingerprinted, fingerprint};
 use super::{
     Case, Condition, EncodingId, Form, KindId, ModeId, ModifierId, Operand, OperandId, Pattern, Range, Reference, Role,
-    RuleId, Shape, Slot, Spelling, TargetId, Test, keyword, parse_integer,
+    RuleId, Shape, Slot, Spelling, Target, TargetId, Test, keyword, parse_integer,
 };
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct FormFacts {
@@ -20,6 +20,9 @@ pub struct FormFacts {
     pub encoding: Fingerprinted<EncodingFacts>,
     pub shape: Fingerprinted<ShapeFacts>,
     pub rules: BTreeSet<Fingerprinted<RuleFacts>>,
+    /// Of all the above.
+    #[serde(skip)]
+    pub fingerprint: u64,
 }
 
 #[derive(Debug, Serialize)]
@@ -188,10 +191,6 @@ pub struct Position {
 }
 
 impl FormFacts {
-    pub fn fingerprint(&self) -> u64 {
-        fingerprint(self)
-    }
-
     /// Equal for forms that differ at most in the name of their instruction.
     pub fn syntax_and_rules(&self) -> (u64, u64, u64) {
         let rules = self.rules.iter().fold(0, |all, rule| all ^ rule.fingerprint);
@@ -222,20 +221,54 @@ impl SlotFacts {
 pub struct FactsReader<'a> {
     reference: &'a Reference,
     target: TargetId,
+    known: Known,
+}
+
+/// Shapes go by their address.
+#[derive(Debug, Default)]
+struct Known {
     kinds: FxHashMap<KindId, Fingerprinted<KindFacts>>,
     modifiers: FxHashMap<ModifierId, Fingerprinted<ModifierFacts>>,
     /// Those whose facts are the same in every form.
     operands: FxHashMap<OperandId, Fingerprinted<BTreeSet<OperandFact>>>,
-    encodings: FxHashMap<(&'a str, EncodingId), Fingerprinted<EncodingFacts>>,
-    shapes: FxHashMap<*const Shape, Fingerprinted<ShapeFacts>>,
+    encodings: FxHashMap<(String, EncodingId), Fingerprinted<EncodingFacts>>,
+    shapes: FxHashMap<usize, Fingerprinted<ShapeFacts>>,
     /// But for sizes, a rule binds all forms of one encoding and shape alike.
-    rules: FxHashMap<(RuleId, EncodingId, *const Shape), Option<Fingerprinted<RuleFacts>>>,
+    rules: FxHashMap<(RuleId, EncodingId, usize), Option<Fingerprinted<RuleFacts>>>,
+    rule_words: FxHashMap<RuleId, Arc<RuleWords>>,
+}
+
+/// The facts of a target's forms, each made when first asked for.
+#[derive(Debug)]
+pub struct TargetFacts {
+    forms: Vec<OnceLock<FormFacts>>,
+    known: Mutex<Known>,
+}
+
+impl Reference {
+    /// Of the form at this index.
+    pub fn facts(&self, target: TargetId, form: usize) -> &FormFacts {
+        let of_target =
+            |own: &Target| TargetFacts { forms: vec![OnceLock::new(); own.forms.len()], known: Mutex::default() };
+        let all = &self.facts.get_or_init(|| self.targets.iter().map(of_target).collect())[target.0];
+        all.forms[form].get_or_init(|| {
+            let mut known = all.known.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut reader = FactsReader { reference: self, target, known: std::mem::take(&mut known) };
+            let facts = reader.form(&self[target].forms[form]);
+            *known = reader.known;
+            facts
+        })
+    }
+
+    /// Of each of a target's forms.
+    pub fn all_facts(&self, target: TargetId) -> impl Iterator<Item = &FormFacts> {
+        (0..self[target].forms.len()).map(move |form| self.facts(target, form))
+    }
 }
 
 impl<'a> FactsReader<'a> {
     pub fn new(reference: &'a Reference, target: TargetId) -> Self {
-        let (kinds, modifiers, operands, encodings, shapes, rules) = Default::default();
-        Self { reference, target, kinds, modifiers, operands, encodings, shapes, rules }
+        Self { reference, target, known: Known::default() }
     }
 
     pub fn form(&mut self, form: &'a Form) -> FormFacts {
@@ -243,22 +276,24 @@ impl<'a> FactsReader<'a> {
         let encoding = &self.reference[form.encoding];
         let (suffix, lines) = (if suffix.is_empty() { &encoding.suffix } else { suffix }, &encoding.lines[..]);
         let joint = || encoding.second_half.as_ref().map(|(joint, _)| joint.clone());
-        let encoding = self.encodings.entry((suffix, form.encoding));
+        let encoding = self.known.encodings.entry((suffix.to_owned(), form.encoding));
         let encoding = encoding.or_insert_with(|| {
             EncodingFacts { suffix: suffix.to_owned(), lines: lines.to_vec(), joint: joint() }.into()
         });
         let encoding = encoding.clone();
-        let address = Arc::as_ptr(&form.shape);
-        let shape = self.shapes.get(&address).cloned().unwrap_or_else(|| self.shape(&form.shape));
-        self.shapes.insert(address, shape.clone());
+        let address = Arc::as_ptr(&form.shape) as usize;
+        let shape = self.known.shapes.get(&address).cloned().unwrap_or_else(|| self.shape(&form.shape));
+        self.known.shapes.insert(address, shape.clone());
         let rules = self.reference.rules_naming(self.target, form).into_iter().filter_map(|id| {
             let key = (id, form.encoding, address);
-            let known = self.rules.get(&key).filter(|_| self.reference[id].parts.is_empty()).cloned();
+            let known = self.known.rules.get(&key).filter(|_| self.reference[id].parts.is_empty()).cloned();
             let facts = known.unwrap_or_else(|| self.rule(id, form, instruction).map(Fingerprinted::from));
-            self.rules.insert(key, facts.clone());
+            self.known.rules.insert(key, facts.clone());
             facts
         });
-        FormFacts { instruction: instruction.to_owned(), encoding, shape, rules: rules.collect() }
+        let facts =
+            FormFacts { instruction: instruction.to_owned(), encoding, shape, rules: rules.collect(), fingerprint: 0 };
+        FormFacts { fingerprint: fingerprint(&facts), ..facts }
     }
 
     fn rule(&mut self, id: RuleId, form: &Form, instruction: &str) -> Option<RuleFacts> {
@@ -269,9 +304,10 @@ impl<'a> FactsReader<'a> {
             let possible = conditions.iter().filter(|condition| reference.can_hold(&form.shape, condition));
             possible.map(|condition| self.condition(condition, Some(&form.shape))).collect()
         });
+        let words = || Arc::new(RuleWords { name: rule.name.clone(), says: rule.says.text.clone() });
         Some(RuleFacts {
             id,
-            words: Arc::new(RuleWords { name: rule.name.clone(), says: rule.says.text.clone() }),
+            words: self.known.rule_words.entry(id).or_insert_with(words).clone(),
             test: rule.test.clone(),
             kinds: self.kinds(&rule.kinds.iter().copied().filter(is_taken).collect_vec()),
             slots,
@@ -289,10 +325,14 @@ impl<'a> FactsReader<'a> {
     fn slot(&mut self, shape: &Shape, slot: &Slot) -> SlotFacts {
         let reference = self.reference;
         let operand = &reference[slot.operand];
-        let facts =
-            self.operands.get(&slot.operand).cloned().unwrap_or_else(|| self.operand(operand, Some(shape)).into());
+        let facts = self
+            .known
+            .operands
+            .get(&slot.operand)
+            .cloned()
+            .unwrap_or_else(|| self.operand(operand, Some(shape)).into());
         if operand.cases.is_empty() && operand.depends_on.is_empty() {
-            self.operands.insert(slot.operand, facts.clone());
+            self.known.operands.insert(slot.operand, facts.clone());
         }
         let mut tags = BTreeSet::new();
         for (used, tag) in slot.tags.iter().map(|used| (used, &reference[used.tag])) {
@@ -393,7 +433,7 @@ impl<'a> FactsReader<'a> {
     }
 
     pub fn kind(&mut self, id: KindId) -> Fingerprinted<KindFacts> {
-        if let Some(known) = self.kinds.get(&id) {
+        if let Some(known) = self.known.kinds.get(&id) {
             return known.clone();
         }
         let kind = &self.reference[id];
@@ -423,7 +463,7 @@ impl<'a> FactsReader<'a> {
                 .cloned()
                 .collect(),
         };
-        self.kinds.entry(id).or_insert(facts.into()).clone()
+        self.known.kinds.entry(id).or_insert(facts.into()).clone()
     }
 
     fn modifier(&mut self, id: ModifierId) -> Fingerprinted<ModifierFacts> {
@@ -441,6 +481,6 @@ impl<'a> FactsReader<'a> {
             varies: modifier.varies,
             has_fixed_place: modifier.any_order.is_none(),
         };
-        self.modifiers.entry(id).or_insert_with(|| facts().into()).clone()
+        self.known.modifiers.entry(id).or_insert_with(|| facts().into()).clone()
     }
 }

@@ -2,9 +2,9 @@
 
 use super::{Form, KindId, Range, Reference, Slot, TargetId};
 use crate::source::Span;
+use crate::wildcard::Wildcard;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wildmatch::WildMatch;
 
 /// The whole of what a kind stands for, on one target.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -56,8 +56,8 @@ pub struct NumberType {
     pub format: NumberFormat,
     /// The sizes of the operands that it is for; any if there are none.
     pub sizes: Vec<u32>,
-    pub tags: Vec<WildMatch>,
-    pub mnemonics: Vec<WildMatch>,
+    pub tags: Vec<Wildcard>,
+    pub mnemonics: Vec<Wildcard>,
     pub span: Span,
 }
 
@@ -76,9 +76,9 @@ impl Reference {
     pub fn number_format(&self, form: &Form, slot: &Slot) -> NumberFormat {
         let size = self[slot.operand].bits.first().copied().unwrap_or(self.settings.unit_bits);
         let fitting = || self.types.iter().filter(|own| own.sizes.is_empty() || own.sizes.contains(&size));
-        let best = |patterns: fn(&NumberType) -> &[WildMatch], word: &str| {
+        let best = |patterns: fn(&NumberType) -> &[Wildcard], word: &str| {
             let all = fitting().flat_map(|own| patterns(own).iter().map(move |pattern| (pattern, own.format)));
-            all.filter(|(pattern, _)| pattern.matches(word)).max_by_key(|(pattern, _)| pattern.pattern_chars().len())
+            all.filter(|(pattern, _)| pattern.matches(word)).max_by_key(|(pattern, _)| pattern.as_str().len())
         };
         let tagged = slot.tags.iter().find_map(|used| best(|own| &own.tags, &used.shown));
         let float = if size == 64 { FloatFormat::F64 } else { FloatFormat::F32 };

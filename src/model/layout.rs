@@ -2,7 +2,7 @@
 
 use super::{EncodingId, Form, KindId, LayoutId, Reference, TargetId};
 use crate::source::Span;
-use wildmatch::WildMatch;
+use crate::wildcard::Wildcard;
 
 #[derive(Debug)]
 pub struct Layout {
@@ -12,7 +12,7 @@ pub struct Layout {
     /// Any, if empty.
     pub encodings: Vec<EncodingId>,
     /// Any, if empty.
-    pub mnemonics: Vec<WildMatch>,
+    pub mnemonics: Vec<Wildcard>,
     /// From the lowest bit up.
     pub fields: Vec<Field>,
     pub span: Span,

@@ -5,7 +5,10 @@ use super::{Form, ModifierId, Reference};
 impl Reference {
     /// A mnemonic as its instruction and its encoding suffix, which may be empty.
     pub fn split<'a>(&self, mnemonic: &'a str) -> (&'a str, &'a str) {
-        let mut bases = self.settings.suffixes.iter().filter_map(|suffix| mnemonic.strip_suffix(suffix.as_str()));
+        // This runs millions of times, and the last byte rules out most suffixes.
+        let likely =
+            self.settings.suffixes.iter().filter(|suffix| suffix.as_bytes().last() == mnemonic.as_bytes().last());
+        let mut bases = likely.filter_map(|suffix| mnemonic.strip_suffix(suffix.as_str()));
         mnemonic.split_at(bases.find(|base| !base.is_empty()).map_or(mnemonic.len(), str::len))
     }
 

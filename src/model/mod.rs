@@ -40,7 +40,7 @@ pub use listings::{Listing, listings};
 pub use overview::{Group, Overview};
 pub use pattern::{Pattern, PatternPart, Syntax, keyword, parse_integer};
 pub use porting::PortingNote;
-pub use record::{Example, Record, Verified};
+pub use record::{Example, Record, Recorded, Verified};
 pub use rule::{Rule, RuleExamples, SizePart, SlotPattern, Test};
 pub use target::{Alias, Exception, Form, Gpu, ModifierUse, Shape, Slot, TagUse, Target};
 
@@ -119,7 +119,7 @@ pub struct Reference {
     pub links: FxHashMap<String, Link>,
     pub instructions: OnceLock<Instructions>,
     /// By target.
-    pub facts: OnceLock<Vec<OnceLock<Vec<FormFacts>>>>,
+    pub facts: OnceLock<Vec<facts::TargetFacts>>,
 }
 
 /// The images and other files that the content links to, by their paths in the site.
@@ -233,21 +233,12 @@ impl Reference {
         self.instructions.get_or_init(|| Instructions::new(self))
     }
 
-    /// The facts of each of a target's forms, made when first asked for.
-    pub fn facts(&self, target: TargetId) -> &[FormFacts] {
-        let all = self.facts.get_or_init(|| self.target_ids().map(|_| OnceLock::new()).collect());
-        all[target.0].get_or_init(|| {
-            let mut reader = FactsReader::new(self, target);
-            self[target].forms.iter().map(|form| reader.form(form)).collect()
-        })
-    }
-
     /// Whether a target's parent has the form at this index, with the same facts.
     pub fn is_as_on_parent(&self, id: TargetId, index: usize) -> bool {
         let form = &self[id].forms[index];
         self[id].parent.is_some_and(|parent| {
             let theirs = self[parent].form_index(form.encoding, &form.mnemonic);
-            theirs.is_some_and(|theirs| self.facts(parent)[theirs] == self.facts(id)[index])
+            theirs.is_some_and(|theirs| self.facts(parent, theirs).fingerprint == self.facts(id, index).fingerprint)
         })
     }
 
@@ -304,7 +295,11 @@ impl Reference {
 
     /// The shape's modifier that has this word's keyword.
     pub fn modifier_in(&self, shape: &Shape, word: &str) -> Option<ModifierId> {
-        shape.modifier_ids().find(|&id| self[id].syntax.keywords().any(|own| own == keyword(word)))
+        let wanted = keyword(word);
+        let has_it = |pattern: &Pattern| {
+            pattern.text.bytes().zip(wanted.bytes()).all(|(a, b)| a == b) && keyword(&pattern.text) == wanted
+        };
+        shape.modifier_ids().find(|&id| self[id].syntax.patterns.iter().any(has_it))
     }
 
     /// The target with this name, former name or GPU, in any letter case.

@@ -41,8 +41,8 @@ impl<'a> Overview<'a> {
         for (id, support) in &targets {
             // Where an alias leads to another instruction, that one's own page has its forms.
             for &index in support.iter().filter(|own| !own.is_other || own.name == name).flat_map(|own| own.forms) {
-                let (form, example) = (&reference[*id].forms[index], record[*id].examples[index].as_deref());
-                let (encoding, facts) = (&reference[form.encoding], &reference.facts(*id)[index]);
+                let (form, facts) = (&reference[*id].forms[index], reference.facts(*id, index));
+                let (encoding, example) = (&reference[form.encoding], record[*id].example(facts));
                 let group = groups.entry((&form.mnemonic, facts.syntax()));
                 let group = group.or_insert(Group {
                     form,
@@ -121,8 +121,9 @@ impl<'a> Overview<'a> {
     pub fn notes(&self, reference: &Reference) -> Vec<PortingId> {
         let covers = |id: &PortingId| {
             let from = reference[*id].from;
-            let support = self.targets.iter().filter(|(target, _)| *target == from).filter_map(|(_, support)| *support);
-            let mut forms = support.filter(|own| !own.is_other || own.name == self.name).flat_map(|own| own.forms);
+            let support = self.targets.binary_search_by_key(&from, |own| own.0).ok().and_then(|at| self.targets[at].1);
+            let mut forms =
+                support.into_iter().filter(|own| !own.is_other || own.name == self.name).flat_map(|own| own.forms);
             forms.any(|&index| reference.note_covers(*id, from, &reference[from].forms[index]))
         };
         reference.porting_ids().filter(covers).collect()

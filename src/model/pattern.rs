@@ -258,7 +258,7 @@ pub(super) fn words_in(text: &str) -> impl Iterator<Item = &str> {
 
 /// The word before a modifier's colon.
 pub fn keyword(spelling: &str) -> &str {
-    spelling.split(':').next().unwrap_or(spelling)
+    &spelling[..spelling.bytes().position(|byte| byte == b':').unwrap_or(spelling.len())]
 }
 
 /// A decimal, `0x` or `0b` integer with an optional sign.

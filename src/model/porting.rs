@@ -4,19 +4,20 @@ use super::pattern::words_in;
 use super::rule::names;
 use super::{DirectiveId, Form, KindId, ModeId, PortingId, Prose, Reference, TargetId, keyword};
 use crate::source::Span;
+use crate::wildcard::Wildcard;
 use itertools::Itertools;
-use wildmatch::WildMatch;
+use std::borrow::Cow;
 
 #[derive(Debug)]
 pub struct PortingNote {
     pub key: String,
     pub from: TargetId,
     pub to: TargetId,
-    pub mnemonics: Vec<WildMatch>,
-    pub except: Vec<WildMatch>,
+    pub mnemonics: Vec<Wildcard>,
+    pub except: Vec<Wildcard>,
     /// Conditions such as `glc` or `format:*`.
     pub modifiers: Vec<String>,
-    pub values: Vec<WildMatch>,
+    pub values: Vec<Wildcard>,
     /// Without groups.
     pub kinds: Vec<KindId>,
     pub directives: Vec<DirectiveId>,
@@ -43,7 +44,12 @@ impl PortingNote {
 
     /// Whether its patterns take in an instruction with a suffix.
     pub fn names(&self, instruction: &str, suffix: &str) -> bool {
-        let spellings = [instruction, &[instruction, suffix].concat()];
+        // Most notes are about other instructions, which the start of the name shows.
+        if !self.mnemonics.is_empty() && !self.mnemonics.iter().any(|own| own.may_start_with(instruction)) {
+            return false;
+        }
+        let whole = if suffix.is_empty() { Cow::Borrowed(instruction) } else { [instruction, suffix].concat().into() };
+        let spellings = [instruction, &whole];
         spellings.iter().any(|own| names(&self.mnemonics, &[], own))
             && spellings.iter().all(|own| names(&[], &self.except, own))
     }
@@ -62,21 +68,21 @@ impl Reference {
     /// Whether a note can be about a line of this form. The form may be of an earlier target than the note's,
     /// where the instruction had another name.
     pub fn note_covers(&self, id: PortingId, target: TargetId, form: &Form) -> bool {
-        let (note, own) = (&self[id], self.instruction(&form.mnemonic));
-        let name = if target == note.from {
-            own
-        } else {
-            self.instructions().counterpart(target, own, note.from).unwrap_or(own)
+        let note = &self[id];
+        let is_named = || {
+            let own = self.instruction(&form.mnemonic);
+            let later = (target != note.from).then(|| self.instructions().counterpart(target, own, note.from));
+            note.names(later.flatten().unwrap_or(own), self.full_suffix(form))
         };
         let has_modifier = |wanted: &String| self.modifier_in(&form.shape, keyword(wanted)).is_some();
         let has_kind = |kind: &KindId| form.shape.slots.iter().any(|slot| self.may_be(slot, *kind));
         let has_value =
             || form.shape.slots.iter().flat_map(|slot| self[slot.operand].words()).any(|own| note.has_value_in(own));
         note.directives.is_empty()
+            && (note.mnemonics.is_empty() && note.except.is_empty() || is_named())
             && (note.is_general()
                 || note.modifiers.iter().any(has_modifier)
                 || note.kinds.iter().any(has_kind)
                 || !note.values.is_empty() && has_value())
-            && note.names(name, self.full_suffix(form))
     }
 }

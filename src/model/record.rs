@@ -1,7 +1,8 @@
 //! What `verify` learnt, as `verified.lock` keeps it. Each entry is tied to a fingerprint of the
 //! form's facts, so an edit takes the entry away and can never leave a stale one.
 
-use super::TargetId;
+use super::{FormFacts, TargetId};
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,7 +18,7 @@ impl Example {
     }
 }
 
-/// What holds for one target as the content now stands.
+/// What one run found of a target.
 #[derive(Debug, Clone, Default)]
 pub struct Verified {
     pub assembler: Option<String>,
@@ -27,13 +28,30 @@ pub struct Verified {
     pub examples: Vec<Option<Arc<Example>>>,
 }
 
+/// What is on record for one target.
 #[derive(Debug, Default)]
-pub struct Record(pub Vec<Verified>);
+pub struct Recorded {
+    pub assembler: Option<String>,
+    /// The GPU that the examples are for.
+    pub gpu: Option<String>,
+    /// By the fingerprint of a form's facts.
+    pub examples: FxHashMap<u64, Arc<Example>>,
+}
+
+impl Recorded {
+    /// None if a form with these facts is not verified.
+    pub fn example(&self, facts: &FormFacts) -> Option<&Example> {
+        self.examples.get(&facts.fingerprint).map(Arc::as_ref)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Record(pub Vec<Recorded>);
 
 impl std::ops::Index<TargetId> for Record {
-    type Output = Verified;
+    type Output = Recorded;
 
-    fn index(&self, id: TargetId) -> &Verified {
+    fn index(&self, id: TargetId) -> &Recorded {
         &self.0[id.0]
     }
 }

@@ -2,9 +2,9 @@
 
 use super::{Condition, EncodingId, Form, Home, KindId, ModeId, Prose, Reference, RuleId, Shape, Slot, TargetId};
 use crate::source::Span;
+use crate::wildcard::Wildcard;
 use itertools::Itertools;
 use serde::Serialize;
-use wildmatch::WildMatch;
 
 #[derive(Debug)]
 pub struct Rule {
@@ -27,8 +27,8 @@ pub struct Rule {
     pub encodings: Vec<EncodingId>,
     /// The patterns that name those, for readers.
     pub encoding_patterns: Vec<String>,
-    pub mnemonics: Vec<WildMatch>,
-    pub except: Vec<WildMatch>,
+    pub mnemonics: Vec<Wildcard>,
+    pub except: Vec<Wildcard>,
     pub replaces: Vec<RuleId>,
     pub examples: RuleExamples,
     pub home: Home,
@@ -63,7 +63,7 @@ pub enum Test {
 /// Operands by name and, if given, by a tag or a kind that they have.
 #[derive(Debug)]
 pub struct SlotPattern {
-    pub name: WildMatch,
+    pub name: Wildcard,
     pub tag: Option<String>,
     pub kind: Option<KindId>,
 }
@@ -71,8 +71,8 @@ pub struct SlotPattern {
 #[derive(Debug)]
 pub struct SizePart {
     pub name: String,
-    pub mnemonics: Vec<WildMatch>,
-    pub except: Vec<WildMatch>,
+    pub mnemonics: Vec<Wildcard>,
+    pub except: Vec<Wildcard>,
     /// The number of components for each value of the modifier, or else `count`.
     pub counts: Vec<(String, u32)>,
     pub count: u32,
@@ -89,13 +89,8 @@ pub struct RuleExamples {
 }
 
 /// Whether a name matches one of the patterns, or there are none, and matches no exception.
-pub(super) fn names(patterns: &[WildMatch], except: &[WildMatch], instruction: &str) -> bool {
-    // Most patterns differ from the name within its first few letters, and this test is much the cheaper.
-    let starts_alike = |pattern: &WildMatch| {
-        let fixed = pattern.pattern_chars().iter().take_while(|own| !matches!(own, '*' | '?'));
-        fixed.zip(instruction.bytes()).all(|(own, byte)| *own == char::from(byte))
-    };
-    let any = |patterns: &[WildMatch]| patterns.iter().any(|own| starts_alike(own) && own.matches(instruction));
+pub(super) fn names(patterns: &[Wildcard], except: &[Wildcard], instruction: &str) -> bool {
+    let any = |patterns: &[Wildcard]| patterns.iter().any(|own| own.matches(instruction));
     (patterns.is_empty() || any(patterns)) && !any(except)
 }
 

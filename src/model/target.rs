@@ -5,9 +5,9 @@ use super::{
     OperandId, Prose, RuleId, Subject, TagId, TargetId,
 };
 use crate::source::Span;
+use crate::wildcard::Wildcard;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use wildmatch::WildMatch;
 
 #[derive(Debug, Clone)]
 pub struct Target {
@@ -69,7 +69,7 @@ pub struct Alias {
 
 #[derive(Debug, Clone)]
 pub struct Exception {
-    pub mnemonics: Vec<String>,
+    pub mnemonics: Vec<Wildcard>,
     /// As it is written, for readers.
     pub subject: String,
     /// It explains a finding about a claim that any of these matches.
@@ -165,7 +165,7 @@ impl Shape {
 
 impl Exception {
     pub fn covers(&self, mnemonic: &str) -> bool {
-        self.mnemonics.iter().any(|pattern| WildMatch::new(pattern).matches(mnemonic))
+        self.mnemonics.iter().any(|pattern| pattern.matches(mnemonic))
     }
 
     /// Whether pages point to it from this mnemonic. One with an example is about a slip that many share.
@@ -174,6 +174,6 @@ impl Exception {
     }
 
     pub fn explains(&self, mnemonic: &str, claim: &Claim) -> bool {
-        self.covers(mnemonic) && self.claims.iter().any(|pattern| pattern.matches(claim))
+        self.claims.iter().any(|pattern| pattern.matches(claim)) && self.covers(mnemonic)
     }
 }

@@ -1,6 +1,7 @@
 //! Where each thing lives in the site.
 
 use crate::model::{Home, KindId, Link, ModifierId, Reference, RuleId, Server, Subject, TargetId};
+use crate::placeholders::fill;
 use crate::prose::slug;
 use itertools::Itertools;
 
@@ -30,8 +31,12 @@ pub fn api_path(target: &str) -> String {
 
 /// Fills in `{target}`, and `{TARGET}`, which has its leading letters in capitals: `GFX90a`.
 pub fn with_target(pattern: &str, target: &str) -> String {
+    fill(pattern, &[("{target}", target), ("{TARGET}", &in_capitals(target))])
+}
+
+fn in_capitals(target: &str) -> String {
     let (letters, rest) = target.split_at(target.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(target.len()));
-    pattern.replace("{target}", target).replace("{TARGET}", &(letters.to_uppercase() + rest))
+    letters.to_ascii_uppercase() + rest
 }
 
 pub fn target_path(reference: &Reference, id: TargetId) -> String {
@@ -49,12 +54,12 @@ pub fn subject_path_as(reference: &Reference, target: TargetId, subject: Subject
 }
 
 pub(super) fn operand_path(pattern: &str, target: &str, name: &str, digits: &str) -> String {
-    with_target(pattern, target).replace("{name}", name).replace("{digits}", digits)
+    fill(pattern, &[("{target}", target), ("{TARGET}", &in_capitals(target)), ("{name}", name), ("{digits}", digits)])
 }
 
 /// For a mnemonic without its suffix.
 pub fn instruction_path(reference: &Reference, instruction: &str) -> String {
-    reference.settings.instruction_url.replace("{mnemonic}", instruction)
+    fill(&reference.settings.instruction_url, &[("{mnemonic}", instruction)])
 }
 
 pub fn changes_path(old: &str, new: &str) -> String {

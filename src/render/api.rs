@@ -2,7 +2,7 @@
 
 use super::api_definitions::Definitions;
 use crate::json::{SCHEMA, to_json};
-use crate::model::{Access, Example, Form, FormFacts, Record, Reference, Subject, TargetId};
+use crate::model::{Access, Form, FormFacts, Record, Reference, Subject, TargetId};
 use crate::plan;
 use crate::site_path::encode;
 use itertools::Itertools;
@@ -114,7 +114,7 @@ pub fn target(reference: &Reference, record: &Record, id: TargetId) -> String {
     let exceptions = target.exceptions.iter().map(|exception| {
         json!({ "mnemonics": exception.mnemonics, "subject": exception.subject, "gpus": exception.gpus, "reason": exception.reason.text, "example": exception.example })
     });
-    let forms = target.forms.iter().zip(reference.facts(id)).zip(&record[id].examples);
+    let forms = target.forms.iter().zip(reference.all_facts(id));
     let encodings = target.forms.iter().map(|form| form.encoding).dedup();
     let instructions = target.forms.iter().map(|form| reference.instruction(&form.mnemonic)).unique();
     to_json(&TargetData {
@@ -143,9 +143,7 @@ pub fn target(reference: &Reference, record: &Record, id: TargetId) -> String {
             .map(|(&id, facts)| (reference[id].name.as_str(), definitions.directive(id, facts)))
             .collect(),
         exceptions: exceptions.collect(),
-        forms: forms
-            .map(|((form, facts), example)| form_data(reference, record, id, (form, facts), example.as_deref()))
-            .collect(),
+        forms: forms.map(|(form, facts)| form_data(reference, record, id, form, facts)).collect(),
     })
 }
 
@@ -153,9 +151,10 @@ fn form_data<'a>(
     reference: &'a Reference,
     record: &'a Record,
     target: TargetId,
-    (form, facts): (&'a Form, &'a FormFacts),
-    example: Option<&'a Example>,
+    form: &'a Form,
+    facts: &'a FormFacts,
 ) -> FormData<'a> {
+    let example = record[target].example(facts);
     let slots = form.shape.slots.iter().map(|slot| SlotData {
         name: &slot.name,
         tags: slot.tags.iter().map(|used| used.shown.as_str()).collect(),

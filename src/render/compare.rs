@@ -80,7 +80,11 @@ fn line_view<'a>(
 }
 
 pub fn changes(canvas: &Canvas, old: TargetId, new: TargetId) -> Rendered<String> {
-    let diff = &Diff::between(canvas.renderer.side(old), canvas.renderer.side(new), &Filter::default());
+    let diff = &Diff::between(
+        canvas.renderer.side(old),
+        canvas.renderer.side(new),
+        &Filter { is_summary_only: true, ..Filter::default() },
+    );
     let lines = diff.sections().flat_map(|(impact, lines)| {
         lines
             .iter()

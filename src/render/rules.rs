@@ -67,7 +67,7 @@ pub fn facts(canvas: &Canvas, id: RuleId) -> Rendered<String> {
 
 pub fn of_operands(reference: &Reference, target: TargetId) -> OperandRules {
     let mut rules = OperandRules::default();
-    for (form, facts) in reference[target].forms.iter().zip(reference.facts(target)) {
+    for (form, facts) in reference[target].forms.iter().zip(reference.all_facts(target)) {
         for (rule, &slot) in facts.rules.iter().flat_map(|rule| rule.slots.iter().map(|slot| (rule.id, slot))) {
             rules.entry(form.shape.slots[slot].operand).or_default().insert(rule);
         }

@@ -4,6 +4,7 @@ use super::Rendered;
 use super::page::{Anchor, Canvas, context, nearest};
 use super::rules::{self, RuleRow};
 use crate::model::{Alias, Exception, Gpu, ModeId, Reference, RuleId, Shape, Subject, Target, TargetId};
+use crate::wildcard::Wildcard;
 use crate::{plan, prose};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -84,7 +85,7 @@ struct AliasRow<'a> {
 
 #[derive(Serialize)]
 pub struct ExceptionRow<'a> {
-    mnemonics: &'a [String],
+    mnemonics: &'a [Wildcard],
     subject: &'a str,
     gpus: &'a [String],
     reason: String,
@@ -181,7 +182,7 @@ pub fn render(canvas: &Canvas, id: TargetId) -> Rendered<String> {
             reference[parent].forms.iter().filter(|form| target.form(form.encoding, &form.mnemonic).is_none()).count()
         }),
         assembler: verified.assembler.as_deref(),
-        unverified: verified.examples.iter().filter(|example| example.is_none()).count(),
+        unverified: reference.all_facts(id).filter(|facts| verified.example(facts).is_none()).count(),
         sections: sections(canvas, id, marks_own)?,
         aliases: aliases(reference, target),
         exceptions: target.exceptions.iter().map(|exception| exception_row(canvas, exception)).try_collect()?,
@@ -197,19 +198,19 @@ fn sections<'a>(canvas: &Canvas<'a, '_>, id: TargetId, marks_own: bool) -> Rende
     let verified = &canvas.renderer.record[id];
     let mut cells: FxHashMap<*const Shape, Arc<str>> = FxHashMap::default();
     let (mut sections, mut summarised) = (Vec::new(), FxHashSet::default());
-    let numbered = target.forms.iter().zip(&verified.examples).enumerate();
+    let numbered = target.forms.iter().zip(reference.all_facts(id)).enumerate();
     for (encoding, forms) in &numbered.chunk_by(|(_, (form, _))| form.encoding) {
         let mut rows = Vec::new();
-        for (index, (form, example)) in forms {
+        for (index, (form, facts)) in forms {
             let key = Arc::as_ptr(&form.shape);
             if let std::collections::hash_map::Entry::Vacant(entry) = cells.entry(key) {
                 entry.insert(canvas.fragment("parts/cells.html", &shape_view(canvas, id, &form.shape))?.into());
             }
             let marks = [
                 (marks_own && !reference.is_as_on_parent(id, index)).then_some("own"),
-                (verified.assembler.is_some() && example.is_none()).then_some("unverified"),
+                (verified.assembler.is_some() && verified.example(facts).is_none()).then_some("unverified"),
             ];
-            let bound = reference.facts(id)[index].rules.iter().filter(|rule| !rule.slots.is_empty());
+            let bound = facts.rules.iter().filter(|rule| !rule.slots.is_empty());
             let place = |rule: RuleId| target.rules.partition_point(|other| *other < rule);
             let mut rules = bound
                 .sorted_by_key(|rule| rule.id)

@@ -6,8 +6,9 @@ use crate::load::format;
 use crate::model::{ClaimPattern, ClaimSort, Condition, Exception, Kind, PartPattern, Reference, TemplateWord};
 use crate::problem::Problem;
 use crate::source::Span;
+use crate::wildcard::Wildcard;
 use itertools::Itertools;
-use wildmatch::WildMatch;
+use std::cell::LazyCell;
 
 /// No claim has more, and the ways to read a subject multiply with its length.
 const MOST_WORDS: usize = 24;
@@ -23,7 +24,7 @@ pub fn resolve(scope: &Scope, reference: &Reference, target: Span, raw: &format:
         scope.names.report(problem.advise("write it as `verify` prints it, such as \"kind vccz of ssrc\""));
     }
     Exception {
-        mnemonics: raw.mnemonics.iter().map(|mnemonic| mnemonic.to_lowercase()).collect(),
+        mnemonics: raw.mnemonics.iter().map(|mnemonic| Wildcard::new(&mnemonic.to_lowercase())).collect(),
         subject: raw.subject.to_string(),
         claims,
         gpus: scope.gpus(&raw.gpus),
@@ -80,19 +81,20 @@ fn fill(reference: &Reference, template: &[TemplateWord], words: &[&str], follow
 }
 
 fn part(reference: &Reference, word: TemplateWord, text: &str) -> Option<PartPattern> {
-    let names =
-        |pattern: &str, key: &str, name: &str| [key, name].iter().any(|own| WildMatch::new(pattern).matches(own));
+    let whole = LazyCell::new(|| Wildcard::new(text));
+    let names = |pattern: &Wildcard, key: &str, name: &str| pattern.matches(key) || pattern.matches(name);
     match word {
         _ if text == "*" => Some(PartPattern::Any),
-        TemplateWord::Fixed(fixed) => WildMatch::new(text).matches(fixed).then_some(PartPattern::Any),
-        TemplateWord::Text => Some(PartPattern::Text(WildMatch::new(text))),
+        TemplateWord::Fixed(fixed) => whole.matches(fixed).then_some(PartPattern::Any),
+        TemplateWord::Text => Some(PartPattern::Text(Wildcard::new(text))),
         TemplateWord::Kinds => {
-            let is_named = |kind: &Kind| text.split(", ").any(|one| names(one, &kind.key, &kind.name));
+            let patterns = text.split(", ").map(Wildcard::new).collect_vec();
+            let is_named = |kind: &Kind| patterns.iter().any(|one| names(one, &kind.key, &kind.name));
             let kinds = reference.kind_ids().filter(|&id| is_named(&reference[id])).collect_vec();
             (!kinds.is_empty()).then_some(PartPattern::Kinds(kinds))
         }
         TemplateWord::Modifier => {
-            let named = reference.modifier_ids().filter(|&id| names(text, &reference[id].key, &reference[id].name));
+            let named = reference.modifier_ids().filter(|&id| names(&whole, &reference[id].key, &reference[id].name));
             Some(named.collect_vec()).filter(|modifiers| !modifiers.is_empty()).map(PartPattern::Modifiers)
         }
         TemplateWord::Size => {

@@ -3,7 +3,7 @@
 use super::names::{Names, Scope};
 use crate::load::format::{self, Text};
 use crate::model::{Grammar, KindId, NumberFormat, NumberType, Reference, RegisterList};
-use wildmatch::WildMatch;
+use crate::wildcard::Wildcard;
 
 /// A grammar with the fields that `raw` gives replaced.
 pub fn changed(scope: &Scope, base: Grammar, raw: &format::Grammar) -> Grammar {
@@ -65,6 +65,6 @@ pub fn types(names: &Names) -> Vec<NumberType> {
     types.collect()
 }
 
-pub fn patterns(words: &[Text]) -> Vec<WildMatch> {
-    words.iter().map(|word| WildMatch::new(&word.trim().to_lowercase())).collect()
+pub fn patterns(words: &[Text]) -> Vec<Wildcard> {
+    words.iter().map(|word| Wildcard::new(&word.trim().to_lowercase())).collect()
 }

@@ -5,12 +5,12 @@ use super::names::{MOST_ANCESTORS, Names, Scope};
 use crate::load::format::{TargetFile, Text};
 use crate::model::{EncodingId, Exception, Form, Reference, Target, TargetId};
 use crate::problem::Problem;
+use crate::wildcard::Wildcard;
 use crate::words::did_you_mean;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
-use wildmatch::WildMatch;
 
 /// Ids that the target page has besides its encodings and forms.
 const PAGE_IDS: [&str; 9] =
@@ -162,13 +162,13 @@ fn remove(scope: &Scope, reference: &Reference, inherited: &mut Target, entry: &
 fn remove_forms(reference: &Reference, inherited: &mut Target, entry: &str) -> bool {
     let (name, encoding) = entry.split_once(" in ").map_or((entry, None), |(name, place)| (name, Some(place)));
     let name = name.to_lowercase();
-    let pattern = name.contains(['*', '?']).then(|| WildMatch::new(&name));
-    let matches = |own: &str| pattern.as_ref().map_or(own == name, |pattern| pattern.matches(own));
+    let (pattern, is_one_name) = (Wildcard::new(&name), !name.contains(['*', '?']));
+    let matches = |own: &str| pattern.matches(own);
     let before = inherited.forms.len() + inherited.aliases.len();
     inherited
         .forms
         .retain(|form| !matches(&form.mnemonic) || encoding.is_some_and(|name| name != reference[form.encoding].name));
-    inherited.aliases.retain(|alias, _| !matches(alias) || encoding.is_some() && pattern.is_some());
+    inherited.aliases.retain(|alias, _| !matches(alias) || encoding.is_some() && !is_one_name);
     inherited.forms.len() + inherited.aliases.len() < before
 }
 

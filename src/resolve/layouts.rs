@@ -5,8 +5,8 @@ use super::forms::{Line, lines};
 use super::names::Names;
 use crate::model::{EncodingId, Field, FieldUse, KindId, Layout, LayoutId, Reference};
 use crate::problem::Problem;
+use crate::wildcard::Wildcard;
 use itertools::Itertools;
-use wildmatch::WildMatch;
 
 const MOST_BITS: u32 = 256;
 const MOST_FIELD_BITS: u32 = 32;
@@ -39,7 +39,7 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
             index.map(EncodingId)
         });
         let encodings = encodings.collect();
-        let mnemonics = raw.mnemonics.iter().map(|pattern| WildMatch::new(&pattern.to_lowercase())).collect();
+        let mnemonics = raw.mnemonics.iter().map(|pattern| Wildcard::new(&pattern.to_lowercase())).collect();
         let id = LayoutId(reference.layouts.len());
         let name = if raw.name.is_empty() { key } else { &raw.name }.to_owned();
         reference.layouts.push(Layout { key: key.to_owned(), name, bits, encodings, mnemonics, fields, span });

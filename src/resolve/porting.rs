@@ -6,9 +6,9 @@ use crate::load::format::{self, Text};
 use crate::model::{DirectiveId, Form, KindId, ModeId, PortingId, PortingNote, Reference, TargetId, keyword};
 use crate::problem::Problem;
 use crate::source::Span;
+use crate::wildcard::Wildcard;
 use itertools::Itertools;
 use rayon::prelude::*;
-use wildmatch::WildMatch;
 
 pub fn resolve(names: &Names, reference: &mut Reference) {
     let notes =
@@ -51,7 +51,7 @@ fn note(scope: &Scope, reference: &Reference, key: &str, span: Span, raw: &forma
         mnemonics: patterns(&raw.mnemonics),
         except: patterns(&raw.except),
         modifiers: raw.modifiers.iter().map(|word| word.trim().to_owned()).collect(),
-        values: raw.values.iter().map(|word| WildMatch::new(word.trim())).collect(),
+        values: raw.values.iter().map(|word| Wildcard::new(word.trim())).collect(),
         kinds: reference.plain_kinds(&scope.find_all(&names.kinds, &raw.kinds, KindId)),
         directives: scope.find_all(&names.directives, &raw.directives, DirectiveId),
         differs: raw.differs,
@@ -72,13 +72,11 @@ fn check_subjects(names: &Names, reference: &Reference, id: PortingId) {
         scope.fault(word, message, "correct it, or remove it here");
     };
     for (word, pattern) in raw.mnemonics.iter().zip(&note.mnemonics) {
-        let start = word.trim().split(['*', '?']).next().unwrap_or_default().to_lowercase();
         let matches = |form: &Form| {
             let instruction = reference.instruction(&form.mnemonic);
             pattern.matches(instruction) || pattern.matches(&[instruction, reference.full_suffix(form)].concat())
         };
-        let start = reference.instruction(&start);
-        if !from.forms.iter().any(|form| form.mnemonic.starts_with(start) && matches(form)) {
+        if !from.forms.iter().any(|form| pattern.may_start_with(&form.mnemonic) && matches(form)) {
             unmatched(word, "instruction");
         }
     }

@@ -2,11 +2,10 @@
 
 use super::first_fingerprints::FirstFingerprints;
 use crate::load::record::{Entries, RecordFile};
-use crate::model::{FormFacts, Record, Reference, TargetId, Verified, fingerprint};
-use rayon::prelude::*;
+use crate::model::{Record, Recorded, Reference, TargetId, Verified, fingerprint};
 use rustc_hash::FxHashMap;
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
 
 /// Of what a target was checked on. If that changes, none of its forms has been checked.
 fn settings_fingerprint(reference: &Reference, id: TargetId) -> u64 {
@@ -15,24 +14,19 @@ fn settings_fingerprint(reference: &Reference, id: TargetId) -> u64 {
     fingerprint(&(target.processors.iter().collect::<BTreeSet<_>>(), modes))
 }
 
-/// What still holds. An entry whose facts have changed is left out.
 pub fn read(reference: &Reference, file: &RecordFile) -> Record {
-    let first = OnceLock::new();
-    let verified = |id: TargetId| {
+    let first = LazyCell::new(|| FirstFingerprints::new(reference));
+    let recorded = |id: TargetId| {
         let (gpu, entries) = entries_of(reference, file, id)?;
-        let prints: Vec<u64> = if entries.settings == settings_fingerprint(reference, id) {
-            reference.facts(id).iter().map(FormFacts::fingerprint).collect()
-        } else {
-            let first = first.get_or_init(|| FirstFingerprints::new(reference));
-            (entries.settings == first.target(id)).then(|| first.forms(id).collect())?
-        };
-        let examples: FxHashMap<u64, _> = entries.examples.iter().map(|(facts, example)| (*facts, example)).collect();
-        let examples = prints.iter().map(|facts| examples.get(facts).copied().cloned()).collect();
-        Some(Verified { assembler: Some(entries.assembler.clone()), gpu: Some(gpu.clone()), examples })
+        let mut examples: FxHashMap<u64, _> = entries.examples.iter().cloned().collect();
+        if entries.settings != settings_fingerprint(reference, id) {
+            let forms = (entries.settings == first.target(id)).then(|| first.forms(id).zip(reference.all_facts(id)))?;
+            examples =
+                forms.filter_map(|(first, own)| Some((own.fingerprint, examples.get(&first)?.clone()))).collect();
+        }
+        Some(Recorded { assembler: Some(entries.assembler.clone()), gpu: Some(gpu.clone()), examples })
     };
-    let unverified = |id: TargetId| Verified { examples: vec![None; reference[id].forms.len()], ..Verified::default() };
-    let ids: Vec<TargetId> = reference.target_ids().collect();
-    Record(ids.into_par_iter().map(|id| verified(id).unwrap_or_else(|| unverified(id))).collect())
+    Record(reference.target_ids().map(|id| recorded(id).unwrap_or_default()).collect())
 }
 
 /// A target's entries, with the GPU that their examples are for. The order of its GPUs may have changed since.
@@ -51,7 +45,7 @@ pub fn update(reference: &Reference, file: &mut RecordFile, checked: &[(TargetId
         let Some((gpu, assembler)) = verified.gpu.as_ref().zip(verified.assembler.clone()) else {
             continue;
         };
-        let examples = reference.facts(*id).iter().map(FormFacts::fingerprint).zip(&verified.examples);
+        let examples = reference.all_facts(*id).map(|own| own.fingerprint).zip(&verified.examples);
         let examples = examples.filter_map(|(facts, example)| Some((facts, example.clone()?))).collect();
         file.targets.retain(|other, _| !reference[*id].processors.contains(other));
         file.targets

@@ -10,8 +10,8 @@ use crate::model::{
 };
 use crate::problem::Problem;
 use crate::source::Span;
+use crate::wildcard::Wildcard;
 use itertools::Itertools;
-use wildmatch::WildMatch;
 
 pub fn resolve(names: &Names, reference: &mut Reference) {
     for (span, raw) in names.target_files() {
@@ -145,12 +145,12 @@ fn slot_pattern(scope: &Scope, text: &Text) -> SlotPattern {
     let (rest, kind) = text.split_once('=').map_or((text.as_str(), None), |(rest, kind)| (rest, Some(kind.trim())));
     let (name, tag) = rest.split_once(':').map_or((rest, None), |(name, tag)| (name, Some(tag.trim().to_owned())));
     let kind = kind.and_then(|kind| scope.names.find(&scope.names.kinds, kind, scope.span(text))).map(KindId);
-    SlotPattern { name: WildMatch::new(name.trim()), tag, kind }
+    SlotPattern { name: Wildcard::new(name.trim()), tag, kind }
 }
 
 fn encodings(scope: &Scope, reference: &Reference, pattern: &Text) -> Vec<EncodingId> {
-    let wanted = WildMatch::new_case_insensitive(pattern.trim());
-    let found = reference.encoding_ids().filter(|&id| wanted.matches(&reference[id].name)).collect_vec();
+    let wanted = Wildcard::new(&pattern.trim().to_lowercase());
+    let found = reference.encoding_ids().filter(|&id| wanted.matches(&reference[id].name.to_lowercase())).collect_vec();
     if found.is_empty() {
         let known = reference.encodings.iter().map(|encoding| encoding.name.as_str());
         scope.names.unknown("encoding", pattern, scope.span(pattern), known);

@@ -4,12 +4,12 @@ use super::names::{Keyed, Names};
 use crate::model::{Condition, Form, KindId, NoteId, Operand, Reference, RuleId, Subject, TargetId, keyword};
 use crate::problem::Problem;
 use crate::source::{FileId, Span};
+use crate::wildcard::Wildcard;
 use crate::words::did_you_mean;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
-use wildmatch::WildMatch;
 
 pub fn check(names: &Names, reference: &Reference) {
     unused_notes(names, reference);
@@ -143,7 +143,7 @@ fn operands_beside(reference: &Reference) -> FxHashMap<Subject, FxHashSet<&str>>
 
 fn can_be_written(reference: &Reference, word: &str) -> bool {
     let syntaxes = reference.modifiers.iter().map(|modifier| &modifier.syntax);
-    let pattern = WildMatch::new(word);
+    let pattern = Wildcard::new(word);
     syntaxes
         .filter(|syntax| syntax.keywords().contains(&keyword(word)))
         .any(|syntax| syntax.spells(word) || syntax.spellings().iter().any(|spelling| pattern.matches(spelling)))

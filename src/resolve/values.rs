@@ -3,8 +3,8 @@
 use super::names::{Keyed, MOST_ANCESTORS, Names};
 use crate::load::format::{self, Table, Text};
 use crate::model::Prose;
+use crate::wildcard::Wildcard;
 use indexmap::IndexMap;
-use wildmatch::WildMatch;
 
 /// The fields that make a table of values.
 pub struct Fields<'a> {
@@ -44,7 +44,7 @@ where
             break;
         }
         for entry in remove {
-            let (pattern, before) = (WildMatch::new(entry.trim()), values.len());
+            let (pattern, before) = (Wildcard::new(entry.trim()), values.len());
             values.retain(|value, _| !pattern.matches(value));
             if values.len() == before {
                 names.unknown("shared value", entry, scope.span(entry), values.keys().map(String::as_str));

@@ -81,6 +81,6 @@ fn load(project: &Project) -> Result<Arc<Site>> {
 }
 
 fn check(site: &Site) -> Result<()> {
-    let links = site.build(false)?.links;
+    let links = site.check(&site.check_options())?;
     if links.findings.is_empty() { Ok(()) } else { Err(links.into()) }
 }

@@ -5,9 +5,9 @@ use crate::model::{Detail, Group, Overview, Reference, TargetId};
 use crate::plan;
 use crate::source::Sources;
 use crate::style::{BAD, CHANGED, FAINT, GOOD, NAME, STRONG};
+use crate::wildcard::Wildcard;
 use itertools::Itertools;
 use std::fmt::Write;
-use wildmatch::WildMatch;
 
 pub fn text(overview: &Overview, reference: &Reference, sources: &Sources) -> String {
     let mut out = format!("{STRONG}{}{STRONG:#}\n{}\n", overview.name, description::text(overview, reference));
@@ -40,7 +40,7 @@ pub fn text(overview: &Overview, reference: &Reference, sources: &Sources) -> St
 
 /// The instructions and aliases that match a pattern, each with its operands or, for several targets, with those.
 pub fn matching(reference: &Reference, targets: &[TargetId], pattern: &str) -> String {
-    let (instructions, pattern) = (reference.instructions(), WildMatch::new(pattern));
+    let (instructions, pattern) = (reference.instructions(), Wildcard::new(pattern));
     let rows = instructions.names.keys().filter(|name| pattern.matches(name)).filter_map(|name| {
         let supports = targets
             .iter()

@@ -137,7 +137,8 @@ fn apply_exceptions(target: &Target, tally: &mut Tally) {
     let must_be_needed = |own: &&Exception| own.span.file == target.span.file || own.example.is_some() && has_gpu(own);
     for exception in target.exceptions.iter().filter(must_be_needed) {
         if !explained.iter().any(|finding| explains(exception, finding)) {
-            let (subject, mnemonics) = (Subject::Exception(exception.subject.clone()), exception.mnemonics.join(" "));
+            let (subject, mnemonics) =
+                (Subject::Exception(exception.subject.clone()), exception.mnemonics.iter().join(" "));
             tally.findings.push(Finding::new(Fault::UnneededException, subject, &mnemonics, exception.span));
         }
     }

@@ -1,9 +1,8 @@
 //! Writes the files of a project, as opposed to those of its site.
 
-use super::folders_of;
 use crate::load::Files;
 use crate::load::files::SETTINGS;
-use crate::site_path;
+use crate::site_path::{self, folders_of};
 use anyhow::{Context, Result, bail};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};

@@ -82,8 +82,8 @@ fn affected(old: &Reference, new: &Reference) -> [BTreeSet<String>; 2] {
     let (mut refingered, mut reported) = (BTreeSet::new(), BTreeSet::new());
     for id in old.target_ids() {
         let [before, after] = [old, new].map(|reference| {
-            let forms = reference[id].forms.iter().zip(reference.facts(id));
-            forms.map(|(form, facts)| (form.mnemonic.to_string(), facts.fingerprint())).collect::<BTreeSet<_>>()
+            let forms = reference[id].forms.iter().zip(reference.all_facts(id));
+            forms.map(|(form, facts)| (form.mnemonic.to_string(), facts.fingerprint)).collect::<BTreeSet<_>>()
         });
         let name = |mnemonic: &String| format!("{} {mnemonic}", old[id].name);
         refingered.extend(before.symmetric_difference(&after).map(|(mnemonic, _)| name(mnemonic)));

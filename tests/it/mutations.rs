@@ -77,7 +77,10 @@ fn mutated(files: &Tree, prefix: &str, mutations: &[Mutation]) -> Tree {
 
 fn builds_or_says_where(files: Tree) -> Result<(), TestCaseError> {
     match Site::new(files.0, None) {
-        Ok(site) => prop_assert!(site.build(false).unwrap().files.iter().all(|file| !file.path.contains("../"))),
+        Ok(site) => {
+            let built = site.build(&site.check_options(), |path, _| Ok(path.contains("../"))).unwrap();
+            prop_assert!(!built.files.contains(&true));
+        }
         Err(report) => prop_assert!(report.entries.iter().any(|entry| entry.place.is_some()), "{report}"),
     }
     Ok(())
@@ -107,15 +110,16 @@ fn rst() {
     let reference = crate::support::amdgpu_files().into_iter();
     isadoc::embedded::set_reference(reference.map(|(name, bytes)| (name, &*bytes.leak())).collect());
     proptest!(seeded(400), |(changes in mutations())| {
-        project.write_all("", &mutated(&docs, "", &changes));
-        match isadoc::import_llvm(&project.path("new"), &[project.path("old")], false) {
-            Ok(imported) => {
-                let links = Site::new(imported.files, None).unwrap().build(false).unwrap().links;
-                prop_assert!(links.findings.is_empty(), "{links}");
-            }
-            Err(error) => prop_assert!(format!("{error:#}").contains("-->"), "{error:#}"),
-        }
-    });
+           project.write_all("", &mutated(&docs, "", &changes));
+           match isadoc::import_llvm(&project.path("new"), &[project.path("old")], false) {
+               Ok(imported) => {
+                   let site = Site::new(imported.files, None).unwrap();
+    let links = site.check(&site.check_options()).unwrap();
+                   prop_assert!(links.findings.is_empty(), "{links}");
+               }
+               Err(error) => prop_assert!(format!("{error:#}").contains("-->"), "{error:#}"),
+           }
+       });
 }
 
 #[test]

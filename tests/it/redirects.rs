@@ -289,10 +289,10 @@ fn any_map_is_refused_or_resolves_in_one_hop() {
         let lines: String = map.iter().map(|(from, to)| format!("'{from}' = '{to}'\n")).collect();
         let mut files = toy.0.clone();
         files.insert("redirects.toml".to_owned(), format!("[redirects]\n{lines}").into());
-        let built = Site::new(files, None).ok().map(|site| site.build(false).unwrap());
+        let built = Site::new(files, None).ok().map(|site| site.build(&site.check_options(), |path, bytes| Ok((path.to_owned(), bytes.to_vec()))).unwrap());
         if let Some(built) = built.filter(|built| built.links.findings.is_empty()) {
             accepted.set(accepted.get() + 1);
-            let site = Tree(built.files.into_iter().map(|file| (file.path, file.bytes)).collect());
+            let site = Tree(built.files.into_iter().collect());
             site.pages().for_each(|page| drop(site.landing(page)));
             for from in map.keys().filter(|from| !from.contains('*') && !from.ends_with('/')) {
                 let landing = site.landing(from);

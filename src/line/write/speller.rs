@@ -2,10 +2,12 @@
 
 use crate::line::conditions::{Circumstances, meets, value};
 use crate::model::{Case, Condition, Form, KindId, ModeId, ModifierId, Range, Reference, Spelling, TagId, TargetId};
+use crate::placeholders::fill;
 use itertools::Itertools;
 
 /// From this length on, a tuple may be a whole register file, so it starts at 0.
 const LONG_TUPLE: u32 = 16;
+const USUAL_LINE_BYTES: usize = 96;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Line {
@@ -158,31 +160,32 @@ impl Speller<'_> {
 
     /// A slot's size and kinds once the cases have applied.
     pub fn size_and_kinds(&self, form: &Form, choice: &Choice, slot: usize) -> (u32, Vec<KindId>) {
+        let (bits, kinds) = self.size_and_listed_kinds(form, choice, slot);
+        (bits, self.reference.plain_kinds(kinds))
+    }
+
+    fn size_and_listed_kinds<'s>(&'s self, form: &Form, choice: &'s Choice, slot: usize) -> (u32, &'s [KindId]) {
         let operand = &self.reference[form.shape.slots[slot].operand];
         let pick = &choice.picks[slot];
         let unit = self.reference.settings.unit_bits;
         let bits = pick.bits.or(operand.bits.first().copied()).unwrap_or(unit);
         let cases = operand.cases.iter().chain(&pick.extra_case);
-        let (bits, kinds) = Written { speller: *self, form, choice }.apply(cases, unit, bits, &operand.kinds);
-        (bits, self.reference.plain_kinds(kinds))
+        Written { speller: *self, form, choice }.apply(cases, unit, bits, &operand.kinds)
     }
 
     /// The kind that a slot is written as, and its size.
     pub fn kind_of(&self, form: &Form, choice: &Choice, slot: usize) -> (Option<KindId>, u32) {
-        let (bits, kinds) = self.size_and_kinds(form, choice, slot);
+        let (bits, listed) = self.size_and_listed_kinds(form, choice, slot);
+        let kinds = || listed.iter().flat_map(|kind| self.reference.members(kind)).copied();
         let pick = &choice.picks[slot];
-        let picked = pick.kind.filter(|kind| pick.is_forced || kinds.contains(kind));
-        (
-            picked
-                .or_else(|| kinds.into_iter().find(|&kind| self.has_kind(kind) && self.spelling_count(kind, bits) > 0)),
-            bits,
-        )
+        let picked = pick.kind.filter(|kind| pick.is_forced || kinds().contains(kind));
+        (picked.or_else(|| kinds().find(|&kind| self.has_kind(kind) && self.spelling_count(kind, bits) > 0)), bits)
     }
 
     /// Nothing if the facts do not say how to write some operand.
     pub fn spell(&self, form: &Form, choice: &Choice) -> Option<Spelt> {
         let reference = self.reference;
-        let mut text = choice.mnemonic.as_deref().unwrap_or(&form.mnemonic).to_owned();
+        let mut text = String::with_capacity(USUAL_LINE_BYTES) + choice.mnemonic.as_deref().unwrap_or(&form.mnemonic);
         let mut modes = choice.modes.clone();
         let mut files = RegisterFiles::default();
         let mut may_grow = false;
@@ -280,7 +283,7 @@ impl<'a> RegisterFiles<'a> {
 /// So many registers from a number on. Nothing if they would be a tuple, and the kind has none.
 pub fn register_text(single: &str, tuple: Option<&str>, first: u32, length: u32) -> Option<String> {
     let pattern = if length > 1 { tuple? } else { single };
-    Some(pattern.replace("{n}", &first.to_string()).replace("{last}", &(first + length - 1).to_string()))
+    Some(fill(pattern, &[("{n}", &first.to_string()), ("{last}", &(first + length - 1).to_string())]))
 }
 
 fn sample([low, high]: Range) -> String {

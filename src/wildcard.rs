@@ -1,0 +1,73 @@
+//! Patterns with `*` and `?`. Rules, notes and exceptions hold theirs against every form, so the plain start and end
+//! are compared first, which settles nearly all cases.
+
+use serde::Serialize;
+use std::fmt;
+use wildmatch::WildMatch;
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(transparent)]
+pub struct Wildcard {
+    text: String,
+    /// How many bytes stand before the first wildcard, and after the last.
+    #[serde(skip)]
+    plain: [usize; 2],
+    /// None if those two ends decide.
+    #[serde(skip)]
+    whole: Option<WildMatch>,
+}
+
+impl Wildcard {
+    pub fn new(text: &str) -> Self {
+        let start = text.find(['*', '?']).unwrap_or(text.len());
+        let end = text.rfind(['*', '?']).map_or(text.len(), |last| last + 1);
+        let whole = (!matches!(&text[start..end], "" | "*")).then(|| WildMatch::new(text));
+        Self { text: text.to_owned(), plain: [start, text.len() - end], whole }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// False if no word that starts so can match.
+    pub fn may_start_with(&self, start: &str) -> bool {
+        self.text.as_bytes()[..self.plain[0]].iter().zip(start.bytes()).all(|(a, b)| *a == b)
+    }
+
+    pub fn matches(&self, word: &str) -> bool {
+        let (pattern, bytes, [start, end]) = (self.text.as_bytes(), word.as_bytes(), self.plain);
+        // Most differ within a byte or two, sooner than a call to `memcmp` returns.
+        let fits = if start == pattern.len() { bytes.len() == start } else { bytes.len() >= start + end };
+        fits && self.may_start_with(word)
+            && pattern.iter().rev().zip(bytes.iter().rev()).take(end).all(|(a, b)| a == b)
+            && self.whole.as_ref().is_none_or(|whole| whole.matches(word))
+    }
+}
+
+impl fmt::Display for Wildcard {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use itertools::Itertools;
+
+    #[test]
+    fn it_agrees_with_the_general_matcher() {
+        let words = |letters: &'static str| {
+            (0..5).flat_map(move |length| (0..length).map(|_| letters.chars()).multi_cartesian_product())
+        };
+        for (pattern, word) in
+            words("aé*?").map(String::from_iter).cartesian_product(words("aéb").map(String::from_iter))
+        {
+            assert_eq!(
+                Wildcard::new(&pattern).matches(&word),
+                WildMatch::new(&pattern).matches(&word),
+                "{pattern} {word}"
+            );
+        }
+    }
+}
