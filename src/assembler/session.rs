@@ -9,7 +9,7 @@ use std::borrow::Borrow;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub struct Session<'a> {
-    assembler: &'a dyn Assembler,
+    pub assembler: &'a dyn Assembler,
     pub gpu: String,
     pub can_disassemble: bool,
     answers: Mutex<FxHashMap<Line, Arc<Answer>>>,

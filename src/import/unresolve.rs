@@ -87,6 +87,10 @@ pub fn settings(reference: &Reference, id: TargetId) -> TargetFile {
         align: target.align.iter().map(|(&kind, &align)| (key(kind), align as u16)).collect(),
         grammar: target.grammar.keys().map(|&kind| (key(kind), grammar(reference, id, kind))).collect(),
         rules: reference.rule_ids().map(|id| (reference[id].key.as_str().into(), target.rules.contains(&id))).collect(),
+        directives: reference
+            .directive_ids()
+            .map(|id| (reference[id].name[1..].into(), target.directives.contains_key(&id)))
+            .collect(),
         ..TargetFile::default()
     }
 }

@@ -409,6 +409,8 @@ tables! {
         pub kinds: Table<bool>,
         /// Rules that it has, or lacks, whatever their definitions say.
         pub rules: Table<bool>,
+        /// Directives that it has, or lacks, whatever their definitions say.
+        pub directives: Table<bool>,
         /// Tuple alignment by kind, where it is stricter than the kind's.
         pub align: Table<u16>,
         /// What differs in the grammar of kinds, here and in the targets that extend this one.

@@ -1,6 +1,6 @@
 //! The examples in the prose, with the targets that they are for.
 
-use super::{Reference, Subject, TargetId, Topic};
+use super::{KindId, Link, Reference, Subject, TargetId, Topic};
 use crate::prose::{self, Piece};
 use crate::source::Span;
 use itertools::Itertools;
@@ -19,11 +19,17 @@ pub fn listings(reference: &Reference) -> Vec<Listing> {
     };
     let mut listings = Vec::new();
     for (topic, text) in reference.all_prose() {
+        let mut section_kinds = Vec::new();
         for piece in prose::parse(&text.text) {
+            if let Piece::Heading(heading) = &piece {
+                let placed = heading.marks.placed.iter().filter_map(|name| reference.links.get(name));
+                section_kinds =
+                    placed.filter_map(|link| if let Link::Kind(kind) = link { Some(*kind) } else { None }).collect();
+            }
             let Piece::Assembly { targets, code } = piece else { continue };
             let targets = match topic {
                 _ if !targets.is_empty() => {
-                    targets.iter().filter_map(|word| reference.find_targets(word)).flatten().collect()
+                    targets.iter().flat_map(|word| named_targets(reference, word, &section_kinds)).collect()
                 }
                 // A definition that each target has in a way of its own is checked in those.
                 Topic::Subject(own) if users(&|subject| subject == own).is_empty() => continue,
@@ -42,6 +48,14 @@ pub fn listings(reference: &Reference) -> Vec<Listing> {
         }
     }
     listings.into_iter().unique().collect()
+}
+
+/// A run such as `gfx7..gfx950` may gain a new target, which is left out if it lacks what the section is about.
+fn named_targets(reference: &Reference, word: &str, section_kinds: &[KindId]) -> Vec<TargetId> {
+    let run = reference.find_targets(word).unwrap_or_default();
+    let is_end = |id: &TargetId| [run.first(), run.last()].contains(&Some(id));
+    let lacks = |id: TargetId| section_kinds.iter().all(|kind| !reference[id].kinds.contains(kind));
+    run.iter().copied().filter(|id| is_end(id) || section_kinds.is_empty() || !lacks(*id)).collect()
 }
 
 impl Listing {

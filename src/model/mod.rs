@@ -267,6 +267,11 @@ impl Reference {
         (first <= last).then(|| (first.0..=last.0).map(TargetId).collect())
     }
 
+    /// A target, the one that it extends, and so on.
+    pub fn with_ancestors(&self, target: TargetId) -> impl Iterator<Item = TargetId> + Clone {
+        std::iter::successors(Some(target), |&id| self[id].parent)
+    }
+
     /// A target, its predecessor, and so on.
     pub fn lineage(&self, target: TargetId) -> impl Iterator<Item = TargetId> + Clone {
         // Predecessors may form a circle.

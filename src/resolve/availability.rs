@@ -1,7 +1,8 @@
-//! Which targets have a kind or a layout. A target has what its parent has, unless something says otherwise.
+//! Which targets have a kind, a rule, a directive or a layout. A target has what its parent has, unless something
+//! says otherwise.
 
-use super::names::{Names, Scope};
-use crate::load::format::Text;
+use super::names::{Keyed, Names, Scope};
+use crate::load::format::{Table, TargetFile, Text};
 use crate::model::{KindId, Reference, TargetId};
 
 /// The targets that bring something in, and those that drop it.
@@ -24,7 +25,7 @@ impl Availability {
         target: TargetId,
         own_word: impl Fn(TargetId) -> Option<bool>,
     ) -> Option<bool> {
-        std::iter::successors(Some(target), |&id| reference[id].parent).find_map(|id| {
+        reference.with_ancestors(target).find_map(|id| {
             let listed =
                 if self.dropped_by.contains(&id) { Some(false) } else { self.targets.contains(&id).then_some(true) };
             own_word(id).or(listed)
@@ -32,22 +33,40 @@ impl Availability {
     }
 }
 
-pub fn kinds(names: &Names, reference: &mut Reference) {
-    for (span, raw) in names.target_files() {
-        for key in raw.kinds.keys() {
-            names.scope(span.file).find(&names.kinds, key);
+/// For each definition, the targets that have it. `listed` gives its `targets` and `dropped_by`, and `overrides` the
+/// table in which a target's own file says otherwise.
+pub fn targets_of_each<T>(
+    (names, reference): (&Names, &Reference),
+    definitions: &Keyed<T>,
+    listed: fn(&T) -> (Option<&[Text]>, &[Text]),
+    overrides: fn(&TargetFile) -> &Table<bool>,
+) -> Vec<Vec<TargetId>> {
+    for (span, file) in names.target_files() {
+        for key in overrides(file).keys() {
+            names.scope(span.file).find(definitions, key);
         }
     }
-    for (index, (key, span, raw)) in names.kinds.iter().enumerate() {
-        let availability =
-            Availability::new(&names.scope(span.file), raw.targets.as_deref().unwrap_or_default(), &raw.dropped_by);
-        let own_word = |id: TargetId| names.files_of(id).find_map(|(_, own)| own.kinds.get(key).copied());
-        for id in reference.target_ids() {
-            if availability.on(reference, id, own_word).unwrap_or(raw.targets.is_none()) {
-                reference.targets[id.0].kinds.insert(KindId(index));
-            } else {
-                reference.kinds[index].is_restricted = true;
-            }
+    let each = definitions.iter().map(|(key, span, raw)| {
+        let (targets, dropped_by) = listed(raw);
+        let availability = Availability::new(&names.scope(span.file), targets.unwrap_or_default(), dropped_by);
+        let own_word = |id: TargetId| names.files_of(id).find_map(|(_, own)| overrides(own).get(key).copied());
+        let has_it = |&id: &TargetId| availability.on(reference, id, own_word).unwrap_or(targets.is_none());
+        reference.target_ids().filter(has_it).collect()
+    });
+    each.collect()
+}
+
+pub fn kinds(names: &Names, reference: &mut Reference) {
+    let each = targets_of_each(
+        (names, reference),
+        &names.kinds,
+        |raw| (raw.targets.as_deref(), &raw.dropped_by),
+        |file| &file.kinds,
+    );
+    for (index, targets) in each.into_iter().enumerate() {
+        reference.kinds[index].is_restricted |= targets.len() < reference.targets.len();
+        for id in targets {
+            reference.targets[id.0].kinds.insert(KindId(index));
         }
     }
 }

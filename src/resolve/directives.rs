@@ -1,30 +1,32 @@
 //! Resolves the directives, and gives each target its own.
 
-use super::availability::Availability;
+use super::availability::targets_of_each;
 use super::names::{Names, Scope};
 use crate::load::format;
 use crate::model::{Directive, DirectiveFacts, DirectiveId, ModeId, Reference, TargetId, parse_integer};
 use crate::source::Span;
 
 pub fn resolve(names: &Names, reference: &mut Reference) {
-    for (index, (key, span, raw)) in names.directives.iter().enumerate() {
+    let each = targets_of_each(
+        (names, reference),
+        &names.directives,
+        |raw| (raw.targets.as_deref(), &raw.dropped_by),
+        |file| &file.directives,
+    );
+    for (index, ((key, span, raw), targets)) in names.directives.iter().zip(each).enumerate() {
         let scope = names.scope(span.file);
         reference.directives.push(directive(&scope, key, span, raw));
-        let availability = Availability::new(&scope, raw.targets.as_deref().unwrap_or_default(), &raw.dropped_by);
         let ranges = raw
             .ranges
             .iter()
             .filter_map(|(name, range)| Some((TargetId(scope.find(&names.targets, name)?), scope.range(range))));
         let (ranges, usual): (Vec<_>, _) = (ranges.collect(), raw.range.as_ref().map(|range| scope.range(range)));
-        for id in reference.target_ids() {
-            let mut ancestors = std::iter::successors(Some(id), |&own| reference[own].parent);
-            let own = ancestors.find_map(|own| ranges.iter().find(|(target, _)| *target == own));
+        for id in targets {
+            let own = reference.with_ancestors(id).find_map(|own| ranges.iter().find(|(target, _)| *target == own));
             let range = own.map(|(_, range)| *range).or(usual);
             let facts =
                 DirectiveFacts { range, multiple: raw.multiple.unwrap_or(1).max(1).into(), required: raw.required };
-            if availability.on(reference, id, |_| None).unwrap_or(raw.targets.is_none()) {
-                reference.targets[id.0].directives.insert(DirectiveId(index), facts);
-            }
+            reference.targets[id.0].directives.insert(DirectiveId(index), facts);
         }
     }
 }

@@ -119,8 +119,8 @@ pub fn terms<'a>(names: &Names<'a>, reference: &Reference) -> Vec<Vec<Option<&'a
             words.iter().filter_map(|(name, word)| Some((TargetId(scope.find(&names.targets, name)?), word.as_str())));
         let own = own.collect_vec();
         let nearest = |target: TargetId| {
-            let mut ancestors = std::iter::successors(Some(target), |&id| reference[id].parent);
-            ancestors.find_map(|id| own.iter().find(|(other, _)| *other == id)).map(|(_, word)| *word)
+            let mut kin = reference.with_ancestors(target).chain(reference.lineage(target));
+            kin.find_map(|id| own.iter().find(|(other, _)| *other == id)).map(|(_, word)| *word)
         };
         reference.target_ids().map(nearest).collect()
     };
@@ -155,8 +155,9 @@ impl Filler<'_> {
                         .ok_or_else(|| format!("`{{{hole}}}` is no part of the name, and no term"))?;
                     self.used_terms.push(term);
                     let target = self.names.targets.entries.get_index(self.target.0).map_or("", |(name, _)| name);
-                    self.terms[term][self.target.0]
-                        .ok_or_else(|| format!("the term `{hole}` has no word for {target}"))?
+                    self.terms[term][self.target.0].ok_or_else(|| {
+                        format!("the term `{hole}` has no word for {target}, its ancestors or its predecessors")
+                    })?
                 }
             };
             self.append(word, parts, depth + 1, filled)?;

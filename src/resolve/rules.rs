@@ -1,6 +1,6 @@
 //! Resolves the rules, and gives each target its own.
 
-use super::availability::Availability;
+use super::availability::targets_of_each;
 use super::definitions::condition;
 use super::grammar::patterns;
 use super::names::{Names, Scope};
@@ -14,17 +14,14 @@ use crate::wildcard::Wildcard;
 use itertools::Itertools;
 
 pub fn resolve(names: &Names, reference: &mut Reference) {
-    for (span, raw) in names.target_files() {
-        for key in raw.rules.keys() {
-            names.scope(span.file).find(&names.rules, key);
-        }
-    }
-    for (index, (key, span, raw)) in names.rules.iter().enumerate() {
+    let each = targets_of_each(
+        (names, reference),
+        &names.rules,
+        |raw| (raw.targets.as_deref(), &raw.dropped_by),
+        |file| &file.rules,
+    );
+    for (index, ((key, span, raw), targets)) in names.rules.iter().zip(each).enumerate() {
         let scope = names.scope(span.file);
-        let availability = Availability::new(&scope, raw.targets.as_deref().unwrap_or_default(), &raw.dropped_by);
-        let own_word = |id: TargetId| names.files_of(id).find_map(|(_, own)| own.rules.get(key).copied());
-        let has_it = |&id: &TargetId| availability.on(reference, id, own_word).unwrap_or(raw.targets.is_none());
-        let targets = reference.target_ids().filter(has_it).collect_vec();
         let mut rule = rule(&scope, reference, key, span, raw);
         let is_origin = |id: &TargetId| reference[*id].parent.is_none_or(|parent| !targets.contains(&parent));
         rule.examples.target = rule.examples.target.or(targets.iter().copied().find(is_origin));

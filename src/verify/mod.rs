@@ -4,8 +4,8 @@
 //! `target` runs the checks, and `gpu` has those of forms. There, `trial` finds each form an example, `plan`
 //! chooses its probes, and `probe` runs them. `import assembler` uses the same parts to correct a draft.
 
-mod directives;
-mod finding;
+pub mod directives;
+pub mod finding;
 mod gpu;
 pub mod knowledge;
 mod layouts;

@@ -157,17 +157,17 @@ fn llvm_15_to_16_shows_what_its_maintainers_wrote() {
     let missing = [
         ("gfx9", "buffer_load_dword", "tfe added"),
         ("gfx9", "v_max3_f16", "omod added"),
-        ("gfx9", "v_cndmask_b32_dpp", "gain abs, neg"),
-        ("gfx908", "v_dot2c_f32_f16_dpp", "gain abs, neg"),
+        ("gfx9", "v_cndmask_b32_dpp", "now take abs and neg"),
+        ("gfx908", "v_dot2c_f32_f16_dpp", "now take abs and neg"),
         // Their summary says abs and neg, but the tag that the pages lose stands for sext.
-        ("gfx9", "v_mov_b32_sdwa", "lose sext"),
+        ("gfx9", "v_mov_b32_sdwa", "no longer take sext"),
         ("gfx10", "v_permlane16_b32", "literal"),
         ("gfx10", "v_permlanex16_b32", "literal"),
         ("gfx10", "image_gather4h", "New instructions"),
-        ("gfx908", "v_dot2c_f32_f16_e64", "New forms in VOP3"),
-        ("gfx908", "v_dot4c_i32_i8_e64", "New forms in VOP3"),
-        ("gfx908", "v_dot8c_i32_i4_e64", "New forms in VOP3"),
-        ("gfx9", "image_sample_d", "from 1 to 4, 8 or 16 dwords to 1 to 12 dwords"),
+        ("gfx908", "v_dot2c_f32_f16_e64", "New VOP3 forms"),
+        ("gfx908", "v_dot4c_i32_i8_e64", "New VOP3 forms"),
+        ("gfx908", "v_dot8c_i32_i4_e64", "New VOP3 forms"),
+        ("gfx9", "image_sample_d", "was 1 to 4, 8 or 16 dwords, and is now 1 to 12 dwords"),
     ]
     .into_iter()
     .filter(|(target, mnemonic, words)| {
@@ -186,8 +186,8 @@ fn llvm_19_to_22_shows_just_four_changes() {
     assert_eq!(
         lines,
         [
-            "gfx942: gfx940 became gfx942",
             "gfx942: Removed GPUs: gfx940, gfx941",
+            "gfx942: gfx940 became gfx942",
             "gfx11: Removed instructions",
             "gfx12: gfx12 is new"
         ]

@@ -191,7 +191,8 @@ mod unix {
                 let old = if is_first { Tree(Default::default()) } else { edition(&project, 1).build() };
                 let run = with_small_disk(edition(&project, 2), trap, "build");
                 assert_eq!((run.code, run.stderr.contains("cannot write")), (code, code.is_some()), "{run:?}");
-                let found = project.tree("site");
+                // A first build that fails takes its folder away again.
+                let found = if project.path("site").exists() { project.tree("site") } else { Tree(Default::default()) };
                 assert_eq!(old.0.iter().find(|(path, bytes)| found.0.get(*path) != Some(bytes)), None);
                 assert_whole(&found, &old, &old);
                 project.build().assert_same(&clean);

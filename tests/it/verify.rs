@@ -62,7 +62,7 @@ fn planted_wrong_facts_are_caught_and_nothing_else() {
     let mut runner = TestRunner::new(seeded(1));
     // A mnemonic is missed only if another target has it, and the others inherit theirs from this one.
     let copy = project.read(GFX6).replace("\"gfx6\"", "\"copy\"").replace("\ngfx60", "\ncopy");
-    project.write("content/targets/copy.toml", copy);
+    project.write("content/targets/copy.toml", format!("predecessor = \"gfx6\"\n{copy}"));
     let mut planted: Vec<(String, &str)> = Vec::new();
     // Encoding, text of the form, its replacement (or none, to drop the form), fault.
     let plants = [

@@ -131,6 +131,16 @@ impl<'a> Draft<'a> {
         self.knowledge = Knowledge::new(self);
     }
 
+    /// Gives the new target a directive as its nearest neighbour has it, or takes it away.
+    pub fn set_directive(&mut self, name: &str, has_it: bool) {
+        let Some(id) = self.find_directive(name) else { return };
+        let facts = self.neighbours().find_map(|other| other.directives.get(&id).copied());
+        match facts.filter(|_| has_it) {
+            Some(facts) => self.target_mut().directives.insert(id, facts),
+            None => self.target_mut().directives.remove(&id),
+        };
+    }
+
     pub fn set_modes(&mut self, modes: Vec<ModeId>) {
         self.target_mut().modes = modes;
     }

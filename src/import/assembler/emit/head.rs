@@ -48,6 +48,7 @@ pub fn extending(project: &Extended, aliases: &Aliases, exceptions: &BTreeSet<Sp
     own.align.extend(freed.map(|&kind| (reference[kind].key.as_str().into(), 1)));
     own.modes.retain(|key| !theirs.modes.contains(key));
     own.kinds.retain(|key, has| theirs.kinds.get(key) != Some(has));
+    own.directives.retain(|key, has| theirs.directives.get(key) != Some(has));
     let new_aliases =
         aliases.iter().filter(|(name, of)| like.aliases.get(**name).is_none_or(|alias| alias.of != ***of));
     let differences = TargetFile {
@@ -56,6 +57,7 @@ pub fn extending(project: &Extended, aliases: &Aliases, exceptions: &BTreeSet<Sp
         modes: own.modes,
         align: own.align,
         kinds: own.kinds,
+        directives: own.directives,
         digits: digits(project, |subject| reference.digits(project.like, subject)),
         aliases: new_aliases.map(|(name, of)| (name.as_str().into(), of.as_str().into())).collect(),
         ..TargetFile::default()

@@ -10,7 +10,9 @@ use super::discover::Discoveries;
 use super::draft::Draft;
 use super::inferred::Inferred;
 use crate::line::write::Variation;
-use crate::model::KindId;
+use crate::model::{ClaimSort, KindId};
+use crate::verify::directives;
+use crate::verify::finding::{Fault, Tally};
 use crate::verify::plan::{self, Depth};
 use crate::verify::probe::Probe;
 use anyhow::Result;
@@ -42,6 +44,11 @@ pub fn finish(draft: &mut Draft, mut inferred: Inferred) -> Result<Inferred> {
     modifiers::add_op_sel_of_halves(draft, &mut inferred.forms)?;
     quirks::keep_exceptions_with_examples(draft, &mut inferred.exceptions)?;
     draft.set_forms(&inferred.forms);
+    let mut tally = Tally::default();
+    directives::check(draft.prober().speller, draft.gpu().assembler, &mut tally)?;
+    for finding in tally.findings.iter().filter(|own| own.subject == ClaimSort::Directive.into()) {
+        draft.set_directive(&finding.mnemonic, finding.fault == Fault::Missing);
+    }
     Ok(inferred)
 }
 
