@@ -19,6 +19,7 @@ use url::Url;
 pub struct Resolved {
     pub content: Content,
     pub reference: Reference,
+    pub record_file: RecordFile,
     pub warnings: Vec<Problem>,
 }
 
@@ -58,16 +59,17 @@ impl Resolved {
     fn minding(files: Files, matters: fn(&Problem) -> bool) -> Result<Self, Report> {
         let mut problems = Vec::new();
         let content = load::load(files, &mut problems);
-        let reference = resolve::resolve(&content, &mut problems);
+        let (reference, record_file) =
+            rayon::join(|| resolve::resolve(&content, &mut problems), || RecordFile::of(&content));
         problems.retain(matters);
         let warnings = warnings_among(problems, &content)?;
-        Ok(Self { content, reference, warnings })
+        Ok(Self { content, reference, record_file, warnings })
     }
 
     pub fn record(&self) -> Result<Record, Report> {
-        let file = RecordFile::of(&self.content);
+        let file = &self.record_file;
         Report::unless_empty(file.damage(&self.content).into_iter().collect(), &self.content.sources)?;
-        Ok(resolve::record::read(&self.reference, &file))
+        Ok(resolve::record::read(&self.reference, file))
     }
 
     pub fn plan(mut self, base_url: Option<Url>) -> Result<Site, Report> {

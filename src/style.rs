@@ -4,6 +4,7 @@
 //! stand-in for the escape character, and [`for_terminal`] first disarms every real control character
 //! and then puts ours in. `anstream` strips them again for pipes and under `NO_COLOR`.
 
+use itertools::Itertools;
 use std::fmt::{self, Write};
 
 /// Unicode keeps this code point for a program's internal use.
@@ -50,11 +51,17 @@ pub fn printable(text: &str) -> String {
     out
 }
 
+fn first_control(text: &str) -> Option<(usize, char)> {
+    // Nearly all of an export's megabytes are printable ASCII, which needs no decoding.
+    let others = text.bytes().positions(|byte| !matches!(byte, b' '..=b'~' | b'\n' | b'\t'));
+    others.filter_map(|index| Some((index, text.get(index..)?.chars().next()?))).find(|(_, c)| is_control(*c))
+}
+
 /// Real colours for our styles, and every other control character but tabs and line ends spelt out.
 pub fn for_terminal(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     let mut rest = text;
-    while let Some((index, c)) = rest.char_indices().find(|&(_, c)| is_control(c) && !matches!(c, '\n' | '\t')) {
+    while let Some((index, c)) = first_control(rest) {
         out.push_str(&rest[..index]);
         rest = &rest[index + c.len_utf8()..];
         let after_code = rest.strip_prefix('[').map(|code| code.trim_start_matches(|c| matches!(c, '0'..='9' | ';')));
@@ -67,16 +74,18 @@ pub fn for_terminal(text: &str) -> String {
 }
 
 fn starts_with_command(line: &str) -> bool {
-    line.trim_start().strip_prefix("::").is_some_and(|name| name.starts_with(char::is_alphabetic))
+    let shown = anstream::adapter::strip_str(line).flat_map(str::chars).skip_while(|c| c.is_whitespace());
+    matches!(shown.take(3).collect_array(), Some([':', ':', first]) if first.is_alphabetic())
 }
 
 /// GitHub's runner obeys a line that starts with `::name`, and `##[` anywhere.
 pub fn without_workflow_commands(text: &str) -> String {
-    let lines = text.split_inclusive('\n').map(|line| {
-        let is_command = line.contains("::") && starts_with_command(&anstream::adapter::strip_str(line).to_string());
-        if is_command { line.replacen(':', "\\u003a", 1) } else { line.to_owned() }.replace("##[", "#\\u0023[")
-    });
-    lines.collect()
+    let mut out = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        let is_command = line.contains("::") && starts_with_command(line);
+        if is_command { out += &line.replacen(':', "\\u003a", 1) } else { out += line }
+    }
+    if out.contains("##[") { out.replace("##[", "#\\u0023[") } else { out }
 }
 
 #[cfg(test)]

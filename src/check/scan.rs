@@ -102,6 +102,13 @@ impl<V: Visitor> Scanner<'_, V> {
     }
 }
 
+/// Names are a few bytes long, and a loop is done with them sooner than a call to `memcpy`.
+fn push_name(name: &mut Vec<u8>, part: &[u8]) {
+    for &byte in part {
+        name.push(byte);
+    }
+}
+
 macro_rules! ignore {
     ($($method:ident($($argument:ty)?);)*) => {$(fn $method(&mut self $(, _: $argument)?) {})*};
 }
@@ -126,7 +133,7 @@ impl<V: Visitor> Emitter for Scanner<'_, V> {
     }
 
     fn push_tag_name(&mut self, part: &[u8]) {
-        self.tag.name.extend_from_slice(part);
+        push_name(&mut self.tag.name, part);
     }
 
     fn init_attribute(&mut self) {
@@ -134,7 +141,7 @@ impl<V: Visitor> Emitter for Scanner<'_, V> {
     }
 
     fn push_attribute_name(&mut self, part: &[u8]) {
-        self.name.extend_from_slice(part);
+        push_name(&mut self.name, part);
     }
 
     fn init_attribute_value(&mut self) {

@@ -93,7 +93,7 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
         )?,
         (None, Some(old), Some(new)) => {
             let side = |name: &str| anyhow::Ok(Side::for_gpu(current, current.target(name)?, name));
-            let ((old, new), _) = rayon::join(|| rayon::join(|| side(old), || side(new)), || current.instructions());
+            let (old, new) = rayon::join(|| side(old), || side(new));
             let (old, new) = (until_exit(old?), until_exit(new?));
             Comparison {
                 schema: SCHEMA,
@@ -233,7 +233,7 @@ fn filter(args: &Args, references: &[&Reference]) -> Result<Filter> {
         );
     }
     let mnemonics: Vec<_> = args.mnemonic.iter().map(|pattern| Wildcard::new(&pattern.trim().to_lowercase())).collect();
-    let names = || references.iter().flat_map(|reference| reference.instructions().names.keys()).map(String::as_str);
+    let names = || references.iter().flat_map(|reference| reference.instructions.names.keys()).map(String::as_str);
     let suffixes =
         || references.iter().flat_map(|reference| &reference.settings.suffixes).map(String::as_str).chain([""]);
     let is_known =

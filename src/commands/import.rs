@@ -86,7 +86,7 @@ fn add_target(place: &Place, probe: &Probe) -> Result<()> {
     }
     let listed = probe.mnemonics.as_deref().map(mnemonics::read).transpose()?;
     let tool = LlvmMc::find(probe.assembler.as_deref(), resolved.reference.settings.triple.as_deref())?;
-    let is_known = |name: &str| resolved.reference.instructions().names.contains_key(name);
+    let is_known = |name: &str| resolved.reference.instructions.names.contains_key(name);
     let request =
         Request { gpu: &gpu, like, name, mnemonics: listed.or_else(|| library::mnemonics(&tool.path, is_known)) };
     let progress = output::progress("{msg}, {elapsed}");

@@ -40,7 +40,7 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
         );
         return output::result(text).map(|()| Outcome::findings_if(false));
     }
-    let names = &reference.instructions().names;
+    let names = &reference.instructions.names;
     if let Some((name, _)) = names.get_key_value(reference.instruction(&lower)) {
         return instruction(resolved, name, only);
     }

@@ -47,12 +47,12 @@ enum Format {
 
 pub fn run(place: &Place, args: Args) -> Result<Outcome> {
     let project = place.project_to_check()?;
-    let Resolved { content, reference, warnings } = Resolved::new(project.files()?)?;
+    let Resolved { content, reference, record_file, warnings } = Resolved::new(project.files()?)?;
     output::warnings(Report::unless_empty(warnings, &content.sources).err());
     let named: Vec<_> = args.target.iter().map(|name| reference.target(name)).collect::<Result<_>>()?;
     let targets: Vec<_> = reference.target_ids().filter(|id| named.is_empty() || named.contains(id)).collect();
     let is_partial = targets.len() < reference.targets.len();
-    if let Some(damage) = RecordFile::of(&content).damage(&content).filter(|_| is_partial) {
+    if let Some(damage) = record_file.damage(&content).filter(|_| is_partial) {
         return Err(Report::new(vec![damage], &content.sources).into());
     }
     let assembler = LlvmMc::find(args.assembler.as_deref(), reference.settings.triple.as_deref())?;

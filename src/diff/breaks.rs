@@ -3,7 +3,7 @@
 use super::change::{Change, Direction};
 use super::side::Side;
 use crate::line::printed::with_term_replaced;
-use crate::line::write::{Attempt, Choice, ExampleAttempt, FormWriter, Line, Variation};
+use crate::line::write::{Attempt, Choice, FormWriter, Line, Variation};
 use crate::line::{Fault, Refusal, Verdict};
 use crate::model::{ClaimSort, Exception, ModeId, ModifierId, OperandFact, Part, keyword};
 use crate::prose::summary;
@@ -41,7 +41,6 @@ pub struct Search<'a> {
     writer: FormWriter<'a>,
     /// What stands for the form's mnemonic on the new target, so that a new name hides nothing.
     new_mnemonic: String,
-    example: Option<Choice>,
 }
 
 /// What the new target says of a line that is legal on the old.
@@ -57,21 +56,14 @@ enum Fate {
 
 impl<'a> Search<'a> {
     pub fn new(old: &'a Side<'a>, new: &'a Side<'a>, form: usize, new_mnemonic: String) -> Self {
-        let mut search = Self { old, new, form, writer: old.writer(form), new_mnemonic, example: None };
-        let examples = ExampleAttempt::ALL.into_iter().flat_map(|attempt| search.writer.examples(attempt));
-        search.example = examples.into_iter().find(|choice| legal_line(old, form, choice).is_some());
-        search
-    }
-
-    pub fn example(&self) -> Option<&Choice> {
-        self.example.as_ref()
+        Self { old, new, form, writer: old.writer(form), new_mnemonic }
     }
 
     pub fn effect(&self, change: &Change, slot: Option<usize>) -> Effect {
-        let Some(example) = &self.example else { return Effect::Unknown };
+        let Some(example) = self.old.example(self.form) else { return Effect::Unknown };
         let (mut worst, mut shown_by) = (None, None);
-        for choice in self.choices(example, change, slot) {
-            let fate = self.fate(&choice, change, slot);
+        for (choice, line) in self.choices(example, change, slot) {
+            let fate = self.fate(&choice, &line, change, slot);
             if fate > worst {
                 (worst, shown_by) = (fate, Some(choice));
             }
@@ -89,8 +81,7 @@ impl<'a> Search<'a> {
     }
 
     /// The judge stops at the first fault, so what other changes refuse is mended until this one shows.
-    fn fate(&self, choice: &Choice, change: &Change, slot: Option<usize>) -> Option<Fate> {
-        let line = legal_line(self.old, self.form, choice)?;
+    fn fate(&self, choice: &Choice, line: &Line, change: &Change, slot: Option<usize>) -> Option<Fate> {
         let renamed = Choice { mnemonic: Some(self.new_mnemonic.clone()), ..choice.clone() };
         let mut text = self.writer.speller.spell(self.writer.form, &renamed)?.line.text;
         let judge = self.new.judge(&line.features);
@@ -118,9 +109,9 @@ impl<'a> Search<'a> {
                 .then(|| with_term_replaced(text, refusal.text, ""))?;
         };
         let form = refusal.form?;
-        let example = Search::new(self.new, self.new, form, String::new()).example?;
+        let example = self.new.example(form)?;
         let modes = if std::ptr::eq(self.old.reference, self.new.reference) { &choice.modes } else { &example.modes };
-        let line = legal_line(self.new, form, &Choice { modes: modes.clone(), ..example.clone() })?;
+        let line = self.new.legal_line(form, &Choice { modes: modes.clone(), ..example.clone() })?;
         let judge = self.new.judge(&line.features);
         let Verdict::Legal(halves) = judge.judge(&line.text) else { return None };
         with_term_replaced(text, refusal.text, halves[0].operands.iter().find(|own| own.slot == slot)?.text)
@@ -139,13 +130,13 @@ impl<'a> Search<'a> {
         words.any(|word| !is_spelt(word) || matches!(refusal.fault, Fault::ModifierValue(..)) && refusal.text == word)
     }
 
-    /// The lines that the change could make illegal, the plainest first.
+    /// The legal lines that the change could make illegal, the plainest first.
     fn choices<'s>(
         &'s self,
         example: &'s Choice,
         change: &Change,
         slot: Option<usize>,
-    ) -> impl Iterator<Item = Choice> + 's {
+    ) -> impl Iterator<Item = (Choice, Line)> + 's {
         let (whole, variations) = match (change, slot) {
             (Change::Rule(Direction::Gained, rule) | Change::RuleReplaced(rule), _) => {
                 (self.writer.against_rule(example, rule), Vec::new())
@@ -185,13 +176,14 @@ impl<'a> Search<'a> {
             (_, Some(slot)) => (vec![example.clone()], self.operand_variations(example, change, slot)),
             (_, None) => (vec![example.clone()], Vec::new()),
         };
+        let with_line = move |choice: Choice| self.old.legal_line(self.form, &choice).map(|line| (choice, line));
         // Only where a rule forbids the plain line is more of it changed.
         let shown = variations.into_iter().filter_map(move |variation| {
             let mut choices =
                 Attempt::ALL.into_iter().flat_map(|attempt| self.writer.showing(example, &variation, attempt));
-            choices.find(|choice| legal_line(self.old, self.form, choice).is_some())
+            choices.find_map(with_line)
         });
-        whole.into_iter().chain(shown)
+        whole.into_iter().filter_map(with_line).chain(shown)
     }
 
     fn modifiers_named(&self, name: &str) -> Vec<ModifierId> {
@@ -250,21 +242,13 @@ impl<'a> Search<'a> {
     }
 }
 
-/// The choice's line, if it is legal as that form.
-fn legal_line(side: &Side, form: usize, choice: &Choice) -> Option<Line> {
-    let writer = side.writer(form);
-    let line = writer.speller.spell(writer.form, choice)?.line;
-    let is_legal = matches!(side.judge(&line.features).judge(&line.text), Verdict::Legal(halves) if halves.iter().any(|own| own.form == form));
-    is_legal.then_some(line)
-}
-
 /// The choice as a line that the new target refuses, under a name for the form. It gets a suffix only if the
 /// bare name would fall back on another encoding.
 pub fn broken_line(old: &Side, new: &Side, form: usize, name: &str, choice: &Choice) -> Option<BrokenLine> {
     let own = &old.target.forms[form];
     [old.reference.suffix(&own.mnemonic), old.reference.full_suffix(own)].into_iter().dedup().find_map(|suffix| {
         let Line { text, features } =
-            legal_line(old, form, &Choice { mnemonic: Some([name, suffix].concat()), ..choice.clone() })?;
+            old.legal_line(form, &Choice { mnemonic: Some([name, suffix].concat()), ..choice.clone() })?;
         let judge = new.judge(&features);
         let Verdict::Illegal(refusal) = judge.judge(&text) else { return None };
         let exception = judge.exception(&refusal).or_else(|| exception_for_mode(new, &features));

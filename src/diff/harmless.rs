@@ -17,7 +17,7 @@ pub fn facts_id(side: &Side, mnemonic: &str) -> String {
 pub fn changes(sides: &[&Side]) -> Vec<[String; 2]> {
     let mut versions: IndexMap<_, IndexMap<String, (&Side, &str)>> = IndexMap::new();
     for (&side, &mnemonic) in sides.iter().flat_map(|side| side.mnemonics.keys().map(move |own| (side, own))) {
-        let instruction = side.reference.instructions().id(side.id, side.reference.instruction(mnemonic));
+        let instruction = side.reference.instructions.id(side.id, side.reference.instruction(mnemonic));
         let own = versions.entry((instruction, side.suffix(mnemonic))).or_default();
         own.entry(facts_id(side, mnemonic)).or_insert((side, mnemonic));
     }

@@ -194,12 +194,10 @@ impl Port<'_> {
         let (reference, written) = (self.reference, split_mnemonic(text).0);
         let [half] = halves else { return None };
         let (own, suffix) = (reference.instruction(&self.old.form(half.form).mnemonic), reference.suffix(written));
-        let name = reference.instructions().counterpart(self.old.target, own, new.target)?;
-        let is_same_name = reference.instructions().assembles_as(
-            reference,
-            new.target,
-            reference.instruction(&written.to_lowercase()),
-        ) == Some(name);
+        let name = reference.instructions.counterpart(self.old.target, own, new.target)?;
+        let is_same_name =
+            reference.instructions.assembles_as(reference, new.target, reference.instruction(&written.to_lowercase()))
+                == Some(name);
         let lines = [suffix, ""].map(|suffix| [name, suffix, split_mnemonic(text).1].concat());
         match lines.iter().find(|line| matches!(new.judge(line), Verdict::Legal(_))) {
             Some(line) => Some(format!("Write `{line}`.")),

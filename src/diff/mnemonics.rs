@@ -1,6 +1,6 @@
 //! Sorts the mnemonics of two targets into added, removed, renamed and changed.
 
-use super::breaks::{BrokenLine, Effect, Search, broken_line};
+use super::breaks::{BrokenLine, Effect, broken_line};
 use super::forms::{self, Difference};
 use super::pairs::Pairs;
 use super::phrases;
@@ -68,7 +68,7 @@ pub fn compare<'a>(old: &'a Side<'a>, new: &'a Side<'a>, pairs: &Pairs<'a>, filt
 /// The plainest line of a mnemonic under some name, if the new target refuses it.
 pub fn broken_example(old: &Side, new: &Side, mnemonic: &str, name: &str) -> Option<BrokenLine> {
     let form = old.mnemonics[mnemonic][0];
-    broken_line(old, new, form, name, Search::new(old, new, form, String::new()).example()?)
+    broken_line(old, new, form, name, old.example(form)?)
 }
 
 /// Most mnemonics have the forms of many others, so each distinct pair is compared once.

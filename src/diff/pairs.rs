@@ -44,7 +44,7 @@ fn instructions<'a>(old: &Side<'a>, new: &Side<'a>) -> FxHashMap<&'a str, &'a st
     let names =
         |side: &Side<'a>| side.mnemonics.keys().map(|own| side.reference.instruction(own)).unique().collect_vec();
     if std::ptr::eq(old.reference, new.reference) {
-        let counterpart = |name| Some((name, old.reference.instructions().counterpart(old.id, name, new.id)?));
+        let counterpart = |name| Some((name, old.reference.instructions.counterpart(old.id, name, new.id)?));
         return names(old).into_iter().filter_map(counterpart).collect();
     }
     // Two revisions of a project have only names and aliases to go by.

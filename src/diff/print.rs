@@ -77,19 +77,16 @@ impl Line {
         if self.mnemonics.len() <= MOST_IN_FULL {
             return self.mnemonics.join(", ");
         }
-        let by_words = |words: usize| {
-            let prefix = move |mnemonic: &'_ String| mnemonic.split_inclusive('_').take(words).collect::<String>();
-            self.mnemonics.iter().into_group_map_by(|mnemonic| prefix(mnemonic))
-        };
+        let by_words = |words: usize| self.mnemonics.iter().into_group_map_by(|own| first_words(own, words));
         // The finest split that is still short; one letter, as in `v_`, is no family.
         let families = (1..=3).rev().map(by_words).find(|families| {
             families.len() <= MOST_NAMED && (families.len() > 1 || families.keys().all(|prefix| prefix.len() > 2))
         });
         let families =
             families.filter(|families| families.keys().all(|prefix| prefix.len() > 2)).unwrap_or_else(|| {
-                self.mnemonics.iter().into_group_map_by(|mnemonic| {
-                    mnemonic.split_inclusive('_').take(if mnemonic.find('_') == Some(1) { 2 } else { 1 }).collect()
-                })
+                self.mnemonics
+                    .iter()
+                    .into_group_map_by(|own| first_words(own, if own.find('_') == Some(1) { 2 } else { 1 }))
             });
         let sorted = families.into_iter().sorted_by(|a, b| (b.1.len(), &a.0).cmp(&(a.1.len(), &b.0))).collect_vec();
         let named = sorted.iter().take(MOST_NAMED).map(|(prefix, members)| match members[..] {
@@ -99,6 +96,11 @@ impl Line {
         let rest: usize = sorted.iter().skip(MOST_NAMED).map(|(_, members)| members.len()).sum();
         named.chain((rest > 0).then(|| format!("and {rest} more"))).join(", ")
     }
+}
+
+/// With the underscore after them.
+fn first_words(mnemonic: &str, count: usize) -> &str {
+    &mnemonic[..mnemonic.split_inclusive('_').take(count).map(str::len).sum()]
 }
 
 impl Comparison {

@@ -1,6 +1,6 @@
 //! What differs between two targets as wholes: modes, the grammar of kinds, directives and aliases.
 
-use super::breaks::{BrokenLine, Search, broken_line};
+use super::breaks::{BrokenLine, broken_line};
 use super::mnemonics::broken_example;
 use super::notes::Notes;
 use super::result::{Filter, Impact, Line};
@@ -50,7 +50,7 @@ fn shown_by(example: Option<BrokenLine>, text: String) -> Line {
 /// The form's instruction and plainest line, if the new target takes that.
 fn unbroken_example<'a>(old: &Side<'a>, new: &Side, form: usize) -> Option<(&'a str, Choice)> {
     let name = old.reference.instruction(&old.target.forms[form].mnemonic);
-    let example = Search::new(old, new, form, String::new()).example()?.clone();
+    let example = old.example(form)?.clone();
     broken_line(old, new, form, name, &example).is_none().then_some((name, example))
 }
 
@@ -273,7 +273,7 @@ fn directives(old: &Side, new: &Side, notes: &Notes) -> Vec<Line> {
 /// Aliases that come or go while their instruction stays, and those that now stand for another.
 pub fn alias_lines(old: &Side, new: &Side, filter: &Filter) -> Vec<Line> {
     let first_mnemonic = |side: &Side, name: &str| {
-        let support = side.reference.instructions().support(side.reference, side.id, name)?;
+        let support = side.reference.instructions.support(side.reference, side.id, name)?;
         Some(side.target.forms[support.forms[0]].mnemonic.clone())
     };
     let is_kept = |side: &Side, name: &str| first_mnemonic(side, name).is_some_and(|own| filter.keeps(side, &own));

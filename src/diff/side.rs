@@ -1,7 +1,7 @@
 //! A target as one side of a comparison: its forms by mnemonic, and the means to write and judge its lines.
 
-use crate::line::Judge;
-use crate::line::write::{FormWriter, ModifierTable, Speller};
+use crate::line::write::{Choice, ExampleAttempt, FormWriter, Line, ModifierTable, Speller};
+use crate::line::{Judge, Verdict};
 use crate::model::{Form, FormFacts, Reference, Target, TargetId};
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -19,6 +19,8 @@ pub struct Side<'a> {
     pub facts: Vec<&'a FormFacts>,
     /// The indexes of each mnemonic's forms, sorted by mnemonic.
     pub mnemonics: IndexMap<&'a str, Vec<usize>, FxBuildHasher>,
+    /// For each form, its plainest legal line.
+    examples: Vec<OnceLock<Option<Box<Choice>>>>,
     modifiers: OnceLock<ModifierTable>,
     judge: Judge<'a>,
 }
@@ -37,12 +39,13 @@ impl<'a> Side<'a> {
         }
         mnemonics.sort_keys();
         let (facts, judge) = (reference.all_facts(id).collect(), Judge::new(reference, id, gpu, &[]));
-        Self { reference, id, target, gpu, facts, mnemonics, modifiers: OnceLock::new(), judge }
+        let examples = vec![OnceLock::new(); target.forms.len()];
+        Self { reference, id, target, gpu, facts, mnemonics, examples, modifiers: OnceLock::new(), judge }
     }
 
     /// The instruction that a name without a suffix assembles as.
     pub fn assembles_as(&self, name: &str) -> Option<&'a str> {
-        self.reference.instructions().assembles_as(self.reference, self.id, name)
+        self.reference.instructions.assembles_as(self.reference, self.id, name)
     }
 
     pub fn first_form(&self, mnemonic: &str) -> &'a Form {
@@ -57,7 +60,7 @@ impl<'a> Side<'a> {
     /// Every way to name a mnemonic: by its instruction or an alias, with or without the suffix.
     pub fn spellings(&self, mnemonic: &str) -> Vec<String> {
         let (instruction, suffix) = (self.reference.instruction(mnemonic), self.suffix(mnemonic));
-        let tied = self.reference.instructions().names[instruction].iter().map(String::as_str);
+        let tied = self.reference.instructions.names[instruction].iter().map(String::as_str);
         let names = tied.filter(|name| self.assembles_as(name) == Some(instruction)).chain([instruction]);
         names.flat_map(|name| [name.to_owned(), [name, suffix].concat()]).collect()
     }
@@ -75,6 +78,23 @@ impl<'a> Side<'a> {
         let speller = Speller { reference: self.reference, target: self.id, gpu: self.gpu };
         let modifiers = self.modifiers.get_or_init(|| ModifierTable::of_forms(self.reference, []));
         FormWriter { speller, modifiers, form: &self.target.forms[form] }
+    }
+
+    pub fn example(&self, form: usize) -> Option<&Choice> {
+        let find = || {
+            let writer = self.writer(form);
+            let mut choices = ExampleAttempt::ALL.into_iter().flat_map(|attempt| writer.examples(attempt));
+            choices.find(|choice| self.legal_line(form, choice).is_some()).map(Box::new)
+        };
+        self.examples[form].get_or_init(find).as_deref()
+    }
+
+    /// The choice's line, if it is legal as that form.
+    pub fn legal_line(&self, form: usize, choice: &Choice) -> Option<Line> {
+        let writer = self.writer(form);
+        let line = writer.speller.spell(writer.form, choice)?.line;
+        let is_legal = matches!(self.judge(&line.features).judge(&line.text), Verdict::Legal(halves) if halves.iter().any(|own| own.form == form));
+        is_legal.then_some(line)
     }
 
     pub fn judge(&self, features: &str) -> Cow<'_, Judge<'a>> {

@@ -12,6 +12,8 @@ use crate::model::{OperandFact, PortingId};
 use crate::words::and_list;
 use indexmap::IndexMap;
 use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -30,8 +32,11 @@ pub struct Context<'a> {
 type Instance<'d> = (&'d Changed, &'d Difference);
 
 pub fn lines(context: &Context, diff: &Diff) -> Vec<Line> {
-    [context.removed(diff), context.renamed(diff), context.changed(diff), context.differing(), context.added(diff)]
-        .concat()
+    let (changed, [removed, renamed, differing, added]) = rayon::join(
+        || context.changed(diff),
+        || [context.removed(diff), context.renamed(diff), context.differing(), context.added(diff)],
+    );
+    [removed, renamed, changed, differing, added].into_iter().flatten().collect()
 }
 
 impl Context<'_> {
@@ -139,7 +144,7 @@ impl Context<'_> {
 
     /// Changes of one topic share a line if the same mnemonics have them, in operands that go by one name.
     fn changed(&self, diff: &Diff) -> Vec<Line> {
-        let mut by_change: IndexMap<_, Vec<Instance>> = IndexMap::new();
+        let mut by_change: IndexMap<_, Vec<Instance>, FxBuildHasher> = IndexMap::default();
         for (changed, own) in
             diff.changed.iter().flat_map(|changed| changed.differences.iter().map(move |own| (changed, own)))
         {
@@ -151,7 +156,7 @@ impl Context<'_> {
                     .push((changed, own));
             }
         }
-        let mut by_line: IndexMap<_, Vec<Instance>> = IndexMap::new();
+        let mut by_line: IndexMap<_, Vec<Instance>, FxBuildHasher> = IndexMap::default();
         for ((change, sentence, operand), instances) in by_change {
             let reach = instances.iter().map(|(changed, own)| (&changed.mnemonic, operand.and(own.operand.as_ref())));
             // A rule is one change, whichever operands it binds in each form.
@@ -161,8 +166,9 @@ impl Context<'_> {
             };
             by_line.entry(key).or_default().extend(instances);
         }
-        let lines = by_line.into_values().map(|instances| self.line(&instances));
-        lines.sorted_by_key(|line| Reverse(line.mnemonics.len())).collect()
+        let mut lines: Vec<Line> = by_line.into_values().collect_vec().par_iter().map(|own| self.line(own)).collect();
+        lines.sort_by_key(|line| Reverse(line.mnemonics.len()));
+        lines
     }
 
     /// The operand's name without its number. None for a kind that the other target lacks altogether, which
@@ -213,7 +219,7 @@ impl Context<'_> {
             instances.iter().filter_map(|(changed, own)| old.mnemonics.get(changed.old_mnemonic())?.get(own.form));
         let forms: BTreeSet<usize> = forms.copied().collect();
         let siblings = |&form: &usize| {
-            reference.instructions().support(reference, old.id, reference.instruction(&old.target.forms[form].mnemonic))
+            reference.instructions.support(reference, old.id, reference.instruction(&old.target.forms[form].mnemonic))
         };
         let is_all = forms.iter().filter_map(siblings).all(|own| own.forms.iter().all(|form| forms.contains(form)));
         (!is_all).then(|| encodings_text(old, forms.into_iter().collect()))

@@ -95,7 +95,7 @@ impl<'a> Judge<'a> {
     }
 
     pub(super) fn is_mnemonic_anywhere(&self, text: &str) -> bool {
-        self.reference.instructions().names.contains_key(self.reference.split(&text.to_ascii_lowercase()).0)
+        self.reference.instructions.names.contains_key(self.reference.split(&text.to_ascii_lowercase()).0)
     }
 
     pub fn form(&self, index: usize) -> &'a Form {

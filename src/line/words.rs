@@ -126,7 +126,7 @@ impl Judge<'_> {
         if self.vocabulary.mnemonics.contains_key(name) {
             return format!("{name} has no {suffix} form on {}", self.place());
         }
-        let instructions = reference.instructions();
+        let instructions = &reference.instructions;
         let support = instructions.support(reference, self.target, name);
         let hint = match support {
             Some(support) => Some(format!("other targets have it as another name of {}", support.name)),

@@ -152,9 +152,14 @@ pub fn load(files: Files, problems: &mut Vec<Problem>) -> Content {
         return content;
     }
     problems.append(&mut faults);
-    content.redirects = parse_all(sources, &redirects, problems);
-    content.definitions = parse_all(sources, &definitions, problems);
-    content.targets = parse_all(sources, &targets, problems);
+    let mut faults: [Vec<Problem>; 3] = Default::default();
+    let [of_targets, of_redirects, of_definitions] = &mut faults;
+    rayon::scope(|scope| {
+        scope.spawn(|_| content.definitions = parse_all(sources, &definitions, of_definitions));
+        scope.spawn(|_| content.targets = parse_all(sources, &targets, of_targets));
+        content.redirects = parse_all(sources, &redirects, of_redirects);
+    });
+    problems.extend(faults.into_iter().flatten());
     base::drop_replaced(&mut content);
     content
 }

@@ -28,7 +28,7 @@ pub struct Entries {
 #[derive(Debug, Default)]
 pub struct RecordFile {
     /// By the target's first GPU.
-    pub targets: indexmap::IndexMap<String, Entries>,
+    pub targets: indexmap::IndexMap<String, Entries, rustc_hash::FxBuildHasher>,
     /// The first line that could not be read.
     damaged: Option<std::ops::Range<usize>>,
 }

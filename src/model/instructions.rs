@@ -5,7 +5,8 @@
 
 use super::{Reference, Target, TargetId};
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Equal for what is one instruction, whatever its names.
@@ -73,7 +74,7 @@ impl<'a> Groups<'a> {
 
 impl Instructions {
     pub fn new<'r>(reference: &'r Reference) -> Self {
-        let forms = reference.target_ids().map(|id| forms_by_instruction(reference, id)).collect_vec();
+        let forms: Vec<_> = reference.targets.par_iter().map(|own| forms_by_instruction(reference, own)).collect();
         let given_away = reference.target_ids().map(|id| {
             let renames = reference
                 .lineage(id)
@@ -96,13 +97,14 @@ impl Instructions {
         let aliases = reference.target_ids().flat_map(|id| {
             reference[id].aliases.iter().map(move |(name, own)| (meaning(id, name), meaning(id, &own.of)))
         });
-        for (alias, of) in aliases.unique() {
+        let mut seen = FxHashSet::default();
+        for (alias, of) in aliases.filter(|pair| seen.insert(*pair)) {
             groups.join(alias, of);
             names.entry(alias.0.to_owned()).or_default().insert(of.0.to_owned());
             names.entry(of.0.to_owned()).or_default().insert(alias.0.to_owned());
         }
-        let by_target = reference.target_ids().zip(forms).map(|(target, forms)| {
-            let id = |name| InstructionId(groups.find(meaning(target, name)).unwrap_or_default());
+        let by_target = forms.into_par_iter().enumerate().map(|(target, forms)| {
+            let id = |name| InstructionId(groups.find(meaning(TargetId(target), name)).unwrap_or_default());
             let by_name: FxHashMap<_, _> =
                 forms.into_iter().map(|(name, forms)| (name.to_owned(), (id(name), forms))).collect();
             OnTarget { by_id: by_name.iter().map(|(name, (id, _))| (*id, name.clone())).collect(), by_name }
@@ -166,9 +168,8 @@ impl Instructions {
 }
 
 /// In the order of the forms, so that ids do not depend on a hash.
-fn forms_by_instruction(reference: &Reference, target: TargetId) -> Vec<(&str, Vec<usize>)> {
-    let (forms, mut all) =
-        (&reference[target].forms, indexmap::IndexMap::<_, Vec<usize>, rustc_hash::FxBuildHasher>::default());
+fn forms_by_instruction<'a>(reference: &Reference, target: &'a Target) -> Vec<(&'a str, Vec<usize>)> {
+    let (forms, mut all) = (&target.forms, indexmap::IndexMap::<_, Vec<usize>, rustc_hash::FxBuildHasher>::default());
     for (index, form) in forms.iter().enumerate() {
         all.entry(reference.instruction(&form.mnemonic)).or_default().push(index);
     }

@@ -117,7 +117,7 @@ pub struct Reference {
     pub files: LinkedFiles,
     /// What each `scheme:key` link in prose leads to.
     pub links: FxHashMap<String, Link>,
-    pub instructions: OnceLock<Instructions>,
+    pub instructions: Instructions,
     /// By target.
     pub facts: OnceLock<Vec<facts::TargetFacts>>,
 }
@@ -228,11 +228,6 @@ pub enum Topic {
 }
 
 impl Reference {
-    /// Made when first asked for, since most commands never do.
-    pub fn instructions(&self) -> &Instructions {
-        self.instructions.get_or_init(|| Instructions::new(self))
-    }
-
     /// Whether a target's parent has the form at this index, with the same facts.
     pub fn is_as_on_parent(&self, id: TargetId, index: usize) -> bool {
         let form = &self[id].forms[index];

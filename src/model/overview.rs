@@ -36,7 +36,7 @@ impl<'a> Overview<'a> {
         name: &'a str,
         targets: impl Iterator<Item = TargetId>,
     ) -> Self {
-        let targets = targets.map(|id| (id, reference.instructions().support(reference, id, name))).collect_vec();
+        let targets = targets.map(|id| (id, reference.instructions.support(reference, id, name))).collect_vec();
         let mut groups: IndexMap<(&str, (u64, u64)), Group> = IndexMap::new();
         for (id, support) in &targets {
             // Where an alias leads to another instruction, that one's own page has its forms.
@@ -83,7 +83,7 @@ impl<'a> Overview<'a> {
     pub fn other_names(&self, reference: &'a Reference) -> Vec<&'a str> {
         let same =
             self.targets.iter().filter_map(|(id, support)| Some((*id, support.filter(|own| !own.is_other)?.name)));
-        let instructions = reference.instructions();
+        let instructions = &reference.instructions;
         let names = same.flat_map(|(id, name)| {
             let aliases = instructions.names[name].iter().filter(move |alias| {
                 instructions.support(reference, id, alias).is_some_and(|own| own.name == name && !own.is_other)

@@ -71,7 +71,7 @@ impl Reference {
         let note = &self[id];
         let is_named = || {
             let own = self.instruction(&form.mnemonic);
-            let later = (target != note.from).then(|| self.instructions().counterpart(target, own, note.from));
+            let later = (target != note.from).then(|| self.instructions.counterpart(target, own, note.from));
             note.names(later.flatten().unwrap_or(own), self.full_suffix(form))
         };
         let has_modifier = |wanted: &String| self.modifier_in(&form.shape, keyword(wanted)).is_some();

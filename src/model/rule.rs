@@ -127,7 +127,7 @@ impl Reference {
     }
 
     /// The target's rules that name the form's encoding and instruction.
-    pub(super) fn rules_naming(&self, target: TargetId, form: &Form) -> Vec<RuleId> {
+    pub fn rules_naming(&self, target: TargetId, form: &Form) -> Vec<RuleId> {
         let instruction = self.instruction(&form.mnemonic);
         let named =
             self[target].rules.iter().copied().filter(|&id| self[id].names(form.encoding, instruction)).collect_vec();

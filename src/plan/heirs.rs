@@ -70,7 +70,7 @@ impl<'a> Search<'a> {
         let operand_patterns = self.follow_pattern(&settings.operand_url, &operands);
         let gone_operands = self.take_operands(&operand_patterns);
 
-        let instructions = reference.instructions().names.keys().map(|name| Fields { name, ..Fields::default() });
+        let instructions = reference.instructions.names.keys().map(|name| Fields { name, ..Fields::default() });
         let instruction_url = settings.instruction_url.replace("{mnemonic}", "{name}");
         let instruction_patterns = self.follow_pattern(&instruction_url, &instructions.collect_vec());
 

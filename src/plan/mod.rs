@@ -93,8 +93,8 @@ fn add_pages(table: &mut Table, content: &Content, reference: &Reference, has_ba
     for (old, new) in comparisons(reference) {
         table.add(changes_path(&reference[old].name, &reference[new].name), Output::Changes(old, new));
     }
-    for name in reference.instructions().names.keys() {
-        let alias = reference.instructions().stands_for(name).map(|instruction| Redirect {
+    for name in reference.instructions.names.keys() {
+        let alias = reference.instructions.stands_for(name).map(|instruction| Redirect {
             to: Destination::Site { path: instruction_path(reference, instruction), fragment: None },
             span: None,
             fragments: BTreeMap::new(),

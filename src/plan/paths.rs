@@ -97,7 +97,7 @@ pub fn link_place(reference: &Reference, target: Option<TargetId>, key: &str) ->
     let owned = |(path, id): Place| (path.to_owned(), id);
     if let Some(mnemonic) = key.strip_prefix("instruction:") {
         let name = reference.split(&mnemonic.to_lowercase()).0.to_owned();
-        return reference.instructions().names.contains_key(&name).then(|| page(instruction_path(reference, &name)));
+        return reference.instructions.names.contains_key(&name).then(|| page(instruction_path(reference, &name)));
     }
     Some(match reference.links.get(key)? {
         Link::Kind(id) => owned(kind_place(reference, *id)),

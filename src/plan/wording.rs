@@ -59,7 +59,7 @@ fn wording<'a>(
             }
         }
     }
-    for name in reference.instructions().names.keys() {
+    for name in reference.instructions.names.keys() {
         let own = targets.iter().filter_map(|&(id, _)| reference.description(id, name));
         let texts = own.map(|own| description_words(reference, own)).sorted().dedup();
         pages.entry(instruction_path(reference, name)).or_default().extend(texts);

@@ -1,6 +1,6 @@
 //! The JSON that the site publishes and `export` prints.
 
-use super::api_definitions::Definitions;
+use super::api_definitions::{Definitions, InstructionData};
 use crate::json::{SCHEMA, to_json};
 use crate::model::{Access, Form, FormFacts, Record, Reference, Subject, TargetId};
 use crate::plan;
@@ -8,7 +8,7 @@ use crate::site_path::encode;
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Serialize)]
 struct TargetData<'a> {
@@ -27,7 +27,7 @@ struct TargetData<'a> {
     modifiers: BTreeMap<&'a str, Value>,
     layouts: BTreeMap<&'a str, Value>,
     aliases: BTreeMap<&'a str, &'a str>,
-    instructions: BTreeMap<&'a str, Value>,
+    instructions: BTreeMap<&'a str, InstructionData<'a>>,
     directives: BTreeMap<&'a str, Value>,
     exceptions: Vec<Value>,
     forms: Vec<FormData<'a>>,
@@ -114,9 +114,13 @@ pub fn target(reference: &Reference, record: &Record, id: TargetId) -> String {
     let exceptions = target.exceptions.iter().map(|exception| {
         json!({ "mnemonics": exception.mnemonics, "subject": exception.subject, "gpus": exception.gpus, "reason": exception.reason.text, "example": exception.example })
     });
-    let forms = target.forms.iter().zip(reference.all_facts(id));
     let encodings = target.forms.iter().map(|form| form.encoding).dedup();
-    let instructions = target.forms.iter().map(|form| reference.instruction(&form.mnemonic)).unique();
+    let names: BTreeSet<&str> = target.forms.iter().map(|form| reference.instruction(&form.mnemonic)).collect();
+    let forms = target.forms.iter().zip(reference.all_facts(id));
+    let (instructions, forms) = rayon::join(
+        || names.into_iter().map(|name| (name, definitions.instruction(name))).collect(),
+        || forms.map(|(form, facts)| form_data(reference, record, id, form, facts)).collect(),
+    );
     to_json(&TargetData {
         schema: SCHEMA,
         summary: summary(reference, id),
@@ -136,14 +140,14 @@ pub fn target(reference: &Reference, record: &Record, id: TargetId) -> String {
             .map(|&id| (reference[id].key.as_str(), definitions.layout(&reference[id])))
             .collect(),
         aliases: target.aliases.iter().map(|(name, alias)| (name.as_str(), alias.of.as_str())).collect(),
-        instructions: instructions.map(|name| (name, definitions.instruction(name))).collect(),
+        instructions,
         directives: target
             .directives
             .iter()
             .map(|(&id, facts)| (reference[id].name.as_str(), definitions.directive(id, facts)))
             .collect(),
         exceptions: exceptions.collect(),
-        forms: forms.map(|(form, facts)| form_data(reference, record, id, form, facts)).collect(),
+        forms,
     })
 }
 

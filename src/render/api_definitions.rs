@@ -1,12 +1,14 @@
 //! The definitions in a target's JSON.
 
 use crate::model::{
-    Condition, Description, DirectiveFacts, DirectiveId, EncodingId, FieldUse, KindId, Layout, ModeId, ModifierId,
-    Operand, Prose, Reference, RuleId, Spelling, Syntax, Tag, TargetId,
+    Condition, DirectiveFacts, DirectiveId, EncodingId, FieldUse, KindId, Layout, ModeId, ModifierId, Operand, Prose,
+    Reference, RuleId, Spelling, Syntax, Tag, TargetId,
 };
 use crate::site_path::encode;
 use crate::{plan, prose};
+use serde::Serialize;
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
 #[derive(Clone, Copy)]
 pub struct Definitions<'a> {
@@ -14,11 +16,33 @@ pub struct Definitions<'a> {
     pub target: TargetId,
 }
 
+#[derive(Default, Serialize)]
+pub struct InstructionData<'a> {
+    about: String,
+    category: &'a str,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    counter: &'a str,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    formula: &'a str,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    operands: BTreeMap<&'a String, &'a String>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    reads: &'a [String],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    related: Vec<&'a String>,
+    summary: &'a str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unpublished: bool,
+    url: String,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    writes: &'a [String],
+}
+
 fn url((page, id): plan::Place) -> String {
     if id.is_empty() { encode(page).into_owned() } else { format!("{}#{}", encode(page), encode(&id)) }
 }
 
-impl Definitions<'_> {
+impl<'a> Definitions<'a> {
     /// Markdown whose links are URLs from the site's root.
     pub fn about(&self, about: &Prose) -> String {
         let place = |key: &str| plan::link_place(self.reference, Some(self.target), key);
@@ -74,28 +98,25 @@ impl Definitions<'_> {
         })
     }
 
-    pub fn instruction(&self, name: &str) -> Value {
-        let (reference, none) = (self.reference, Description::default());
-        let own = reference.description(self.target, name).unwrap_or(&none);
-        let mut all = json!({
-            "summary": own.summary,
-            "about": self.about(&own.about),
-            "category": own.category.map_or("", |id| &reference[id].name),
-            "url": encode(&plan::instruction_path(reference, name)),
-        });
-        let related = own.related.iter().filter(|name| reference.instructions().id(self.target, name).is_some());
-        let optional = [
-            ("formula", json!(own.formula)),
-            ("operands", own.operands.iter().cloned().collect()),
-            ("reads", json!(own.reads)),
-            ("writes", json!(own.writes)),
-            ("counter", json!(own.counter)),
-            ("related", related.cloned().collect()),
-            ("unpublished", json!(own.is_unpublished)),
-        ];
-        let empty = [json!(""), json!([]), json!({}), json!(false)];
-        optional.into_iter().filter(|(_, value)| !empty.contains(value)).for_each(|(key, value)| all[key] = value);
-        all
+    pub fn instruction(&self, name: &str) -> InstructionData<'a> {
+        let reference = self.reference;
+        let url = encode(&plan::instruction_path(reference, name)).into_owned();
+        let Some(own) = reference.description(self.target, name) else {
+            return InstructionData { url, ..Default::default() };
+        };
+        InstructionData {
+            about: self.about(&own.about),
+            category: own.category.map_or("", |id| &reference[id].name),
+            counter: &own.counter,
+            formula: &own.formula,
+            operands: own.operands.iter().map(|(name, part)| (name, part)).collect(),
+            reads: &own.reads,
+            related: own.related.iter().filter(|name| reference.instructions.id(self.target, name).is_some()).collect(),
+            summary: &own.summary,
+            unpublished: own.is_unpublished,
+            url,
+            writes: &own.writes,
+        }
     }
 
     pub fn directive(&self, id: DirectiveId, facts: &DirectiveFacts) -> Value {

@@ -89,7 +89,7 @@ pub fn view<'a>(canvas: &Canvas<'a, '_>, overview: &Overview<'a>) -> Availabilit
             .filter(|(_, own)| !own.is_empty())
             .map(|(name, own)| format!("Against {name}, it {}.", own.join("; it ")));
         let form = &reference[last].forms[*overview.targets[last.0].1?.forms.first()?];
-        let namesake = own.is_other.then(|| reference.instructions().newest_name(last, own.name));
+        let namesake = own.is_other.then(|| reference.instructions.newest_name(last, own.name));
         Some(Run {
             text: reference.target_runs(targets),
             ids: targets.iter().map(name).collect(),

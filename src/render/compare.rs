@@ -169,7 +169,7 @@ pub fn shared_data(canvas: &Canvas) -> String {
     let notes = reference.porting_ids().zip(&reference.porting).map(|(id, note)| {
         let forms = reference[note.from].forms.iter().filter(|form| reference.note_covers(id, note.from, form));
         let instructions =
-            forms.filter_map(|form| reference.instructions().id(note.from, reference.instruction(&form.mnemonic)));
+            forms.filter_map(|form| reference.instructions.id(note.from, reference.instruction(&form.mnemonic)));
         let (from, to, text) = (&reference[note.from].name, &reference[note.to].name, prose::words(&note.instead.text));
         NoteData { from, to, differs: note.differs, text, instructions: instructions.unique().collect() }
     });
@@ -188,7 +188,7 @@ pub fn data(canvas: &Canvas, id: TargetId) -> String {
             (side.encoding(form), shapes.insert_full(shape, shape).0)
         });
         let name = reference.instruction(mnemonic);
-        let instruction = reference.instructions().id(id, name);
+        let instruction = reference.instructions.id(id, name);
         (mnemonic, Mnemonic(name.len(), instruction, side.suffix(mnemonic), facts_id(side, mnemonic), forms.collect()))
     });
     let mnemonics = mnemonics.collect();

@@ -63,7 +63,7 @@ pub fn view<'a>(canvas: &Canvas<'a, '_>, overview: &Overview<'a>) -> Rendered<De
         .iter()
         .flat_map(|own| &own.related)
         .unique()
-        .filter(|name| *name != overview.name && reference.instructions().names.contains_key(*name));
+        .filter(|name| *name != overview.name && reference.instructions.names.contains_key(*name));
     Ok(DescriptionView {
         summaries: text(|own| &own.summary),
         unpublished: ways(canvas, all, overview.described(reference, |own| own.is_unpublished.then_some(()))),

@@ -23,7 +23,7 @@ fn spans(reference: &Reference, output: &Output) -> Vec<Span> {
             let targets = reference
                 .target_ids()
                 .rev()
-                .filter_map(|id| Some((id, reference.instructions().support(reference, id, name)?)));
+                .filter_map(|id| Some((id, reference.instructions.support(reference, id, name)?)));
             let descriptions = targets.clone().filter_map(|(id, own)| reference.description(id, own.name)?.span);
             let forms = targets.flat_map(|(id, own)| own.forms.iter().map(move |&form| reference[id].forms[form].span));
             descriptions.chain(forms).collect()

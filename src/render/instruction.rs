@@ -97,7 +97,7 @@ pub fn render(canvas: &Canvas, name: &str) -> Rendered<String> {
     });
     let others = overview.other_names(reference).into_iter().map(|other| Anchor {
         text: other,
-        href: if reference.instructions().stands_for(other).is_some() {
+        href: if reference.instructions.stands_for(other).is_some() {
             String::new()
         } else {
             canvas.href(&plan::instruction_path(reference, other))

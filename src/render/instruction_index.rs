@@ -30,7 +30,7 @@ struct Row<'a> {
 }
 
 pub fn render(canvas: &Canvas) -> Rendered<String> {
-    let (reference, instructions) = (canvas.reference, canvas.reference.instructions());
+    let (reference, instructions) = (canvas.reference, &canvas.reference.instructions);
     let rows = instructions.names.keys().flat_map(|name| {
         let targets = reference.target_ids().filter(|&id| instructions.id(id, name).is_some());
         let ways = targets.into_group_map_by(|&id| {

@@ -5,9 +5,10 @@ use super::page::{Anchor, Canvas, MOST_TARGETS_LISTED};
 use crate::model::{OperandId, Reference, RuleId, TargetId};
 use crate::plan;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 /// For each operand of a target, the rules that bind it in some form.
 pub type OperandRules = FxHashMap<OperandId, BTreeSet<RuleId>>;
@@ -66,10 +67,15 @@ pub fn facts(canvas: &Canvas, id: RuleId) -> Rendered<String> {
 }
 
 pub fn of_operands(reference: &Reference, target: TargetId) -> OperandRules {
-    let mut rules = OperandRules::default();
-    for (form, facts) in reference[target].forms.iter().zip(reference.all_facts(target)) {
-        for (rule, &slot) in facts.rules.iter().flat_map(|rule| rule.slots.iter().map(|slot| (rule.id, slot))) {
-            rules.entry(form.shape.slots[slot].operand).or_default().insert(rule);
+    let (mut rules, mut seen) = (OperandRules::default(), FxHashSet::default());
+    for (index, form) in reference[target].forms.iter().enumerate() {
+        // Working out facts is slow, and most forms are bound just as an earlier one is.
+        if seen.insert((reference.rules_naming(target, form), form.encoding, Arc::as_ptr(&form.shape))) {
+            for rule in &reference.facts(target, index).rules {
+                for &slot in &rule.slots {
+                    rules.entry(form.shape.slots[slot].operand).or_default().insert(rule.id);
+                }
+            }
         }
     }
     rules

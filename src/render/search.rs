@@ -54,7 +54,7 @@ pub fn index(canvas: &Canvas) -> String {
     script(&Index {
         instruction_url: canvas.instruction_pattern(),
         categories: reference.categories.iter().map(|own| own.name.as_str()).collect(),
-        instructions: reference.instructions().names.keys().map(|name| instruction(reference, name)).collect(),
+        instructions: reference.instructions.names.keys().map(|name| instruction(reference, name)).collect(),
         entries: [targets(canvas), pages(canvas), definitions(canvas), sections(canvas), subjects(canvas)]
             .into_iter()
             .flatten()
@@ -63,7 +63,7 @@ pub fn index(canvas: &Canvas) -> String {
 }
 
 fn instruction<'a>(reference: &'a Reference, name: &'a str) -> Instruction<'a> {
-    let all = reference.instructions();
+    let all = &reference.instructions;
     let described = reference
         .target_ids()
         .filter_map(|id| Some((id, reference.description(id, all.assembles_as(reference, id, name)?))));

@@ -38,7 +38,7 @@ impl Availability {
 pub fn targets_of_each<T>(
     (names, reference): (&Names, &Reference),
     definitions: &Keyed<T>,
-    listed: fn(&T) -> (Option<&[Text]>, &[Text]),
+    listed: impl Fn(&T) -> (Option<&[Text]>, &[Text]),
     overrides: fn(&TargetFile) -> &Table<bool>,
 ) -> Vec<Vec<TargetId>> {
     for (span, file) in names.target_files() {

@@ -65,10 +65,10 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
 
 impl<'a> Describer<'a> {
     fn new(names: &'a Names<'a>, reference: &'a Reference) -> Self {
-        let all = reference.instructions();
+        let all = &reference.instructions;
         let targets = |name: &str| reference.target_ids().filter(|&id| all.id(id, name).is_some()).collect_vec();
         let instructions =
-            all.names.keys().map(|name| (name.as_str(), targets(name))).filter(|(_, own)| !own.is_empty());
+            all.names.par_iter().map(|(name, _)| (name.as_str(), targets(name))).filter(|(_, own)| !own.is_empty());
         Self { names, reference, terms: families::terms(names, reference), instructions: instructions.collect() }
     }
 
@@ -140,7 +140,7 @@ impl<'a> Describer<'a> {
     }
 
     fn is_name(&self, name: &str) -> bool {
-        self.reference.instructions().names.contains_key(name)
+        self.reference.instructions.names.contains_key(name)
     }
 
     fn check_related(&self, definition: &Definition, matches: &[(usize, Candidate)]) {
@@ -207,7 +207,7 @@ impl<'a> Describer<'a> {
             return Vec::new();
         };
         let (reference, target) = (self.reference, writer.filler.target);
-        let forms = reference.instructions().support(reference, target, name).into_iter().flat_map(|own| own.forms);
+        let forms = reference.instructions.support(reference, target, name).into_iter().flat_map(|own| own.forms);
         let slots = forms.flat_map(|&form| &reference[target].forms[form].shape.slots).map(|slot| slot.name.as_str());
         let is_named = |slot: &str, key: &str| slot.strip_suffix(key).is_some_and(|start| start.len() <= 1);
         let present =

@@ -162,13 +162,21 @@ fn remove(scope: &Scope, reference: &Reference, inherited: &mut Target, entry: &
 fn remove_forms(reference: &Reference, inherited: &mut Target, entry: &str) -> bool {
     let (name, encoding) = entry.split_once(" in ").map_or((entry, None), |(name, place)| (name, Some(place)));
     let name = name.to_lowercase();
-    let (pattern, is_one_name) = (Wildcard::new(&name), !name.contains(['*', '?']));
-    let matches = |own: &str| pattern.matches(own);
+    let is_in_place = |id: EncodingId| encoding.is_none_or(|name| name == reference[id].name);
     let before = inherited.forms.len() + inherited.aliases.len();
-    inherited
-        .forms
-        .retain(|form| !matches(&form.mnemonic) || encoding.is_some_and(|name| name != reference[form.encoding].name));
-    inherited.aliases.retain(|alias, _| !matches(alias) || encoding.is_some() && !is_one_name);
+    if name.contains(['*', '?']) {
+        let pattern = Wildcard::new(&name);
+        inherited.forms.retain(|form| !pattern.matches(&form.mnemonic) || !is_in_place(form.encoding));
+        inherited.aliases.retain(|alias, _| !pattern.matches(alias) || encoding.is_some());
+    } else {
+        // A target removes hundreds of names, and looking each up beats a pass over all forms.
+        for id in reference.encoding_ids().filter(|&id| is_in_place(id)) {
+            if let Some(index) = inherited.form_index(id, &name) {
+                inherited.forms.remove(index);
+            }
+        }
+        inherited.aliases.remove(&name);
+    }
     inherited.forms.len() + inherited.aliases.len() < before
 }
 

@@ -27,7 +27,7 @@ mod usage;
 mod values;
 
 use crate::load::Content;
-use crate::model::Reference;
+use crate::model::{Instructions, Reference};
 use crate::problem::Problem;
 pub use definitions::hashed_digits;
 use names::Names;
@@ -44,6 +44,7 @@ pub fn resolve(content: &Content, problems: &mut Vec<Problem>) -> Reference {
     reference.settings = settings::resolve(&names);
     definitions::resolve(&names, &mut reference);
     targets::resolve(&names, &mut reference);
+    reference.instructions = Instructions::new(&reference);
     availability::kinds(&names, &mut reference);
     operands::resolve(&names, &mut reference);
     grammar::on_targets(&names, &mut reference);

@@ -10,7 +10,6 @@ use itertools::Itertools;
 use pulldown_cmark::{Event, Tag as Markup};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use std::sync::OnceLock;
 
 const WEB_SCHEMES: [&str; 3] = ["http", "https", "mailto"];
 
@@ -19,11 +18,10 @@ struct Checker<'a> {
     reference: &'a Reference,
     /// Labels that several pages have.
     ambiguous: &'a FxHashSet<String>,
-    instructions: OnceLock<FxHashSet<&'a str>>,
 }
 
 pub fn check_all(names: &Names, reference: &Reference, ambiguous: &FxHashSet<String>) {
-    let checker = Checker { names, reference, ambiguous, instructions: OnceLock::new() };
+    let checker = Checker { names, reference, ambiguous };
     // The members of a family often share their prose.
     let distinct = reference.all_prose().into_iter().map(|(_, prose)| prose).unique_by(|own| (own.span, &own.text));
     distinct.collect_vec().par_iter().for_each(|prose| checker.check(prose));
@@ -80,15 +78,6 @@ impl Checker<'_> {
         }
     }
 
-    fn instructions(&self) -> &FxHashSet<&str> {
-        self.instructions.get_or_init(|| {
-            let targets = self.reference.targets.iter();
-            let mnemonics = targets.clone().flat_map(|target| &target.forms).map(|form| &*form.mnemonic);
-            let aliases = targets.flat_map(|target| target.aliases.keys()).map(String::as_str);
-            mnemonics.chain(aliases).map(|name| self.reference.instruction(name)).collect()
-        })
-    }
-
     /// Paths and fragments are left to the link check, which sees the rendered pages.
     fn check_link(&self, link: &str, within: Span) {
         let Self { names, reference, .. } = self;
@@ -102,9 +91,10 @@ impl Checker<'_> {
                 names.report(problem.advise("write it relative to the page, or as a whole URL"));
             }
             None => {}
-            Some(("instruction", name)) if self.instructions().contains(reference.split(&name.to_lowercase()).0) => {}
+            Some(("instruction", name))
+                if reference.instructions.names.contains_key(reference.instruction(&name.to_lowercase())) => {}
             Some(("instruction", name)) => {
-                names.unknown("instruction", name, span(), self.instructions().iter().copied());
+                names.unknown("instruction", name, span(), reference.instructions.names.keys().map(String::as_str));
             }
             Some(("label", name)) if self.ambiguous.contains(name) => {
                 let problem = Problem::new(span(), format!("several headings have the label `{name}`"));

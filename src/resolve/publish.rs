@@ -11,8 +11,7 @@ pub fn keep_published(reference: &mut Reference) {
     };
     let renumbered = |id: TargetId| kept.binary_search(&id).ok().map(TargetId);
     // Targets that are gone still tell which names are one instruction.
-    reference.instructions();
-    reference.instructions.get_mut().into_iter().for_each(|own| own.keep(&kept, &reference.targets));
+    reference.instructions.keep(&kept, &reference.targets);
     reference.facts.take();
     let predecessors = kept.iter().map(|&id| reference.lineage(id).skip(1).find_map(renumbered)).collect_vec();
     let all = std::mem::take(&mut reference.targets).into_iter().enumerate();

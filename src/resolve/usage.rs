@@ -13,9 +13,8 @@ use std::sync::Arc;
 
 pub fn check(names: &Names, reference: &Reference) {
     unused_notes(names, reference);
-    unused_definitions(names, reference);
     unused_lists(names);
-    conditions(names, reference);
+    rayon::join(|| unused_definitions(names, reference), || conditions(names, reference));
 }
 
 fn unused_notes(names: &Names, reference: &Reference) {

@@ -17,7 +17,7 @@ pub fn text(overview: &Overview, reference: &Reference, sources: &Sources) -> St
         let status = match support {
             None => format!("{BAD}not on {target}{BAD:#}"),
             Some(support) if support.is_other => {
-                let other = reference.instructions().newest_name(*id, support.name);
+                let other = reference.instructions.newest_name(*id, support.name);
                 format!("{CHANGED}this name is {other}, another instruction{CHANGED:#}")
             }
             Some(support) if support.name == overview.name => format!("{GOOD}yes{GOOD:#}"),
@@ -40,7 +40,7 @@ pub fn text(overview: &Overview, reference: &Reference, sources: &Sources) -> St
 
 /// The instructions and aliases that match a pattern, each with its operands or, for several targets, with those.
 pub fn matching(reference: &Reference, targets: &[TargetId], pattern: &str) -> String {
-    let (instructions, pattern) = (reference.instructions(), Wildcard::new(pattern));
+    let (instructions, pattern) = (&reference.instructions, Wildcard::new(pattern));
     let rows = instructions.names.keys().filter(|name| pattern.matches(name)).filter_map(|name| {
         let supports = targets
             .iter()
