@@ -62,6 +62,8 @@ impl<'a> Checker<'a> {
         let first = read_after(None);
         let (found, mut links) = if first.0.base.is_some() { read_after(Some(&first.0)) } else { first };
         let fits = links.len() < MOST_KEPT_OF_PAGE && self.kept.fetch_add(links.len(), Ordering::Relaxed) < MOST_KEPT;
+        links.to_ids.sort_unstable();
+        links.to_ids.dedup();
         links.to_ids.shrink_to_fit();
         links.others.shrink_to_fit();
         Some(PageLinks { links: fits.then_some(links), ..found })

@@ -128,9 +128,9 @@ impl Change {
 /// Empty only if the two have the same facts, their instructions' names aside.
 pub fn between(old: &FormFacts, new: &FormFacts) -> Vec<Placed> {
     let mut changes = syntax_changes(old, new);
-    let mut gained = new.rules.difference(&old.rules).collect_vec();
+    let mut gained = new.rules.iter().filter(|own| !old.rules.contains(own)).collect_vec();
     let has_other_changes = !changes.is_empty();
-    for lost in old.rules.difference(&new.rules) {
+    for lost in old.rules.iter().filter(|own| !new.rules.contains(own)) {
         let same = gained.iter().position(|rule| rule.has_same_test(lost));
         let change = match same
             .or(gained.iter().position(|rule| rule.words.name == lost.words.name))

@@ -22,7 +22,7 @@ pub struct Judge<'a> {
     /// By encoding, whether its forms are half of a pair.
     pub(super) halves: Arc<[bool]>,
     /// By form, made when a line first needs it.
-    details: Arc<[OnceLock<FormDetails>]>,
+    details: Arc<[OnceLock<Box<FormDetails>>]>,
     pub(super) no_symbols: Arc<SymbolTable>,
 }
 
@@ -114,14 +114,14 @@ impl<'a> Judge<'a> {
             let is_phrase = |operand: &Operand| {
                 !operand.joined_by.is_empty() || operand.syntax.patterns.iter().any(|own| words_of(own).len() > 1)
             };
-            FormDetails {
+            Box::new(FormDetails {
                 ends_in_phrase: form.shape.slots.last().is_some_and(|slot| is_phrase(&reference[slot.operand])),
                 is_absent: reference[self.target].exceptions.iter().any(lacks),
                 partner_rules: of_partners.filter_map(|&id| Some((id, reference.rule_slots(id, form)?))).collect(),
                 rules: reference.rules_of(self.target, form),
                 formats: form.shape.slots.iter().map(|slot| reference.number_format(form, slot)).collect(),
                 patterns: patterns.collect(),
-            }
+            })
         })
     }
 }

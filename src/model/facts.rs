@@ -19,7 +19,8 @@ pub struct FormFacts {
     pub instruction: String,
     pub encoding: Fingerprinted<EncodingFacts>,
     pub shape: Fingerprinted<ShapeFacts>,
-    pub rules: BTreeSet<Fingerprinted<RuleFacts>>,
+    /// A sorted set, as are the tags of a slot. A tree for each form would take ten times the memory.
+    pub rules: Box<[Fingerprinted<RuleFacts>]>,
     /// Of all the above.
     #[serde(skip)]
     pub fingerprint: u64,
@@ -70,7 +71,7 @@ pub struct SlotFacts {
     #[serde(skip)]
     pub name: String,
     pub operand: Fingerprinted<BTreeSet<OperandFact>>,
-    pub tags: BTreeSet<OperandFact>,
+    pub tags: Box<[OperandFact]>,
 }
 
 /// One thing that is true of an operand in a form.
@@ -291,8 +292,8 @@ impl<'a> FactsReader<'a> {
             self.known.rules.insert(key, facts.clone());
             facts
         });
-        let facts =
-            FormFacts { instruction: instruction.to_owned(), encoding, shape, rules: rules.collect(), fingerprint: 0 };
+        let rules = BTreeSet::from_iter(rules).into_iter().collect();
+        let facts = FormFacts { instruction: instruction.to_owned(), encoding, shape, rules, fingerprint: 0 };
         FormFacts { fingerprint: fingerprint(&facts), ..facts }
     }
 
@@ -353,7 +354,7 @@ impl<'a> FactsReader<'a> {
                 tags.insert(OperandFact::Remark(Remark { name: used.shown.clone() }.into()));
             }
         }
-        SlotFacts { name: slot.name.clone(), operand: facts, tags }
+        SlotFacts { name: slot.name.clone(), operand: facts, tags: tags.into_iter().collect() }
     }
 
     /// With a shape, it leaves out what cannot arise in a form of that shape.

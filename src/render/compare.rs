@@ -75,7 +75,7 @@ fn line_view<'a>(
             .collect(),
         heading,
         example: line.example.as_ref().map(|own| canvas.renderer.highlighter.html(&own.text())).transpose()?,
-        notes: line.notes.iter().map(|Advice { id, .. }| porting::note(canvas, *id)).try_collect()?,
+        notes: line.notes.iter().map(|Advice { id, .. }| porting::note(canvas, *id, true)).try_collect()?,
     })
 }
 

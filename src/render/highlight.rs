@@ -9,7 +9,7 @@ use syntect::parsing::{SyntaxDefinition, SyntaxSet, SyntaxSetBuilder};
 
 pub struct Highlighter {
     grammar: SyntaxSet,
-    lines: Memo<String, String>,
+    lines: Memo<String, Box<str>>,
 }
 
 impl Highlighter {
@@ -33,11 +33,11 @@ impl Highlighter {
         Ok(html)
     }
 
-    fn line(&self, line: &str) -> Rendered<String> {
+    fn line(&self, line: &str) -> Rendered<Box<str>> {
         let mut generator =
             ClassedHTMLGenerator::new_with_class_style(&self.grammar.syntaxes()[0], &self.grammar, ClassStyle::Spaced);
         let parsed = generator.parse_html_for_line_which_includes_newline(line);
         parsed.map_err(|error| Problem::new(None, format!("the theme's assembly grammar is faulty: {error}")))?;
-        Ok(generator.finalize())
+        Ok(generator.finalize().into())
     }
 }

@@ -5,7 +5,8 @@ use super::description::{self, DescriptionView};
 use super::page::{Anchor, Canvas};
 use super::target::{ExceptionRow, ShapeView, exception_row, shape_view};
 use super::{Rendered, porting, rules};
-use crate::model::{Detail, FieldUse, Group, Layout, LayoutId, Overview, Reference, TargetId};
+use crate::line::printed::split_mnemonic;
+use crate::model::{Detail, FieldUse, Group, Layout, LayoutId, Overview, PortingId, Reference, TargetId};
 use crate::{plan, prose};
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -116,15 +117,19 @@ pub fn render(canvas: &Canvas, name: &str) -> Rendered<String> {
         other_names: others.collect(),
         availability: availability::view(canvas, &overview),
         groups: overview.groups.iter().map(|group| group_view(canvas, group)).try_collect()?,
-        notes: overview
-            .notes(reference)
-            .into_iter()
-            .map(|id| renderer.porting_notes.get(&id, || porting::note(canvas, id)))
-            .try_collect()?,
+        notes: overview.notes(reference).into_iter().map(|id| porting_note(canvas, name, id)).try_collect()?,
         layouts: layouts.try_collect()?,
         assemblers: checked.unique().collect(),
     };
     canvas.page("instruction.html", name, &view)
+}
+
+/// A note on a register or a modifier stands on hundreds of pages, and its example only on the page that it is from.
+fn porting_note(canvas: &Canvas, name: &str, id: PortingId) -> Rendered<Arc<String>> {
+    let (reference, note) = (canvas.reference, &canvas.reference[id]);
+    let mut mnemonics = note.before.iter().chain(&note.after).map(|line| split_mnemonic(line).0);
+    let with_example = note.is_general() || mnemonics.any(|own| reference.instruction(own) == name);
+    canvas.renderer.porting_notes.get(&(id, with_example), || porting::note(canvas, id, with_example))
 }
 
 fn layout_id(layout: &Layout) -> String {

@@ -61,7 +61,8 @@ pub struct Renderer<'a> {
     syntaxes: Memo<(TargetId, usize), String>,
     layouts: Memo<LayoutId, String>,
     rule_sentences: Memo<RuleId, String>,
-    porting_notes: Memo<PortingId, String>,
+    /// With and without the example.
+    porting_notes: Memo<(PortingId, bool), String>,
     operand_rules: Memo<TargetId, rules::OperandRules>,
 }
 

@@ -166,7 +166,10 @@ impl<'a, 'r> Canvas<'a, 'r> {
     }
 
     pub fn fragment(&self, template: &str, view: &impl Serialize) -> Rendered<String> {
-        self.fill(template, &context(view)?)
+        let mut html = self.fill(template, &context(view)?)?;
+        // Most are kept for the whole build.
+        html.shrink_to_fit();
+        Ok(html)
     }
 
     pub fn page(&self, template: &str, title: &str, view: &impl Serialize) -> Rendered<String> {

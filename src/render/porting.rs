@@ -16,9 +16,11 @@ struct View<'a> {
     after: String,
 }
 
-pub fn note(canvas: &Canvas, id: PortingId) -> Rendered<String> {
+pub fn note(canvas: &Canvas, id: PortingId, with_example: bool) -> Rendered<String> {
     let (reference, note) = (canvas.reference, &canvas.reference[id]);
-    let code = |lines: &[String]| canvas.renderer.highlighter.html(&lines.join("\n"));
+    let code = |lines: &[String]| {
+        canvas.renderer.highlighter.html(&if with_example { lines.join("\n") } else { String::new() })
+    };
     let view = View {
         from: &reference[note.from].name,
         to: &reference[note.to].name,

@@ -184,6 +184,7 @@ fn inherit(target: &mut Target, parent: Target) {
     let own = std::mem::take(&mut target.forms);
     let merged = own.into_iter().merge_join_by(parent.forms, |own, inherited| key(own).cmp(&key(inherited)));
     target.forms = merged.map(|either| either.reduce(|own, _| own)).collect();
+    target.forms.shrink_to_fit();
     target.modes = parent.modes.into_iter().chain(target.modes.clone()).unique().collect();
     target.align = parent.align.into_iter().chain(target.align.clone()).collect();
     target.digits = parent.digits.into_iter().chain(target.digits.clone()).collect();
