@@ -1,16 +1,18 @@
 // Prints the tables of docs/performance.md. Start it through bench/run, which installs the peers.
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { compareLoads, launch, timeEdits } from "./browser.mjs";
+import { timeFirstCommand } from "./compile.mjs";
 import { compareJudging, fuzz } from "./lines.mjs";
 import { compare } from "./measure.mjs";
 import { readPages, writeHugo, writeSphinx } from "./peers.mjs";
 import { withForms, withTargets } from "./scale.mjs";
 
-const { values, positionals } = parseArgs({ options: { runs: { type: "string", default: "7" } }, allowPositionals: true });
+const options = { runs: { type: "string", default: "7" }, against: { type: "string" } };
+const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const runs = Number(values.runs);
 const repository = join(import.meta.dirname, "..");
 const isadoc = join(repository, "target/release/isadoc");
@@ -26,14 +28,30 @@ const build = (/** @type {string} */ project) => (round) => [isadoc, "build", "-
 const hugo = (round) => ["hugo", "build", "--quiet", "--source", at("hugo"), "--destination", at(`hugo-${round}`)];
 const sphinx = (round) => ["sphinx-build", "-q", "-b", "html", at("sphinx"), at(`sphinx-${round}`)];
 
+/** With `--against`, the same job for that revision's binary and content. */
+function earlier(/** @type {(round: number) => string[]} */ words) {
+  const command = (round) => [at("earlier/target/release/isadoc"), ...words(round), "--project", at("earlier")];
+  return values.against ? [{ name: `isadoc at ${values.against}`, command }] : [];
+}
+
+function megabytes(/** @type {string} */ folder) {
+  const entries = readdirSync(folder, { recursive: true }).map((path) => statSync(join(folder, path)));
+  return (entries.reduce((sum, entry) => sum + (entry.isFile() ? entry.size : 0), 0) / 1e6).toFixed(1);
+}
+
 const parts = {
+  compile: () => timeFirstCommand(repository, "HEAD", at("clone")),
   build() {
     const jobs = [
       { name: "Hugo, LLVM 22", command: hugo },
       { name: "isadoc, imported LLVM 22", command: build("imported") },
       { name: "isadoc, this reference", command: build("reference") },
+      { name: "isadoc, a project on this reference", command: build("based") },
+      { name: "isadoc, the starter project", command: build("starter") },
+      ...earlier((round) => ["build", "--out", at(`earlier-${round}`)]),
     ];
     compare("Cold build", jobs, setting);
+    console.log(`\nThis reference's site has ${megabytes(at("reference-0"))} MB.`);
   },
   sphinx() {
     const jobs = [
@@ -53,9 +71,22 @@ const parts = {
     }
   },
   commands() {
-    const lines = ["show v_add_f32", "diff gfx90a gfx942", "diff gfx11 gfx12"];
-    const job = (line) => ({ name: `\`${line}\``, command: () => [isadoc, ...line.split(" "), "--project", at("reference")] });
-    compare("Command", lines.map(job), { ...setting, runs: runs * 3 });
+    const job = (words, project = "reference") => ({ name: `\`${words.join(" ")}\``, command: () => [isadoc, ...words, "--project", at(project)] });
+    const often = { ...setting, runs: runs * 3 };
+    for (const words of ["show v_add_f32", "diff gfx90a gfx942", "diff gfx11 gfx12", "export gfx11"].map((line) => line.split(" "))) {
+      compare("Command", [...earlier(() => words), job(words)], often);
+    }
+    writeFileSync(at("one.s"), "s_barrier\n");
+    const jobs = [
+      job(["show", "v_fma_f32 v0, s0, s1, s1", "--target", "gfx11"]),
+      job(["show", "v_mfma*"]),
+      job(["show", "vmcnt"]),
+      job(["diff", "gfx6", "gfx1250", "--breaking"]),
+      { ...job(["diff", "gfx1100", "gfx1200", "--in", at("one.s")]), name: "`diff gfx1100 gfx1200 --in`, on one line" },
+      { ...job(["diff", "--since", at("based")]), name: "`diff --since`, on all targets" },
+      { name: "`init --base amdgpu`", command: (round) => [isadoc, "init", at(`new-${round}`), "--base", "amdgpu"] },
+    ];
+    compare("Command", jobs, often);
   },
   scale() {
     // Prose would link to operands of the forms that `withForms` takes out.
@@ -90,7 +121,7 @@ const parts = {
 
 try {
   const unknown = positionals.find((name) => !Object.hasOwn(parts, name));
-  if (unknown || !(runs >= 1)) throw new Error(`usage: bench/run [--runs N] [${Object.keys(parts).join(" | ")}]...`);
+  if (unknown || !(runs >= 1)) throw new Error(`usage: bench/run [--runs N] [--against REVISION] [${Object.keys(parts).join(" | ")}]...`);
   const pages = readPages(sources);
   writeHugo(pages, at("hugo"));
   writeSphinx(pages, at("sphinx"));
@@ -98,6 +129,9 @@ try {
   for (const name of ["content", "redirects.toml", "urls.lock", "verified.lock"]) {
     cpSync(join(repository, name), join(at("reference"), name), { recursive: true });
   }
+  run([isadoc, "init", at("starter")]);
+  run([isadoc, "init", at("based"), "--base", "amdgpu"]);
+  if (values.against) timeFirstCommand(repository, values.against, at("earlier"));
   for (const name of positionals.length ? positionals : Object.keys(parts)) await parts[name]();
 } finally {
   rmSync(scratch, { recursive: true });

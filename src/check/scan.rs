@@ -13,9 +13,10 @@ pub trait Visitor {
 
 /// Takes the tokenizer's pieces as they come. Unlike html5gum's callback emitter, it copies no
 /// text and no attribute that links do not depend on.
-struct Scanner<'a, V> {
+struct Scanner<'a> {
     html: &'a [u8],
-    visitor: &'a mut V,
+    /// Not generic, since each copy of the tokenizer takes seconds to compile.
+    visitor: &'a mut dyn Visitor,
     is_stopped: bool,
     offset: usize,
     nesting: Nesting,
@@ -35,11 +36,11 @@ enum RawText {
     Noscript,
 }
 
-pub fn scan(html: &[u8], visitor: &mut impl Visitor) {
+pub fn scan(html: &[u8], visitor: &mut dyn Visitor) {
     scan_from(html, 0, Tag::default(), visitor);
 }
 
-fn scan_from(html: &[u8], offset: usize, tag: Tag, visitor: &mut impl Visitor) {
+fn scan_from(html: &[u8], offset: usize, tag: Tag, visitor: &mut dyn Visitor) {
     let scanner = Scanner {
         html,
         visitor,
@@ -57,7 +58,7 @@ fn scan_from(html: &[u8], offset: usize, tag: Tag, visitor: &mut impl Visitor) {
     Tokenizer::new_with_emitter(&html[offset..], scanner).next();
 }
 
-impl<V: Visitor> Scanner<'_, V> {
+impl Scanner<'_> {
     fn start_tag(&mut self, is_end_tag: bool) {
         self.tag.clear();
         self.tag.start = self.offset;
@@ -113,7 +114,7 @@ macro_rules! ignore {
     ($($method:ident($($argument:ty)?);)*) => {$(fn $method(&mut self $(, _: $argument)?) {})*};
 }
 
-impl<V: Visitor> Emitter for Scanner<'_, V> {
+impl Emitter for Scanner<'_> {
     type Token = ();
 
     fn move_position(&mut self, offset: isize) {

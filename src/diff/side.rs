@@ -35,7 +35,7 @@ impl<'a> Side<'a> {
         let (target, gpu) = (&reference[id], reference.gpu_for(id, gpu));
         let mut mnemonics: IndexMap<&str, Vec<usize>, _> = IndexMap::default();
         for (index, form) in target.forms.iter().enumerate() {
-            mnemonics.entry(&form.mnemonic).or_default().push(index);
+            mnemonics.entry(&form.mnemonic).or_insert_with(|| Vec::with_capacity(1)).push(index);
         }
         mnemonics.sort_keys();
         let (facts, judge) = (reference.all_facts(id).collect(), Judge::new(reference, id, gpu, &[]));

@@ -145,7 +145,7 @@ fn mnemonics(reference: &Reference, target: TargetId) -> FxHashMap<String, Vec<u
         let (instruction, suffix) = (reference.instruction(&form.mnemonic), reference.full_suffix(form));
         for name in aliases.get(instruction).into_iter().flatten().chain([&instruction]) {
             for suffix in ["", suffix].into_iter().dedup() {
-                mnemonics.entry([name, suffix].concat()).or_default().push(index);
+                mnemonics.entry([name, suffix].concat()).or_insert_with(|| Vec::with_capacity(1)).push(index);
             }
         }
     }
