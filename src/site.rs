@@ -47,16 +47,16 @@ fn warnings_among(problems: Vec<Problem>, content: &Content) -> Result<Vec<Probl
 
 impl Resolved {
     pub fn new(files: Files) -> Result<Self, Report> {
-        Self::minding(files, |_| true)
+        Self::reporting_only(files, |_| true)
     }
 
     /// An earlier revision, whose mistakes are past mending. Only those that garble its facts count.
     pub fn earlier(mut files: Files) -> Result<Self, Report> {
         files.retain(|name, _| !name.starts_with(load::files::THEME));
-        Self::minding(files, |problem| !problem.spares_facts)
+        Self::reporting_only(files, |problem| !problem.spares_facts)
     }
 
-    fn minding(files: Files, matters: fn(&Problem) -> bool) -> Result<Self, Report> {
+    fn reporting_only(files: Files, matters: fn(&Problem) -> bool) -> Result<Self, Report> {
         let mut problems = Vec::new();
         let content = load::load(files, &mut problems);
         let (reference, record_file) =

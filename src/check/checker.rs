@@ -75,7 +75,7 @@ impl<'a> Checker<'a> {
         pages: &[Option<PageLinks>],
         open: impl Fn(usize) -> Result<B>,
     ) -> Result<Findings> {
-        let follower = Follower::new(&self.locator, pages, carriers(pages, &open)?);
+        let follower = Follower::new(&self.locator, pages, keeping_fragments(pages, &open)?);
         let mut findings = Findings::default();
         let mut to_ask: BTreeMap<Arc<str>, Vec<Mention>> = BTreeMap::new();
         let mut unasked = FxHashSet::default();
@@ -133,7 +133,10 @@ impl<'a> Checker<'a> {
 }
 
 /// The redirect pages that have a script, in them or in a file of the site, to take a fragment along.
-fn carriers<B: AsRef<[u8]>>(pages: &[Option<PageLinks>], open: impl Fn(usize) -> Result<B>) -> Result<FxHashSet<u32>> {
+fn keeping_fragments<B: AsRef<[u8]>>(
+    pages: &[Option<PageLinks>],
+    open: impl Fn(usize) -> Result<B>,
+) -> Result<FxHashSet<u32>> {
     let redirects = (0..).zip(pages).filter_map(|(index, page)| Some((index, page.as_ref()?.redirect.as_ref()?)));
     let mut scripts = FxHashSet::default();
     for &script in redirects.clone().flat_map(|(_, redirect)| &redirect.scripts).unique() {
@@ -141,8 +144,8 @@ fn carriers<B: AsRef<[u8]>>(pages: &[Option<PageLinks>], open: impl Fn(usize) ->
             scripts.insert(script);
         }
     }
-    let carriers = redirects.filter(|(_, redirect)| {
+    let keeping_fragments = redirects.filter(|(_, redirect)| {
         redirect.has_script_for_fragment || redirect.scripts.iter().any(|script| scripts.contains(script))
     });
-    Ok(carriers.map(|(index, _)| index).collect())
+    Ok(keeping_fragments.map(|(index, _)| index).collect())
 }

@@ -16,13 +16,13 @@ pub struct Follower<'a> {
     locator: &'a Locator<'a>,
     pages: &'a [Option<PageLinks>],
     /// The redirect pages whose scripts take a fragment along.
-    carriers: FxHashSet<u32>,
+    keeping_fragments: FxHashSet<u32>,
     by_lower_case: OnceCell<FxHashMap<String, u32>>,
 }
 
 impl<'a> Follower<'a> {
-    pub fn new(locator: &'a Locator<'a>, pages: &'a [Option<PageLinks>], carriers: FxHashSet<u32>) -> Self {
-        Self { locator, pages, carriers, by_lower_case: OnceCell::new() }
+    pub fn new(locator: &'a Locator<'a>, pages: &'a [Option<PageLinks>], keeping_fragments: FxHashSet<u32>) -> Self {
+        Self { locator, pages, keeping_fragments, by_lower_case: OnceCell::new() }
     }
 
     /// `from` is the page that has the link.
@@ -47,7 +47,7 @@ impl<'a> Follower<'a> {
             let page = self.pages[file as usize].as_ref()?;
             let wanted = fragment.filter(|fragment| needs_id(fragment));
             let missing = wanted.filter(|fragment| !page.has_id(fragment, link.is_in_noscript));
-            let carries = || self.carriers.contains(&file);
+            let carries = || self.keeping_fragments.contains(&file);
             // Where the refresh is slow or only for readers without scripts, a script may still redirect.
             let redirect =
                 page.redirect.as_ref().filter(|redirect| redirect.is_prompt || missing.is_some() && carries());

@@ -1,4 +1,6 @@
-use super::{Outcome, Place, base_url, output, until_exit};
+use super::arguments::base_url;
+use super::output::{self, Outcome};
+use super::place::{Place, until_exit};
 use crate::load::files::LEDGER;
 use crate::plan::ledger;
 use crate::render::server_warnings;

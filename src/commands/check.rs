@@ -1,4 +1,6 @@
-use super::{Outcome, Place, base_url, output};
+use super::arguments::base_url;
+use super::output::{self, Outcome};
+use super::place::Place;
 use crate::check::Options;
 use crate::check::folder::check_folder;
 use crate::check::report::Report;

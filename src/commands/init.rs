@@ -1,4 +1,4 @@
-use super::{Outcome, output};
+use super::output::{self, Outcome};
 use crate::load::embedded;
 use crate::load::files::{LEDGER, SETTINGS, slashed};
 use crate::load::{Files, Project, base, format, schemas};

@@ -1,36 +1,37 @@
 //! The command line. Each command is a thin module over the stages.
 
-mod blank;
+mod arguments;
 mod build;
 mod check;
 mod diff;
+mod earlier;
 mod import;
 mod init;
 mod output;
+mod place;
 mod show;
 mod theme;
 mod verify;
 
-use crate::load::Project;
 use crate::load::embedded;
-use crate::load::files::{LEDGER, SETTINGS};
-use crate::load::project::project_below;
+use crate::load::files::LEDGER;
 use crate::load::schemas;
 use crate::plan::ledger;
 use crate::problem::Report;
 use crate::render::api;
 use crate::serve::Preview;
-use crate::site::{Resolved, Site};
+use crate::site::Site;
 use crate::style::BAD;
 use crate::words::count;
 use crate::write;
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use itertools::Itertools;
-use std::path::{Path, PathBuf};
+use output::Outcome;
+use place::Place;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::LazyLock;
-use url::Url;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -97,78 +98,12 @@ enum Command {
     },
 }
 
-pub enum Outcome {
-    Fine,
-    Findings,
-}
-
-impl Outcome {
-    fn findings_if(found: bool) -> Self {
-        if found { Self::Findings } else { Self::Fine }
-    }
-}
-
-/// The `--project` option.
-struct Place(Option<PathBuf>);
-
-impl Place {
-    /// The project to read; outside any, the embedded one.
-    fn project(&self) -> Result<Project> {
-        if let Some(folder) = &self.0 {
-            return Project::at(folder);
-        }
-        let here = std::env::current_dir()?;
-        if let Some(above) = here.ancestors().skip(1).find(|folder| folder.join(SETTINGS).is_file())
-            && !here.join(SETTINGS).is_file()
-        {
-            output::note(format_args!("Using the project in {}", above.display()));
-            return Project::at(above);
-        }
-        // A project that has lost its settings must not turn into another site.
-        if [SETTINGS, "content/targets", LEDGER].iter().any(|sign| here.join(sign).exists()) {
-            return Project::at(Path::new("."));
-        }
-        output::note("No project here; using the built-in AMDGPU reference");
-        Ok(Project::Embedded)
-    }
-
-    /// For checks in CI, which must not pass on the built-in reference because they ran a folder too high.
-    fn project_to_check(&self) -> Result<Project> {
-        let project = self.project()?;
-        match project.folder().is_none().then(|| project_below(Path::new("."))).flatten() {
-            Some(below) => bail!("there is a project in {0}; check it with `--project {0}`", below.display()),
-            None => Ok(project),
-        }
-    }
-
-    /// The project to change, and its folder.
-    fn own_project(&self) -> Result<(Project, PathBuf)> {
-        match self.project()? {
-            Project::Folder(folder) => Ok((Project::Folder(folder.clone()), folder)),
-            Project::Embedded => {
-                bail!(
-                    "this command changes a project; `isadoc init DIR --base amdgpu` starts one on the built-in reference"
-                )
-            }
-        }
-    }
-
-    fn resolved(&self) -> Result<&'static Resolved> {
-        Ok(until_exit(Resolved::new(self.project()?.files()?)?))
-    }
-}
-
-/// Freeing a reference piece by piece takes a while, and the process ends soon anyway.
-fn until_exit<'a, T>(value: T) -> &'a T {
-    Box::leak(Box::new(value))
-}
-
 impl Cli {
     /// The process's arguments. Bad usage ends the process.
     pub fn from_arguments() -> Self {
         let mut command = Self::command();
         let matches = command.get_matches_mut();
-        let parsed = blank::refuse(&mut command, &matches).and_then(|()| Self::from_arg_matches(&matches));
+        let parsed = arguments::refuse_blank(&mut command, &matches).and_then(|()| Self::from_arg_matches(&matches));
         parsed.unwrap_or_else(|error| error.exit())
     }
 
@@ -245,16 +180,4 @@ fn completions(shell: clap_complete::Shell) -> Result<Outcome> {
     clap_complete::generate(shell, &mut Cli::command(), "isadoc", &mut script);
     output::commands(&String::from_utf8_lossy(&script))?;
     Ok(Outcome::Fine)
-}
-
-fn base_url(text: &str) -> Result<Url, String> {
-    let mut url = Url::parse(text)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"))
-        .ok_or("write a whole URL, such as https://example.org/docs/")?;
-    if url.query().is_some() || url.fragment().is_some() || url.password().is_some() || !url.username().is_empty() {
-        return Err("a base URL has no query, fragment or login".to_owned());
-    }
-    url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
-    Ok(url)
 }

@@ -43,3 +43,15 @@ pub fn progress(template: &str) -> ProgressBar {
     bar.enable_steady_tick(Duration::from_millis(200));
     bar
 }
+
+/// What the exit status tells.
+pub enum Outcome {
+    Fine,
+    Findings,
+}
+
+impl Outcome {
+    pub fn findings_if(found: bool) -> Self {
+        if found { Self::Findings } else { Self::Fine }
+    }
+}

@@ -1,4 +1,5 @@
-use super::{Outcome, Place, output};
+use super::output::{self, Outcome};
+use super::place::Place;
 use crate::line::{Judge, Program};
 use crate::model::{Overview, Reference, TargetId};
 use crate::show;

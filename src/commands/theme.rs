@@ -1,4 +1,5 @@
-use super::{Outcome, Place, output};
+use super::output::{self, Outcome};
+use super::place::Place;
 use crate::load::embedded;
 use crate::load::files::THEME;
 use crate::load::{Files, base};

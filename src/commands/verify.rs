@@ -1,4 +1,5 @@
-use super::{Outcome, Place, output};
+use super::output::{self, Outcome};
+use super::place::Place;
 use crate::assembler::llvm_mc::LlvmMc;
 use crate::json::to_json;
 use crate::load::files::RECORD;

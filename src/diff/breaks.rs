@@ -11,7 +11,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 /// So many faults of other changes are taken out of a line.
-const MOST_MENDED: usize = 6;
+const MOST_REPAIRS: usize = 6;
 
 /// A line that is legal on the old target and not on the new.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -45,7 +45,7 @@ pub struct Search<'a> {
 
 /// What the new target says of a line that is legal on the old.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Fate {
+enum NewVerdict {
     NotJudged,
     Legal,
     RefusedOtherwise,
@@ -63,43 +63,47 @@ impl<'a> Search<'a> {
         let Some(example) = self.old.example(self.form) else { return Effect::Unknown };
         let (mut worst, mut shown_by) = (None, None);
         for (choice, line) in self.choices(example, change, slot) {
-            let fate = self.fate(&choice, &line, change, slot);
-            if fate > worst {
-                (worst, shown_by) = (fate, Some(choice));
+            let new_verdict = self.new_verdict(&choice, &line, change, slot);
+            if new_verdict > worst {
+                (worst, shown_by) = (new_verdict, Some(choice));
             }
-            if fate == Some(Fate::Refused) {
+            if new_verdict == Some(NewVerdict::Refused) {
                 break;
             }
         }
         match worst.zip(shown_by) {
-            Some((Fate::Refused | Fate::Excepted, choice)) => Effect::Breaks(choice),
+            Some((NewVerdict::Refused | NewVerdict::Excepted, choice)) => Effect::Breaks(choice),
             // Another change may refuse every line first.
-            Some((Fate::RefusedOtherwise, choice)) if change.is_loss() => Effect::Breaks(choice),
-            Some((Fate::Legal | Fate::RefusedOtherwise, _)) => Effect::Harmless,
-            Some((Fate::NotJudged, _)) | None => Effect::Unknown,
+            Some((NewVerdict::RefusedOtherwise, choice)) if change.is_loss() => Effect::Breaks(choice),
+            Some((NewVerdict::Legal | NewVerdict::RefusedOtherwise, _)) => Effect::Harmless,
+            Some((NewVerdict::NotJudged, _)) | None => Effect::Unknown,
         }
     }
 
-    /// The judge stops at the first fault, so what other changes refuse is mended until this one shows.
-    fn fate(&self, choice: &Choice, line: &Line, change: &Change, slot: Option<usize>) -> Option<Fate> {
+    /// The judge stops at the first fault, so what other changes refuse is repaired until this one shows.
+    fn new_verdict(&self, choice: &Choice, line: &Line, change: &Change, slot: Option<usize>) -> Option<NewVerdict> {
         let renamed = Choice { mnemonic: Some(self.new_mnemonic.clone()), ..choice.clone() };
         let mut text = self.writer.speller.spell(self.writer.form, &renamed)?.line.text;
         let judge = self.new.judge(&line.features);
-        for faults in 0..MOST_MENDED {
-            let mended = match judge.judge(&text) {
-                Verdict::Legal(_) if faults == 0 => return Some(Fate::Legal),
+        for faults in 0..MOST_REPAIRS {
+            let repaired = match judge.judge(&text) {
+                Verdict::Legal(_) if faults == 0 => return Some(NewVerdict::Legal),
                 Verdict::Legal(_) => None,
-                Verdict::NotJudged(_) => return Some(Fate::NotJudged),
+                Verdict::NotJudged(_) => return Some(NewVerdict::NotJudged),
                 Verdict::Illegal(refusal) if self.is_caused_by(&refusal, change, slot, choice) => {
-                    return Some(if judge.exception(&refusal).is_some() { Fate::Excepted } else { Fate::Refused });
+                    return Some(if judge.exception(&refusal).is_some() {
+                        NewVerdict::Excepted
+                    } else {
+                        NewVerdict::Refused
+                    });
                 }
                 Verdict::Illegal(refusal) if refusal.slot.is_some() && refusal.slot == slot => None,
                 Verdict::Illegal(refusal) => self.without_fault(&text, &refusal, choice),
             };
-            let Some(mended) = mended else { break };
-            text = mended;
+            let Some(repaired) = repaired else { break };
+            text = repaired;
         }
-        Some(Fate::RefusedOtherwise)
+        Some(NewVerdict::RefusedOtherwise)
     }
 
     /// The line without the modifier that is refused, or with the new form's own example of the operand.
@@ -259,8 +263,8 @@ pub fn broken_line(old: &Side, new: &Side, form: usize, name: &str, choice: &Cho
 
 /// The assembler may let a directive, and so a feature, select a mode that the target lacks.
 fn exception_for_mode<'a>(side: &Side<'a>, features: &str) -> Option<&'a Exception> {
-    let is_lacking =
-        |mode: &ModeId| features.contains(&side.reference[*mode].features) && !side.target.modes.contains(mode);
+    let modes = side.reference.modes_under(features);
+    let is_lacking = |mode: &ModeId| modes.contains(mode) && !side.target.modes.contains(mode);
     side.reference.directives.iter().find_map(|directive| {
         let (number, _) = directive.selects.iter().find(|(_, mode)| is_lacking(mode))?;
         let claim = ClaimSort::Value.about([number.to_string(), directive.name.clone()].map(Part::Text));

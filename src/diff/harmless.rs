@@ -9,7 +9,11 @@ use rayon::prelude::*;
 
 /// Equal for mnemonics whose forms have the same facts.
 pub fn facts_id(side: &Side, mnemonic: &str) -> String {
-    format!("{:x}", fingerprint(&side.syntaxes(mnemonic)) >> 8)
+    short_id(fingerprint(&side.syntaxes(mnemonic)))
+}
+
+pub fn short_id(fingerprint: u64) -> String {
+    format!("{:x}", fingerprint >> 8)
 }
 
 /// The ids before and after each such change. Instructions share their facts, and keep them for generations,

@@ -162,8 +162,7 @@ impl Port<'_> {
         let notes = notes.unique().collect_vec();
         match (after, hidden) {
             (Some((new, _)), _) if !notes.is_empty() => {
-                let why = format!("it assembles on {}, but does something else there", new.place());
-                Some(entry(Status::Differs, why, Cause { notes, ..Cause::default() }))
+                Some(entry(Status::Differs, why_it_differs(new), Cause { notes, ..Cause::default() }))
             }
             (_, Some(hidden)) | (Some((_, Verdict::NotJudged(hidden))), _) => Some(entry(
                 Status::Unjudged,
@@ -206,6 +205,10 @@ impl Port<'_> {
     }
 }
 
+fn why_it_differs(new: &Judge) -> String {
+    format!("it assembles on {}, but does something else there", new.place())
+}
+
 fn directive_entry(
     directives: &Directives,
     own: &DirectiveLine,
@@ -217,7 +220,7 @@ fn directive_entry(
         let fault = directives.fault(own, judge.target, gpus)?;
         let why = directives.why(own, &fault, judge.place());
         let notes = if status == Status::Breaks { notes.for_directives(fault.directives(), false) } else { Vec::new() };
-        let status = if own.is_conditional { Status::Unjudged } else { status };
+        let status = if own.is_conditional || fault == DirectiveFault::UnknownGpu { Status::Unjudged } else { status };
         let naming_gpu = if let DirectiveFault::OtherGpu(id) = fault { Some(&judge.reference[id]) } else { None };
         let rewrite = naming_gpu.and_then(|Directive { name, text, about, .. }| {
             Some(format!(
@@ -233,7 +236,7 @@ fn directive_entry(
     };
     let differing = |new: &Named| {
         let notes = notes.for_directives(directives.turned_on(own).as_slice(), true);
-        let why = format!("it assembles on {}, but does something else there", new.judge.place());
+        let why = why_it_differs(&new.judge);
         (!notes.is_empty())
             .then(|| Entry::new(own.line, &own.text, Status::Differs, why, Cause { notes, ..Cause::default() }))
     };

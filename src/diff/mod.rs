@@ -4,8 +4,10 @@
 //! `pairs` lines up the mnemonics, `change` lists what differs in their facts, and `breaks` looks for a line that
 //! each change makes illegal. `summary` states each change once, and `lines` judges a user's own files.
 
+mod aliases;
 mod breaks;
 mod change;
+mod directives;
 mod forms;
 pub mod harmless;
 pub mod lines;
@@ -22,7 +24,7 @@ mod side;
 mod summary;
 
 pub use notes::Advice;
-pub use result::{Diff, Filter, Impact, Line};
+pub use result::{Diff, Filter, Impact, SummaryLine};
 pub use side::Side;
 
 use notes::Notes;
@@ -36,9 +38,9 @@ impl Diff {
             Notes::new(old.reference, old.id, if std::ptr::eq(old.reference, new.reference) { new.id } else { old.id });
         let mut diff = mnemonics::compare(old, new, &pairs, filter);
         diff.summary = summary::lines(&summary::Context { old, new, pairs: &pairs, notes: &notes, filter }, &diff);
-        diff.summary.extend(settings::alias_lines(old, new, filter));
+        diff.summary.extend(aliases::lines(old, new, filter));
         if filter.is_open() {
-            diff.summary.splice(..0, settings::lines(old, new, &notes));
+            diff.summary.splice(..0, [settings::lines(old, new, &notes), directives::lines(old, new, &notes)].concat());
         }
         diff.summary.sort_by_key(|line| line.impact);
         if filter.is_breaking_only {
@@ -53,7 +55,8 @@ impl Diff {
         let kept = side.mnemonics.keys().filter(|mnemonic| filter.keeps(side, mnemonic));
         let mnemonics: Vec<String> = kept.map(|mnemonic| (*mnemonic).to_owned()).collect();
         let (word, impact) = if is_new { ("new", Impact::Harmless) } else { ("gone", Impact::Breaks) };
-        let line = Line { mnemonics: mnemonics.clone(), ..Line::new(impact, format!("{name} is {word}")) };
+        let line =
+            SummaryLine { mnemonics: mnemonics.clone(), ..SummaryLine::new(impact, format!("{name} is {word}")) };
         let summary = (filter.is_open() || !mnemonics.is_empty()).then_some(line).into_iter().collect();
         let mut diff = match is_new {
             true => Self { new: Some(name), added: mnemonics, summary, ..Self::default() },

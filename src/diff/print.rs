@@ -1,7 +1,7 @@
 //! A comparison as coloured text, and as Markdown for a pull request.
 
 use super::breaks::BrokenLine;
-use super::result::{Diff, Impact, Line};
+use super::result::{Diff, Impact, SummaryLine};
 use crate::style::{BAD, CHANGED, FAINT, GOOD, NAME, STRONG};
 use crate::words::count;
 use itertools::Itertools;
@@ -52,7 +52,7 @@ impl Diff {
     }
 
     /// The summary's lines under their headings.
-    pub fn sections(&self) -> impl Iterator<Item = (Impact, &[Line])> {
+    pub fn sections(&self) -> impl Iterator<Item = (Impact, &[SummaryLine])> {
         self.summary.chunk_by(|a, b| a.impact == b.impact).map(|lines| (lines[0].impact, lines))
     }
 }
@@ -64,7 +64,7 @@ impl BrokenLine {
     }
 }
 
-impl Line {
+impl SummaryLine {
     /// The mnemonics if they are few, and else their families: `buffer_* (57)`.
     pub fn families(&self) -> String {
         if !self.renames.is_empty() {
@@ -177,7 +177,7 @@ impl Comparison {
     pub fn markdown(&self, with_details: bool) -> String {
         let mut out: String = self.reach().iter().map(|reach| format!("{}.\n\n", escaped(reach))).collect();
         let summary = |diff: &Diff, with_advice: bool| {
-            let bullets = |lines: &[Line]| lines.iter().map(|line| bullet(line, with_advice)).join("");
+            let bullets = |lines: &[SummaryLine]| lines.iter().map(|line| bullet(line, with_advice)).join("");
             let sections =
                 diff.sections().map(|(impact, lines)| format!("\n**{}**\n\n{}", impact.heading(), bullets(lines)));
             format!("### {}\n\n{}.\n{}", escaped(&diff.title()), diff.counts(), sections.format(""))
@@ -219,7 +219,7 @@ impl Comparison {
     }
 }
 
-fn text_line(line: &Line) -> String {
+fn text_line(line: &SummaryLine) -> String {
     let mut text = match line.mnemonics.len() {
         0 => format!("{:7}{}\n", "", line.text),
         number => format!("{NAME}{number:>5}{NAME:#}  {}: {FAINT}{}{FAINT:#}\n", line.text, line.families()),
@@ -229,7 +229,7 @@ fn text_line(line: &Line) -> String {
     text
 }
 
-fn bullet(line: &Line, with_advice: bool) -> String {
+fn bullet(line: &SummaryLine, with_advice: bool) -> String {
     let mut text = match line.mnemonics.len() {
         0 => format!("- {}\n", escaped(&line.text)),
         // Mnemonics hold no backticks.

@@ -22,7 +22,7 @@ pub struct Diff {
     pub breaks: Vec<LostName>,
     /// What each added and removed mnemonic does, if the project says.
     pub descriptions: BTreeMap<String, String>,
-    pub summary: Vec<Line>,
+    pub summary: Vec<SummaryLine>,
 }
 
 #[derive(Debug, Serialize)]
@@ -75,7 +75,7 @@ pub enum Impact {
 
 /// A line of the summary.
 #[derive(Debug, Clone, Serialize)]
-pub struct Line {
+pub struct SummaryLine {
     pub text: String,
     pub mnemonics: Vec<String>,
     pub impact: Impact,
@@ -107,7 +107,7 @@ impl Impact {
     }
 }
 
-impl Line {
+impl SummaryLine {
     pub fn new(impact: Impact, text: impl Into<String>) -> Self {
         Self { text: text.into(), mnemonics: Vec::new(), impact, renames: Vec::new(), example: None, notes: Vec::new() }
     }

@@ -1,6 +1,6 @@
 //! Compares two revisions of a project: each target with what it was.
 
-use super::result::{Diff, Filter, Impact, Line};
+use super::result::{Diff, Filter, Impact, SummaryLine};
 use super::side::Side;
 use crate::model::{Reference, TargetId};
 use itertools::Itertools;
@@ -42,7 +42,7 @@ pub fn compare(
             (Some(old), Some(new)) => {
                 let mut diff = Diff::between(&old, &new, filter);
                 let became = format!("{} became {}", old.target.name, new.target.name);
-                let became = (old.target.name != new.target.name).then(|| Line::new(Impact::Harmless, became));
+                let became = (old.target.name != new.target.name).then(|| SummaryLine::new(Impact::Harmless, became));
                 let own = became.into_iter().chain(gpu_lines(&old, &new).filter(|_| filter.is_open()));
                 diff.summary
                     .splice(..0, own.filter(|line| !filter.is_breaking_only || line.impact != Impact::Harmless));
@@ -57,11 +57,11 @@ pub fn compare(
 }
 
 /// A target's examples hold for the GPUs that it had, so a change to those is news.
-fn gpu_lines<'a>(old: &'a Side<'a>, new: &'a Side<'a>) -> impl Iterator<Item = Line> {
+fn gpu_lines<'a>(old: &'a Side<'a>, new: &'a Side<'a>) -> impl Iterator<Item = SummaryLine> {
     [(old, new, "Removed GPUs", Impact::Breaks), (new, old, "New GPUs", Impact::Harmless)].into_iter().filter_map(
         |(own, other, text, impact)| {
             let gpus = own.target.processors.iter().filter(|gpu| !other.target.processors.contains(gpu)).join(", ");
-            (!gpus.is_empty()).then(|| Line::new(impact, format!("{text}: {gpus}")))
+            (!gpus.is_empty()).then(|| SummaryLine::new(impact, format!("{text}: {gpus}")))
         },
     )
 }

@@ -1,12 +1,11 @@
-//! What differs between two targets as wholes: modes, the grammar of kinds, directives and aliases.
+//! What differs between two targets as wholes: modes, and the grammar of kinds.
 
 use super::breaks::{BrokenLine, broken_line};
-use super::mnemonics::broken_example;
 use super::notes::Notes;
-use super::result::{Filter, Impact, Line};
+use super::result::{Impact, SummaryLine};
 use super::side::Side;
 use crate::line::write::{Choice, register_text};
-use crate::model::{Condition, DirectiveFacts, DirectiveId, FactsReader, Grammar, KindId, ModeId, Spelling};
+use crate::model::{Condition, FactsReader, Grammar, KindId, ModeId, Spelling};
 use crate::words::{and_list, or_list};
 use itertools::Itertools;
 use std::collections::BTreeMap;
@@ -26,24 +25,19 @@ enum Allowed<'a> {
     Overrun,
 }
 
-pub fn lines(old: &Side, new: &Side, notes: &Notes) -> Vec<Line> {
+pub fn lines(old: &Side, new: &Side, notes: &Notes) -> Vec<SummaryLine> {
     let kinds = new.target.kinds.iter().flat_map(|&kind| {
         let is_same = |other: &Spelling| *other == new.reference[kind].spelling && !matches!(other, Spelling::Group(_));
         let earlier = old.target.kinds.iter().find(|&&other| is_same(&old.reference[other].spelling));
         earlier.map(|&earlier| grammar(old, new, notes, earlier, kind)).unwrap_or_default()
     });
-    modes(old, new, notes)
-        .into_iter()
-        .chain(kinds)
-        .chain(number_types(old, new))
-        .chain(directives(old, new, notes))
-        .collect()
+    modes(old, new, notes).into_iter().chain(kinds).chain(number_types(old, new)).collect()
 }
 
-fn shown_by(example: Option<BrokenLine>, text: String) -> Line {
-    Line {
+fn shown_by(example: Option<BrokenLine>, text: String) -> SummaryLine {
+    SummaryLine {
         example: example.clone(),
-        ..Line::new(if example.is_some() { Impact::Breaks } else { Impact::Harmless }, text)
+        ..SummaryLine::new(if example.is_some() { Impact::Breaks } else { Impact::Harmless }, text)
     }
 }
 
@@ -113,7 +107,7 @@ fn line_in_mode(old: &Side, new: &Side, mode: ModeId) -> Option<BrokenLine> {
     })
 }
 
-fn modes(old: &Side, new: &Side, notes: &Notes) -> Vec<Line> {
+fn modes(old: &Side, new: &Side, notes: &Notes) -> Vec<SummaryLine> {
     let modes = |side: &Side, ids: &[_]| -> BTreeMap<_, ModeId> {
         ids.iter().map(|&id| (FactsReader::new(side.reference, side.id).mode(id), id)).collect()
     };
@@ -129,19 +123,28 @@ fn modes(old: &Side, new: &Side, notes: &Notes) -> Vec<Line> {
         let selecting =
             old.reference.directive_ids().filter(|&own| old.reference[own].selects.iter().any(|own| own.1 == id));
         let notes = notes.advice(notes.for_directives(&selecting.collect_vec(), false));
-        lines.push(Line { example: line_in_mode(old, new, id), notes, ..Line::new(Impact::Breaks, text) });
+        lines.push(SummaryLine {
+            example: line_in_mode(old, new, id),
+            notes,
+            ..SummaryLine::new(Impact::Breaks, text)
+        });
     }
     let gained = after.keys().filter(|new| before.keys().all(|old| old.name != new.name));
-    lines.extend(gained.map(|mode| Line::new(Impact::Harmless, format!("Mode {} can now be selected", mode.name))));
+    lines.extend(
+        gained.map(|mode| SummaryLine::new(Impact::Harmless, format!("Mode {} can now be selected", mode.name))),
+    );
     let (was_on, is_on) = (modes(old, &old.target.default_modes), modes(new, &new.target.default_modes));
     for (mode, &id) in was_on.iter().filter(|(own, _)| !is_on.contains_key(*own) && after.contains_key(*own)) {
         let kinds = old.target.kinds.iter().copied().filter(|&kind| old.reference[kind].mode == Some(id));
         let example = kinds.clone().find_map(|kind| line_all_of(old, new, kind));
         let notes = notes.advice(kinds.flat_map(|kind| notes.for_kind(kind)));
-        lines.push(Line { notes, ..shown_by(example, format!("Mode {} is no longer on by default", mode.name)) });
+        lines
+            .push(SummaryLine { notes, ..shown_by(example, format!("Mode {} is no longer on by default", mode.name)) });
     }
     let turned_on = is_on.keys().filter(|own| !was_on.contains_key(*own));
-    lines.extend(turned_on.map(|mode| Line::new(Impact::Harmless, format!("Mode {} is now on by default", mode.name))));
+    lines.extend(
+        turned_on.map(|mode| SummaryLine::new(Impact::Harmless, format!("Mode {} is now on by default", mode.name))),
+    );
     lines
 }
 
@@ -150,12 +153,12 @@ fn registers(side: &Side, kind: KindId, number: u32) -> Vec<String> {
     register_text(single, None, number, 1).into_iter().collect()
 }
 
-fn number_types(old: &Side, new: &Side) -> Option<Line> {
+fn number_types(old: &Side, new: &Side) -> Option<SummaryLine> {
     let [before, after] = [old, new].map(|side| {
         side.reference.types.iter().map(|own| (own.format, &own.sizes, &own.tags, &own.mnemonics)).collect_vec()
     });
     let are_same = before.len() == after.len() && before.iter().all(|own| after.contains(own));
-    (!are_same).then(|| Line::new(Impact::Harmless, "The types of numbers in operands change"))
+    (!are_same).then(|| SummaryLine::new(Impact::Harmless, "The types of numbers in operands change"))
 }
 
 impl<'a> Allowed<'a> {
@@ -193,7 +196,7 @@ impl<'a> Allowed<'a> {
     }
 }
 
-fn grammar(old: &Side, new: &Side, notes: &Notes, old_kind: KindId, new_kind: KindId) -> Vec<Line> {
+fn grammar(old: &Side, new: &Side, notes: &Notes, old_kind: KindId, new_kind: KindId) -> Vec<SummaryLine> {
     let (before, after, name) = (
         old.reference.grammar(old.id, old_kind),
         new.reference.grammar(new.id, new_kind),
@@ -221,83 +224,10 @@ fn grammar(old: &Side, new: &Side, notes: &Notes, old_kind: KindId, new_kind: Ki
     }
     lines.extend(
         (!gained.is_empty())
-            .then(|| Line::new(Impact::Harmless, format!("Kind {name} now has {}", and_list(&words(&gained))))),
+            .then(|| SummaryLine::new(Impact::Harmless, format!("Kind {name} now has {}", and_list(&words(&gained))))),
     );
     for line in lines.iter_mut().filter(|line| line.impact == Impact::Breaks) {
         line.notes = notes.advice(notes.for_kind(old_kind));
     }
     lines
-}
-
-fn directives(old: &Side, new: &Side, notes: &Notes) -> Vec<Line> {
-    let by_name = |side: &Side| -> BTreeMap<String, (DirectiveId, DirectiveFacts)> {
-        side.target.directives.iter().map(|(&id, &facts)| (side.reference[id].name.clone(), (id, facts))).collect()
-    };
-    let (before, after) = (by_name(old), by_name(new));
-    let line = |impact, text, ids: &[DirectiveId]| Line {
-        notes: notes.advice(notes.for_directives(ids, impact == Impact::Differs)),
-        ..Line::new(impact, text)
-    };
-    let (removed, ids): (Vec<String>, Vec<_>) =
-        before.iter().filter(|(name, _)| !after.contains_key(*name)).map(|(name, own)| (name.clone(), own.0)).unzip();
-    let mut lines = Vec::from_iter(
-        (!ids.is_empty()).then(|| line(Impact::Breaks, format!("Removed directives: {}", removed.join(", ")), &ids)),
-    );
-    let mut added = Vec::new();
-    for (name, &(id, facts)) in &after {
-        let earlier = before.get(name).map(|(_, facts)| facts);
-        if facts.required && earlier.is_none_or(|own| !own.required) {
-            lines.push(line(Impact::Breaks, format!("Directive {name} is now required"), &[id]));
-        } else if let Some(earlier) = earlier.filter(|own| **own != facts) {
-            let keeps_all =
-                earlier.range.is_some_and(|ends| ends.into_iter().all(|end| facts.takes(end))) || facts.range.is_none();
-            let text = format!("Directive {name} now takes only {}", facts.values_text().trim_start_matches("only "));
-            lines.push(if keeps_all {
-                Line::new(Impact::Harmless, format!("Directive {name} now takes {}", facts.values_text()))
-            } else {
-                line(Impact::Breaks, text, &[id])
-            });
-        } else if earlier.is_none() {
-            added.push(name);
-        }
-        let differing = line(Impact::Differs, format!("Directive {name}"), &[id]);
-        lines.extend((earlier.is_some() && !differing.notes.is_empty()).then_some(differing));
-    }
-    lines.extend(
-        (!added.is_empty())
-            .then(|| Line::new(Impact::Harmless, format!("New directives: {}", added.iter().join(", ")))),
-    );
-    lines
-}
-
-/// Aliases that come or go while their instruction stays, and those that now stand for another.
-pub fn alias_lines(old: &Side, new: &Side, filter: &Filter) -> Vec<Line> {
-    let first_mnemonic = |side: &Side, name: &str| {
-        let support = side.reference.instructions.support(side.reference, side.id, name)?;
-        Some(side.target.forms[support.forms[0]].mnemonic.clone())
-    };
-    let is_kept = |side: &Side, name: &str| first_mnemonic(side, name).is_some_and(|own| filter.keeps(side, &own));
-    let only = |own: &Side, other: &Side| {
-        let aliases = own
-            .target
-            .aliases
-            .iter()
-            .filter(|(name, alias)| other.assembles_as(name).is_none() && other.assembles_as(&alias.of).is_some());
-        aliases.map(|(name, _)| name.clone()).filter(|name| is_kept(own, name)).collect_vec()
-    };
-    let (removed, added) = (only(old, new), only(new, old));
-    let example = removed.iter().find_map(|name| broken_example(old, new, &first_mnemonic(old, name)?, name));
-    let lines = [
-        Line { mnemonics: removed, example, ..Line::new(Impact::Breaks, "Removed aliases") },
-        Line { mnemonics: added, ..Line::new(Impact::Harmless, "New aliases") },
-    ];
-    let moved = new.target.aliases.iter().filter_map(|(name, alias)| {
-        let before = &old.target.aliases.get(name)?.of;
-        // An alias that follows its instruction through a renaming has not moved.
-        let has_moved = [old, new].iter().all(|side| side.assembles_as(before) != side.assembles_as(&alias.of));
-        let text = format!("An alias stands for {}, and no longer for {before}", alias.of);
-        (has_moved && (is_kept(old, name) || is_kept(new, name)))
-            .then(|| Line { mnemonics: vec![name.clone()], ..Line::new(Impact::Differs, text) })
-    });
-    lines.into_iter().filter(|line| !line.mnemonics.is_empty()).chain(moved).collect()
 }

@@ -48,7 +48,7 @@ impl<'a> Side<'a> {
         self.reference.instructions.assembles_as(self.reference, self.id, name)
     }
 
-    pub fn first_form(&self, mnemonic: &str) -> &'a Form {
+    fn first_form(&self, mnemonic: &str) -> &'a Form {
         &self.target.forms[self.mnemonics[mnemonic][0]]
     }
 

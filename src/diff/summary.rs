@@ -6,7 +6,7 @@ use super::mnemonics::line_for;
 use super::notes::Notes;
 use super::pairs::Pairs;
 use super::phrases;
-use super::result::{Changed, Diff, Filter, Impact, Line};
+use super::result::{Changed, Diff, Filter, Impact, SummaryLine};
 use super::side::Side;
 use crate::model::{OperandFact, PortingId};
 use crate::words::and_list;
@@ -31,7 +31,7 @@ pub struct Context<'a> {
 /// A difference, with a mnemonic that has it.
 type Instance<'d> = (&'d Changed, &'d Difference);
 
-pub fn lines(context: &Context, diff: &Diff) -> Vec<Line> {
+pub fn lines(context: &Context, diff: &Diff) -> Vec<SummaryLine> {
     let (changed, [removed, renamed, differing, added]) = rayon::join(
         || context.changed(diff),
         || [context.removed(diff), context.renamed(diff), context.differing(), context.added(diff)],
@@ -46,7 +46,7 @@ impl Context<'_> {
     }
 
     /// A line for old mnemonics that are lost. If the first one's line still assembles, it is as something else.
-    fn loss(&self, diff: &Diff, text: String, mnemonics: &[&String], notes: Vec<PortingId>) -> Line {
+    fn loss(&self, diff: &Diff, text: String, mnemonics: &[&String], notes: Vec<PortingId>) -> SummaryLine {
         let example = diff.breaks.iter().find(|own| own.mnemonic == *mnemonics[0]).map(|own| own.shown_by.clone());
         let is_reused = example.is_none() && self.is_reused(mnemonics[0]);
         let (impact, text) = if is_reused {
@@ -55,7 +55,7 @@ impl Context<'_> {
             (Impact::Breaks, text)
         };
         let mnemonics = mnemonics.iter().map(|own| (*own).clone()).collect();
-        Line { mnemonics, example, notes: self.notes.advice(notes), ..Line::new(impact, text) }
+        SummaryLine { mnemonics, example, notes: self.notes.advice(notes), ..SummaryLine::new(impact, text) }
     }
 
     fn is_reused(&self, mnemonic: &str) -> bool {
@@ -63,7 +63,7 @@ impl Context<'_> {
         self.new.assembles_as(name).is_some_and(|own| self.pairs.instructions.get(name) != Some(&own))
     }
 
-    fn removed(&self, diff: &Diff) -> Vec<Line> {
+    fn removed(&self, diff: &Diff) -> Vec<SummaryLine> {
         let broken: BTreeSet<&String> = diff.breaks.iter().map(|own| &own.mnemonic).collect();
         let key = |mnemonic: &&String| {
             let stays = self.pairs.instructions.contains_key(self.old.reference.instruction(mnemonic));
@@ -88,7 +88,7 @@ impl Context<'_> {
         groups.map(line).collect()
     }
 
-    fn added(&self, diff: &Diff) -> Vec<Line> {
+    fn added(&self, diff: &Diff) -> Vec<SummaryLine> {
         let kept: BTreeSet<&str> = self.pairs.instructions.values().copied().collect();
         let key = |mnemonic: &&String| {
             let (instruction, suffix) = self.new.reference.split(mnemonic);
@@ -98,12 +98,15 @@ impl Context<'_> {
             let text = suffix.map_or("New instructions".to_owned(), |own| {
                 format!("New {} ({own})", forms_text(self.new, &mnemonics))
             });
-            Line { mnemonics: mnemonics.into_iter().cloned().collect(), ..Line::new(Impact::Harmless, text) }
+            SummaryLine {
+                mnemonics: mnemonics.into_iter().cloned().collect(),
+                ..SummaryLine::new(Impact::Harmless, text)
+            }
         };
         diff.added.iter().into_group_map_by(key).into_iter().sorted().map(line).collect()
     }
 
-    fn renamed(&self, diff: &Diff) -> Vec<Line> {
+    fn renamed(&self, diff: &Diff) -> Vec<SummaryLine> {
         let broken: BTreeSet<&String> = diff.breaks.iter().map(|own| &own.mnemonic).collect();
         let groups = diff.renamed.iter().into_group_map_by(|own| {
             (!own.old_name_assembles).then(|| (self.notes_for_loss(&own.old), broken.contains(&own.old)))
@@ -113,19 +116,19 @@ impl Context<'_> {
                 Some((notes, _)) => {
                     self.loss(diff, "Renamed".to_owned(), &renamed.iter().map(|own| &own.old).collect_vec(), notes)
                 }
-                None => Line::new(Impact::Harmless, "Renamed; the old names still assemble"),
+                None => SummaryLine::new(Impact::Harmless, "Renamed; the old names still assemble"),
             };
             let names = renamed
                 .iter()
                 .map(|own| [self.old.reference.instruction(&own.old), self.new.reference.instruction(&own.new)]);
             let renames = names.unique().map(|names| names.map(str::to_owned)).collect();
-            Line { renames, mnemonics: renamed.iter().map(|own| own.new.clone()).collect(), ..line }
+            SummaryLine { renames, mnemonics: renamed.iter().map(|own| own.new.clone()).collect(), ..line }
         });
         lines.collect()
     }
 
     /// A line for each note about lines that still assemble.
-    fn differing(&self) -> Vec<Line> {
+    fn differing(&self) -> Vec<SummaryLine> {
         let mut reach: BTreeMap<PortingId, Vec<String>> = BTreeMap::new();
         let assembles = |mnemonic: &str| self.new.assembles_as(self.old.reference.instruction(mnemonic)).is_some();
         for (&mnemonic, forms) in self.old.mnemonics.iter().filter(|(own, _)| assembles(own)) {
@@ -137,13 +140,13 @@ impl Context<'_> {
         }
         let line = |(id, mnemonics): (PortingId, Vec<String>)| {
             let text = phrases::differs(self.old.reference, &self.old.reference[id]);
-            Line { mnemonics, notes: self.notes.advice([id]), ..Line::new(Impact::Differs, text) }
+            SummaryLine { mnemonics, notes: self.notes.advice([id]), ..SummaryLine::new(Impact::Differs, text) }
         };
         reach.into_iter().map(line).collect()
     }
 
     /// Changes of one topic share a line if the same mnemonics have them, in operands that go by one name.
-    fn changed(&self, diff: &Diff) -> Vec<Line> {
+    fn changed(&self, diff: &Diff) -> Vec<SummaryLine> {
         let mut by_change: IndexMap<_, Vec<Instance>, FxBuildHasher> = IndexMap::default();
         for (changed, own) in
             diff.changed.iter().flat_map(|changed| changed.differences.iter().map(move |own| (changed, own)))
@@ -166,7 +169,8 @@ impl Context<'_> {
             };
             by_line.entry(key).or_default().extend(instances);
         }
-        let mut lines: Vec<Line> = by_line.into_values().collect_vec().par_iter().map(|own| self.line(own)).collect();
+        let mut lines: Vec<SummaryLine> =
+            by_line.into_values().collect_vec().par_iter().map(|own| self.line(own)).collect();
         lines.sort_by_key(|line| Reverse(line.mnemonics.len()));
         lines
     }
@@ -185,7 +189,7 @@ impl Context<'_> {
         }
     }
 
-    fn line(&self, instances: &[Instance]) -> Line {
+    fn line(&self, instances: &[Instance]) -> SummaryLine {
         let (differences, first) = (instances.iter().map(|(_, own)| *own).collect_vec(), instances[0].1);
         let operands =
             differences.iter().filter_map(|own| self.operand_family(own).and(own.operand.clone())).sorted().dedup();
@@ -199,13 +203,13 @@ impl Context<'_> {
         let notes = breaking.clone().flat_map(|(changed, own)| {
             self.notes.for_change(self.old.mnemonics[changed.old_mnemonic()][own.form], Some(&own.change))
         });
-        Line {
+        SummaryLine {
             mnemonics,
             example: breaking
                 .clone()
                 .find_map(|(changed, own)| line_for(self.old, self.new, changed.old_mnemonic(), own)),
             notes: self.notes.advice(notes),
-            ..Line::new(
+            ..SummaryLine::new(
                 if first.is_breaking() { Impact::Breaks } else { Impact::Harmless },
                 sentence + &scope.unwrap_or_default(),
             )

@@ -25,6 +25,8 @@ pub enum DirectiveFault {
     /// Of the line that opens a block.
     Missing(Vec<DirectiveId>),
     OtherGpu(DirectiveId),
+    /// It cannot be judged.
+    UnknownGpu,
 }
 
 /// The directives of a program that the project describes, and the others in their blocks.
@@ -39,6 +41,7 @@ impl DirectiveFault {
             Self::Unknown(id) => id.as_slice(),
             Self::Value(id, _) | Self::OtherGpu(id) => std::slice::from_ref(id),
             Self::Missing(ids) => ids,
+            Self::UnknownGpu => &[],
         }
     }
 }
@@ -83,16 +86,16 @@ impl<'a> Directives<'a> {
             .map(|(id, _)| *id)
             .filter(|&id| !inner.clone().any(|own| own.name == reference[id].name))
             .collect_vec();
-        let mut words = own.text.split(|own: char| !own.is_alphanumeric());
-        // A name for a whole family, such as `gfx11-generic`, starts as its members' do.
-        let names_gpu = |word: &str| {
-            gpus.iter()
-                .any(|gpu| *gpu == word || own.text.contains("-generic") && word.len() > 3 && gpu.starts_with(word))
+        let names = |gpu: &str| {
+            let mut around = own.text.match_indices(gpu).map(|(at, _)| (&own.text[..at], &own.text[at + gpu.len()..]));
+            around.any(|(before, after)| !before.ends_with(char::is_alphanumeric) && !after.starts_with(is_in_gpu_name))
         };
         if own.value.is_some_and(|number| !facts.takes(number)) {
             Some(DirectiveFault::Value(id, *facts))
-        } else if reference[id].text.is_some() && !own.text.contains('\\') && !words.any(names_gpu) {
-            Some(DirectiveFault::OtherGpu(id))
+        } else if reference[id].text.is_some() && !own.text.contains('\\') && !gpus.iter().any(|gpu| names(gpu)) {
+            // Any other name may be that of a family of GPUs.
+            let is_known = reference.targets.iter().flat_map(|other| &other.processors).any(|gpu| names(gpu));
+            Some(if is_known { DirectiveFault::OtherGpu(id) } else { DirectiveFault::UnknownGpu })
         } else {
             (!missing.is_empty()).then_some(DirectiveFault::Missing(missing))
         }
@@ -104,6 +107,7 @@ impl<'a> Directives<'a> {
             DirectiveFault::Unknown(_) => format!("{gpu} has no directive `{}`", own.name),
             DirectiveFault::Value(_, facts) => format!("on {gpu}, `{}` takes {}", own.name, facts.values_text()),
             DirectiveFault::OtherGpu(_) => format!("`{}` must name {gpu}", own.name),
+            DirectiveFault::UnknownGpu => format!("`{}` names no GPU that the reference knows", own.name),
             DirectiveFault::Missing(ids) => {
                 format!(
                     "on {gpu}, this block needs {}",
@@ -112,4 +116,8 @@ impl<'a> Directives<'a> {
             }
         }
     }
+}
+
+fn is_in_gpu_name(character: char) -> bool {
+    character.is_alphanumeric() || character == '-'
 }

@@ -5,7 +5,7 @@ use super::cursor::Cursor;
 use super::expression;
 use super::judge::Judge;
 use super::operand::OperandReader;
-use super::partial::Line;
+use super::partial::PartialLine;
 use super::symbols::Symbols;
 use super::syntax::{Fit, Matcher};
 use super::terms::{Body, Term};
@@ -46,7 +46,7 @@ pub fn read<'l>(
     {
         return Err(refusal(mnemonic, None, Fault::MissingModifier(used.modifier)));
     }
-    let line = Line { judge, form, modifiers: &found.modifiers, kind_in: &|_| None };
+    let line = PartialLine { judge, form, modifiers: &found.modifiers, kind_in: &|_| None };
     let placed = match place(&line, operands, details.ends_in_phrase, found.is_open) {
         Ok(placed) => placed,
         // A macro may stand for several operands, or for none.
@@ -57,7 +57,7 @@ pub fn read<'l>(
         Body::Registers(registers) => Some(registers.kind),
         _ => None,
     };
-    let line = Line { kind_in: &kind_in, ..line };
+    let line = PartialLine { kind_in: &kind_in, ..line };
     let is_unsure = found.is_open || hidden.is_some();
     let mut matched = std::mem::take(&mut found.operands);
     for &(slot, terms) in &placed {
@@ -158,7 +158,7 @@ fn is_plain_number(text: &str) -> bool {
 
 /// Shares out the terms among the slots that this line has.
 fn place<'l, 't>(
-    line: &Line<'l, '_>,
+    line: &PartialLine<'l, '_>,
     terms: &'t [Term<'l>],
     ends_in_phrase: bool,
     is_open: bool,

@@ -65,8 +65,7 @@ impl<'a> Judge<'a> {
 
     /// The same, in the modes too that these features turn on.
     pub fn under(&self, features: &str) -> Self {
-        let modes = self.reference.mode_ids().filter(|&mode| features.contains(&self.reference[mode].features));
-        self.in_modes(&modes.collect_vec())
+        self.in_modes(&self.reference.modes_under(features))
     }
 
     /// The same, in those of these modes too that its target has.

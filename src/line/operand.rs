@@ -3,7 +3,7 @@
 use super::conditions::Circumstances;
 use super::cursor::is_name_byte;
 use super::numbers;
-use super::partial::Line;
+use super::partial::PartialLine;
 use super::symbols::{Symbols, Value};
 use super::syntax::{Fit, Matcher};
 use super::terms::{Body, Registers, Size, Term, TermReader};
@@ -14,7 +14,7 @@ use crate::model::{Grammar, KindId, Operand, Reference, Spelling};
 const MOST_IN_TUPLE: i64 = 1 << 16;
 
 pub struct OperandReader<'l, 'm> {
-    pub line: &'m Line<'l, 'm>,
+    pub line: &'m PartialLine<'l, 'm>,
     pub form: usize,
     pub slot: usize,
     pub symbols: &'m Symbols<'m>,

@@ -6,7 +6,7 @@ use super::verdict::MatchedModifier;
 use crate::model::{ANY_OPERAND, Condition, Form, KindId};
 
 /// The line so far, for conditions to look at.
-pub struct Line<'l, 'm> {
+pub struct PartialLine<'l, 'm> {
     pub judge: &'l Judge<'l>,
     pub form: &'l Form,
     pub modifiers: &'m [MatchedModifier<'l>],
@@ -14,7 +14,7 @@ pub struct Line<'l, 'm> {
     pub kind_in: &'m dyn Fn(usize) -> Option<KindId>,
 }
 
-impl Circumstances for Line<'_, '_> {
+impl Circumstances for PartialLine<'_, '_> {
     fn holds(&self, condition: &Condition) -> bool {
         match condition {
             Condition::Modifier(wanted) => self.modifiers.iter().any(|own| meets(&own.plain, wanted)),

@@ -2,7 +2,7 @@
 
 use super::conditions::Circumstances;
 use super::judge::Judge;
-use super::partial::Line;
+use super::partial::PartialLine;
 use super::terms::{Registers, Size};
 use super::verdict::{Fault, Held, Match, MatchedOperand, Refusal};
 use crate::model::{Condition, Rule, RuleId, Test, keyword, parse_integer};
@@ -35,7 +35,7 @@ fn is_replaced(judge: &Judge, halves: &[Match], id: RuleId) -> bool {
 fn breach<'l>(judge: &'l Judge<'l>, halves: &[Match<'l>], half: &Match<'l>, id: RuleId) -> Option<&'l str> {
     let rule = &judge.reference[id];
     let kind_in = |slot: usize| half.operands.iter().find(|operand| operand.slot == slot)?.kind;
-    let line = Line { judge, form: judge.form(half.form), modifiers: &half.modifiers, kind_in: &kind_in };
+    let line = PartialLine { judge, form: judge.form(half.form), modifiers: &half.modifiers, kind_in: &kind_in };
     let holds = |condition: &Condition| line.holds(condition);
     let rests_on_absence =
         !rule.unless.is_empty() || matches!(rule.test, Test::Needs | Test::Size { .. } | Test::Flags { .. });

@@ -7,7 +7,7 @@ use super::vocabulary::{NumberedSpelling, Vocabulary};
 use crate::model::{KindId, ModifierId};
 
 /// No form has more, so a longer line is refused at once.
-pub const MOST_TERMS: usize = 96;
+const MOST_TERMS: usize = 96;
 
 /// An operand or a modifier as it is written.
 #[derive(Debug, Clone)]

@@ -17,15 +17,20 @@ impl Judge<'_> {
 
     /// One sentence, without its full stop.
     pub fn why(&self, refusal: &Refusal) -> String {
+        self.why_on(self.place(), refusal)
+    }
+
+    /// The same, with other words for the GPU.
+    pub fn why_on(&self, place: &str, refusal: &Refusal) -> String {
         let (reference, text) = (self.reference, refusal.text);
-        let Some(form) = refusal.form.map(|index| self.form(index)) else { return self.unknown_mnemonic(text) };
+        let Some(form) = refusal.form.map(|index| self.form(index)) else { return self.unknown_mnemonic(place, text) };
         let slot = refusal.slot.map(|slot| &form.shape.slots[slot]);
         let operand = slot.map_or("", |slot| &slot.name);
         let mnemonic = &form.mnemonic;
         let name = |modifier: &ModifierId| reference[*modifier].syntax.keywords().unique().join(" or ");
         match &refusal.fault {
-            Fault::Mnemonic => self.unknown_mnemonic(text),
-            Fault::FormNotOnGpu => format!("{} has no {mnemonic}, though its target has", self.place()),
+            Fault::Mnemonic => self.unknown_mnemonic(place, text),
+            Fault::FormNotOnGpu => format!("{place} has no {mnemonic}, though its target has"),
             Fault::Partner(encoding) if reference.is_half_of_pair(*encoding) => {
                 let half = if reference[*encoding].second_half.is_some() { "first" } else { "second" };
                 let places = self.vocabulary.mnemonics.get(&**mnemonic).into_iter().flatten();
@@ -56,7 +61,7 @@ impl Judge<'_> {
                 "`{text}` does not have the items that {operand} needs. {}",
                 summary(&reference[*kind].about.text).trim_end_matches('.')
             ),
-            Fault::NotOnGpu(_) => format!("{} has no `{text}`", self.place()),
+            Fault::NotOnGpu(_) => format!("{place} has no `{text}`"),
             Fault::NeedsMode(_, mode) => format!("`{text}` needs the mode {}", reference[*mode].key),
             Fault::Size { found, wanted } => {
                 let (found, wanted) = (reference.size_text(&[*found]), reference.size_text(wanted));
@@ -67,7 +72,7 @@ impl Judge<'_> {
                 (Spelling::Registers { single, .. }, Some(count)) => {
                     let [first, last] =
                         [0, count.saturating_sub(1)].map(|number| single.replace("{n}", &number.to_string()));
-                    format!("`{text}` is not within {first} to {last}, which {} has", self.place())
+                    format!("`{text}` is not within {first} to {last}, which {place} has")
                 }
                 _ => format!("`{text}` names no registers"),
             },
@@ -75,7 +80,7 @@ impl Judge<'_> {
             Fault::Value(None) => {
                 match slot.map(|slot| &reference[slot.operand].syntax).filter(|own| !own.patterns.is_empty()) {
                     Some(syntax) => {
-                        format!("{operand} cannot be `{text}` on {}; {}", self.place(), alternatives(syntax, text))
+                        format!("{operand} cannot be `{text}` on {place}; {}", alternatives(syntax, text))
                     }
                     None => format!("`{text}` does not fit in {operand} of {mnemonic}"),
                 }
@@ -90,7 +95,7 @@ impl Judge<'_> {
                 let takes = form.shape.modifiers.iter().flat_map(|used| reference[used.modifier].syntax.keywords());
                 let takes = takes.unique().map(str::to_owned).collect_vec();
                 let takes = if takes.is_empty() { "none".to_owned() } else { or_list(&takes) };
-                format!("`{text}` is not a modifier of {mnemonic} on {}, which takes {takes}", self.place())
+                format!("`{text}` is not a modifier of {mnemonic} on {place}, which takes {takes}")
             }
             Fault::ModifierValue(_, Some(range)) => format!("`{text}` is out of range: {}", within(range)),
             Fault::ModifierValue(modifier, None) => {
@@ -119,12 +124,12 @@ impl Judge<'_> {
         if self.gpu.is_empty() { &self.reference[self.target].name } else { self.gpu }
     }
 
-    fn unknown_mnemonic(&self, text: &str) -> String {
+    fn unknown_mnemonic(&self, place: &str, text: &str) -> String {
         let reference = self.reference;
         let typed = text.to_ascii_lowercase();
         let (name, suffix) = reference.split(&typed);
         if self.vocabulary.mnemonics.contains_key(name) {
-            return format!("{name} has no {suffix} form on {}", self.place());
+            return format!("{name} has no {suffix} form on {place}");
         }
         let instructions = &reference.instructions;
         let support = instructions.support(reference, self.target, name);
@@ -138,11 +143,7 @@ impl Judge<'_> {
                 did_you_mean(name, self.vocabulary.mnemonics.keys().map(String::as_str).filter(is_near).sorted())
             }
         };
-        format!(
-            "{} has no instruction `{text}`{}",
-            self.place(),
-            hint.map(|hint| format!("; {hint}")).unwrap_or_default()
-        )
+        format!("{place} has no instruction `{text}`{}", hint.map(|hint| format!("; {hint}")).unwrap_or_default())
     }
 
     fn kinds(&self, kinds: &[KindId]) -> String {

@@ -1,15 +1,15 @@
 //! A project that stands on a base. The base's files come along under names that start with `base:`, and the
 //! project's own definitions and pages take the place of those with the same key.
 
+use super::content::{Content, Document, MarkdownFile};
 use super::files::{Files, SETTINGS};
 use super::format::{DefinitionsFile, Table};
 use super::project::Project;
-use super::{Content, Document, MarkdownFile};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
 
-pub const PREFIX: &str = "base:";
+const PREFIX: &str = "base:";
 /// The name of the reference that the binary holds.
 pub const BUILT_IN: &str = "amdgpu";
 const MOST_BASES: usize = 8;

@@ -3,12 +3,15 @@
 
 use super::files::{Files, RECORD, THEME, is_clutter, slashed};
 use super::format::TargetFile;
+use super::record::RecordFile;
 use include_dir::{Dir, include_dir};
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 /// Bytes by path from the project's root.
 pub type EmbeddedFiles = BTreeMap<String, &'static [u8]>;
+
+const RECORD_HEAD: usize = 1024;
 
 static REFERENCE: OnceLock<EmbeddedFiles> = OnceLock::new();
 static DEFAULT_THEME: Dir = include_dir!("$CARGO_MANIFEST_DIR/themes/default");
@@ -54,8 +57,9 @@ pub fn has_gpu(gpu: &str) -> bool {
 }
 
 /// The assembler that the built-in reference was checked with.
-pub fn assembler() -> &'static str {
-    let mut lines = reference_files().get(RECORD).into_iter().flat_map(|bytes| bytes.split(|byte| *byte == b'\n'));
-    let checked = lines.find(|line| line.starts_with(b"checked\t")).and_then(|line| str::from_utf8(line).ok());
-    checked.and_then(|line| line.trim().rsplit('\t').next()).unwrap_or("no assembler")
+pub fn assembler() -> String {
+    // Every command asks, for `--version`, so only the head of the record is read.
+    let record = reference_files().get(RECORD).map_or(&[][..], |bytes| &bytes[..bytes.len().min(RECORD_HEAD)]);
+    let first = RecordFile::parse(&String::from_utf8_lossy(record)).targets.into_values().next();
+    first.map_or("no assembler".to_owned(), |entries| entries.assembler)
 }

@@ -1,8 +1,7 @@
 //! Reads a project's content as a git revision has it, through symlinks and submodules. The work
 //! tree and the index are left alone.
 
-use super::Files;
-use super::files::{MOST_FILE_BYTES, MOST_FOLDER_DEPTH, SETTINGS, is_clutter, read_limited};
+use super::files::{Files, MOST_FILE_BYTES, MOST_FOLDER_DEPTH, SETTINGS, is_clutter, read_limited};
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 use std::collections::BTreeMap;

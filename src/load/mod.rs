@@ -2,6 +2,7 @@
 
 pub mod base;
 pub mod conflicts;
+mod content;
 pub mod embedded;
 pub mod files;
 pub mod format;
@@ -14,82 +15,19 @@ pub mod schemas;
 mod spanned;
 mod toml_file;
 
+pub use content::{Content, Document, MarkdownFile, OtherFile};
 pub use files::Files;
 pub use project::Project;
 pub use spanned::At;
 
 use crate::problem::Problem;
-use crate::source::{FileId, Sources, Span};
+use crate::source::{FileId, Sources};
 use conflicts::{conflict_in_asset, first_conflict, merge_conflict};
-use format::{DefinitionsFile, FORMAT, PageHead, RedirectsFile, SiteFile, TargetFile};
+use format::{FORMAT, PageHead, SiteFile};
 use place::Place;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::de::DeserializeOwned;
-use std::collections::BTreeMap;
-
-/// A parsed file.
-#[derive(Debug)]
-pub struct Document<T> {
-    pub file: FileId,
-    pub value: T,
-}
-
-#[derive(Debug)]
-pub struct MarkdownFile {
-    /// The file's name without its folder and ending.
-    pub stem: String,
-    pub head: PageHead,
-    pub body: Span,
-}
-
-#[derive(Debug)]
-pub struct OtherFile {
-    pub bytes: Vec<u8>,
-    /// What to say if nothing links to it.
-    pub if_unused: Option<Problem>,
-}
-
-#[derive(Debug, Default)]
-pub struct Theme {
-    /// By name within `templates/`.
-    pub templates: BTreeMap<String, FileId>,
-    /// By name within `static/`.
-    pub assets: BTreeMap<String, Vec<u8>>,
-    pub grammar: Option<FileId>,
-}
-
-impl Theme {
-    /// The ids that a page has from its template and from the frame around it.
-    pub fn ids<'a>(&self, sources: &'a Sources, template: &str) -> impl Iterator<Item = &'a str> {
-        let texts = ["base.html", template].map(|name| self.templates.get(name).map_or("", |&file| sources.text(file)));
-        texts.into_iter().flat_map(|text| text.split(" id=").skip(1)).filter_map(|after| {
-            after.trim_start_matches(['"', '\'']).split(['"', '\'', ' ', '>']).next().filter(|id| !id.contains('{'))
-        })
-    }
-}
-
-/// A project as it was written.
-#[derive(Debug, Default)]
-pub struct Content {
-    pub sources: Sources,
-    /// The project's own, and then those of each base. Empty if the project has none that can be read.
-    pub settings: Vec<Document<SiteFile>>,
-    pub definitions: Vec<Document<DefinitionsFile>>,
-    pub targets: Vec<Document<TargetFile>>,
-    pub pages: Vec<MarkdownFile>,
-    pub notes: Vec<MarkdownFile>,
-    /// The project's own are first.
-    pub redirects: Vec<Document<RedirectsFile>>,
-    pub ledger: Option<FileId>,
-    pub record: Option<FileId>,
-    /// Those of the bases, the farthest first.
-    pub base_ledgers: Vec<FileId>,
-    pub base_records: Vec<FileId>,
-    /// Images and the like, by their path in the project. They are published if something links to them.
-    pub other_files: BTreeMap<String, OtherFile>,
-    pub theme: Theme,
-}
 
 /// Reads what it can of `files`, and adds to `problems` what it cannot.
 pub fn load(files: Files, problems: &mut Vec<Problem>) -> Content {

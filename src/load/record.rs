@@ -1,6 +1,6 @@
 //! `verified.lock` as it is written. Its entries are kept whether or not they fit today's content.
 
-use super::Content;
+use super::content::Content;
 use crate::model::Example;
 use crate::problem::Problem;
 use itertools::Itertools;

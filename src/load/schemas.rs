@@ -1,6 +1,6 @@
 //! JSON Schemas of the files that people edit, generated from the types that read them.
 
-use super::Files;
+use super::files::Files;
 use super::format::{DefinitionsFile, RedirectsFile, SiteFile, TargetFile};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;

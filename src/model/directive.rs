@@ -33,6 +33,14 @@ impl DirectiveFacts {
         self.range.is_none_or(|[low, high]| (low..=high).contains(&number)) && number % self.multiple == 0
     }
 
+    pub fn takes_all_of(&self, other: &Self) -> bool {
+        let is_step_kept = other.multiple % self.multiple == 0;
+        match other.range {
+            Some([low, high]) => self.takes(low) && self.takes(high) && (is_step_kept || low == high),
+            None => self.range.is_none() && is_step_kept,
+        }
+    }
+
     /// "0 or 1", or "4 to 256, a multiple of 4". Empty if it has no range.
     pub fn values_text(&self) -> String {
         match self.range {

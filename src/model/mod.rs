@@ -242,6 +242,22 @@ impl Reference {
         self[id].parent.is_some_and(|parent| shared == self[parent].forms.len())
     }
 
+    /// The targets that extend this one, and only add to it.
+    pub fn supersets(&self, id: TargetId) -> impl Iterator<Item = TargetId> {
+        self.target_ids().filter(move |&other| self[other].parent == Some(id) && self.has_all_of_parent(other))
+    }
+
+    /// The features of the assembler that turn these modes on.
+    pub fn features(&self, modes: impl IntoIterator<Item = ModeId>) -> String {
+        modes.into_iter().map(|mode| &self[mode].features).join(",")
+    }
+
+    /// The modes that these features turn on. One that has no features needs none.
+    pub fn modes_under(&self, features: &str) -> Vec<ModeId> {
+        let is_on = |feature: &str| feature.is_empty() || features.split(',').contains(&feature);
+        self.mode_ids().filter(|&mode| self[mode].features.split(',').all(is_on)).collect()
+    }
+
     /// Whether a condition holds on any line of a form of this shape.
     pub fn can_hold(&self, shape: &Shape, condition: &Condition) -> bool {
         match condition {

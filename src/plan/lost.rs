@@ -2,7 +2,7 @@
 
 use super::ledger::Recorded;
 use super::output::{Output, Outputs, Redirect};
-use super::redirect_rules::Line;
+use super::redirect_rules::RedirectLine;
 use super::suggestions::Advisor;
 use super::table::Table;
 use super::{heirs, wildcards};
@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 pub fn report(
     reference: &Reference,
     table: &Table,
-    lines: &[Line],
+    lines: &[RedirectLine],
     recorded: &Recorded,
     stranded: &FxHashSet<String>,
 ) -> Vec<Problem> {

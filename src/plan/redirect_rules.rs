@@ -12,13 +12,13 @@ use url::Url;
 pub type Source = (String, Option<String>);
 
 #[derive(Debug, Clone)]
-pub struct Line {
+pub struct RedirectLine {
     pub from: Source,
     pub to: Destination,
     pub span: Span,
 }
 
-impl Line {
+impl RedirectLine {
     /// What stands before and after the `*` on the left.
     pub fn left(&self) -> Option<(&str, &str)> {
         self.from.0.split_once('*')
@@ -33,7 +33,7 @@ impl Line {
     }
 }
 
-pub fn read(content: &Content, problems: &mut Vec<Problem>) -> Vec<Line> {
+pub fn read(content: &Content, problems: &mut Vec<Problem>) -> Vec<RedirectLine> {
     let mut lines = Vec::new();
     let mut plain: FxHashMap<Source, Span> = FxHashMap::default();
     let all =
@@ -41,7 +41,11 @@ pub fn read(content: &Content, problems: &mut Vec<Problem>) -> Vec<Line> {
     for (document, (from, to)) in all {
         let span = document.file.span(from.range());
         let parsed = source(from).map_err(|fault| fault.at(span)).and_then(|from| {
-            Ok(Line { from, to: destination(to).map_err(|fault| fault.at(document.file.span(to.range())))?, span })
+            Ok(RedirectLine {
+                from,
+                to: destination(to).map_err(|fault| fault.at(document.file.span(to.range())))?,
+                span,
+            })
         });
         match parsed {
             Err(problem) => problems.push(problem),

@@ -2,7 +2,7 @@
 
 use super::ledger::Recorded;
 use super::output::{Destination, Output, Outputs, Redirect};
-use super::redirect_rules::Line;
+use super::redirect_rules::RedirectLine;
 use super::wildcards::{self, Rule, Rules};
 use crate::problem::Problem;
 use crate::site_path;
@@ -64,7 +64,7 @@ struct Stop<'a> {
 }
 
 struct Chains<'a> {
-    lines: &'a [Line],
+    lines: &'a [RedirectLine],
     live: &'a Outputs,
     stops: IndexMap<&'a str, Stop<'a>, FxBuildHasher>,
     /// The names of all fragments that have rules.
@@ -75,7 +75,7 @@ struct Chains<'a> {
     most_carried: usize,
 }
 
-pub fn resolve(lines: &[Line], live: &Outputs, recorded: &Recorded, problems: &mut Vec<Problem>) -> Resolved {
+pub fn resolve(lines: &[RedirectLine], live: &Outputs, recorded: &Recorded, problems: &mut Vec<Problem>) -> Resolved {
     let mut resolved = Resolved::default();
     let expansion = match wildcards::expand(lines, live, recorded) {
         Ok(expansion) => expansion,
@@ -118,7 +118,7 @@ pub fn resolve(lines: &[Line], live: &Outputs, recorded: &Recorded, problems: &m
     resolved
 }
 
-fn matches_nothing(line: &Line) -> Problem {
+fn matches_nothing(line: &RedirectLine) -> Problem {
     let help = match line.right() {
         Some((before, after)) => format!("no page or redirect matches `{before}*{after}`"),
         None => "with no `*` in a site path on the right, the left side must match a URL in urls.lock that is gone"
@@ -128,7 +128,7 @@ fn matches_nothing(line: &Line) -> Problem {
 }
 
 impl<'a> Chains<'a> {
-    fn new(lines: &'a [Line], live: &'a Outputs, rules: &'a Rules) -> Self {
+    fn new(lines: &'a [RedirectLine], live: &'a Outputs, rules: &'a Rules) -> Self {
         let mut stops = IndexMap::<&str, Stop, _>::default();
         for ((path, fragment), rule) in rules {
             let stop =

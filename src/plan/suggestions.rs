@@ -5,7 +5,7 @@ use super::heirs::{Basis, Heirs};
 use super::ledger::Recorded;
 use super::output::{Destination, Outputs};
 use super::pattern_index::Pattern;
-use super::redirect_rules::Line;
+use super::redirect_rules::RedirectLine;
 use super::table::Table;
 use super::wildcards::{self, Rules};
 use crate::site_path;
@@ -44,7 +44,7 @@ pub struct Advisor<'a> {
     pub table: &'a Table<'a>,
     /// The outputs without the redirects of `lines`.
     pub live: &'a Outputs,
-    pub lines: &'a [Line],
+    pub lines: &'a [RedirectLine],
     pub recorded: &'a Recorded,
     pub heirs: &'a Heirs<'a>,
 }
@@ -132,7 +132,7 @@ impl<'a> Advisor<'a> {
             *coverage.entry(wildcard).or_default() += 1;
         }
         // TOML allows a key only once.
-        let written: FxHashSet<Pattern> = self.lines.iter().filter_map(Line::left).collect();
+        let written: FxHashSet<Pattern> = self.lines.iter().filter_map(RedirectLine::left).collect();
         coverage.retain(|wildcard, covered| *covered > 1 && !written.contains(&wildcard.from));
         for trial in 1..=MOST_TRIALS {
             // Of those that cover as much, the one with the most text is the least likely to match more.
@@ -163,7 +163,7 @@ impl<'a> Advisor<'a> {
 
     fn rules_with(&self, chosen: &[Wildcard]) -> Option<Rules> {
         let span = *self.recorded.first().filter(|_| !chosen.is_empty())?.1;
-        let added = chosen.iter().map(Wildcard::sides).map(|(from, path)| Line {
+        let added = chosen.iter().map(Wildcard::sides).map(|(from, path)| RedirectLine {
             from: (from, None),
             to: Destination::Site { path, fragment: None },
             span,

@@ -7,7 +7,7 @@
 use super::ledger::Recorded;
 use super::output::{Destination, Outputs};
 use super::pattern_index::{Pattern, PatternIndex};
-use super::redirect_rules::{Line, Source};
+use super::redirect_rules::{RedirectLine, Source};
 use crate::problem::Problem;
 use crate::site_path;
 use indexmap::IndexMap;
@@ -45,7 +45,7 @@ struct Origin {
 }
 
 struct Expander<'a> {
-    lines: &'a [Line],
+    lines: &'a [RedirectLine],
     live: &'a Outputs,
     recorded: &'a Recorded,
     rules: Rules,
@@ -59,19 +59,22 @@ struct Expander<'a> {
 
 type Limited<T> = Result<T, Box<Problem>>;
 
-fn is_mirror(line: &Line) -> bool {
+fn is_mirror(line: &RedirectLine) -> bool {
     line.left().zip(line.right()).is_some_and(|(left, right)| left.0.starts_with(right.0) && left.1.ends_with(right.1))
 }
 
 /// Whether a right side spells out what `line` changes in a path, and so is meant to lead to it.
-fn leads_to(right: Pattern, line: &Line) -> bool {
+fn leads_to(right: Pattern, line: &RedirectLine) -> bool {
     line.left().zip(line.right()).is_some_and(|(from, to)| {
         (from.0 == to.0 || right.0.starts_with(from.0)) && (from.1 == to.1 || right.1.ends_with(from.1))
     })
 }
 
 /// One side of the lines for which `side` gives one.
-pub fn index<'a>(lines: &'a [Line], side: impl Fn(&'a Line) -> Option<Pattern<'a>>) -> PatternIndex<'a> {
+pub fn index<'a>(
+    lines: &'a [RedirectLine],
+    side: impl Fn(&'a RedirectLine) -> Option<Pattern<'a>>,
+) -> PatternIndex<'a> {
     lines.iter().enumerate().filter_map(|(index, line)| Some((side(line)?, index))).collect()
 }
 
@@ -87,7 +90,7 @@ fn filled(to: &Destination, middle: &str) -> Destination {
     }
 }
 
-pub fn expand(lines: &[Line], live: &Outputs, recorded: &Recorded) -> Limited<Expansion> {
+pub fn expand(lines: &[RedirectLine], live: &Outputs, recorded: &Recorded) -> Limited<Expansion> {
     let plain = lines.iter().enumerate().filter(|(_, line)| line.left().is_none());
     let rules: Rules = plain.map(|(line, plain)| (plain.from.clone(), Rule { to: plain.to.clone(), line })).collect();
     if let Some((_, excess)) = rules.get_index(MOST_RULES) {
@@ -238,6 +241,6 @@ impl Expander<'_> {
     }
 }
 
-fn too_many_rules(line: &Line) -> Box<Problem> {
+fn too_many_rules(line: &RedirectLine) -> Box<Problem> {
     Problem::new(line.span, format!("there are more redirects than the limit of {MOST_RULES}")).into()
 }

@@ -1,10 +1,11 @@
 //! The pages of changes between targets, and the data from which a browser shows any other pair.
 
 use super::page::{Anchor, Canvas};
+use super::porting;
 use super::search::script;
-use super::{Rendered, porting};
-use crate::diff::harmless::{self, facts_id};
-use crate::diff::{Advice, Diff, Filter, Line, phrases};
+use super::template::Rendered;
+use crate::diff::harmless::{self, facts_id, short_id};
+use crate::diff::{Advice, Diff, Filter, SummaryLine, phrases};
 use crate::model::{InstructionId, ShapeFacts, TargetId, fingerprint};
 use crate::{plan, prose};
 use indexmap::{IndexMap, IndexSet};
@@ -56,7 +57,7 @@ struct Choice<'a> {
 fn line_view<'a>(
     canvas: &Canvas,
     diff: &'a Diff,
-    line: &'a Line,
+    line: &'a SummaryLine,
     heading: Option<&'static str>,
 ) -> Rendered<LineView<'a>> {
     let instructions = line.mnemonics.iter().unique_by(|mnemonic| canvas.reference.instruction(mnemonic));
@@ -180,7 +181,6 @@ pub fn shared_data(canvas: &Canvas) -> String {
 pub fn data(canvas: &Canvas, id: TargetId) -> String {
     let side = canvas.renderer.side(id);
     let reference = canvas.reference;
-    let short_id = |fingerprint: u64| format!("{:x}", fingerprint >> 8);
     let mut shapes: IndexMap<*const ShapeFacts, &ShapeFacts> = IndexMap::new();
     let mnemonics = side.mnemonics.iter().map(|(&mnemonic, forms)| {
         let forms = forms.iter().map(|&form| {

@@ -1,7 +1,8 @@
 //! The facts of kinds, modifiers and rules, wherever they are placed.
 
 use super::page::{Anchor, Canvas, MOST_TARGETS_LISTED};
-use super::{Rendered, rules};
+use super::rules;
+use super::template::Rendered;
 use crate::model::{KindId, Link, ModifierId, Range, Spelling, Syntax};
 use crate::plan;
 use itertools::Itertools;

@@ -1,7 +1,7 @@
 //! What an instruction does, as its page shows it. A part that differs by target is there in each of its ways.
 
-use super::Rendered;
 use super::page::{Anchor, Canvas};
+use super::template::Rendered;
 use crate::model::{Description, Overview, TargetId};
 use crate::plan;
 use itertools::Itertools;

@@ -1,7 +1,7 @@
 //! The page of directives: a table for each set of targets that have the same.
 
-use super::Rendered;
 use super::page::{Anchor, Canvas};
+use super::template::Rendered;
 use crate::model::{DirectiveFacts, DirectiveId, TargetId};
 use indexmap::IndexMap;
 use itertools::Itertools;

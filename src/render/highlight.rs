@@ -1,7 +1,7 @@
 //! Highlights assembly with the theme's grammar.
 
-use super::Rendered;
 use super::memo::Memo;
+use super::template::Rendered;
 use crate::load::Content;
 use crate::problem::Problem;
 use syntect::html::{ClassStyle, ClassedHTMLGenerator};

@@ -1,7 +1,7 @@
 //! The home page, which leads from a product or a GPU to its target.
 
-use super::Rendered;
 use super::page::{Anchor, Canvas};
+use super::template::Rendered;
 use crate::model::Gpu;
 use crate::plan;
 use itertools::Itertools;
@@ -35,16 +35,13 @@ pub fn render(canvas: &Canvas) -> Rendered<String> {
     let reference = canvas.reference;
     let cards = reference.target_ids().rev().map(|id| {
         let target = &reference[id];
-        let children = reference
-            .target_ids()
-            .filter(|&other| reference[other].parent == Some(id) && reference.has_all_of_parent(other));
         Card {
             link: canvas.target_link(id),
             architecture: &target.architecture,
             family: &target.family,
             former_names: &target.former_names,
             gpus: &target.gpus,
-            extended_by: children.map(|child| reference[child].name.as_str()).collect(),
+            extended_by: reference.supersets(id).map(|child| reference[child].name.as_str()).collect(),
             forms: target.forms.len(),
         }
     });

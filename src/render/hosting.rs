@@ -1,7 +1,7 @@
 //! What serves the site rather than its readers: redirect pages and the sitemap.
 
-use super::Rendered;
 use super::page::Canvas;
+use super::template::Rendered;
 use crate::plan::{Destination, Output, Redirect};
 use crate::site_path;
 use serde::Serialize;

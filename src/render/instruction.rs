@@ -4,7 +4,8 @@ use super::availability::{self, Availability};
 use super::description::{self, DescriptionView};
 use super::page::{Anchor, Canvas};
 use super::target::{ExceptionRow, ShapeView, exception_row, shape_view};
-use super::{Rendered, porting, rules};
+use super::template::Rendered;
+use super::{porting, rules};
 use crate::line::printed::split_mnemonic;
 use crate::model::{Detail, FieldUse, Group, Layout, LayoutId, Overview, PortingId, Reference, TargetId};
 use crate::{plan, prose};
@@ -86,6 +87,9 @@ struct Cell<'a> {
 pub fn render(canvas: &Canvas, name: &str) -> Rendered<String> {
     let (reference, renderer) = (canvas.reference, canvas.renderer);
     let overview = Overview::new(reference, renderer.record, name, reference.target_ids());
+    // Pages share pieces of HTML. All are equally deep, so the links of a page that is none of them suit each.
+    let any_page = plan::instruction_path(reference, "*");
+    let shared = &canvas.at(&any_page);
     let examples = overview.groups.iter().flat_map(|group| &group.examples);
     let mut layouts: IndexMap<LayoutId, BTreeSet<TargetId>> = IndexMap::new();
     for (layout, targets) in examples.clone().filter_map(|((_, layout), targets)| Some(((*layout)?, targets))) {
@@ -93,7 +97,7 @@ pub fn render(canvas: &Canvas, name: &str) -> Rendered<String> {
     }
     let is_all_verified = examples.clone().all(|((example, _), _)| example.is_some());
     let layouts = layouts.into_iter().map(|(id, targets)| {
-        let html = renderer.layouts.get(&id, || canvas.fragment("parts/layout.html", &layout_view(reference, id)))?;
+        let html = renderer.layouts.get(&id, || shared.fragment("parts/layout.html", &layout_view(reference, id)))?;
         Rendered::Ok((html, Canvas::target_places(&Vec::from_iter(targets))))
     });
     let others = overview.other_names(reference).into_iter().map(|other| Anchor {
@@ -116,8 +120,8 @@ pub fn render(canvas: &Canvas, name: &str) -> Rendered<String> {
         description,
         other_names: others.collect(),
         availability: availability::view(canvas, &overview),
-        groups: overview.groups.iter().map(|group| group_view(canvas, group)).try_collect()?,
-        notes: overview.notes(reference).into_iter().map(|id| porting_note(canvas, name, id)).try_collect()?,
+        groups: overview.groups.iter().map(|group| group_view(shared, group)).try_collect()?,
+        notes: overview.notes(reference).into_iter().map(|id| porting_note(shared, name, id)).try_collect()?,
         layouts: layouts.try_collect()?,
         assemblers: checked.unique().collect(),
     };
@@ -175,7 +179,6 @@ fn group_view<'a>(canvas: &Canvas<'a, '_>, group: &Group<'a>) -> Rendered<GroupV
             places,
         ))
     });
-    // Every instruction's page is as deep as every other, so they can share links.
     let key = (target, Arc::as_ptr(shape) as usize);
     Ok(GroupView {
         mnemonic: &group.form.mnemonic,

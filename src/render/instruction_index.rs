@@ -1,7 +1,7 @@
 //! The index of instructions, by category.
 
-use super::Rendered;
 use super::page::{Anchor, Canvas};
+use super::template::Rendered;
 use crate::model::{CategoryId, TargetId};
 use itertools::Itertools;
 use serde::Serialize;

@@ -1,6 +1,6 @@
 //! `objects.inv`, through which Sphinx projects link to the site by label or by document.
 
-use super::Renderer;
+use super::renderer::Renderer;
 use crate::model::{Reference, Subject};
 use crate::plan::{Destination, Output};
 use crate::prose::slug;

@@ -1,7 +1,8 @@
 //! Prose as HTML, with links by key resolved and definitions shown where it places them.
 
+use super::definitions;
 use super::page::Canvas;
-use super::{Rendered, definitions};
+use super::template::Rendered;
 use crate::model::{PageId, Prose};
 use crate::plan;
 use crate::prose::{self, Heading, Piece};

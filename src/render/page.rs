@@ -1,7 +1,9 @@
 //! The page being drawn: its links to other pages, and the frame that every page has.
 
+use super::edit;
+use super::renderer::Renderer;
 use super::server_rules::clean_path;
-use super::{Rendered, Renderer, edit, template_of, template_problem};
+use super::template::{Rendered, template_of, template_problem};
 use crate::model::{KindId, ModifierId, Reference, Server, Subject, TargetId};
 use crate::plan::{self, Output, Place};
 use crate::prose::{self, Piece};
@@ -77,6 +79,11 @@ impl<'a, 'r> Canvas<'a, 'r> {
             output,
             ids,
         }
+    }
+
+    /// The same, with links that are relative to another path.
+    pub fn at(self, path: &'a str) -> Self {
+        Self { path, ..self }
     }
 
     /// Gives headings ids that nothing else on this page has.

@@ -1,7 +1,7 @@
 //! A porting note, as the pages of changes and of instructions show it.
 
-use super::Rendered;
 use super::page::Canvas;
+use super::template::Rendered;
 use crate::model::PortingId;
 use serde::Serialize;
 

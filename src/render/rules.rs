@@ -1,17 +1,14 @@
 //! Rules, wherever pages show them.
 
-use super::Rendered;
 use super::page::{Anchor, Canvas, MOST_TARGETS_LISTED};
-use crate::model::{OperandId, Reference, RuleId, TargetId};
+use super::renderer::OperandRules;
+use super::template::Rendered;
+use crate::model::{Reference, RuleId, TargetId};
 use crate::plan;
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
-use std::collections::BTreeSet;
 use std::sync::Arc;
-
-/// For each operand of a target, the rules that bind it in some form.
-pub type OperandRules = FxHashMap<OperandId, BTreeSet<RuleId>>;
 
 #[derive(Serialize)]
 pub struct RuleRow<'a> {

@@ -1,18 +1,17 @@
 //! The hashed page of an operand or a tag on one target.
 
 use super::definitions::{ValueRow, patterns, value_rows};
+use super::inventory;
 use super::page::{Anchor, Canvas, nearest};
+use super::renderer::Uses;
 use super::rules::{self, RuleRow};
-use super::{Rendered, inventory};
+use super::template::Rendered;
 use crate::model::{KindId, Operand, Range, Reference, Role, Subject, Target, TargetId};
 use crate::plan;
 use crate::prose::slug;
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
-
-/// For each subject of a target, the first form of each instruction that uses it.
-pub type Uses = FxHashMap<Subject, Vec<usize>>;
 
 #[derive(Serialize)]
 struct View<'a> {

@@ -1,8 +1,8 @@
 //! A target's page: every form, by encoding.
 
-use super::Rendered;
 use super::page::{Anchor, Canvas, context, nearest};
 use super::rules::{self, RuleRow};
+use super::template::Rendered;
 use crate::model::{Alias, Exception, Gpu, ModeId, Reference, RuleId, Shape, Subject, Target, TargetId};
 use crate::wildcard::Wildcard;
 use crate::{plan, prose};
@@ -158,11 +158,7 @@ pub fn render(canvas: &Canvas, id: TargetId) -> Rendered<String> {
         manual: &target.manual,
         about: canvas.prose(&target.about)?,
         parent: target.parent.map(|parent| canvas.target_link(parent)),
-        children: links(
-            &mut reference
-                .target_ids()
-                .filter(|&other| reference[other].parent == Some(id) && reference.has_all_of_parent(other)),
-        ),
+        children: links(&mut reference.supersets(id)),
         targets: links(&mut nearest(&reference.target_ids().collect_vec(), id).iter().copied()),
         json: canvas.href(&plan::api_path(&target.name)),
         changes: plan::comparisons(reference)

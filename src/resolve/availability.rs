@@ -1,7 +1,8 @@
 //! Which targets have a kind, a rule, a directive or a layout. A target has what its parent has, unless something
 //! says otherwise.
 
-use super::names::{Keyed, Names, Scope};
+use super::names::{Keyed, Names};
+use super::scope::Scope;
 use crate::load::format::{Table, TargetFile, Text};
 use crate::model::{KindId, Reference, TargetId};
 

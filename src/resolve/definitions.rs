@@ -1,6 +1,7 @@
 //! Resolves kinds, modifiers, tags, operands, encodings and modes.
 
-use super::names::{Names, Scope};
+use super::names::Names;
+use super::scope::Scope;
 use super::{grammar, values};
 use crate::load::format::{self, Text};
 use crate::model::{

@@ -1,7 +1,8 @@
 //! Resolves the directives, and gives each target its own.
 
 use super::availability::targets_of_each;
-use super::names::{Names, Scope};
+use super::names::Names;
+use super::scope::Scope;
 use crate::load::format;
 use crate::model::{Directive, DirectiveFacts, DirectiveId, ModeId, Reference, TargetId, parse_integer};
 use crate::source::Span;
@@ -28,6 +29,13 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
                 DirectiveFacts { range, multiple: raw.multiple.unwrap_or(1).max(1).into(), required: raw.required };
             reference.targets[id.0].directives.insert(DirectiveId(index), facts);
         }
+    }
+    // Without its block, there is nowhere to write a directive.
+    for target in &mut reference.targets {
+        let own = target.directives.clone();
+        target
+            .directives
+            .retain(|id, _| reference.directives[id.0].within.is_none_or(|block| own.contains_key(&block)));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Reads a target's exceptions. A subject such as "kind vccz of ssrc" becomes patterns of typed claims, in
 //! which a kind or a modifier may go by its key or by its name.
 
-use super::names::Scope;
+use super::scope::Scope;
 use crate::load::format;
 use crate::model::{ClaimPattern, ClaimSort, Condition, Exception, Kind, PartPattern, Reference, TemplateWord};
 use crate::problem::Problem;

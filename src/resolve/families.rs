@@ -1,7 +1,8 @@
 //! Families of instructions: finds the names that a pattern such as `v_cmp_{test}_{type}` stands for, and fills the
 //! words for their parts into texts.
 
-use super::names::{Names, Scope};
+use super::names::Names;
+use super::scope::Scope;
 use crate::load::format::{Table, Text};
 use crate::model::{Reference, TargetId};
 use crate::source::Span;

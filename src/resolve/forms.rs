@@ -1,6 +1,7 @@
 //! Reads a target's form lines: `mnemonic name=operand:tag, ... | modifier required! @list`.
 
-use super::names::{Names, Scope, bad_name};
+use super::names::{Names, bad_name};
+use super::scope::Scope;
 use crate::load::format::{TargetFile, Text};
 use crate::model::{EncodingId, Form, ModifierId, ModifierUse, OperandId, Reference, Shape, Slot, TagUse, TargetId};
 use crate::problem::Problem;
@@ -27,11 +28,11 @@ pub fn tag_words(names: &Names, reference: &Reference) -> FxHashMap<String, TagU
 }
 
 /// The lines of a block without comments and blanks, each with its span.
-pub fn lines<'a>(scope: &Scope, block: &'a Text) -> impl Iterator<Item = Line<'a>> + use<'a> {
+pub fn lines<'a>(scope: &Scope, block: &'a Text) -> impl Iterator<Item = BlockLine<'a>> + use<'a> {
     let whole = scope.span(block);
     let exact = scope.names.sources().find(whole, block);
     let texts = block.lines().map(|line| line.split('#').next().unwrap_or(line).trim());
-    texts.filter(|text| !text.is_empty()).map(move |text| Line {
+    texts.filter(|text| !text.is_empty()).map(move |text| BlockLine {
         text,
         block,
         span: exact.unwrap_or(whole),
@@ -39,14 +40,14 @@ pub fn lines<'a>(scope: &Scope, block: &'a Text) -> impl Iterator<Item = Line<'a
     })
 }
 
-pub struct Line<'a> {
+pub struct BlockLine<'a> {
     pub text: &'a str,
     block: &'a str,
     span: Span,
     is_exact: bool,
 }
 
-impl Line<'_> {
+impl BlockLine<'_> {
     /// The span of a slice of this line.
     pub fn span_of(&self, part: &str) -> Span {
         let start = (part.as_ptr() as usize).saturating_sub(self.block.as_ptr() as usize);
@@ -117,7 +118,7 @@ impl<'a> FormReader<'a> {
     }
 
     /// As much of the shape as is right, and whether that is all.
-    fn shape(&self, line: &Line, text: &str) -> (Shape, bool) {
+    fn shape(&self, line: &BlockLine, text: &str) -> (Shape, bool) {
         let (operands, modifiers) = text.split_once('|').unwrap_or((text, ""));
         let operands = operands.trim().trim_end_matches(',');
         let written: Vec<&str> = operands.split(',').filter(|_| !operands.is_empty()).collect();
@@ -133,7 +134,7 @@ impl<'a> FormReader<'a> {
         (Shape { slots, modifiers }, is_sound)
     }
 
-    fn slot(&self, line: &Line, text: &str) -> Option<Slot> {
+    fn slot(&self, line: &BlockLine, text: &str) -> Option<Slot> {
         let names = self.scope.names;
         let (name, rest) = text.split_once('=').map_or((None, text), |(name, rest)| (Some(name.trim()), rest));
         let mut words = rest.split(':').map(str::trim);
@@ -160,7 +161,7 @@ impl<'a> FormReader<'a> {
         Some(Slot { name, operand: operand?, tags: tags.into_iter().collect::<Option<_>>()? })
     }
 
-    fn modifiers(&self, line: &Line, text: &str) -> (Vec<ModifierUse>, bool) {
+    fn modifiers(&self, line: &BlockLine, text: &str) -> (Vec<ModifierUse>, bool) {
         let names = self.scope.names;
         let mut uses: Vec<ModifierUse> = Vec::new();
         let mut from_lists: Vec<ModifierId> = Vec::new();

@@ -1,6 +1,7 @@
 //! Resolves the grammars of kinds, on each target, and the types of numbers.
 
-use super::names::{Names, Scope};
+use super::names::Names;
+use super::scope::Scope;
 use crate::load::format::{self, Text};
 use crate::model::{Grammar, KindId, NumberFormat, NumberType, Reference, RegisterList};
 use crate::wildcard::Wildcard;

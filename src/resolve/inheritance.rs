@@ -1,7 +1,8 @@
 //! Gives each target what its parent has, then checks the whole of it.
 
 use super::exceptions;
-use super::names::{MOST_ANCESTORS, Names, Scope};
+use super::names::{MOST_ANCESTORS, Names};
+use super::scope::Scope;
 use crate::load::format::{TargetFile, Text};
 use crate::model::{EncodingId, Exception, Form, Reference, Target, TargetId};
 use crate::problem::Problem;

@@ -1,7 +1,7 @@
 //! Reads the bit fields of layouts, and hands each layout to its targets.
 
 use super::availability::Availability;
-use super::forms::{Line, lines};
+use super::forms::{BlockLine, lines};
 use super::names::Names;
 use crate::model::{EncodingId, Field, FieldUse, KindId, Layout, LayoutId, Reference};
 use crate::problem::Problem;
@@ -52,7 +52,7 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
     }
 }
 
-fn field(names: &Names, line: &Line) -> Option<Field> {
+fn field(names: &Names, line: &BlockLine) -> Option<Field> {
     let words: Vec<&str> = line.text.split_whitespace().collect();
     let [name, bits, rest @ ..] = words.as_slice() else { return None };
     let (high, low) = bits.split_once(':').unwrap_or((bits, bits));
@@ -77,7 +77,7 @@ fn field(names: &Names, line: &Line) -> Option<Field> {
 }
 
 /// `v`, `v+256` or `s/4`.
-fn code(names: &Names, line: &Line, word: &str) -> Option<(KindId, u64, u64)> {
+fn code(names: &Names, line: &BlockLine, word: &str) -> Option<(KindId, u64, u64)> {
     let (scaled, offset) = word.split_once('+').unwrap_or((word, "0"));
     let (kind, scale) = scaled.split_once('/').unwrap_or((scaled, "1"));
     let kind = KindId(names.find(&names.kinds, kind, line.span_of(kind))?);

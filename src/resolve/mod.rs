@@ -21,6 +21,7 @@ mod prose;
 pub mod publish;
 pub mod record;
 mod rules;
+mod scope;
 mod settings;
 mod targets;
 mod usage;

@@ -1,9 +1,8 @@
 //! Every key that the content defines, and lookups that report the ones that it does not.
 
-use crate::load::embedded;
 use crate::load::format::{self, DefinitionsFile, Table, TargetFile, Text};
-use crate::load::{At, Content, Document};
-use crate::model::{Pattern, Prose, Range, Syntax, TargetId, keyword};
+use crate::load::{Content, Document};
+use crate::model::{TargetId, keyword};
 use crate::problem::Problem;
 use crate::source::{FileId, Sources, Span};
 use crate::words::did_you_mean;
@@ -13,9 +12,8 @@ use std::sync::Mutex;
 
 const MOST_NAME_LENGTH: usize = 100;
 pub const MOST_ANCESTORS: usize = 16;
-const MOST_BITS: u16 = 8192;
-/// Looking for a likely name is slow, and only the first problems are shown.
-const MOST_GUESSES: usize = 200;
+/// Looking for a likely name is slow. The files share this budget, so that none gets less for being read late.
+const MOST_GUESSES: usize = 2000;
 
 /// Definitions of one sort by key, in the order of their ids.
 pub struct Keyed<'a, T> {
@@ -99,7 +97,7 @@ pub struct Names<'a> {
     /// The index of each note.
     pub notes: FxHashMap<&'a str, usize>,
     problems: Mutex<Vec<Problem>>,
-    guesses: Mutex<FxHashMap<String, Option<String>>>,
+    guesses: Mutex<FxHashMap<FileId, FxHashMap<String, Option<String>>>>,
 }
 
 impl<'a> Names<'a> {
@@ -171,10 +169,6 @@ impl<'a> Names<'a> {
         &self.content.sources
     }
 
-    pub fn scope(&self, file: FileId) -> Scope<'_> {
-        Scope { names: self, file }
-    }
-
     /// A target's files: those that change it, the project's first, and then the one that defines it.
     pub fn files_of(&self, target: TargetId) -> impl Iterator<Item = (Span, &'a TargetFile)> {
         self.changes[target.0].iter().rev().copied().chain([self.targets.entries[target.0]])
@@ -200,7 +194,9 @@ impl<'a> Names<'a> {
     pub fn unknown<'b>(&self, what: &str, typed: &str, span: Span, known: impl IntoIterator<Item = &'b str>) {
         let message = format!("unknown {what} `{typed}`");
         let mut guesses = self.guesses.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        let may_guess = guesses.len() < MOST_GUESSES;
+        let guesses = guesses.entry(span.file).or_default();
+        let may_guess =
+            guesses.len() <= MOST_GUESSES / (self.content.targets.len() + self.content.definitions.len() + 10);
         let guess = guesses.entry(message.clone()).or_insert_with(|| may_guess.then(|| did_you_mean(typed, known))?);
         self.report(Problem::new(span, message).advise("define it, or remove it here").help(guess.clone()));
     }
@@ -250,107 +246,6 @@ fn take_changes<'a>(
     }
     *files = targets;
     changes
-}
-
-/// Resolves values of one file.
-pub struct Scope<'a> {
-    pub names: &'a Names<'a>,
-    pub file: FileId,
-}
-
-impl Scope<'_> {
-    pub fn span<T>(&self, value: &At<T>) -> Span {
-        self.file.span(value.range())
-    }
-
-    pub fn fault<T>(&self, value: &At<T>, message: impl Into<String>, help: &str) {
-        self.names.report(Problem::new(self.span(value), message).advise(help));
-    }
-
-    pub fn find<T>(&self, among: &Keyed<T>, key: &Text) -> Option<usize> {
-        self.names.find(among, key.trim(), self.span(key))
-    }
-
-    pub fn find_all<T, Id>(&self, among: &Keyed<T>, keys: &[Text], id: fn(usize) -> Id) -> Vec<Id> {
-        keys.iter().filter_map(|key| self.find(among, key)).map(id).collect()
-    }
-
-    /// A name that may become part of a path or an id.
-    pub fn name(&self, name: &Text) -> String {
-        if let Some(problem) = bad_name(name.trim(), self.span(name), false) {
-            self.names.report(problem);
-        }
-        name.trim().to_owned()
-    }
-
-    pub fn name_all(&self, names: &[Text]) -> Vec<String> {
-        names.iter().map(|name| self.name(name)).collect()
-    }
-
-    /// GPUs as their targets spell them. One that no target has would silently stand for none.
-    pub fn gpus(&self, names: &[Text]) -> Vec<String> {
-        let gpu = |name: &Text| {
-            let known = self.names.processors.get(&name.trim().to_lowercase());
-            if known.is_none() && embedded::has_gpu(name.trim()) {
-                let problem = Problem::warning(self.span(name), format!("no target has the GPU `{}`", **name));
-                self.names.report(problem.advise("remove it here"));
-            } else if known.is_none() {
-                let problem = Problem::new(self.span(name), format!("unknown GPU `{}`", **name)).sparing_facts();
-                let guess = did_you_mean(name, self.names.processors.values().copied());
-                self.names.report(problem.advise("name a GPU that a target lists").help(guess));
-            }
-            known.copied().unwrap_or(name).to_owned()
-        };
-        names.iter().map(gpu).collect()
-    }
-
-    pub fn prose(&self, text: &Text) -> Prose {
-        Prose { text: text.trim().to_owned(), span: Some(self.span(text)) }
-    }
-
-    pub fn web_url(&self, text: &Text) -> String {
-        let url = url::Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        if url.is_none() {
-            self.fault(text, format!("`{}` is not a URL on the web", **text), "start it with `https://`");
-        }
-        url.map(String::from).unwrap_or_default()
-    }
-
-    pub fn digits(&self, digits: &Text) -> String {
-        if digits.len() != 6 || !digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            self.fault(digits, format!("`{}` is not six hex digits", **digits), "write them as in \"0533c2\"");
-        }
-        digits.to_lowercase()
-    }
-
-    pub fn bits(&self, bits: &At<u16>) -> u32 {
-        if !(1..=MOST_BITS).contains(&**bits) {
-            self.fault(bits, format!("{} is not a size", **bits), &format!("sizes go from 1 to {MOST_BITS} bits"));
-        }
-        u32::from(**bits).max(1)
-    }
-
-    pub fn range(&self, range: &At<Range>) -> Range {
-        if range[0] > range[1] {
-            self.fault(range, "this range is empty", "put the lower end first");
-        }
-        **range
-    }
-
-    pub fn syntax(&self, patterns: &[Text], values: Vec<(String, Prose)>, example: &Option<String>) -> Syntax {
-        let parse = |text: &Text| match Pattern::parse(text) {
-            Ok(pattern) if pattern.has_values() && values.is_empty() => {
-                self.fault(text, "`{value}` stands for nothing", "add a `values` table");
-                None
-            }
-            Ok(pattern) => Some(pattern),
-            Err(message) => {
-                self.fault(text, message, "patterns look like \"offset:{0..255}\" or \"mul:{2|4}\"");
-                None
-            }
-        };
-        Syntax { patterns: patterns.iter().filter_map(parse).collect(), values, example: example.clone() }
-    }
 }
 
 pub fn bad_name(name: &str, span: Span, may_have_blanks: bool) -> Option<Problem> {

@@ -1,7 +1,8 @@
 //! Resolves the porting notes and checks the renamings. Each must be about something that its targets have.
 
 use super::grammar::patterns;
-use super::names::{Names, Scope};
+use super::names::Names;
+use super::scope::Scope;
 use crate::load::format::{self, Text};
 use crate::model::{DirectiveId, Form, KindId, ModeId, PortingId, PortingNote, Reference, TargetId, keyword};
 use crate::problem::Problem;

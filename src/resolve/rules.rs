@@ -3,7 +3,8 @@
 use super::availability::targets_of_each;
 use super::definitions::condition;
 use super::grammar::patterns;
-use super::names::{Names, Scope};
+use super::names::Names;
+use super::scope::Scope;
 use crate::load::format::{self, RuleSort, Text};
 use crate::model::{
     EncodingId, KindId, ModeId, Reference, Rule, RuleExamples, RuleId, SizePart, SlotPattern, TargetId, Test,

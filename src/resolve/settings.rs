@@ -1,6 +1,7 @@
 //! Resolves `content/site.toml`.
 
-use super::names::{Names, Scope};
+use super::names::Names;
+use super::scope::Scope;
 use crate::load::format::{self, FORMAT, SiteFile, Text, UrlPatterns};
 use crate::model::{Prose, Server, Settings, TargetId};
 use crate::problem::Problem;

@@ -1,7 +1,8 @@
 //! Resolves what each target's own file says.
 
 use super::forms::{FormReader, tag_words};
-use super::names::{Names, Scope};
+use super::names::Names;
+use super::scope::Scope;
 use super::{exceptions, inheritance};
 use crate::load::format::{TargetFile, Text};
 use crate::model::{Alias, Form, Gpu, KindId, ModeId, OperandId, Reference, Subject, TagId, Target, TargetId};

@@ -1,6 +1,6 @@
 //! Answers one request of the preview.
 
-use super::{Shared, State};
+use super::state::{Shared, State};
 use crate::site_path;
 use serde_json::json;
 use std::io::Cursor;

@@ -1,6 +1,6 @@
 //! Loads the project whenever one of its files changes.
 
-use super::Shared;
+use super::state::Shared;
 use crate::load::Project;
 use crate::load::base;
 use crate::load::files::input_paths;

@@ -29,11 +29,8 @@ pub fn text(program: &Program, judges: &[Judge]) -> (String, bool) {
                         point_to_facts(judge, &refusal, &mut details);
                     }
                     // The same reason on several targets is one line.
-                    let why = judge.why(&refusal);
-                    format!(
-                        "{BAD}not legal{BAD:#}: {}",
-                        if judges.len() == 1 { why } else { why.replace(judge.place(), "the GPU") }
-                    )
+                    let why = judge.why_on(if judges.len() == 1 { judge.place() } else { "the GPU" }, &refusal);
+                    format!("{BAD}not legal{BAD:#}: {why}")
                 }
                 Verdict::NotJudged(hidden) => {
                     format!("{CHANGED}not judged{CHANGED:#}: {}", judge.why_not_judged(hidden))

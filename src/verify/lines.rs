@@ -60,7 +60,7 @@ impl<'a> LineTest<'a> {
         let rules =
             reference.rule_ids().filter(|&id| reference[id].examples.target == Some(speller.target)).collect_vec();
         let lines = rules.iter().map(|&id| &reference[id].examples).map(|examples| {
-            let features = examples.modes.iter().map(|&mode| &reference[mode].features).join(",");
+            let features = reference.features(examples.modes.iter().copied());
             [&examples.passes, &examples.fails].map(|text| Line::new(text, &features)).to_vec()
         });
         let lines = lines.collect_vec();

@@ -15,7 +15,7 @@ pub fn check(prober: Prober, tally: &mut Tally) -> Result<()> {
     let (reference, target) = (prober.reference, prober.speller.target);
     let lines = |note: &PortingNote, texts: &[String]| {
         let modes = note.modes.iter().filter(|mode| reference[target].modes.contains(mode));
-        let features = modes.map(|&mode| &reference[mode].features).join(",");
+        let features = reference.features(modes.copied());
         texts.iter().map(|text| Line::new(text, &features)).collect_vec()
     };
     let notes = reference.porting.iter().filter(|note| note.from == target || note.to == target).collect_vec();

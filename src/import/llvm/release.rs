@@ -1,7 +1,8 @@
 //! Reads one release of LLVM's docs: its target pages, their definitions, and the shared pages.
 
+use super::rows::{self, TARGET_PAGE};
 use super::rst::{self, Block, Node, Parsed, fault};
-use super::{gpus, inline, rows};
+use super::{gpus, inline};
 use crate::load::files::{MOST_FILE_BYTES, read_limited};
 use crate::problem::{Problem, Report};
 use crate::prose::slug;
@@ -20,7 +21,6 @@ pub const SHARED_PAGES: [(&str, &str, &str); 4] = [
     ("AMDGPUOperandSyntax", "operands", "Operands"),
     ("AMDGPUModifierSyntax", "modifiers", "Modifiers"),
 ];
-pub const TARGET_PAGE: &str = "AMDGPUAsm";
 pub const LABEL_PREFIX: &str = "amdgpu_synid_";
 
 pub struct Release {

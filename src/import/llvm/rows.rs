@@ -1,10 +1,11 @@
 //! Reads a target's page: its name, the core that it adds to, and every row.
 
 use super::inline::{self, Inline};
-use super::release::TARGET_PAGE;
 use super::rst::{Block, Line, Node, Parsed, fault};
 use crate::problem::Problem;
 use crate::source::Span;
+
+pub const TARGET_PAGE: &str = "AMDGPUAsm";
 
 pub struct TargetPage {
     /// As file names have it: `gfx940`.

@@ -222,7 +222,7 @@ impl Speller<'_> {
         if let Some(template) = reference[form.encoding].lines.get(choice.template) {
             text = template.replace("{form}", &text);
         }
-        let features = modes.into_iter().sorted().dedup().map(|mode| &reference[mode].features).join(",");
+        let features = reference.features(modes.into_iter().sorted().dedup());
         Some(Spelt { line: Line { text, features }, registers: files.named, may_grow })
     }
 

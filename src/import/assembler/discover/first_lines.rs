@@ -49,7 +49,7 @@ fn search(draft: &Draft, names: Vec<String>) -> Result<Vec<(String, Arc<Answer>)
         } else {
             words(draft, count * STRIDE - STRIDE)
         };
-        let separator = ["", " "].get(count as usize).unwrap_or(&", ");
+        let (separator, width) = (["", " "].get(count as usize).unwrap_or(&", "), words.len().max(1));
         let longer = |(start, word): (&String, &Word)| Line::new(format!("{start}{separator}{}", word.text), &features);
         let rows =
             open.iter().map(|(_, starts)| starts.iter().cartesian_product(&words).map(longer).collect()).collect_vec();
@@ -57,7 +57,7 @@ fn search(draft: &Draft, names: Vec<String>) -> Result<Vec<(String, Arc<Answer>)
             let whole = answers.iter().find(|answer| answer.is_accepted());
             lines.extend(whole.map(|answer| (name.clone(), answer.clone())));
             // One kind of operand is enough, but its size may have to suit the operands to come.
-            let hopeful = row.chunks(words.len()).zip(answers.chunks(words.len())).flat_map(|(lines, answers)| {
+            let hopeful = row.chunks(width).zip(answers.chunks(width)).flat_map(|(lines, answers)| {
                 let hopeful = (0..words.len()).filter(|&index| answers[index].is_refused_for(Reason::TooFewOperands));
                 hopeful.min_set_by_key(|&index| words[index].rank).into_iter().map(|index| lines[index].text.clone())
             });

@@ -185,7 +185,7 @@ impl<'a> Draft<'a> {
 
     fn features_of(&self, target: &Target) -> String {
         let modes = self.kinds.iter().filter_map(|kind| kind.mode).filter(|mode| target.modes.contains(mode));
-        modes.unique().map(|mode| &self[mode].features).join(",")
+        Reference::features(self, modes.unique())
     }
 
     pub fn judge(&self, target: TargetId) -> Judge<'_> {

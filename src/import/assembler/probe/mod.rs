@@ -12,7 +12,7 @@ use super::inferred::Inferred;
 use crate::line::write::Variation;
 use crate::model::{ClaimSort, KindId};
 use crate::verify::directives;
-use crate::verify::finding::{Fault, Tally};
+use crate::verify::finding::{Fault, Finding, Subject, Tally};
 use crate::verify::plan::{self, Depth};
 use crate::verify::probe::Probe;
 use anyhow::Result;
@@ -44,10 +44,21 @@ pub fn finish(draft: &mut Draft, mut inferred: Inferred) -> Result<Inferred> {
     modifiers::add_op_sel_of_halves(draft, &mut inferred.forms)?;
     quirks::keep_exceptions_with_examples(draft, &mut inferred.exceptions)?;
     draft.set_forms(&inferred.forms);
-    let mut tally = Tally::default();
-    directives::check(draft.prober().speller, draft.gpu().assembler, &mut tally)?;
-    for finding in tally.findings.iter().filter(|own| own.subject == ClaimSort::Directive.into()) {
-        draft.set_directive(&finding.mnemonic, finding.fault == Fault::Missing);
+    // A block is refused whole if it lacks a required directive or has an unknown one, so only the second try removes.
+    for may_remove in [false, true] {
+        let mut tally = Tally::default();
+        directives::check(draft.prober().speller, draft.gpu().assembler, &mut tally)?;
+        for Finding { mnemonic: name, subject, fault, .. } in &tally.findings {
+            let Subject::Claim(claim) = subject else { continue };
+            let mut exceptions = draft.like().exceptions.iter().filter(|own| own.gpus.is_empty());
+            if let Some(exception) = exceptions.find(|own| own.explains(name, claim)) {
+                inferred.exceptions.extend(may_remove.then_some(exception.span));
+            } else if *claim == ClaimSort::Directive.into() && (may_remove || *fault == Fault::Missing) {
+                draft.set_directive(name, *fault == Fault::Missing);
+            } else if claim.sort == ClaimSort::WithoutOperand && !may_remove {
+                draft.set_directive(name, false);
+            }
+        }
     }
     Ok(inferred)
 }

@@ -1,0 +1,37 @@
+//! Aliases that come or go while their instruction stays, and those that now stand for another.
+
+use super::mnemonics::broken_example;
+use super::result::{Filter, Impact, SummaryLine};
+use super::side::Side;
+use itertools::Itertools;
+
+pub fn lines(old: &Side, new: &Side, filter: &Filter) -> Vec<SummaryLine> {
+    let first_mnemonic = |side: &Side, name: &str| {
+        let support = side.reference.instructions.support(side.reference, side.id, name)?;
+        Some(side.target.forms[support.forms[0]].mnemonic.clone())
+    };
+    let is_kept = |side: &Side, name: &str| first_mnemonic(side, name).is_some_and(|own| filter.keeps(side, &own));
+    let only = |own: &Side, other: &Side| {
+        let aliases = own
+            .target
+            .aliases
+            .iter()
+            .filter(|(name, alias)| other.assembles_as(name).is_none() && other.assembles_as(&alias.of).is_some());
+        aliases.map(|(name, _)| name.clone()).filter(|name| is_kept(own, name)).collect_vec()
+    };
+    let (removed, added) = (only(old, new), only(new, old));
+    let example = removed.iter().find_map(|name| broken_example(old, new, &first_mnemonic(old, name)?, name));
+    let lines = [
+        SummaryLine { mnemonics: removed, example, ..SummaryLine::new(Impact::Breaks, "Removed aliases") },
+        SummaryLine { mnemonics: added, ..SummaryLine::new(Impact::Harmless, "New aliases") },
+    ];
+    let moved = new.target.aliases.iter().filter_map(|(name, alias)| {
+        let before = &old.target.aliases.get(name)?.of;
+        // An alias that follows its instruction through a renaming has not moved.
+        let has_moved = [old, new].iter().all(|side| side.assembles_as(before) != side.assembles_as(&alias.of));
+        let text = format!("An alias stands for {}, and no longer for {before}", alias.of);
+        (has_moved && (is_kept(old, name) || is_kept(new, name)))
+            .then(|| SummaryLine { mnemonics: vec![name.clone()], ..SummaryLine::new(Impact::Differs, text) })
+    });
+    lines.into_iter().filter(|line| !line.mnemonics.is_empty()).chain(moved).collect()
+}

@@ -1,0 +1,64 @@
+//! What differs in the directives of two targets.
+
+use super::notes::Notes;
+use super::result::{Impact, SummaryLine};
+use super::side::Side;
+use crate::model::{DirectiveFacts, DirectiveId};
+use itertools::Itertools;
+use std::collections::BTreeMap;
+
+pub fn lines(old: &Side, new: &Side, notes: &Notes) -> Vec<SummaryLine> {
+    let by_name = |side: &Side| -> BTreeMap<String, (DirectiveId, DirectiveFacts)> {
+        side.target.directives.iter().map(|(&id, &facts)| (side.reference[id].name.clone(), (id, facts))).collect()
+    };
+    let (before, after) = (by_name(old), by_name(new));
+    let line = |impact, text, ids: &[DirectiveId]| SummaryLine {
+        notes: notes.advice(notes.for_directives(ids, impact == Impact::Differs)),
+        ..SummaryLine::new(impact, text)
+    };
+    let (removed, ids): (Vec<String>, Vec<_>) =
+        before.iter().filter(|(name, _)| !after.contains_key(*name)).map(|(name, own)| (name.clone(), own.0)).unzip();
+    let mut lines = Vec::from_iter(
+        (!ids.is_empty()).then(|| line(Impact::Breaks, format!("Removed directives: {}", removed.join(", ")), &ids)),
+    );
+    let mut added = Vec::new();
+    for (name, &(id, facts)) in &after {
+        let earlier = before.get(name).map(|(_, facts)| facts);
+        match (earlier.map(|own| own.required), facts.required) {
+            (None | Some(false), true) => {
+                lines.push(line(Impact::Breaks, format!("Directive {name} is now required"), &[id]));
+            }
+            (Some(true), false) => {
+                lines.push(SummaryLine::new(Impact::Harmless, format!("Directive {name} is no longer required")));
+            }
+            (None, false) => added.push(name),
+            _ => {}
+        }
+        let Some(earlier) = earlier else { continue };
+        if (earlier.range, earlier.multiple) != (facts.range, facts.multiple) {
+            let text = format!("Directive {name} now takes {}, and took {}", values(&facts), values(earlier));
+            let keeps_all = facts.takes_all_of(earlier);
+            lines.push(if keeps_all {
+                SummaryLine::new(Impact::Harmless, text)
+            } else {
+                line(Impact::Breaks, text, &[id])
+            });
+        }
+        lines.extend(
+            Some(line(Impact::Differs, format!("Directive {name}"), &[id])).filter(|own| !own.notes.is_empty()),
+        );
+    }
+    lines.extend(
+        (!added.is_empty())
+            .then(|| SummaryLine::new(Impact::Harmless, format!("New directives: {}", added.iter().join(", ")))),
+    );
+    lines
+}
+
+fn values(facts: &DirectiveFacts) -> String {
+    match (facts.range, facts.multiple) {
+        (None, 1) => "any number".to_owned(),
+        (None, multiple) => format!("any multiple of {multiple}"),
+        _ => facts.values_text(),
+    }
+}
