@@ -1,9 +1,17 @@
 //! One instruction across targets: `show`, its page, and its encoding.
 
 use crate::reference::{SITE, target_json};
-use crate::support::{Project, assert_has, form};
+use crate::support::{Project, Run, assert_has, form};
 use serde_json::json;
 use snapbox::{assert_data_eq, str};
+
+#[test]
+fn a_gpu_s_name_in_the_reader_s_line_is_quoted_as_written() {
+    let project = Project::toy();
+    let run = Run::of(project.command("show").arg("add r1, r2, r3 toy200")).fails();
+    assert_has(&run.stdout, "`toy200`");
+    assert!(!run.stdout.contains("`the GPU`"), "{}", run.stdout);
+}
 
 #[test]
 fn it_prints_the_targets_and_merges_equal_forms() {
