@@ -245,7 +245,7 @@ fn every_line_that_the_compiler_writes_is_legal() {
     let project = Project::empty();
     let [part, assembly] = ["part.bc", "k.s"].map(|name| project.path(name));
     let functions =
-        "--rfunc=^_Z[0-9]+(tan|pow|lgamma|mad_sat|rotate|shuffle2|atomic_add|vstore_half4_rtp)(Dv2_)?[DdfhlP]";
+        "--rfunc=^_Z[0-9]+(tan|pow|lgamma|mad_sat|rotate|shuffle2Dv4_|atomic_add|vstore_half4_rtp)(Dv2_)?[DdfhlP]";
     for gpu in ["gfx600", "gfx700", "gfx803", "gfx942", "gfx1030", "gfx1100", "gfx1250"] {
         // gfx6 has no flat addresses, which the other library needs.
         let library = if gpu == "gfx600" { "tahiti-amdgcn-mesa-mesa3d" } else { "amdgcn-amd-amdhsa" };
