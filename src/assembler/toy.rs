@@ -146,10 +146,17 @@ impl Assembler for ToyAssembler {
         Ok(lines.iter().map(|line| answer(machine.gpu, line)).collect())
     }
 
-    /// Its one directive is `.lanes`, which takes 1 to 4.
+    /// `.lanes` takes 1 to 4. A `.kernel` block needs `.split` on toy200, and toy100 has no such directive.
     fn errors(&self, machine: Machine, _: Option<&str>, program: &str) -> Result<Vec<(usize, Answer)>> {
-        let is_directive = |line: &str| line.is_empty() || (1..=4).any(|number| line == format!(".lanes {number}"));
-        let answers = program.lines().enumerate().filter(|(_, line)| !is_directive(line));
+        let (lines, has_split) = (program.lines().collect_vec(), machine.gpu == "toy200");
+        let block = |end: usize| lines[..end].iter().rev().take_while(|line| !line.starts_with(".kernel"));
+        let is_directive = |index: usize, line: &str| match line.split_once(' ').unwrap_or((line, "")) {
+            ("" | ".kernel" | ".stack", _) | (".lanes", "1" | "2" | "3" | "4") => true,
+            (".split", _) => has_split,
+            (".end_kernel", _) => !has_split || block(index).any(|own| own.starts_with(".split")),
+            _ => false,
+        };
+        let answers = program.lines().enumerate().filter(|(index, line)| !is_directive(*index, line));
         Ok(answers
             .map(|(index, line)| (index, answer(machine.gpu, line)))
             .filter(|(_, own)| !own.is_accepted())

@@ -5,6 +5,7 @@ use super::content::{Content, Document, MarkdownFile};
 use super::files::{Files, SETTINGS};
 use super::format::{DefinitionsFile, Table};
 use super::project::Project;
+use crate::source::Sources;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
@@ -26,7 +27,9 @@ pub fn named_in(settings: &[u8]) -> Option<String> {
     struct Settings {
         base: Option<String>,
     }
-    toml::from_slice::<Settings>(settings).ok()?.base
+    let mut sources = Sources::default();
+    let file = sources.add(SETTINGS, settings.to_vec()).ok()?;
+    toml::from_str::<Settings>(sources.text(file)).ok()?.base
 }
 
 /// The base that a project in this folder names.
@@ -34,6 +37,7 @@ pub fn find(name: &str, folder: &Path) -> Result<Project> {
     if name.trim().eq_ignore_ascii_case(BUILT_IN) {
         return Ok(Project::Embedded);
     }
+    ensure!(!name.trim().is_empty(), "it is blank");
     Project::at(&folder.join(name.trim()))
 }
 

@@ -10,6 +10,8 @@ pub struct Directive {
     pub about: Prose,
     pub opens_block: bool,
     pub within: Option<DirectiveId>,
+    /// What holds on a target that has no range of its own.
+    pub usual: DirectiveFacts,
     /// The mode that each of these numbers selects.
     pub selects: Vec<(i64, ModeId)>,
     /// Its text, with `{gpu}` for the GPU's name.

@@ -21,12 +21,10 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
             .ranges
             .iter()
             .filter_map(|(name, range)| Some((TargetId(scope.find(&names.targets, name)?), scope.range(range))));
-        let (ranges, usual): (Vec<_>, _) = (ranges.collect(), raw.range.as_ref().map(|range| scope.range(range)));
+        let (ranges, usual): (Vec<_>, _) = (ranges.collect(), reference.directives[index].usual);
         for id in targets {
             let own = reference.with_ancestors(id).find_map(|own| ranges.iter().find(|(target, _)| *target == own));
-            let range = own.map(|(_, range)| *range).or(usual);
-            let facts =
-                DirectiveFacts { range, multiple: raw.multiple.unwrap_or(1).max(1).into(), required: raw.required };
+            let facts = DirectiveFacts { range: own.map(|(_, range)| *range).or(usual.range), ..usual };
             reference.targets[id.0].directives.insert(DirectiveId(index), facts);
         }
     }
@@ -67,6 +65,11 @@ fn directive(scope: &Scope, key: &str, span: Span, raw: &format::Directive) -> D
         about: scope.prose(&raw.about),
         opens_block: raw.opens_block,
         within,
+        usual: DirectiveFacts {
+            range: raw.range.as_ref().map(|range| scope.range(range)),
+            multiple: raw.multiple.unwrap_or(1).max(1).into(),
+            required: raw.required,
+        },
         selects: selects.collect(),
         text: raw.text.as_ref().map(|text| text.trim().to_owned()),
         triple: raw.triple.clone(),

@@ -1,5 +1,6 @@
 //! A project that holds only its changes to a base.
 
+use crate::saved_files::SAVES;
 use crate::support::{Project, assert_has, fixture, form};
 use serde_json::json;
 
@@ -113,6 +114,17 @@ fn a_loop_of_bases_and_a_missing_one_are_refused() {
     assert_has(&project.refusal(), "do they form a loop?");
     project.replace("content/site.toml", "base = \".\"", "base = 'amdgpv'");
     assert_has(&project.refusal(), "is not \"amdgpu\" and no project's folder");
+    project.replace("content/site.toml", "'amdgpv'", "''");
+    assert_has(&project.refusal(), "it is blank");
+}
+
+#[test]
+fn the_base_is_found_however_the_settings_are_saved() {
+    let project = on_toy();
+    let settings = project.read("content/site.toml");
+    for (_, edit) in SAVES {
+        project.write("content/site.toml", edit(&settings)).run("show add").ok();
+    }
 }
 
 #[test]

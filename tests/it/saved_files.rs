@@ -6,9 +6,10 @@ use snapbox::{assert_data_eq, str};
 type Edit = fn(&str) -> String;
 
 /// Ways to save a file that change nothing.
-pub const SAVES: [(&str, Edit); 4] = [
+pub const SAVES: [(&str, Edit); 5] = [
     ("BOM", |text| format!("\u{feff}{text}")),
     ("CRLF", |text| text.replace('\n', "\r\n")),
+    ("CR", |text| text.replace('\n', "\r")),
     ("trailing blanks", |text| text.replace('\n', " \t  \n")),
     ("no last line end", |text| text.trim_end().to_owned()),
 ];

@@ -103,3 +103,14 @@ fn emit_writes_a_target_that_verifies() {
         verify(&reference, &content.sources, &ToyAssembler, &targets, sampling, &ProgressBar::hidden()).unwrap();
     assert!(report.has_passed(), "{report}");
 }
+
+#[test]
+fn a_newly_required_directive_does_not_hide_the_rest_of_its_block() {
+    let text = "[directives.kernel]\nopens_block = true\n[directives.stack]\nwithin = 'kernel'\n\
+        [directives.split]\nwithin = 'kernel'\nrequired = true\ndropped_by = ['toy1']\n";
+    let file = ("content/directives.toml".to_owned(), text.as_bytes().to_vec());
+    let imported = import(toy([file.clone()]), &ToyAssembler, &request(&[]), |_| ()).unwrap();
+    let reference = toy(imported.files.into_iter().chain([file])).reference;
+    let directives = reference[reference.target("toy2").unwrap()].directives.keys();
+    assert_eq!(directives.map(|&id| &reference[id].name).sorted().join(" "), ".kernel .lanes .split .stack");
+}

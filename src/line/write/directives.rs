@@ -21,7 +21,7 @@ pub fn cases(Speller { reference, target, gpu }: Speller, id: DirectiveId) -> Ve
     };
     // Any value will do to see whether the GPU has it, so it is the lowest that some target takes.
     let elsewhere = reference.targets.iter().find_map(|other| other.directives.get(&id)?.range);
-    let lowest = facts.and_then(|own| own.range).or(elsewhere).map_or(0, |[low, _]| low);
+    let lowest = facts.and_then(|own| own.range).or(elsewhere).or(own.usual.range).map_or(0, |[low, _]| low);
     let text = own.text.as_ref().map_or(lowest.to_string(), |text| text.replace("{gpu}", gpu));
     let mut cases =
         Vec::from_iter((!own.opens_block).then(|| case(Some(text), ClaimSort::Directive.into(), facts.is_some())));

@@ -134,11 +134,10 @@ impl<'a> Draft<'a> {
     /// Gives the new target a directive as its nearest neighbour has it, or takes it away.
     pub fn set_directive(&mut self, name: &str, has_it: bool) {
         let Some(id) = self.find_directive(name) else { return };
-        let facts = self.neighbours().find_map(|other| other.directives.get(&id).copied());
-        match facts.filter(|_| has_it) {
-            Some(facts) => self.target_mut().directives.insert(id, facts),
-            None => self.target_mut().directives.remove(&id),
-        };
+        let facts = self.neighbours().find_map(|other| other.directives.get(&id).copied()).unwrap_or(self[id].usual);
+        let directives = &mut self.target_mut().directives;
+        directives.remove(&id);
+        directives.extend(has_it.then_some((id, facts)));
     }
 
     pub fn set_modes(&mut self, modes: Vec<ModeId>) {
