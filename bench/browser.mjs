@@ -1,7 +1,7 @@
 // What a reader and an author wait for in Chromium.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
@@ -43,14 +43,15 @@ export async function compareLoads(/** @type {Browser} */ browser, /** @type {[s
   }
 }
 
-/** Prints the time from saving an operand's new words until its open page shows them. */
+/** The milliseconds from saving an operand's new words until its open page shows them. */
 export async function timeEdits(/** @type {Browser} */ browser, /** @type {string} */ isadoc, /** @type {string} */ project, /** @type {number} */ runs) {
   const server = spawn(isadoc, ["serve", "--project", project, "--port", "0"], { stdio: ["ignore", "pipe", "ignore"] });
   try {
     const [url] = /http:\/\/[\d.:]+/.exec(String(await once(server.stdout, "data")));
     const page = await newPage(browser);
     await page.goto(`${url}/AMDGPU/gfx942_vdst_89680f.html`);
-    const file = join(project, "content/operands/results.toml");
+    const folder = join(project, "content/operands");
+    const file = readdirSync(folder).map((name) => join(folder, name)).find((path) => readFileSync(path, "utf8").includes('digits = "89680f"'));
     const text = readFileSync(file, "utf8");
     const times = [];
     for (let round = 0; round < runs; round++) {
@@ -63,8 +64,8 @@ export async function timeEdits(/** @type {Browser} */ browser, /** @type {strin
       times.push(performance.now() - start);
       if (!(await page.textContent("main")).includes(words)) throw new Error("the page reloaded without the edit");
     }
-    console.log(`\nFrom saving an operand until its page shows it: ${median(times).toFixed(0)} ms.`);
     await page.context().close();
+    return median(times);
   } finally {
     server.kill();
   }

@@ -109,7 +109,12 @@ const parts = {
     try {
       const page = "AMDGPU/AMDGPUAsmGFX11.html";
       await compareLoads(browser, [["LLVM 22", join(llvmSite, page)], ["isadoc", join(at("reference-site"), page)]], runs);
-      await timeEdits(browser, isadoc, at("reference"), runs);
+      const servers = [["isadoc", isadoc, at("reference")]];
+      if (values.against) servers.push([`isadoc at ${values.against}`, at("earlier/target/release/isadoc"), at("earlier")]);
+      for (const [name, program, project] of servers) {
+        const time = await timeEdits(browser, program, project, runs);
+        console.log(`\nFrom saving an operand until ${name} shows its page: ${time.toFixed(0)} ms.`);
+      }
     } finally {
       await browser.close();
     }

@@ -285,16 +285,24 @@ impl<'a> FactsReader<'a> {
         let address = Arc::as_ptr(&form.shape) as usize;
         let shape = self.known.shapes.get(&address).cloned().unwrap_or_else(|| self.shape(&form.shape));
         self.known.shapes.insert(address, shape.clone());
-        let rules = self.reference.rules_naming(self.target, form).into_iter().filter_map(|id| {
-            let key = (id, form.encoding, address);
-            let known = self.known.rules.get(&key).filter(|_| self.reference[id].parts.is_empty()).cloned();
-            let facts = known.unwrap_or_else(|| self.rule(id, form, instruction).map(Fingerprinted::from));
-            self.known.rules.insert(key, facts.clone());
-            facts
-        });
-        let rules = BTreeSet::from_iter(rules).into_iter().collect();
+        let rules = self.rules(form);
         let facts = FormFacts { instruction: instruction.to_owned(), encoding, shape, rules, fingerprint: 0 };
         FormFacts { fingerprint: fingerprint(&facts), ..facts }
+    }
+
+    /// Rules that come to the same for this form count as one.
+    pub fn rules(&mut self, form: &Form) -> Box<[Fingerprinted<RuleFacts>]> {
+        let instruction = self.reference.instruction(&form.mnemonic);
+        let rules = self.reference.rules_naming(self.target, form).into_iter().filter_map(|id| {
+            let key = (id, form.encoding, Arc::as_ptr(&form.shape) as usize);
+            let known = self.known.rules.get(&key).filter(|_| self.reference[id].parts.is_empty()).cloned();
+            known.unwrap_or_else(|| {
+                let facts = self.rule(id, form, instruction).map(Fingerprinted::from);
+                self.known.rules.insert(key, facts.clone());
+                facts
+            })
+        });
+        BTreeSet::from_iter(rules).into_iter().collect()
     }
 
     fn rule(&mut self, id: RuleId, form: &Form, instruction: &str) -> Option<RuleFacts> {

@@ -3,12 +3,10 @@
 use super::page::{Anchor, Canvas, MOST_TARGETS_LISTED};
 use super::renderer::OperandRules;
 use super::template::Rendered;
-use crate::model::{Reference, RuleId, TargetId};
+use crate::model::{FactsReader, Reference, RuleId, TargetId};
 use crate::plan;
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 use serde::Serialize;
-use std::sync::Arc;
 
 #[derive(Serialize)]
 pub struct RuleRow<'a> {
@@ -64,14 +62,11 @@ pub fn facts(canvas: &Canvas, id: RuleId) -> Rendered<String> {
 }
 
 pub fn of_operands(reference: &Reference, target: TargetId) -> OperandRules {
-    let (mut rules, mut seen) = (OperandRules::default(), FxHashSet::default());
-    for (index, form) in reference[target].forms.iter().enumerate() {
-        // Working out facts is slow, and most forms are bound just as an earlier one is.
-        if seen.insert((reference.rules_naming(target, form), form.encoding, Arc::as_ptr(&form.shape))) {
-            for rule in &reference.facts(target, index).rules {
-                for &slot in &rule.slots {
-                    rules.entry(form.shape.slots[slot].operand).or_default().insert(rule.id);
-                }
+    let (mut rules, mut reader) = (OperandRules::default(), FactsReader::new(reference, target));
+    for form in &reference[target].forms {
+        for rule in reader.rules(form) {
+            for &slot in &rule.slots {
+                rules.entry(form.shape.slots[slot].operand).or_default().insert(rule.id);
             }
         }
     }
