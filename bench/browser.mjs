@@ -51,7 +51,8 @@ export async function timeEdits(/** @type {Browser} */ browser, /** @type {strin
     const page = await newPage(browser);
     await page.goto(`${url}/AMDGPU/gfx942_vdst_89680f.html`);
     const folder = join(project, "content/operands");
-    const file = readdirSync(folder).map((name) => join(folder, name)).find((path) => readFileSync(path, "utf8").includes('digits = "89680f"'));
+    const files = readdirSync(folder).filter((name) => name.endsWith(".toml")).map((name) => join(folder, name));
+    const file = files.find((path) => readFileSync(path, "utf8").includes('digits = "89680f"'));
     const text = readFileSync(file, "utf8");
     const times = [];
     for (let round = 0; round < runs; round++) {

@@ -2,7 +2,7 @@ use super::arguments::base_url;
 use super::output::{self, Outcome};
 use super::place::{Place, until_exit};
 use crate::load::files::LEDGER;
-use crate::plan::ledger;
+use crate::load::ledger;
 use crate::render::server_warnings;
 use crate::site::Site;
 use crate::words::count;
@@ -40,7 +40,7 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
     let site = until_exit(Site::new(project.files()?, args.base_url)?);
     output::warnings(site.warnings());
 
-    let unrecorded = ledger::unrecorded(&site.content, &site.plan);
+    let unrecorded = ledger::unrecorded(&site.content, site.plan.published());
     if !unrecorded.is_empty() {
         let some = unrecorded.iter().take(3).join(", ") + if unrecorded.len() > 3 { ", ..." } else { "" };
         let message = format!("{LEDGER} lacks {} ({some}); run `isadoc lock`", count(unrecorded.len(), "URL"));

@@ -1,8 +1,8 @@
 use super::output::{self, Outcome};
 use crate::load::embedded;
 use crate::load::files::{LEDGER, SETTINGS, slashed};
+use crate::load::ledger;
 use crate::load::{Files, Project, base, format, schemas};
-use crate::plan::ledger;
 use crate::site::Site;
 use crate::write;
 use anyhow::{Context, Result};
@@ -45,7 +45,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         files.insert("NOTICE.md".to_owned(), include_bytes!("../../NOTICE.md").into());
     }
     let site = Site::new(base::replaced(files.clone(), base.clone()), None)?;
-    let mut urls = ledger::updated(&site.content, &site.plan);
+    let mut urls = ledger::updated(&site.content, site.plan.published());
     // Only the built-in ledger is sure never to lose a line.
     if matches!(base_project, Some(Project::Embedded))
         && base.get(LEDGER).is_some_and(|own| ledger::urls(&String::from_utf8_lossy(own)).eq(ledger::urls(&urls)))

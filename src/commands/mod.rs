@@ -15,8 +15,8 @@ mod verify;
 
 use crate::load::embedded;
 use crate::load::files::LEDGER;
+use crate::load::ledger;
 use crate::load::schemas;
-use crate::plan::ledger;
 use crate::problem::Report;
 use crate::render::api;
 use crate::serve::Preview;
@@ -150,9 +150,9 @@ fn lock(place: &Place) -> Result<Outcome> {
     files.entry(LEDGER.to_owned()).and_modify(|bytes| *bytes = ledger::with_both_sides(bytes));
     let site = Site::new(files, None)?;
     output::warnings(site.warnings());
-    let text = ledger::updated(&site.content, &site.plan);
+    let text = ledger::updated(&site.content, site.plan.published());
     write::replace(&folder.join(LEDGER), text.as_bytes())?;
-    let added = ledger::unrecorded(&site.content, &site.plan).len();
+    let added = ledger::unrecorded(&site.content, site.plan.published()).len();
     output::result(format_args!("Recorded {}; {LEDGER} has {}", count(added, "new URL"), ledger::urls(&text).count()))?;
     Ok(Outcome::Fine)
 }

@@ -42,7 +42,8 @@ impl Judge<'_> {
     pub(super) fn matches<'l>(&'l self, text: &'l str, symbols: &Symbols) -> Result<Vec<Match<'l>>, Verdict<'l>> {
         let halves = self.joints.iter().find_map(|joint| {
             // Looking for one byte first is much the quicker.
-            memchr::memchr(joint.as_bytes()[0], text.as_bytes()).and_then(|_| text.split_once(joint))
+            let mut starts = memchr::memchr_iter(joint.as_bytes()[0], text.as_bytes());
+            starts.find_map(|at| Some((text.get(..at)?, text[at..].strip_prefix(joint)?)))
         });
         match halves {
             None => self.instruction(text, symbols).and_then(|own| self.alone(&own, symbols)),

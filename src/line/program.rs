@@ -9,10 +9,10 @@ use super::symbols::{SymbolTable, Value};
 use crate::model::Reference;
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 
 const END: &str = ".end_";
-/// Threads share the work by passages. The distinct lines of one fit in a processor's cache.
+/// Threads share the work by passages.
 const MOST_PASSAGE_LINES: usize = 32_768;
 
 /// It keeps where its statements are, and not each one, since a library has millions.
@@ -98,11 +98,10 @@ impl<'a> Program<'a> {
     }
 
     /// What `look` finds in the statements, in order, and in how many it finds nothing. Compilers repeat most
-    /// lines, so a text in which it found nothing is not shown to it again, unless it has a symbol that changes.
+    /// lines, so a thread does not show it a text again in which it found nothing, unless it has a symbol that changes.
     pub fn find<T: Send>(&self, look: impl Fn(&Statement) -> Option<T> + Sync) -> (Vec<T>, usize) {
-        let passages = self.passages.par_iter().map(|passage| {
+        let passages = self.passages.par_iter().map_init(FxHashSet::default, |fine_texts, passage| {
             let (mut found, mut fine) = (Vec::new(), 0);
-            let mut fine_texts = FxHashSet::with_capacity_and_hasher(passage.numbers.len() / 2, FxBuildHasher);
             for statement in self.statements_in(passage) {
                 if fine_texts.contains(&statement.text) {
                     fine += 1;

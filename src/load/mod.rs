@@ -7,6 +7,7 @@ pub mod embedded;
 pub mod files;
 pub mod format;
 pub mod git;
+pub mod ledger;
 pub mod mnemonics;
 mod place;
 pub mod project;

@@ -1,10 +1,10 @@
 //! Finds the page that takes the place of each lost URL.
 
 use super::former_patterns::{self, Fields};
-use super::ledger::Recorded;
 use super::moved_prose;
 use super::output::Outputs;
 use super::paths::{API_INDEX, COMPARE, HOME, api_path, changes_path, with_target};
+use crate::load::ledger::Recorded;
 use crate::model::Reference;
 use crate::site_path;
 use itertools::Itertools;

@@ -1,11 +1,11 @@
 //! Reports the recorded URLs that no longer resolve.
 
-use super::ledger::Recorded;
 use super::output::{Output, Outputs, Redirect};
 use super::redirect_rules::RedirectLine;
 use super::suggestions::Advisor;
 use super::table::Table;
 use super::{heirs, wildcards};
+use crate::load::ledger::Recorded;
 use crate::model::Reference;
 use crate::problem::Problem;
 use crate::words::count;

@@ -2,7 +2,6 @@
 
 mod former_patterns;
 mod heirs;
-pub mod ledger;
 mod lost;
 mod moved_prose;
 mod output;
@@ -18,7 +17,7 @@ pub mod wording;
 pub use output::{Destination, Output, Plan, Redirect};
 pub use paths::*;
 
-use crate::load::Content;
+use crate::load::{Content, ledger};
 use crate::model::Reference;
 use crate::problem::Problem;
 use std::collections::BTreeMap;

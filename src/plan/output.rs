@@ -86,6 +86,11 @@ impl Output {
 }
 
 impl Plan {
+    /// The paths that `urls.lock` must have.
+    pub fn published(&self) -> impl Iterator<Item = &str> {
+        self.outputs.iter().filter(|(_, output)| output.is_published()).map(|(path, _)| path.as_str())
+    }
+
     pub fn redirects(&self) -> impl Iterator<Item = (&str, &Redirect)> {
         self.outputs.iter().filter_map(|(path, output)| match output {
             Output::Redirect(redirect) => Some((path.as_str(), redirect)),

@@ -1,9 +1,9 @@
 //! Collapses redirect rules to one hop each.
 
-use super::ledger::Recorded;
 use super::output::{Destination, Output, Outputs, Redirect};
 use super::redirect_rules::RedirectLine;
 use super::wildcards::{self, Rule, Rules};
+use crate::load::ledger::Recorded;
 use crate::problem::Problem;
 use crate::site_path;
 use crate::source::Span;

@@ -2,12 +2,12 @@
 //! beside the user's own lines, and a URL that none gets right has a line to itself.
 
 use super::heirs::{Basis, Heirs};
-use super::ledger::Recorded;
 use super::output::{Destination, Outputs};
 use super::pattern_index::Pattern;
 use super::redirect_rules::RedirectLine;
 use super::table::Table;
 use super::wildcards::{self, Rules};
+use crate::load::ledger::Recorded;
 use crate::site_path;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -1,7 +1,7 @@
 //! Admits each output under a path that every file system can hold beside the others.
 
-use super::ledger::Recorded;
 use super::output::{Output, Outputs};
+use crate::load::ledger::Recorded;
 use crate::model::Reference;
 use crate::problem::Problem;
 use crate::site_path;

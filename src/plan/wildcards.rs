@@ -4,10 +4,10 @@
 //! exception is a mirror, a line such as `"latest/*" = "*"` whose right side matches its own left
 //! side. Mirrors of one another would make every order of their names, so a path passes only one.
 
-use super::ledger::Recorded;
 use super::output::{Destination, Outputs};
 use super::pattern_index::{Pattern, PatternIndex};
 use super::redirect_rules::{RedirectLine, Source};
+use crate::load::ledger::Recorded;
 use crate::problem::Problem;
 use crate::site_path;
 use indexmap::IndexMap;

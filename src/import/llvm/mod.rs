@@ -15,7 +15,7 @@ use super::emit::{target_file, to_toml};
 use crate::load::Files;
 use crate::load::files::{LEDGER, REDIRECTS, SETTINGS};
 use crate::load::format::{DefinitionsFile, PageHead, Table, Text};
-use crate::plan::ledger;
+use crate::load::ledger;
 use crate::problem::{Problem, Report};
 use crate::prose::slug;
 use crate::site::{Resolved, Site};
@@ -64,7 +64,7 @@ pub fn import(docs: &Path, previous: &[PathBuf], facts_only: bool) -> Result<Imp
     heirs.add_current(&release, &catalog);
     files.insert(REDIRECTS.to_owned(), heirs.to_toml().into());
     let site = Site::new(files.clone(), None).with_context(unsound)?;
-    files.insert(LEDGER.to_owned(), ledger::updated(&site.content, &site.plan).into());
+    files.insert(LEDGER.to_owned(), ledger::updated(&site.content, site.plan.published()).into());
     Ok(Imported {
         files,
         targets: release.targets.len(),

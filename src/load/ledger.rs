@@ -1,7 +1,6 @@
 //! `urls.lock`: every URL ever published, one a line, and the user's comments on them.
 
-use super::output::Plan;
-use crate::load::Content;
+use super::content::Content;
 use crate::problem::Problem;
 use crate::site_path;
 use crate::source::{FileId, Span};
@@ -52,7 +51,7 @@ fn conflict_marker(line: &[u8]) -> Option<u8> {
     b"<|=>".iter().copied().find(|sign| word.iter().all(|byte| byte == sign))
 }
 
-pub(super) fn read(content: &Content, problems: &mut Vec<Problem>) -> Recorded {
+pub fn read(content: &Content, problems: &mut Vec<Problem>) -> Recorded {
     let mut recorded = Recorded::default();
     files(content).into_iter().for_each(|file| read_file(content, file, &mut recorded, problems));
     recorded
@@ -94,20 +93,16 @@ pub fn with_both_sides(bytes: &[u8]) -> Vec<u8> {
     lines.join(&b'\n')
 }
 
-fn published(plan: &Plan) -> impl Iterator<Item = &str> {
-    plan.outputs.iter().filter(|(_, output)| output.is_published()).map(|(path, _)| path.as_str())
-}
-
 /// Today's URLs that are not in the ledger.
-pub fn unrecorded<'a>(content: &Content, plan: &'a Plan) -> Vec<&'a str> {
+pub fn unrecorded<'a>(content: &Content, published: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     let recorded: FxHashSet<Cow<str>> =
         files(content).into_iter().flat_map(|file| urls(content.sources.text(file))).collect();
-    published(plan).filter(|path| !recorded.contains(*path)).collect()
+    published.filter(|path| !recorded.contains(*path)).collect()
 }
 
 /// The ledger with today's URLs added. A comment stays above the URL that follows it, except that
 /// those at the top and at the end of the file stay there.
-pub fn updated(content: &Content, plan: &Plan) -> String {
+pub fn updated<'a>(content: &Content, published: impl Iterator<Item = &'a str>) -> String {
     let mut header = None;
     let mut comments: BTreeMap<String, Vec<String>> = BTreeMap::new();
     let mut block = String::new();
@@ -124,7 +119,7 @@ pub fn updated(content: &Content, plan: &Plan) -> String {
         });
         comments.entry(site_path::encode(&site_path::decode(line.trim())).into_owned()).or_default().push(above);
     }
-    for path in published(plan) {
+    for path in published {
         comments.entry(site_path::encode(path).into_owned()).or_default();
     }
     let header = header.unwrap_or_else(|| std::mem::take(&mut block));
