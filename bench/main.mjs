@@ -71,7 +71,7 @@ const parts = {
     }
   },
   commands() {
-    const job = (words, project = "reference") => ({ name: `\`${words.join(" ")}\``, command: () => [isadoc, ...words, "--project", at(project)] });
+    const job = (words) => ({ name: `\`${words.join(" ")}\``, command: () => [isadoc, ...words, "--project", at("reference")] });
     const often = { ...setting, runs: runs * 3 };
     for (const words of ["show v_add_f32", "diff gfx90a gfx942", "diff gfx11 gfx12", "export gfx11"].map((line) => line.split(" "))) {
       compare("Command", [...earlier(() => words), job(words)], often);

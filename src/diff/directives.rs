@@ -56,9 +56,6 @@ pub fn lines(old: &Side, new: &Side, notes: &Notes) -> Vec<SummaryLine> {
 }
 
 fn values(facts: &DirectiveFacts) -> String {
-    match (facts.range, facts.multiple) {
-        (None, 1) => "any number".to_owned(),
-        (None, multiple) => format!("any multiple of {multiple}"),
-        _ => facts.values_text(),
-    }
+    let text = facts.values_text();
+    if text.is_empty() { "any number".to_owned() } else { text }
 }

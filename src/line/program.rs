@@ -98,7 +98,7 @@ impl<'a> Program<'a> {
     }
 
     /// What `look` finds in the statements, in order, and in how many it finds nothing. Compilers repeat most
-    /// lines, so a thread does not show it a text again in which it found nothing, unless it has a symbol that changes.
+    /// lines, so each thread skips a text that it has found fine before, unless that has a symbol that changes.
     pub fn find<T: Send>(&self, look: impl Fn(&Statement) -> Option<T> + Sync) -> (Vec<T>, usize) {
         let passages = self.passages.par_iter().map_init(FxHashSet::default, |fine_texts, passage| {
             let (mut found, mut fine) = (Vec::new(), 0);

@@ -43,9 +43,10 @@ impl DirectiveFacts {
         }
     }
 
-    /// "0 or 1", or "4 to 256, a multiple of 4". Empty if it has no range.
+    /// "0 or 1", or "4 to 256, a multiple of 4". Empty if it takes any number.
     pub fn values_text(&self) -> String {
         match self.range {
+            None if self.multiple > 1 => format!("any multiple of {}", self.multiple),
             None => String::new(),
             Some([low, high]) if low == high => format!("only {low}"),
             Some([low, high]) if high.checked_sub(low) == Some(1) => format!("{low} or {high}"),

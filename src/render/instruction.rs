@@ -87,7 +87,7 @@ struct Cell<'a> {
 pub fn render(canvas: &Canvas, name: &str) -> Rendered<String> {
     let (reference, renderer) = (canvas.reference, canvas.renderer);
     let overview = Overview::new(reference, renderer.record, name, reference.target_ids());
-    // Pages share pieces of HTML. All are equally deep, so the links of a page that is none of them suit each.
+    // Pages share pieces of HTML. All lie equally deep, so links made for a placeholder path work on each.
     let any_page = plan::instruction_path(reference, "*");
     let shared = &canvas.at(&any_page);
     let examples = overview.groups.iter().flat_map(|group| &group.examples);

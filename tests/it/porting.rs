@@ -165,6 +165,8 @@ fn a_directive_that_takes_fewer_numbers_is_breaking() {
     };
     assert_has(&breaking(&any, &even), "Directive .size now takes any multiple of 2, and took any number");
     assert!(!breaking(&even, &any).contains("Directive"));
+    let refusal = even.write("k.s", ".size 3\n").run("diff toy1 toy1 --in k.s").ok().stdout;
+    assert_has(&refusal, "`.size` takes any multiple of 2");
 }
 
 #[test]
