@@ -1,31 +1,23 @@
+use super::diff_files::{self, Presentation};
 use super::earlier::{earlier_files, on_old_base};
 use super::output::{self, Outcome};
 use super::place::{Place, until_exit};
-use crate::diff::lines::{LineReport, Named};
 use crate::diff::print::Comparison;
 use crate::diff::{Diff, Filter, Side, revision};
 use crate::json::{SCHEMA, to_json};
-use crate::line::{Judge, Program};
-use crate::load::Project;
 use crate::model::Reference;
 use crate::plan::wording;
 use crate::site::Resolved;
-use crate::style::printable;
 use crate::wildcard::Wildcard;
 use crate::words::did_you_mean;
 use anyhow::{Context, Result, bail};
-use itertools::Itertools;
-use memmap2::Mmap;
-use std::fs::File;
-use std::io::Read;
-use std::ops::Deref;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Compare two targets, or a project with an earlier revision
 #[derive(Debug, clap::Args)]
 #[command(
     override_usage = "isadoc diff [OPTIONS] OLD NEW\n       isadoc diff [OPTIONS] --since REV_OR_DIR [TARGET]\n       isadoc diff [OPTIONS] --old-base DIR [TARGET]",
-    after_help = "Examples:\n  isadoc diff gfx90a gfx942\n  isadoc diff gfx1100 gfx1200 --mnemonic 'buffer_*'\n  isadoc diff gfx1100 gfx1200 --in kernel.s\n  isadoc diff --since origin/main --format markdown"
+    after_help = "Examples:\n  isadoc diff gfx90a gfx942\n  isadoc diff gfx1100 gfx1200 --mnemonic 'buffer_*'\n  isadoc diff gfx1100 gfx1200 --in kernel.s\n  isadoc diff gfx906 gfx90a:xnack- --in conv.s -I include --defsym batch_size=64\n  isadoc diff --since origin/main --format markdown"
 )]
 pub struct Args {
     /// The old target; with --since, the one target to compare
@@ -40,19 +32,13 @@ pub struct Args {
     /// The folder of the base as it was, to see what upgrading it changes in this project
     #[arg(long, value_name = "DIR", conflicts_with = "since")]
     old_base: Option<PathBuf>,
-    /// Only what matters to these assembly files; - is standard input. With one target twice, it checks them
-    #[arg(long = "in", value_name = "FILE", num_args = 1.., requires = "new", conflicts_with_all = ["mnemonic", "encoding", "summary"])]
-    files: Vec<PathBuf>,
-    /// A mode to judge the files in, such as wave64; may be repeated
-    #[arg(long, value_name = "MODE", requires = "files")]
-    mode: Vec<String>,
     /// Only mnemonics that match, with * and ?; may be repeated
     #[arg(long, value_name = "PATTERN")]
     mnemonic: Vec<String>,
     /// Only mnemonics of this encoding; may be repeated
     #[arg(long, value_name = "NAME")]
     encoding: Vec<String>,
-    /// Leave out changes that only add
+    /// Leave out changes that only add or, with --in, lines that still assemble
     #[arg(long)]
     breaking: bool,
     /// Leave out the details
@@ -60,13 +46,15 @@ pub struct Args {
     summary: bool,
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-    /// Exit with 1 if any instruction differs or, with --in, if a line is invalid or breaks
+    /// Exit with 1 if any instruction differs or, with --in, if a line is invalid, breaks or is unjudged
     #[arg(long)]
     exit_code: bool,
+    #[command(flatten)]
+    assembly: diff_files::Args,
 }
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
-enum Format {
+pub enum Format {
     Text,
     Markdown,
     Json,
@@ -76,8 +64,11 @@ enum Format {
 
 pub fn run(place: &Place, args: Args) -> Result<Outcome> {
     let project = place.project()?;
-    if let (Some(old), Some(new), [_, ..]) = (&args.old, &args.new, &args.files[..]) {
-        return in_files(&project, [old, new], &args);
+    if let (Some(old), Some(new), [_, ..]) = (&args.old, &args.new, &args.assembly.files[..]) {
+        let Args { format, summary, breaking, exit_code, .. } = args;
+        let presentation =
+            Presentation { format, has_details: !summary, is_breaking_only: breaking, sets_exit_code: exit_code };
+        return diff_files::run(&project, [old, new], &args.assembly, presentation);
     }
     let current = &until_exit(Resolved::new(project.files()?)?).reference;
     let earlier = match (&args.since, &args.old_base) {
@@ -110,46 +101,6 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
         Format::Github => bail!("--format github marks lines of files, so it needs --in"),
     }
     Ok(Outcome::findings_if(args.exit_code && comparison.has_changes()))
-}
-
-/// A file is mapped, since copying a large one takes as long as judging it. A pipe cannot be.
-fn read(path: &Path) -> std::io::Result<Box<dyn Deref<Target = [u8]>>> {
-    let mut bytes = Vec::new();
-    if path == Path::new("-") {
-        std::io::stdin().read_to_end(&mut bytes)?;
-    } else if path.is_file() {
-        // SAFETY: this holds unless another program changes the file during the run, as for any assembler.
-        return Ok(Box::new(unsafe { Mmap::map(&File::open(path)?) }?));
-    } else {
-        bytes = std::fs::read(path)?;
-    }
-    Ok(Box::new(bytes))
-}
-
-fn in_files(project: &Project, [old, new]: [&String; 2], args: &Args) -> Result<Outcome> {
-    let names = args.files.iter().map(|path| path.display().to_string()).collect_vec();
-    let contents = args.files.iter().zip(&names);
-    let contents = contents.map(|(path, name)| read(path).with_context(|| format!("cannot read {}", printable(name))));
-    let contents: Vec<_> = contents.try_collect()?;
-    let texts = contents.iter().map(|bytes| encoding_rs::UTF_8.decode(bytes).0).collect_vec();
-    let programs = || names.into_iter().zip(texts.iter().map(|text| Program::read(text))).collect_vec();
-    let (files, resolved) = rayon::join(programs, || anyhow::Ok(Resolved::new(project.files()?)?));
-    let reference = &resolved?.reference;
-    let names = if old == new { vec![old] } else { vec![old, new] };
-    let sides = Judge::for_names(reference, &names, &args.mode)?.into_iter().zip(names).map(|(judge, name)| {
-        let (target, is_target) = (&reference[judge.target], !judge.gpu.eq_ignore_ascii_case(name.trim()));
-        let gpus = target.processors.iter().map(String::as_str).filter(|gpu| is_target || *gpu == judge.gpu).collect();
-        Named { judge, gpus }
-    });
-    let sides = sides.collect_vec();
-    let report = LineReport::new(&sides[0], sides.get(1), &files);
-    match args.format {
-        Format::Text => output::result(report.text())?,
-        Format::Json => output::result(to_json(&report))?,
-        Format::Markdown => output::result(report.markdown())?,
-        Format::Github => output::commands(&report.annotations())?,
-    }
-    Ok(Outcome::findings_if(args.exit_code && report.has_failures()))
 }
 
 fn since_revision(earlier: &Reference, current: &Reference, args: &Args) -> Result<Comparison> {

@@ -4,6 +4,7 @@ mod arguments;
 mod build;
 mod check;
 mod diff;
+mod diff_files;
 mod earlier;
 mod import;
 mod init;

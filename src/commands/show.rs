@@ -1,11 +1,12 @@
 use super::output::{self, Outcome};
 use super::place::Place;
-use crate::line::{Judge, Program};
+use crate::line::{Judge, Options, expand};
 use crate::model::{Overview, Reference, TargetId};
 use crate::show;
 use crate::site::Resolved;
 use crate::words::did_you_mean;
 use anyhow::{Result, bail, ensure};
+use bumpalo::Bump;
 use itertools::Itertools;
 
 /// Explain an instruction, a line of assembly, a modifier, an operand or a named value
@@ -73,13 +74,15 @@ fn instruction(resolved: &Resolved, name: &str, only: Option<TargetId>) -> Resul
 }
 
 fn line(reference: &Reference, args: &Args) -> Result<Outcome> {
-    let program = Program::read(&args.what);
-    ensure!(program.statements().next().is_some(), "`{}` holds no instruction", args.what.trim());
     let names = args
         .target
         .as_ref()
         .map_or_else(|| reference.targets.iter().map(|target| &target.name).collect(), |name| vec![name]);
-    let (text, has_illegal) = show::line::text(&program, &Judge::for_names(reference, &names, &args.mode)?);
+    let (judges, arena) = (Judge::for_names(reference, &names, &args.mode)?, Bump::new());
+    let programs: Vec<_> =
+        judges.iter().map(|judge| expand("the line", &args.what, judge, &Options::default(), &arena)).try_collect()?;
+    let (text, has_illegal) = show::line::text(&programs, &judges);
+    ensure!(!text.is_empty(), "`{}` holds no instruction", args.what.trim());
     output::result(text)?;
     Ok(Outcome::findings_if(has_illegal))
 }

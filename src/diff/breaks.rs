@@ -46,7 +46,7 @@ pub struct Search<'a> {
 /// What the new target says of a line that is legal on the old.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum NewVerdict {
-    NotJudged,
+    Unjudged,
     Legal,
     RefusedOtherwise,
     /// For the change in question, though the assembler takes it.
@@ -76,7 +76,7 @@ impl<'a> Search<'a> {
             // Another change may refuse every line first.
             Some((NewVerdict::RefusedOtherwise, choice)) if change.is_loss() => Effect::Breaks(choice),
             Some((NewVerdict::Legal | NewVerdict::RefusedOtherwise, _)) => Effect::Harmless,
-            Some((NewVerdict::NotJudged, _)) | None => Effect::Unknown,
+            Some((NewVerdict::Unjudged, _)) | None => Effect::Unknown,
         }
     }
 
@@ -89,7 +89,7 @@ impl<'a> Search<'a> {
             let repaired = match judge.judge(&text) {
                 Verdict::Legal(_) if faults == 0 => return Some(NewVerdict::Legal),
                 Verdict::Legal(_) => None,
-                Verdict::NotJudged(_) => return Some(NewVerdict::NotJudged),
+                Verdict::Unjudged(_) => return Some(NewVerdict::Unjudged),
                 Verdict::Illegal(refusal) if self.is_caused_by(&refusal, change, slot, choice) => {
                     return Some(if judge.exception(&refusal).is_some() {
                         NewVerdict::Excepted

@@ -2,7 +2,7 @@
 //! and encodings.
 //!
 //! `pairs` lines up the mnemonics, `change` lists what differs in their facts, and `breaks` looks for a line that
-//! each change makes illegal. `summary` states each change once, and `lines` judges a user's own files.
+//! each change makes illegal. `summary` states each change once, and `kernel` judges a user's own files.
 
 mod aliases;
 mod breaks;
@@ -10,11 +10,13 @@ mod change;
 mod directives;
 mod forms;
 pub mod harmless;
-pub mod lines;
+pub mod kernel;
+pub mod line_report;
 mod mnemonics;
 mod notes;
 mod pairs;
 pub mod phrases;
+mod port;
 pub mod print;
 pub mod print_lines;
 mod result;

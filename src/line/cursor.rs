@@ -98,6 +98,34 @@ impl<'a> Cursor<'a> {
         is_name_start(self.byte()).then(|| self.take_while(is_name_byte))
     }
 
+    /// What stands between the quotes that start right here, with its escapes as written.
+    pub fn string(&mut self) -> Option<&'a str> {
+        let inner = self.rest().strip_prefix('"')?;
+        let mut is_escaped = false;
+        let length = inner.bytes().position(|byte| {
+            let is_end = byte == b'"' && !is_escaped;
+            is_escaped = byte == b'\\' && !is_escaped;
+            is_end
+        })?;
+        self.at += length + 2;
+        Some(&inner[..length])
+    }
+
+    /// The name of a symbol or a macro, after any blanks. It may be in quotes.
+    pub fn symbol(&mut self) -> Option<&'a str> {
+        self.skip_blanks();
+        self.name().or_else(|| self.string())
+    }
+
+    /// The names from here on, each with the byte after it and its blanks.
+    pub fn names(mut self) -> impl Iterator<Item = (&'a str, u8)> {
+        let words = std::iter::from_fn(move || {
+            self.take_while(|byte| !is_name_byte(byte));
+            Some((self.take_while(is_name_byte), self.peek())).filter(|(word, _)| !word.is_empty())
+        });
+        words.filter(|(word, _)| is_name_start(word.as_bytes()[0]))
+    }
+
     /// Moves to the end of a word: to a blank or comma that is outside brackets and quotes, and not beside an operator.
     pub fn skip_word(&mut self) {
         let is_operator = |byte: u8| b"+-*/%<>&^~:".contains(&byte);

@@ -1,7 +1,7 @@
 //! Numbers and expressions, with the operators and precedence of GNU-style assemblers.
 
 use super::cursor::{Cursor, is_name_byte};
-use super::symbols::{Symbols, Value};
+use super::gpu_symbols::GpuVersion;
 
 /// Deeper expressions are not read, so that the stack holds.
 const MOST_DEPTH: usize = 64;
@@ -13,48 +13,171 @@ const OPERATORS: [(&str, u8); 20] = [
     (">", 3), ("+", 4), ("-", 4), ("|", 5), ("^", 5), ("&", 5), ("!", 5), ("*", 6), ("/", 6), ("%", 6),
 ];
 
-/// Reads as much as makes an expression. The cursor stays if there is none.
-pub fn read(cursor: &mut Cursor, symbols: &Symbols) -> Option<Value> {
-    read_from(cursor, symbols, 1)
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Value {
+    Integer(i64),
+    Float(f64),
+    /// It rests on a label, a relocation or a symbol that is set later, so the linker or a later pass fills it in.
+    Address,
+    /// It rests on a symbol that has no value.
+    Unknown,
+}
+
+/// Where an expression's names get their values.
+pub trait Scope {
+    fn value(&self, name: &str) -> Value;
+    fn gpu(&self) -> Option<GpuVersion>;
+}
+
+struct Reader<'s, S> {
+    scope: &'s S,
+    /// Outside an instruction, a floating-point number is its bits, and a division by zero no error yet.
+    is_in_directive: bool,
+}
+
+impl Value {
+    pub fn integer(self) -> Option<i64> {
+        if let Self::Integer(number) = self { Some(number) } else { None }
+    }
+}
+
+/// Reads as much of an operand as makes an expression. The cursor stays if there is none.
+pub fn read(cursor: &mut Cursor, scope: &impl Scope) -> Option<Value> {
+    Reader { scope, is_in_directive: false }.read(cursor, 1)
 }
 
 /// As [`read`], but a `|` ends it, as it must between the bars of an absolute value.
-pub fn read_single(cursor: &mut Cursor, symbols: &Symbols) -> Option<Value> {
-    read_from(cursor, symbols, u8::MAX)
+pub fn read_single(cursor: &mut Cursor, scope: &impl Scope) -> Option<Value> {
+    Reader { scope, is_in_directive: false }.read(cursor, u8::MAX)
 }
 
-fn read_from(cursor: &mut Cursor, symbols: &Symbols, precedence: u8) -> Option<Value> {
-    let mut ahead = *cursor;
-    let value = binary(&mut ahead, symbols, precedence, 0)?;
-    *cursor = ahead;
-    Some(value)
+/// As [`read`], in a directive or a macro's argument.
+pub fn read_in_directive(cursor: &mut Cursor, scope: &impl Scope) -> Option<Value> {
+    Reader { scope, is_in_directive: true }.read(cursor, 1)
 }
 
-fn binary(cursor: &mut Cursor, symbols: &Symbols, least: u8, depth: usize) -> Option<Value> {
-    let mut left = unary(cursor, symbols, depth)?;
-    // A floating-point number stands alone.
-    while !matches!(left, Value::Float(_)) {
+/// The value of a directive's whole argument.
+pub fn evaluate(text: &str, scope: &impl Scope) -> Option<Value> {
+    let mut cursor = Cursor::new(text);
+    read_in_directive(&mut cursor, scope).filter(|_| cursor.is_done())
+}
+
+pub fn is_function(name: &str) -> bool {
+    matches!(name, "max" | "or" | "alignto" | "totalnumvgprs" | "extrasgprs" | "occupancy")
+}
+
+/// The binary operator that a text starts with, and its precedence.
+pub fn operator_at(text: &str) -> Option<(&'static str, u8)> {
+    let first = *text.as_bytes().first().filter(|first| b"|&=!<>+-^*/%".contains(first))?;
+    OPERATORS.iter().copied().find(|(operator, _)| operator.as_bytes()[0] == first && text.starts_with(operator))
+}
+
+impl<S: Scope> Reader<'_, S> {
+    fn read(&self, cursor: &mut Cursor, precedence: u8) -> Option<Value> {
         let mut ahead = *cursor;
-        if !b"|&=!<>+-^*/%".contains(&ahead.peek()) {
-            break;
-        }
-        let found = OPERATORS.iter().find(|(operator, _)| ahead.rest().starts_with(operator));
-        let Some(&(operator, precedence)) = found.filter(|(_, precedence)| *precedence >= least) else { break };
-        ahead.at += operator.len();
-        let right = binary(&mut ahead, symbols, precedence + 1, depth + 1)?;
-        left = combine(left, right, |a, b| apply(operator, a, b))?;
+        let value = self.binary(&mut ahead, precedence, 0)?;
         *cursor = ahead;
+        Some(value)
     }
-    Some(left)
+
+    fn binary(&self, cursor: &mut Cursor, least: u8, depth: usize) -> Option<Value> {
+        let mut left = self.unary(cursor, depth)?;
+        // A floating-point number stands alone.
+        while !matches!(left, Value::Float(_)) {
+            let mut ahead = *cursor;
+            ahead.skip_blanks();
+            let found = operator_at(ahead.rest()).filter(|(_, precedence)| *precedence >= least);
+            let Some((operator, precedence)) = found else { break };
+            ahead.at += operator.len();
+            left = match (left, self.binary(&mut ahead, precedence + 1, depth + 1)?) {
+                (Value::Integer(a), Value::Integer(b)) => {
+                    apply(operator, a, b).map(Value::Integer).or(self.is_in_directive.then_some(Value::Address))?
+                }
+                (left, right) => without_number(&[left, right])?,
+            };
+            *cursor = ahead;
+        }
+        Some(left)
+    }
+
+    fn unary(&self, cursor: &mut Cursor, depth: usize) -> Option<Value> {
+        if depth > MOST_DEPTH {
+            return None;
+        }
+        match cursor.peek() {
+            sign @ (b'-' | b'+' | b'~' | b'!') => {
+                cursor.at += 1;
+                Some(match (sign, self.unary(cursor, depth + 1)?) {
+                    (b'-', Value::Float(number)) => Value::Float(-number),
+                    (_, Value::Float(_)) => return None,
+                    (b'-', Value::Integer(number)) => Value::Integer(number.wrapping_neg()),
+                    (b'~', Value::Integer(number)) => Value::Integer(!number),
+                    (b'!', Value::Integer(number)) => Value::Integer(i64::from(number == 0)),
+                    (_, value) => value,
+                })
+            }
+            b'(' => self.enclosed(cursor, b')', depth),
+            // At the start of an operand or a modifier's value, a bracket opens a list.
+            b'[' if depth > 0 || self.is_in_directive => self.enclosed(cursor, b']', depth),
+            b'\'' => character(cursor),
+            b'"' if self.is_in_directive => Some(self.scope.value(cursor.string()?)),
+            b'0'..=b'9' => self.number(cursor),
+            b'.' if cursor.rest().as_bytes().get(1).is_some_and(u8::is_ascii_digit) => self.number(cursor),
+            _ => self.symbol(cursor, depth),
+        }
+    }
+
+    fn enclosed(&self, cursor: &mut Cursor, end: u8, depth: usize) -> Option<Value> {
+        cursor.at += 1;
+        let inner = self.binary(cursor, 1, depth + 1)?;
+        cursor.eat(end).then_some(inner)
+    }
+
+    fn number(&self, cursor: &mut Cursor) -> Option<Value> {
+        match number(cursor)? {
+            Value::Float(number) if self.is_in_directive => Some(Value::Integer(number.to_bits() as i64)),
+            value => Some(value),
+        }
+    }
+
+    fn symbol(&self, cursor: &mut Cursor, depth: usize) -> Option<Value> {
+        let name = cursor.name()?;
+        if is_function(name) && cursor.eat(b'(') {
+            let mut arguments = vec![self.binary(cursor, 1, depth + 1)?];
+            while cursor.eat(b',') {
+                arguments.push(self.binary(cursor, 1, depth + 1)?);
+            }
+            return cursor.eat(b')').then(|| call(name, &arguments, self.scope.gpu()))?;
+        }
+        let is_address = name == "." || name.contains('@');
+        Some(if is_address { Value::Address } else { self.scope.value(name) })
+    }
 }
 
-fn combine(left: Value, right: Value, apply: impl Fn(i64, i64) -> Option<i64>) -> Option<Value> {
-    match (left, right) {
-        (Value::Integer(a), Value::Integer(b)) => apply(a, b).map(Value::Integer),
-        (Value::Float(_), _) | (_, Value::Float(_)) => None,
-        (Value::Unknown, _) | (_, Value::Unknown) => Some(Value::Unknown),
-        _ => Some(Value::Address),
+/// What comes of values that are not all integers.
+fn without_number(values: &[Value]) -> Option<Value> {
+    if values.iter().any(|value| matches!(value, Value::Float(_))) {
+        return None;
     }
+    Some(if values.contains(&Value::Unknown) { Value::Unknown } else { Value::Address })
+}
+
+fn call(function: &str, arguments: &[Value], gpu: Option<GpuVersion>) -> Option<Value> {
+    let numbers: Option<Vec<i64>> = arguments.iter().map(|argument| argument.integer()).collect();
+    let Some(numbers) = numbers else { return without_number(arguments) };
+    let number = match (function, &numbers[..]) {
+        ("max", _) => numbers.iter().copied().max()?,
+        ("or", _) => numbers.iter().fold(0, |all, number| all | number),
+        ("alignto", &[number, step]) => (number as u64).checked_next_multiple_of(step as u64)? as i64,
+        ("totalnumvgprs", &[agprs, vgprs]) => gpu?.total_vgprs(agprs, vgprs),
+        ("extrasgprs", &[vcc, flat_scratch, xnack]) => {
+            gpu?.extra_sgprs([vcc, flat_scratch, xnack].map(|flag| flag != 0))
+        }
+        // Compilers write it only into comments, so it is left as a number that some later pass knows.
+        ("occupancy", [_, _, _, _, _, _, _]) => return Some(Value::Address),
+        _ => return None,
+    };
+    Some(Value::Integer(number))
 }
 
 fn apply(operator: &str, a: i64, b: i64) -> Option<i64> {
@@ -83,34 +206,6 @@ fn apply(operator: &str, a: i64, b: i64) -> Option<i64> {
     })
 }
 
-fn unary(cursor: &mut Cursor, symbols: &Symbols, depth: usize) -> Option<Value> {
-    if depth > MOST_DEPTH {
-        return None;
-    }
-    match cursor.peek() {
-        sign @ (b'-' | b'+' | b'~' | b'!') => {
-            cursor.at += 1;
-            Some(match (sign, unary(cursor, symbols, depth + 1)?) {
-                (b'-', Value::Float(number)) => Value::Float(-number),
-                (_, Value::Float(_)) => return None,
-                (b'-', Value::Integer(number)) => Value::Integer(number.wrapping_neg()),
-                (b'~', Value::Integer(number)) => Value::Integer(!number),
-                (b'!', Value::Integer(number)) => Value::Integer(i64::from(number == 0)),
-                (_, value) => value,
-            })
-        }
-        b'(' => {
-            cursor.at += 1;
-            let inner = binary(cursor, symbols, 1, depth + 1)?;
-            cursor.eat(b')').then_some(inner)
-        }
-        b'\'' => character(cursor),
-        b'0'..=b'9' => number(cursor),
-        b'.' if cursor.rest().as_bytes().get(1).is_some_and(u8::is_ascii_digit) => number(cursor),
-        _ => symbol(cursor, symbols, depth),
-    }
-}
-
 fn character(cursor: &mut Cursor) -> Option<Value> {
     let (length, value) = match cursor.rest().as_bytes() {
         [_, b'\\', b'n', b'\'', ..] => (4, b'\n'),
@@ -121,20 +216,6 @@ fn character(cursor: &mut Cursor) -> Option<Value> {
     };
     cursor.at += length;
     Some(Value::Integer(value.into()))
-}
-
-fn symbol(cursor: &mut Cursor, symbols: &Symbols, depth: usize) -> Option<Value> {
-    let name = cursor.name()?;
-    if matches!(name, "max" | "or") && cursor.eat(b'(') {
-        let mut value = binary(cursor, symbols, 1, depth + 1)?;
-        while cursor.eat(b',') {
-            let next = binary(cursor, symbols, 1, depth + 1)?;
-            value = combine(value, next, |a, b| Some(if name == "max" { a.max(b) } else { a | b }))?;
-        }
-        return cursor.eat(b')').then_some(value);
-    }
-    let is_address = name == "." || name.contains('@');
-    Some(if is_address { Value::Address } else { symbols.value(name) })
 }
 
 fn number(cursor: &mut Cursor) -> Option<Value> {
@@ -167,8 +248,8 @@ mod tests {
 
     fn value(text: &str) -> Option<Value> {
         let mut table = super::super::symbols::SymbolTable::default();
-        table.assign("base", 1, Value::Integer(4));
-        table.assign("loop", 0, Value::Address);
+        table.set("base", 1, Value::Integer(4));
+        table.set_label("loop", 0);
         let mut cursor = Cursor::new(text);
         read(&mut cursor, &table.at(2)).filter(|_| cursor.is_done())
     }
@@ -179,6 +260,7 @@ mod tests {
         let cases = [
             ("1 + 2 * 3", 7), ("1 + 2 << 3", 17), ("2 + 1 | 1", 3), ("-(base + 1)", -5), ("010", 8), ("0b101", 5),
             ("0xffffffffffffffff", -1), ("'a'", 97), ("1 < 2", -1), ("max(1, base, 2)", 4), ("~0 >> 60", 15),
+            ("alignto(base + 1, 4)", 8), ("2 * [1 + 2]", 6),
         ];
         for (text, number) in cases {
             assert_eq!(value(text), Some(Value::Integer(number)), "{text}");

@@ -30,40 +30,30 @@ pub fn read<'l>(
         return Err(refusal(mnemonic, None, Fault::FormNotOnGpu));
     }
     let (operands, modifiers) = terms.split_at(first_modifier(form, details.ends_in_phrase, terms));
-    let hidden = terms.iter().find(|term| term.body == Body::Hidden).map(|term| term.text);
-    let mut found = Match {
-        form: index,
-        operands: Vec::with_capacity(operands.len()),
-        modifiers: Vec::new(),
-        hidden,
-        is_open: false,
-    };
-    found.is_open = modifiers.iter().chain(operands.last()).any(|term| term.body == Body::Hidden);
+    let unjudged = operands.iter().find(|term| term.body == Body::Unjudged).map(|term| term.text);
+    let mut found =
+        Match { form: index, operands: Vec::with_capacity(operands.len()), modifiers: Vec::new(), unjudged };
     read_modifiers(judge, modifiers, symbols, &mut found).map_err(|(text, fault)| refusal(text, None, fault))?;
     let is_missing = |modifier: ModifierId| found.modifiers.iter().all(|own| own.modifier != modifier);
-    if let Some(used) =
-        form.shape.modifiers.iter().find(|used| used.required && !found.is_open && is_missing(used.modifier))
-    {
+    if let Some(used) = form.shape.modifiers.iter().find(|used| used.required && is_missing(used.modifier)) {
         return Err(refusal(mnemonic, None, Fault::MissingModifier(used.modifier)));
     }
     let line = PartialLine { judge, form, modifiers: &found.modifiers, kind_in: &|_| None };
-    let placed = match place(&line, operands, details.ends_in_phrase, found.is_open) {
-        Ok(placed) => placed,
-        // A macro may stand for several operands, or for none.
-        Err(_) if hidden.is_some() => return Ok(Match { is_open: true, ..found }),
-        Err(fault) => return Err(refusal(mnemonic, None, fault)),
-    };
+    // Each operand's size and kinds may follow from that register or that modifier's value.
+    if found.unjudged.is_some() {
+        return Ok(found);
+    }
+    let placed = place(&line, operands, details.ends_in_phrase).map_err(|fault| refusal(mnemonic, None, fault))?;
     let kind_in = |slot: usize| match &placed.iter().find(|(own, _)| *own == slot)?.1[0].body {
         Body::Registers(registers) => Some(registers.kind),
         _ => None,
     };
     let line = PartialLine { kind_in: &kind_in, ..line };
-    let is_unsure = found.is_open || hidden.is_some();
     let mut matched = std::mem::take(&mut found.operands);
     for &(slot, terms) in &placed {
-        let reader = OperandReader { line: &line, form: index, slot, symbols, is_unsure };
+        let reader = OperandReader { line: &line, form: index, slot, symbols };
         let operand: MatchedOperand = reader.read(terms).map_err(|(text, fault)| refusal(text, Some(slot), fault))?;
-        found.hidden = found.hidden.or((operand.holds == Held::Hidden).then_some(operand.text));
+        found.unjudged = found.unjudged.or((operand.holds == Held::Unjudged).then_some(operand.text));
         matched.push(operand);
     }
     Ok(Match { operands: matched, ..found })
@@ -76,7 +66,8 @@ fn first_modifier(form: &Form, ends_in_phrase: bool, terms: &[Term]) -> usize {
         let is_listed = || form.shape.modifiers.iter().any(|used| term.modifiers.contains(&used.modifier));
         let is_register =
             matches!(term.body, Body::Registers(_)) && (index == 0 || term.joint == ",") && index < slots.len();
-        let is_word = !matches!(term.body, Body::Registers(_) | Body::List(_)) || !term.modifiers.is_empty();
+        let is_word =
+            !matches!(term.body, Body::Registers(_) | Body::List(_) | Body::Unjudged) || !term.modifiers.is_empty();
         term.body == Body::Setting
             || index >= slots.len()
                 && !ends_in_phrase
@@ -94,16 +85,15 @@ fn read_modifiers<'l>(
     found: &mut Match<'l>,
 ) -> Result<(), (&'l str, Fault<'l>)> {
     let (reference, listed) = (judge.reference, &judge.form(found.form).shape.modifiers);
-    let terms = || terms.iter().filter(|term| term.body != Body::Hidden);
     let places = |term: &'_ Term<'l>| {
         let own = term.modifiers;
         (0..listed.len()).filter(move |&place| own.contains(&listed[place].modifier))
     };
-    if let Some(term) = terms().find(|term| places(term).next().is_none()) {
+    if let Some(term) = terms.iter().find(|term| places(term).next().is_none()) {
         return Err((term.text, Fault::UnknownModifier(term.modifiers.first().copied())));
     }
     let mut taken: Vec<usize> = Vec::new();
-    for term in terms() {
+    for term in terms {
         let plain = plain_text(term.text, symbols);
         let fit = |place: usize| {
             let modifier = &reference[listed[place].modifier];
@@ -118,8 +108,8 @@ fn read_modifiers<'l>(
             Fit::No => return Err((term.text, Fault::ModifierValue(modifier, None))),
             Fit::Outside(range) => return Err((term.text, Fault::ModifierValue(modifier, Some(range)))),
             Fit::Yes(value) => value,
-            Fit::Hidden => {
-                (found.hidden, found.is_open) = (found.hidden.or(Some(term.text)), true);
+            Fit::Unjudged => {
+                found.unjudged = found.unjudged.or(Some(term.text));
                 None
             }
         };
@@ -161,13 +151,11 @@ fn place<'l, 't>(
     line: &PartialLine<'l, '_>,
     terms: &'t [Term<'l>],
     ends_in_phrase: bool,
-    is_open: bool,
 ) -> Result<Vec<Placed<'l, 't>>, Fault<'l>> {
     let (reference, slots) = (line.judge.reference, &line.form.shape.slots);
     let tags = |slot: &'l Slot| slot.tags.iter().map(|used| &reference[used.tag]);
-    let is_conditional = |slot| tags(slot).any(|tag| tag.present_with.is_some() || tag.absent_with.is_some());
-    let is_optional = |slot| tags(slot).any(|tag| tag.is_optional) || is_open && is_conditional(slot);
-    let is_present = |slot| is_open || line.has_operand(tags(slot));
+    let is_optional = |slot| tags(slot).any(|tag| tag.is_optional);
+    let is_present = |slot| line.has_operand(tags(slot));
     let wanted = slots.iter().filter(|slot| is_present(slot)).count();
     // Those that may be left out are left out together.
     let present =

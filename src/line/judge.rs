@@ -3,7 +3,9 @@
 use super::symbols::SymbolTable;
 use super::syntax::words_of;
 use super::vocabulary::Vocabulary;
-use crate::model::{ClaimSort, Exception, Form, ModeId, NumberFormat, Operand, Pattern, Reference, RuleId, TargetId};
+use crate::model::{
+    ClaimSort, Exception, Form, ModeId, ModifierId, NumberFormat, Operand, Pattern, Reference, RuleId, TargetId,
+};
 use crate::style::printable;
 use anyhow::{Context, Result};
 use itertools::Itertools;
@@ -95,6 +97,13 @@ impl<'a> Judge<'a> {
 
     pub(super) fn is_mnemonic_anywhere(&self, text: &str) -> bool {
         self.reference.instructions.names.contains_key(self.reference.split(&text.to_ascii_lowercase()).0)
+    }
+
+    /// The modifier that a form must have, if `other` is what it is on other targets: they share a keyword.
+    pub(super) fn control_like(&self, form: &Form, other: ModifierId) -> Option<ModifierId> {
+        let keywords = |id: ModifierId| self.reference[id].syntax.keywords();
+        let mut required = form.shape.modifiers.iter().filter(|used| used.required).map(|used| used.modifier);
+        required.find(|&control| keywords(control).any(|keyword| keywords(other).contains(&keyword)))
     }
 
     pub fn form(&self, index: usize) -> &'a Form {

@@ -1,6 +1,6 @@
 //! What a number becomes in an operand: an inline constant, a literal, or nothing.
 
-use super::symbols::Value;
+use super::expression::Value;
 use crate::model::{FloatFormat, Grammar, NumberFormat};
 use half::{bf16, f16};
 

@@ -2,9 +2,10 @@
 
 use super::conditions::Circumstances;
 use super::cursor::is_name_byte;
+use super::expression::Value;
 use super::numbers;
 use super::partial::PartialLine;
-use super::symbols::{Symbols, Value};
+use super::symbols::Symbols;
 use super::syntax::{Fit, Matcher};
 use super::terms::{Body, Registers, Size, Term, TermReader};
 use super::verdict::{Fault, Held, MatchedOperand};
@@ -18,8 +19,6 @@ pub struct OperandReader<'l, 'm> {
     pub form: usize,
     pub slot: usize,
     pub symbols: &'m Symbols<'m>,
-    /// Whether something hidden on the line might make a case hold.
-    pub is_unsure: bool,
 }
 
 /// The kinds and sizes, in bits, that the operand has on this line.
@@ -52,9 +51,6 @@ impl<'l> OperandReader<'l, '_> {
         let (operand, term) = (self.operand(), &terms[0]);
         let text = Term::text_of(terms);
         let matched = |(kind, holds)| MatchedOperand { slot: self.slot, text, kind, holds, wraps: term.wraps };
-        if terms.iter().any(|term| term.body == Body::Hidden) || self.is_unsure && !operand.cases.is_empty() {
-            return Ok(matched((None, Held::Hidden)));
-        }
         if !operand.syntax.patterns.is_empty() {
             let is_reserved =
                 term.body == Body::Number(Value::Unknown) && self.line.judge.vocabulary.values.contains(term.text);
@@ -86,7 +82,7 @@ impl<'l> OperandReader<'l, '_> {
                 Fit::Outside(range) => return Err((term.text, Fault::Value(Some(range)))),
                 Fit::Yes(value) if is_joined && index == 0 => held = Held::Special(value),
                 Fit::Yes(_) if is_joined => {}
-                Fit::Hidden if is_joined => held = Held::Hidden,
+                Fit::Unjudged if is_joined => held = Held::Unjudged,
                 _ => return Err((term.text, Fault::Value(None))),
             }
         }
@@ -132,10 +128,10 @@ impl<'l> OperandReader<'l, '_> {
             }
             Body::Marked(_, value) if operand.is_literal() => self.number(*value, &wanted),
             Body::Marked(kind, _) => Err(Fault::Kind { found: Some(*kind), takes: kinds }),
-            Body::Setting | Body::Other | Body::Hidden => Err(Fault::Kind { found: None, takes: kinds }),
+            Body::Setting | Body::Other | Body::Unjudged => Err(Fault::Kind { found: None, takes: kinds }),
         };
         // What the content gives no grammar for cannot be ruled out.
-        let is_open = |kind: KindId| match (&self.reference()[kind].spelling, &term.body) {
+        let lacks_grammar = |kind: KindId| match (&self.reference()[kind].spelling, &term.body) {
             _ if *self.grammar(kind) != Grammar::default() => false,
             (Spelling::Samples(samples), body) => {
                 let is_number = |sample: &String| !sample.starts_with(char::is_alphabetic);
@@ -146,7 +142,11 @@ impl<'l> OperandReader<'l, '_> {
         };
         let says_nothing = kinds.is_empty() && operand.range.is_none() && operand.syntax.patterns.is_empty();
         reading.or_else(|fault| {
-            if says_nothing || self.plain_kinds(&wanted).any(is_open) { Ok((None, Held::Hidden)) } else { Err(fault) }
+            if says_nothing || self.plain_kinds(&wanted).any(lacks_grammar) {
+                Ok((None, Held::Unjudged))
+            } else {
+                Err(fault)
+            }
         })
     }
 
@@ -160,14 +160,13 @@ impl<'l> OperandReader<'l, '_> {
         let found = match registers.size {
             Size::Count(count) => Some((count as u32).saturating_mul(unit)),
             Size::Bits(bits) => Some(bits),
-            Size::Any | Size::Hidden => None,
+            Size::Any => None,
         };
         if let Some(found) = found {
             self.check_size(found, wanted)?;
         }
         self.check_alignment(registers, self.operand().align)?;
-        let is_hidden = registers.first.is_none() || registers.size == Size::Hidden;
-        Ok((Some(kind), if is_hidden { Held::Hidden } else { Held::Registers(registers) }))
+        Ok((Some(kind), Held::Registers(registers)))
     }
 
     fn check_size(&self, found: u32, wanted: &Wanted) -> Result<(), Fault<'l>> {
@@ -190,8 +189,8 @@ impl<'l> OperandReader<'l, '_> {
         let last = |first: i64, length: i64| {
             if self.grammar(kind).may_overrun { first } else { first.saturating_add(length - 1) }
         };
-        match (first, size) {
-            (Some(first), Size::Count(length))
+        match size {
+            Size::Count(length)
                 if first < 0 || !(1..=MOST_IN_TUPLE).contains(&length) || last(first, length) >= most =>
             {
                 Err(Fault::NoSuchRegister { kind, count })
@@ -205,7 +204,7 @@ impl<'l> OperandReader<'l, '_> {
         Registers { kind, first, size, .. }: Registers,
         own: Option<u32>,
     ) -> Result<(), Fault<'l>> {
-        let (Some(first), Size::Count(length)) = (first, size) else { return Ok(()) };
+        let Size::Count(length) = size else { return Ok(()) };
         let usual =
             || if length > 1 { self.reference().alignment(self.line.judge.target, kind, length as u32) } else { 1 };
         let multiple = own.unwrap_or_else(usual);
@@ -213,9 +212,6 @@ impl<'l> OperandReader<'l, '_> {
     }
 
     fn list(&self, items: &[Registers], wanted: &Wanted<'l, '_>) -> Reading<'l> {
-        if items.iter().any(|item| item.first.is_none() || item.size == Size::Hidden) {
-            return Ok((None, Held::Hidden));
-        }
         let as_tuple = self.tuple_of(items).map(|tuple| self.registers(tuple, wanted));
         let is_of_items =
             |&kind: &KindId| self.grammar(kind).list.is_some_and(|list| items.iter().all(|item| item.kind == list.of));
@@ -229,7 +225,7 @@ impl<'l> OperandReader<'l, '_> {
     fn tuple_of(&self, items: &[Registers]) -> Option<Registers> {
         let (head, unit) = (*items.first()?, self.reference().settings.unit_bits);
         let follows = |(index, item): (usize, &Registers)| {
-            *item == Registers { first: head.first.map(|first| first.saturating_add(index as i64)), ..head }
+            *item == Registers { first: head.first.saturating_add(index as i64), ..head }
         };
         let size = match head.size {
             _ if items.len() == 1 => head.size,
@@ -269,13 +265,11 @@ impl<'l> OperandReader<'l, '_> {
         let is_within = |[low, high]: [i64; 2]| value.integer().is_some_and(|number| (low..=high).contains(&number));
         match value {
             Value::Address | Value::Unknown if operand.takes_label => return Ok((None, Held::Special(None))),
-            // A symbol is a number, and never a register, unless a file that we have not read makes it a macro.
-            Value::Unknown if self.takes_numbers(wanted) || self.symbols.table.has_includes => {
-                return Ok((None, Held::Hidden));
-            }
+            // A symbol is a number, and never a register.
+            Value::Unknown if self.takes_numbers(wanted) => return Ok((None, Held::Unjudged)),
             Value::Unknown => return Err(Fault::Kind { found: None, takes: wanted.kinds }),
             Value::Address if operand.is_literal() => return Ok((None, Held::Literal(None))),
-            Value::Address if operand.range.is_some() => return Ok((None, Held::Hidden)),
+            Value::Address if operand.range.is_some() => return Ok((None, Held::Unjudged)),
             Value::Float(_) | Value::Integer(_) if operand.is_literal() => {
                 let is_allowed = value.integer().is_none() || operand.range.is_some_and(is_within);
                 let bits = numbers::bits(value, format).filter(|_| is_allowed);
@@ -318,7 +312,7 @@ impl<'l> OperandReader<'l, '_> {
         let format = self.line.judge.details(self.form).formats[self.slot];
         let holds = match value {
             Value::Address => Held::Literal(None),
-            Value::Unknown => Held::Hidden,
+            Value::Unknown => Held::Unjudged,
             _ => Held::Literal(Some(numbers::literal(value, format, width)?)),
         };
         Some((Some(kind), holds))

@@ -1,8 +1,8 @@
 //! Takes apart a line that an assembler printed, where no form may be known for it yet.
 
 use super::cursor::{Cursor, is_name_byte};
+use super::expression::Value;
 use super::judge::Judge;
-use super::symbols::Value;
 use super::terms::{Body, Registers, Size, Term, TermReader};
 use crate::model::{Encoding, Form, KindId, Reference, Spelling};
 use itertools::Itertools;
@@ -89,7 +89,7 @@ impl Printed {
 
     fn new(judge: &Judge, text: &str, half: Option<Half>) -> Self {
         let (mnemonic, rest) = split_mnemonic(text);
-        let symbols = judge.no_symbols.at(None);
+        let symbols = judge.no_symbols.at(0);
         let reader = TermReader { vocabulary: &judge.vocabulary, symbols: &symbols };
         let terms = reader.read(rest);
         // Modifiers follow the last comma, and the words between the two are one operand.
@@ -133,7 +133,7 @@ fn token(reference: &Reference, reader: &TermReader, body: &Body) -> Token {
             Size::Count(count @ 1..=0xffff) => Token::Register(kind, count as u32 * reference.settings.unit_bits),
             Size::Bits(bits) => Token::Register(kind, bits),
             Size::Any => Token::Word(kind),
-            Size::Count(_) | Size::Hidden => Token::Other,
+            Size::Count(_) => Token::Other,
         },
         Body::List(ref items) => {
             let as_kind = |kind: KindId| {

@@ -11,8 +11,11 @@ use itertools::Itertools;
 /// An operand that a rule is about, with the half of the line that has it.
 type Chosen<'l, 'm> = (usize, &'m MatchedOperand<'l>);
 
-/// Gives the line back unless it breaks a rule. What is hidden breaks none.
+/// Gives the line back unless it breaks a rule. One that is unjudged is not known to break any.
 pub fn check<'l>(judge: &'l Judge<'l>, halves: Vec<Match<'l>>) -> Result<Vec<Match<'l>>, Refusal<'l>> {
+    if halves.iter().any(|half| half.unjudged.is_some()) {
+        return Ok(halves);
+    }
     for (index, half) in halves.iter().enumerate() {
         for (id, _) in &judge.details(half.form).rules {
             let is_done =
@@ -37,11 +40,7 @@ fn breach<'l>(judge: &'l Judge<'l>, halves: &[Match<'l>], half: &Match<'l>, id: 
     let kind_in = |slot: usize| half.operands.iter().find(|operand| operand.slot == slot)?.kind;
     let line = PartialLine { judge, form: judge.form(half.form), modifiers: &half.modifiers, kind_in: &kind_in };
     let holds = |condition: &Condition| line.holds(condition);
-    let rests_on_absence =
-        !rule.unless.is_empty() || matches!(rule.test, Test::Needs | Test::Size { .. } | Test::Flags { .. });
-    let is_unsure =
-        half.is_open || half.operands.iter().any(|operand| operand.holds == Held::Hidden && operand.kind.is_none());
-    if !rule.when.iter().all(holds) || rule.unless.iter().any(holds) || rests_on_absence && is_unsure {
+    if !rule.when.iter().all(holds) || rule.unless.iter().any(holds) {
         return None;
     }
     let chosen = halves.iter().enumerate().flat_map(|(index, own)| {
@@ -72,7 +71,7 @@ fn breach<'l>(judge: &'l Judge<'l>, halves: &[Match<'l>], half: &Match<'l>, id: 
         Test::Banks { modulo, may_be_equal } => shared_bank(of_kinds, i64::from(*modulo), *may_be_equal),
         Test::Highest { most } => {
             let last = |operand: &MatchedOperand| match operand.holds {
-                Held::Registers(Registers { first, .. }) => span(operand).map(|[_, end]| end - 1).or(first),
+                Held::Registers(Registers { first, .. }) => span(operand).map(|[_, end]| end - 1).or(Some(first)),
                 _ => None,
             };
             of_kinds
@@ -111,7 +110,7 @@ fn breach<'l>(judge: &'l Judge<'l>, halves: &[Match<'l>], half: &Match<'l>, id: 
 /// The first numbered register, and the one after the last.
 fn span(operand: &MatchedOperand) -> Option<[i64; 2]> {
     match operand.holds {
-        Held::Registers(Registers { first: Some(first), size: Size::Count(count), .. }) => Some([first, first + count]),
+        Held::Registers(Registers { first, size: Size::Count(count), .. }) => Some([first, first + count]),
         _ => None,
     }
 }
@@ -121,7 +120,7 @@ fn over_limit<'l: 'm, 'm>(
     most: usize,
     implicit: &[String],
 ) -> Option<&'l str> {
-    let known = chosen.map(|(_, operand)| operand).filter(|operand| operand.holds != Held::Hidden);
+    let operands = chosen.map(|(_, operand)| operand);
     let are_same = |a: &MatchedOperand, b: &MatchedOperand| match (a.holds, b.holds) {
         // Each is a relocation of its own.
         (Held::Literal(None), _) => false,
@@ -132,9 +131,9 @@ fn over_limit<'l: 'm, 'm>(
         (own, other) => own == other,
     };
     let mut count = implicit.len();
-    for (index, operand) in known.clone().enumerate() {
+    for (index, operand) in operands.clone().enumerate() {
         let is_new = !implicit.iter().any(|name| name == bare(operand.text))
-            && !known.clone().take(index).any(|earlier| are_same(earlier, operand));
+            && !operands.clone().take(index).any(|earlier| are_same(earlier, operand));
         count += usize::from(is_new);
         if is_new && count > most {
             return Some(operand.text);

@@ -1,77 +1,263 @@
-//! What the names of a program stand for at each of its lines.
+//! What the names of a program stand for at each of its instructions.
+//!
+//! Time is counted in instructions: a symbol that is set after the third holds from time 3.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::Cell;
+use super::expression::{self, Scope, Value};
+use super::gpu_symbols::GpuVersion;
+use rustc_hash::FxHashMap;
+use std::cell::{Cell, RefCell};
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Value {
-    Integer(i64),
-    Float(f64),
-    /// It rests on a label or a relocation, so the linker or a later pass fills it in.
-    Address,
-    /// It rests on a symbol whose value is not known.
-    Unknown,
-}
+const NEVER: usize = usize::MAX;
 
 #[derive(Debug, Default)]
 pub struct SymbolTable {
-    /// Each symbol's values, with the lines that give them, in order.
-    assignments: FxHashMap<String, Vec<(usize, Value)>>,
-    /// Symbols that a macro or a loop changes.
-    pub volatile: FxHashSet<String>,
-    /// Names that stand for any text: macros, and what `#define` defines.
-    pub macros: FxHashSet<String>,
-    /// Whether the program includes files, which may define any name.
-    pub has_includes: bool,
+    gpu: Option<GpuVersion>,
+    /// Each symbol's definitions, in order.
+    symbols: FxHashMap<Box<str>, Vec<Definition>>,
+    formulas: Vec<Formula>,
+    /// The formulas that wait for a definition, by its symbol and its index.
+    waiting: FxHashMap<(Box<str>, usize), Vec<usize>>,
+    /// The times of code that was not read, and may have changed any symbol.
+    gaps: Vec<usize>,
 }
 
-/// A table as one line sees it.
+#[derive(Debug)]
+struct Definition {
+    from: usize,
+    /// Later than `from` if it names a symbol that is set later.
+    known_from: usize,
+    /// How many gaps came before it. No gap changes a label or a symbol of the command line.
+    gaps: usize,
+    is_label: bool,
+    value: Value,
+    /// The symbol that it first waited for.
+    lacks: Option<Box<str>>,
+}
+
+/// An expression that names symbols which are not set yet, as compilers write for a kernel's registers.
+#[derive(Debug)]
+struct Formula {
+    text: Box<str>,
+    values: FxHashMap<Box<str>, Value>,
+    missing: usize,
+    defines: (Box<str>, usize),
+}
+
+/// A table at one time.
 #[derive(Debug)]
 pub struct Symbols<'a> {
-    pub table: &'a SymbolTable,
-    /// None inside a macro, which may be called from anywhere.
-    line: Option<usize>,
-    /// Whether a symbol was asked for whose value may be another on other lines.
+    table: &'a SymbolTable,
+    time: usize,
+    /// Whether a symbol was asked for whose value may be another at other times.
     pub was_variable_read: Cell<bool>,
 }
 
-impl Value {
-    pub fn integer(self) -> Option<i64> {
-        if let Self::Integer(number) = self { Some(number) } else { None }
-    }
-}
+/// A scope whose values come from a function.
+struct Lookup<F>(Option<GpuVersion>, F);
 
 impl SymbolTable {
-    /// A label holds from line 0, since it may be used before it is defined.
-    pub fn assign(&mut self, name: &str, line: usize, value: Value) {
-        let values = self.assignments.entry(name.to_owned()).or_default();
-        let from = values.last().map_or(line, |(last, _)| line.max(*last));
-        values.push((from, value));
+    pub fn for_gpu(name: &str) -> Self {
+        let mut table = Self { gpu: GpuVersion::of(name), ..Self::default() };
+        for (name, number) in table.gpu.iter().flat_map(GpuVersion::symbols).collect::<Vec<_>>() {
+            table.predefine(name, number);
+        }
+        table
     }
 
-    pub fn at(&self, line: impl Into<Option<usize>>) -> Symbols<'_> {
-        Symbols { table: self, line: line.into(), was_variable_read: Cell::new(false) }
+    pub fn at(&self, time: usize) -> Symbols<'_> {
+        Symbols { table: self, time, was_variable_read: Cell::new(false) }
+    }
+
+    pub fn predefine(&mut self, name: &str, number: i64) {
+        self.define(name, Definition { gaps: NEVER, ..self.definition(0, Value::Integer(number)) });
+    }
+
+    pub fn set(&mut self, name: &str, time: usize, value: Value) {
+        self.define(name, self.definition(time, value));
+    }
+
+    pub fn set_label(&mut self, name: &str, time: usize) {
+        self.define(name, Definition { gaps: NEVER, is_label: true, ..self.definition(time, Value::Address) });
+    }
+
+    /// Gives a symbol the value of an expression, now or once all its symbols are set. False if the text is none.
+    pub fn assign(&mut self, name: &str, time: usize, text: &str) -> bool {
+        match expression::evaluate(text, &self.at(time)) {
+            None => return false,
+            Some(Value::Unknown) => self.defer(name, time, text),
+            Some(value) => self.set(name, time, value),
+        }
+        true
+    }
+
+    pub fn add_gap(&mut self, time: usize) {
+        self.gaps.push(time);
+    }
+
+    pub fn has_gaps(&self) -> bool {
+        !self.gaps.is_empty()
+    }
+
+    pub fn is_label(&self, name: &str) -> bool {
+        self.last(name).is_some_and(|definition| definition.is_label)
+    }
+
+    /// As `.ifdef` asks. None if code that was not read may have defined it.
+    pub fn is_defined(&self, name: &str) -> Option<bool> {
+        match self.last(name) {
+            Some(Definition { known_from: NEVER, .. }) | None => (!self.has_gaps()).then_some(false),
+            Some(definition) => (definition.value != Value::Unknown).then_some(true),
+        }
+    }
+
+    pub fn final_value(&self, name: &str) -> Value {
+        self.last(name).map_or(Value::Unknown, |definition| definition.value)
+    }
+
+    fn last(&self, name: &str) -> Option<&Definition> {
+        self.symbols.get(name)?.last()
+    }
+
+    fn definition(&self, time: usize, value: Value) -> Definition {
+        Definition { from: time, known_from: time, gaps: self.gaps.len(), is_label: false, value, lacks: None }
+    }
+
+    fn define(&mut self, name: &str, definition: Definition) {
+        let (time, value) = (definition.from, definition.value);
+        match self.symbols.get_mut(name) {
+            Some(definitions) => {
+                // No instruction saw that one, and no formula waits for it.
+                definitions.pop_if(|last| last.from == time && last.value != Value::Unknown);
+                definitions.push(definition);
+            }
+            None => {
+                self.symbols.insert(name.into(), vec![definition]);
+                if value != Value::Unknown && !self.waiting.is_empty() {
+                    self.resolve_formulas((name.into(), 0), time, value);
+                }
+            }
+        }
+    }
+
+    fn defer(&mut self, name: &str, time: usize, text: &str) {
+        let (symbols, values) = (self.at(time), RefCell::new(FxHashMap::<Box<str>, Value>::default()));
+        let record = |name: &str| *values.borrow_mut().entry(name.into()).or_insert_with(|| symbols.value(name));
+        expression::evaluate(text, &Lookup(self.gpu, record));
+        let values = values.into_inner();
+        let missing: Vec<_> =
+            values.iter().filter(|(_, value)| **value == Value::Unknown).map(|(name, _)| name).collect();
+        let lacks = missing.iter().min().map(|name| symbols.first_lacking(name).into());
+        for &name in &missing {
+            let index = self.symbols.get(name).map_or(0, |definitions| definitions.len() - 1);
+            self.waiting.entry((name.clone(), index)).or_default().push(self.formulas.len());
+        }
+        self.define(name, Definition { known_from: NEVER, lacks, ..self.definition(time, Value::Unknown) });
+        let defines = (name.into(), self.symbols[name].len() - 1);
+        self.formulas.push(Formula { text: text.into(), missing: missing.len(), values, defines });
+    }
+
+    fn resolve_formulas(&mut self, defined: (Box<str>, usize), time: usize, value: Value) {
+        let mut known = vec![(defined, value)];
+        while let Some((defined, value)) = known.pop() {
+            for index in self.waiting.remove(&defined).unwrap_or_default() {
+                let formula = &mut self.formulas[index];
+                formula.values.insert(defined.0.clone(), value);
+                formula.missing -= 1;
+                if formula.missing > 0 {
+                    continue;
+                }
+                let scope = Lookup(self.gpu, |name: &str| formula.values.get(name).copied().unwrap_or(Value::Unknown));
+                let value = expression::evaluate(&formula.text, &scope).unwrap_or(Value::Unknown);
+                if let Some(definitions) = self.symbols.get_mut(&formula.defines.0) {
+                    let definition = &mut definitions[formula.defines.1];
+                    (definition.known_from, definition.value, definition.lacks) = (time, value, None);
+                }
+                known.push((formula.defines.clone(), value));
+            }
+        }
     }
 }
 
-impl Symbols<'_> {
-    pub fn value(&self, name: &str) -> Value {
-        let values = self.table.assignments.get(name).filter(|_| !self.table.volatile.contains(name));
-        if values.is_some_and(|values| !matches!(values[..], [(0, _)])) {
+impl<'a> Symbols<'a> {
+    /// The definition in force or, if there is none yet, the first.
+    fn definition(&self, name: &str) -> Option<&'a Definition> {
+        let definitions = self.table.symbols.get(name)?;
+        Some(&definitions[definitions.partition_point(|definition| definition.from <= self.time).saturating_sub(1)])
+    }
+
+    fn is_outdated(&self, definition: &Definition) -> bool {
+        self.table.gaps.get(definition.gaps).is_some_and(|gap| *gap <= self.time)
+    }
+
+    /// The symbol to give a value, so that this one gets one.
+    pub fn first_lacking<'n>(&self, name: &'n str) -> &'n str
+    where
+        'a: 'n,
+    {
+        self.definition(name).and_then(|definition| definition.lacks.as_deref()).unwrap_or(name)
+    }
+
+    /// Whether the symbol's lack of a value may be due to code that was not read.
+    pub fn rests_on_gap(&self, name: &str) -> bool {
+        match self.definition(name).filter(|definition| definition.from <= self.time) {
+            Some(definition) => definition.known_from != NEVER,
+            None => self.table.gaps.first().is_some_and(|gap| *gap <= self.time),
+        }
+    }
+}
+
+impl Scope for Symbols<'_> {
+    fn value(&self, name: &str) -> Value {
+        let Some(definition) = self.definition(name) else {
+            return self.table.gpu.and_then(|gpu| gpu.symbol_outside_hsa(name)).map_or(Value::Unknown, Value::Integer);
+        };
+        if !definition.is_label || definition.from > self.time {
             self.was_variable_read.set(true);
         }
-        let found = values.and_then(|values| match self.line {
-            Some(line) => values[..values.partition_point(|(from, _)| *from <= line)].last(),
-            None => values.first().filter(|_| values.len() == 1),
-        });
-        found.map_or(Value::Unknown, |(_, value)| *value)
+        match definition.value {
+            _ if self.is_outdated(definition) => Value::Unknown,
+            value if definition.known_from <= self.time => value,
+            Value::Unknown => Value::Unknown,
+            // The assembler leaves room for it, as for a label.
+            _ => Value::Address,
+        }
     }
 
-    pub fn has_macros(&self) -> bool {
-        !self.table.macros.is_empty()
+    fn gpu(&self) -> Option<GpuVersion> {
+        self.table.gpu
+    }
+}
+
+impl<F: Fn(&str) -> Value> Scope for Lookup<F> {
+    fn value(&self, name: &str) -> Value {
+        self.1(name)
     }
 
-    pub fn is_macro(&self, name: &str) -> bool {
-        self.has_macros() && self.table.macros.contains(name)
+    fn gpu(&self) -> Option<GpuVersion> {
+        self.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_formula_keeps_what_it_knew_and_takes_the_first_value_of_the_rest() {
+        let mut table = SymbolTable::default();
+        for (time, name, text) in
+            [(0, "a", "1"), (0, "b", "a + c"), (1, "d", "b * 2"), (2, "a", "9"), (3, "c", "4"), (3, "c", "7")]
+        {
+            assert!(table.assign(name, time, text));
+        }
+        assert_eq!([2, 3].map(|time| table.at(time).value("d")), [Value::Address, Value::Integer(10)]);
+    }
+
+    #[test]
+    fn a_value_that_never_comes_is_traced_to_its_symbol() {
+        let mut table = SymbolTable::default();
+        table.assign("b", 0, "size + 1");
+        table.assign("c", 0, "b + c");
+        assert_eq!((table.at(0).value("c"), table.at(0).first_lacking("c")), (Value::Unknown, "size"));
     }
 }

@@ -1,8 +1,8 @@
 //! Holds text against the syntax patterns of a modifier or a special operand.
 
 use super::cursor::{Cursor, is_name_byte};
-use super::expression;
-use super::symbols::{Symbols, Value};
+use super::expression::{self, Value};
+use super::symbols::Symbols;
 use crate::model::{Pattern, PatternPart, Prose, Range};
 use rustc_hash::FxHashSet;
 
@@ -12,8 +12,8 @@ pub enum Fit {
     No,
     /// It has the shape of a pattern, but a number is outside this range.
     Outside(Range),
-    /// It has the shape of a pattern, and a symbol hides a number.
-    Hidden,
+    /// It has the shape of a pattern, and a number in it has no value.
+    Unjudged,
     /// With the index of the named value that it has.
     Yes(Option<usize>),
 }
@@ -59,7 +59,7 @@ impl Matcher<'_> {
                     Some(Value::Integer(own)) if numbers.any(|number| number == own) => {
                         self.parts(rest, cursor, so_far)
                     }
-                    Some(Value::Unknown) => self.parts(rest, cursor, so_far.min(Fit::Hidden)),
+                    Some(Value::Unknown) => self.parts(rest, cursor, so_far.min(Fit::Unjudged)),
                     _ => spelt,
                 }
             }
@@ -67,7 +67,7 @@ impl Matcher<'_> {
                 let fit = match self.number(&mut cursor) {
                     Some(Value::Integer(number)) if (*low..=*high).contains(&number) => so_far,
                     Some(Value::Integer(_)) => so_far.min(Fit::Outside(*range)),
-                    Some(Value::Unknown | Value::Address) => so_far.min(Fit::Hidden),
+                    Some(Value::Unknown | Value::Address) => so_far.min(Fit::Unjudged),
                     Some(Value::Float(_)) | None => return Fit::No,
                 };
                 self.parts(rest, cursor, fit)

@@ -1,8 +1,8 @@
 //! Splits what follows a mnemonic into operands and modifiers, and reads each as far as no form is needed.
 
 use super::cursor::{Cursor, is_name_byte, is_name_start};
-use super::expression;
-use super::symbols::{Symbols, Value};
+use super::expression::{self, Value};
+use super::symbols::Symbols;
 use super::vocabulary::{NumberedSpelling, Vocabulary};
 use crate::model::{KindId, ModifierId};
 
@@ -35,15 +35,15 @@ pub enum Body {
     Setting,
     /// Only a syntax pattern can say what it is.
     Other,
-    /// A macro stands in it, which could be any text.
-    Hidden,
+    /// Registers whose numbers rest on a symbol that has no value.
+    Unjudged,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Registers {
     pub kind: KindId,
-    /// The first one's number or, for a named register, its place among the names. None if a symbol hides it.
-    pub first: Option<i64>,
+    /// The first one's number or, for a named register, its place among the names.
+    pub first: i64,
     pub size: Size,
     pub is_spelt_here: bool,
 }
@@ -54,7 +54,6 @@ pub enum Size {
     Count(i64),
     Bits(u32),
     Any,
-    Hidden,
 }
 
 impl<'a> Term<'a> {
@@ -74,7 +73,6 @@ impl<'a> TermReader<'a, '_> {
     pub fn read(&self, text: &'a str) -> Vec<Term<'a>> {
         let mut terms: Vec<Term> = Vec::with_capacity(8);
         let mut cursor = Cursor::new(text);
-        let may_hide = self.symbols.has_macros() || memchr::memchr(b'\\', text.as_bytes()).is_some();
         while !cursor.is_done() && terms.len() <= MOST_TERMS {
             let before = cursor.at;
             let follows_call = terms.last().is_some_and(|last| last.body == Body::Other);
@@ -85,7 +83,7 @@ impl<'a> TermReader<'a, '_> {
             if cursor.is_done() && joint == "," {
                 break;
             }
-            terms.push(self.term(&mut cursor, joint, may_hide));
+            terms.push(self.term(&mut cursor, joint));
         }
         terms
     }
@@ -97,7 +95,7 @@ impl<'a> TermReader<'a, '_> {
         matches!(first, Some(Body::List(own)) if own.iter().map(sort).eq(items.iter().map(sort)))
     }
 
-    fn term(&self, cursor: &mut Cursor<'a>, joint: &'a str, may_hide: bool) -> Term<'a> {
+    fn term(&self, cursor: &mut Cursor<'a>, joint: &'a str) -> Term<'a> {
         let start = *cursor;
         let mut term =
             Term { text: "", onward: start.rest(), body: Body::Other, wraps: [None; 2], modifiers: &[], joint };
@@ -116,9 +114,6 @@ impl<'a> TermReader<'a, '_> {
             *cursor = self.end_of_other(start);
         }
         term.text = cursor.since(start.at).trim_end();
-        if may_hide && self.is_hidden(&term) {
-            term.body = Body::Hidden;
-        }
         term
     }
 
@@ -139,13 +134,6 @@ impl<'a> TermReader<'a, '_> {
             cursor.at = cursor.at.max(start.at + usize::from(start.byte() == b','));
         }
         cursor
-    }
-
-    /// A macro's argument inside a register's brackets hides only the number.
-    fn is_hidden(&self, term: &Term) -> bool {
-        let mut words = term.text.split(|c: char| !c.is_ascii() || !is_name_byte(c as u8));
-        !matches!(term.body, Body::Registers(_))
-            && (term.text.contains('\\') || words.any(|word| self.symbols.is_macro(word)))
     }
 
     fn operand(&self, cursor: &mut Cursor<'a>, wraps: &mut [Option<ModifierId>], is_in_bars: bool) -> Option<Body> {
@@ -172,7 +160,7 @@ impl<'a> TermReader<'a, '_> {
             others.fill(None);
         }
         let mut call = *cursor;
-        if call.name().is_some_and(|name| !matches!(name, "max" | "or")) && call.eat(b'(') {
+        if call.name().is_some_and(|name| !expression::is_function(name)) && call.eat(b'(') {
             return None;
         }
         let read = if is_in_bars { expression::read_single } else { expression::read };
@@ -180,13 +168,16 @@ impl<'a> TermReader<'a, '_> {
     }
 
     fn list(&self, cursor: &mut Cursor<'a>) -> Option<Body> {
-        let mut items = Vec::new();
-        while items.len() <= MOST_TERMS && cursor.eat(if items.is_empty() { b'[' } else { b',' }) {
+        let (mut items, mut is_unjudged) = (Vec::new(), false);
+        while items.len() <= MOST_TERMS && cursor.eat(if items.is_empty() && !is_unjudged { b'[' } else { b',' }) {
             cursor.skip_blanks();
-            let Body::Registers(item) = self.registers(cursor)? else { return None };
-            items.push(item);
+            match self.registers(cursor)? {
+                Body::Registers(item) => items.push(item),
+                Body::Unjudged => is_unjudged = true,
+                _ => return None,
+            }
         }
-        cursor.eat(b']').then_some(Body::List(items))
+        cursor.eat(b']').then_some(if is_unjudged { Body::Unjudged } else { Body::List(items) })
     }
 
     fn registers(&self, cursor: &mut Cursor<'a>) -> Option<Body> {
@@ -204,7 +195,7 @@ impl<'a> TermReader<'a, '_> {
         let size = named.bits.map_or(Size::Any, Size::Bits);
         Some(Body::Registers(Registers {
             kind: named.kind,
-            first: Some(named.index.into()),
+            first: named.index.into(),
             size,
             is_spelt_here: named.is_spelt_here,
         }))
@@ -218,7 +209,7 @@ impl<'a> TermReader<'a, '_> {
                 let digits = cursor.take_while(|byte| byte.is_ascii_digit());
                 (!digits.is_empty()).then(|| Value::Integer(digits.parse().unwrap_or(i64::MAX)))
             } else {
-                self.index(cursor)
+                expression::read(cursor, self.symbols)
             }
         };
         let first = number(cursor, spelling.before)?;
@@ -229,22 +220,13 @@ impl<'a> TermReader<'a, '_> {
         if self.vocabulary.grammars[spelling.kind.0].has_numbers() {
             return Some(Body::Marked(spelling.kind, first));
         }
-        let size = match (first, last) {
-            (Value::Float(_), _) | (_, Value::Float(_)) => return None,
-            (Value::Integer(first), Value::Integer(last)) => Size::Count(last.saturating_sub(first).saturating_add(1)),
-            _ if spelling.between.is_none() => Size::Count(1),
-            _ => Size::Hidden,
-        };
-        Some(Body::Registers(Registers { kind: spelling.kind, first: first.integer(), size, is_spelt_here: true }))
-    }
-
-    /// An expression in brackets, where a macro's argument is just another unknown.
-    fn index(&self, cursor: &mut Cursor<'a>) -> Option<Value> {
-        let mut ahead = *cursor;
-        if ahead.take_while(|byte| !matches!(byte, b':' | b']')).contains('\\') {
-            *cursor = ahead;
-            return Some(Value::Unknown);
+        match (first, last) {
+            (Value::Float(_), _) | (_, Value::Float(_)) => None,
+            (Value::Integer(first), Value::Integer(last)) => {
+                let size = Size::Count(last.saturating_sub(first).saturating_add(1));
+                Some(Body::Registers(Registers { kind: spelling.kind, first, size, is_spelt_here: true }))
+            }
+            _ => Some(Body::Unjudged),
         }
-        expression::read(cursor, self.symbols)
     }
 }

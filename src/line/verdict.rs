@@ -9,8 +9,8 @@ pub enum Verdict<'a> {
     /// One form or, for a dual instruction, two.
     Legal(Vec<Match<'a>>),
     Illegal(Refusal<'a>),
-    /// With the text that hides what the verdict depends on.
-    NotJudged(&'a str),
+    /// With the text whose meaning is not known.
+    Unjudged(&'a str),
 }
 
 /// A line as an instance of a form.
@@ -20,17 +20,15 @@ pub struct Match<'a> {
     pub form: usize,
     pub operands: Vec<MatchedOperand<'a>>,
     pub modifiers: Vec<MatchedModifier<'a>>,
-    /// The first text that a symbol or a macro makes unknown.
-    pub hidden: Option<&'a str>,
-    /// Whether a macro may stand for more operands or modifiers, or a symbol hides a modifier's value.
-    pub is_open: bool,
+    /// The first text whose meaning is not known. The form then fits only as far as it was read.
+    pub unjudged: Option<&'a str>,
 }
 
 #[derive(Debug, Clone)]
 pub struct MatchedOperand<'a> {
     pub slot: usize,
     pub text: &'a str,
-    /// None for a special operand, and for what is hidden.
+    /// None for a special operand.
     pub kind: Option<KindId>,
     pub holds: Held,
     pub wraps: [Option<ModifierId>; 2],
@@ -47,7 +45,7 @@ pub enum Held {
     Literal(Option<u64>),
     /// With the index of a named value in it.
     Special(Option<usize>),
-    Hidden,
+    Unjudged,
 }
 
 #[derive(Debug, Clone)]

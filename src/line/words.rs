@@ -11,10 +11,6 @@ use itertools::Itertools;
 const MOST_SPELLINGS: usize = 8;
 
 impl Judge<'_> {
-    pub fn why_not_judged(&self, hidden: &str) -> String {
-        format!("`{hidden}` hides what the verdict depends on")
-    }
-
     /// One sentence, without its full stop.
     pub fn why(&self, refusal: &Refusal) -> String {
         self.why_on(self.place(), refusal)
@@ -22,12 +18,20 @@ impl Judge<'_> {
 
     /// The same, with other words for the GPU.
     pub fn why_on(&self, place: &str, refusal: &Refusal) -> String {
+        let guess = matches!(refusal.fault, Fault::Mnemonic).then(|| self.guess_mnemonic(refusal.text)).flatten();
+        [self.why_without_guess(place, refusal)].into_iter().chain(guess).join("; ")
+    }
+
+    /// The same without a search for a misspelt mnemonic, which is slow.
+    pub fn why_without_guess(&self, place: &str, refusal: &Refusal) -> String {
         let (reference, text) = (self.reference, refusal.text);
         let Some(form) = refusal.form.map(|index| self.form(index)) else { return self.unknown_mnemonic(place, text) };
         let slot = refusal.slot.map(|slot| &form.shape.slots[slot]);
         let operand = slot.map_or("", |slot| &slot.name);
         let mnemonic = &form.mnemonic;
-        let name = |modifier: &ModifierId| reference[*modifier].syntax.keywords().unique().join(" or ");
+        let name = |modifier: &ModifierId| {
+            or_list(&reference[*modifier].syntax.keywords().unique().map(str::to_owned).collect_vec())
+        };
         match &refusal.fault {
             Fault::Mnemonic => self.unknown_mnemonic(place, text),
             Fault::FormNotOnGpu => format!("{place} has no {mnemonic}, though its target has"),
@@ -91,11 +95,22 @@ impl Judge<'_> {
             Fault::WrapOrder(outer, inner) => {
                 format!("in `{text}`, {} cannot stand inside {}", reference[*inner].name, reference[*outer].name)
             }
+            Fault::UnknownModifier(Some(wanted)) if let Some(control) = self.control_like(form, *wanted) => {
+                let controls = name(&control);
+                format!(
+                    "{mnemonic} lacks the control `{text}` on {place}; its {} form has {controls}",
+                    reference[form.encoding].name
+                )
+            }
             Fault::UnknownModifier(_) => {
                 let takes = form.shape.modifiers.iter().flat_map(|used| reference[used.modifier].syntax.keywords());
                 let takes = takes.unique().map(str::to_owned).collect_vec();
                 let takes = if takes.is_empty() { "none".to_owned() } else { or_list(&takes) };
-                format!("`{text}` is not a modifier of {mnemonic} on {place}, which takes {takes}")
+                let has_other_forms =
+                    self.vocabulary.mnemonics.get(reference.instruction(mnemonic)).is_some_and(|forms| forms.len() > 1);
+                let encoding =
+                    if has_other_forms { format!(" in {}", reference[form.encoding].name) } else { String::new() };
+                format!("`{text}` is not a modifier of {mnemonic}{encoding} on {place}, which takes {takes}")
             }
             Fault::ModifierValue(_, Some(range)) => format!("`{text}` is out of range: {}", within(range)),
             Fault::ModifierValue(modifier, None) => {
@@ -131,19 +146,18 @@ impl Judge<'_> {
         if self.vocabulary.mnemonics.contains_key(name) {
             return format!("{name} has no {suffix} form on {place}");
         }
-        let instructions = &reference.instructions;
-        let support = instructions.support(reference, self.target, name);
-        let hint = match support {
-            Some(support) => Some(format!("other targets have it as another name of {}", support.name)),
-            None if instructions.names.contains_key(name) => None,
-            None => {
-                // A file may have thousands of such lines, and comparing with every name is slow.
-                let is_near =
-                    |own: &&str| own.len().abs_diff(name.len()) <= 2 && own.bytes().next() == name.bytes().next();
-                did_you_mean(name, self.vocabulary.mnemonics.keys().map(String::as_str).filter(is_near).sorted())
-            }
-        };
-        format!("{place} has no instruction `{text}`{}", hint.map(|hint| format!("; {hint}")).unwrap_or_default())
+        let other_name = reference.instructions.support(reference, self.target, name);
+        let hint = other_name.map(|support| format!("; other targets have it as another name of {}", support.name));
+        format!("{place} has no instruction `{text}`{}", hint.unwrap_or_default())
+    }
+
+    fn guess_mnemonic(&self, text: &str) -> Option<String> {
+        let typed = text.to_ascii_lowercase();
+        let name = self.reference.split(&typed).0;
+        let is_near =
+            |known: &&str| known.len().abs_diff(name.len()) <= 2 && known.bytes().next() == name.bytes().next();
+        let candidates = self.vocabulary.mnemonics.keys().map(String::as_str).filter(is_near);
+        (!self.is_mnemonic_anywhere(text)).then(|| did_you_mean(name, candidates))?
     }
 
     fn kinds(&self, kinds: &[KindId]) -> String {

@@ -1,7 +1,7 @@
 //! Lines of assembly: what each operand and modifier is, or why the line is not legal.
 
 use super::{rule_text, write_page};
-use crate::line::{Fault, Held, Judge, Match, MatchedOperand, Program, Refusal, Verdict};
+use crate::line::{Fault, Held, Judge, Match, MatchedOperand, Problem, Program, Refusal, Unjudged, Verdict};
 use crate::model::{Access, RuleId, Spelling, Subject, Syntax};
 use crate::plan;
 use crate::prose::summary;
@@ -10,42 +10,64 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use std::fmt::Write;
 
-/// The text, and whether some line is legal for none of the judges.
-pub fn text(program: &Program, judges: &[Judge]) -> (String, bool) {
-    let (mut out, mut has_illegal) = (String::new(), false);
-    for statement in program.statements() {
-        let _ = writeln!(out, "{}{STRONG}{}{STRONG:#}", if out.is_empty() { "" } else { "\n" }, statement.text);
-        let mut places: IndexMap<String, Vec<&str>> = IndexMap::new();
-        let (mut details, mut refusals) = (String::new(), 0);
-        for judge in judges {
-            let verdict = match statement.verdict(judge) {
+/// What the judges say of one line.
+#[derive(Default)]
+struct Answers<'a> {
+    places_by_verdict: IndexMap<String, Vec<&'a str>>,
+    refusals: usize,
+    details: String,
+}
+
+/// The text, and whether some line is legal for none of the judges. Each judge has its own program.
+pub fn text(programs: &[Program], judges: &[Judge]) -> (String, bool) {
+    let mut lines: IndexMap<&str, Answers> = IndexMap::new();
+    let is_alone = judges.len() == 1;
+    for (program, judge) in programs.iter().zip(judges) {
+        let place = if is_alone { judge.place() } else { &judge.reference[judge.target].name };
+        let not_legal = |why: String| format!("{BAD}not legal{BAD:#}: {why}");
+        let unjudged = |reason: &Unjudged| format!("{CHANGED}unjudged{CHANGED:#}: {reason}");
+        for (line, problem) in program.problems.iter().unique_by(|(line, _)| line.text) {
+            let answers = lines.entry(line.text).or_default();
+            answers.refusals += usize::from(matches!(problem, Problem::Refused(_)));
+            let verdict = match problem {
+                Problem::Refused(fault) => not_legal(fault.to_string()),
+                Problem::Unjudged(reason) => unjudged(reason),
+            };
+            answers.places_by_verdict.entry(verdict).or_default().push(place);
+        }
+        for statement in program.statements() {
+            let (answers, mut details) = (lines.entry(statement.text).or_default(), String::new());
+            let verdict = statement.verdict(judge);
+            let words = match &verdict {
                 Verdict::Legal(halves) => {
-                    halves.iter().filter(|_| judges.len() == 1).for_each(|half| explain(judge, half, &mut details));
+                    halves.iter().filter(|_| is_alone).for_each(|half| explain(judge, half, &mut details));
                     format!("{GOOD}legal{GOOD:#}")
                 }
                 Verdict::Illegal(refusal) => {
-                    refusals += 1;
-                    if judges.len() == 1 {
-                        point_to_facts(judge, &refusal, &mut details);
+                    if is_alone {
+                        point_to_facts(judge, refusal, &mut details);
                     }
                     // The same reason on several targets is one line.
-                    let why = judge.why_on(if judges.len() == 1 { judge.place() } else { "the GPU" }, &refusal);
-                    format!("{BAD}not legal{BAD:#}: {why}")
+                    not_legal(judge.why_on(if is_alone { judge.place() } else { "the GPU" }, refusal))
                 }
-                Verdict::NotJudged(hidden) => {
-                    format!("{CHANGED}not judged{CHANGED:#}: {}", judge.why_not_judged(hidden))
-                }
+                Verdict::Unjudged(part) => unjudged(&statement.why_unjudged(judge, part)),
             };
-            let place = if judges.len() == 1 { judge.place() } else { &judge.reference[judge.target].name };
-            places.entry(verdict).or_default().push(place);
+            let places = answers.places_by_verdict.entry(words).or_default();
+            if places.last() != Some(&place) {
+                places.push(place);
+                answers.refusals += usize::from(matches!(verdict, Verdict::Illegal(_)));
+                answers.details += &details;
+            }
         }
-        has_illegal |= refusals == judges.len();
-        for (verdict, places) in places {
-            let _ = writeln!(out, "  on {}: {verdict}", places.join(", "));
-        }
-        out += &details;
     }
-    (out, has_illegal)
+    let line_text = |(text, answers): (&&str, &Answers)| {
+        let verdicts = answers
+            .places_by_verdict
+            .iter()
+            .map(|(verdict, places)| format!("  on {}: {verdict}\n", places.join(", ")));
+        format!("{STRONG}{text}{STRONG:#}\n{}{}", verdicts.format(""), answers.details)
+    };
+    (lines.iter().map(line_text).join("\n"), lines.values().any(|answers| answers.refusals >= judges.len()))
 }
 
 fn point_to_facts(judge: &Judge, refusal: &Refusal, out: &mut String) {

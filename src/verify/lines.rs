@@ -150,7 +150,7 @@ impl<'a> LineTest<'a> {
             for (line, answer) in answered {
                 let verdict = judge.judge(&line.text);
                 let finding = disagreement(&judge, &line.text, &verdict, &answer);
-                if !matches!(verdict, Verdict::NotJudged(_)) {
+                if !matches!(verdict, Verdict::Unjudged(_)) {
                     agreement.lines += 1;
                     agreement.agreed += usize::from(finding.is_none() || answer.is_marked_invalid());
                 }

@@ -1,0 +1,219 @@
+//! Expands files of assembly for the old target and for the new, judges both, and keeps each finding once.
+
+use super::directive_lines::{self, Named, Outcome};
+use super::line_report::{Cause, Entry, FileReport, LineFault, LineReport, Occurrence, Status};
+use super::notes::Notes;
+use super::port::{Finding, Port, Words};
+use crate::line::directives::Directives;
+use crate::line::{FileLine, Judge, Options, Origin, Problem, Program, Statement, expand};
+use crate::style::printable;
+use anyhow::{Result, ensure};
+use bumpalo::Bump;
+use indexmap::IndexMap;
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+/// Comparing a name with every mnemonic is slow, so only a file's first findings get a guess at a misspelling.
+const MOST_GUESSES: usize = 200;
+
+/// With no `new`, the files are only checked.
+pub struct Kernels<'a> {
+    old: &'a Named<'a>,
+    new: Option<&'a Named<'a>>,
+    options: &'a Options,
+    notes: Notes<'a>,
+}
+
+/// A finding at one occurrence of a line.
+struct Found<'p> {
+    program: &'p Program<'p>,
+    origin: Origin,
+    text: &'p str,
+    finding: Finding,
+    wording: Wording<'p>,
+}
+
+/// An instruction's words are made last, since a line in a loop may be found a million times.
+enum Wording<'p> {
+    Given(Words),
+    OnOld(Statement<'p>),
+    OnNew(Statement<'p>),
+    Differing(Statement<'p>, Statement<'p>),
+}
+
+impl<'a> Kernels<'a> {
+    pub fn new(old: &'a Named<'a>, new: Option<&'a Named<'a>>, options: &'a Options) -> Self {
+        let notes = Notes::new(old.judge.reference, old.judge.target, new.unwrap_or(old).judge.target);
+        Self { old, new, options, notes }
+    }
+
+    pub fn report(&self, files: Vec<FileReport>) -> LineReport {
+        let name = |named: &Named| named.judge.reference[named.judge.target].name.clone();
+        LineReport::new([self.old, self.new.unwrap_or(self.old)].map(name), files, &self.notes)
+    }
+
+    pub fn judge(&self, name: &str, text: &str) -> Result<FileReport> {
+        let [old_arena, new_arena] = &mut [Bump::new(), Bump::new()];
+        let for_old = move || expand(name, text, &self.old.judge, self.options, old_arena);
+        let for_new = move || self.new.map(|new| expand(name, text, &new.judge, self.options, new_arena)).transpose();
+        let (old, new) = rayon::join(once(for_old), once(for_new));
+        let (old, new) = (old?, new?);
+        let port = Port {
+            old: judges(self.old, &old),
+            new: self.new.zip(new.as_ref()).map_or_else(Vec::new, |(named, program)| judges(named, program)),
+            notes: &self.notes,
+        };
+        let mut found = self.apart_from_instructions(&old, self.old, Status::Invalid);
+        let (differing, refused): (Vec<_>, Vec<_>) = old
+            .find(|statement| port.on_old(statement))
+            .into_iter()
+            .partition(|(_, finding)| finding.status == Status::Differs);
+        found.extend(refused.into_iter().map(|(index, finding)| Found::at(&old, index, finding, Wording::OnOld)));
+        if let Some((named, new)) = self.new.zip(new.as_ref()) {
+            found.extend(self.apart_from_instructions(new, named, Status::Breaks));
+            let refused = new.find(|statement| port.on_new(statement)).into_iter();
+            found.extend(refused.map(|(index, finding)| Found::at(new, index, finding, Wording::OnNew)));
+            found.extend(partners(&old, new, differing.iter().map(|(index, _)| *index).collect()).filter_map(
+                |[before, after]| {
+                    let finding = port.difference(&old.statement(before), &new.statement(after))?;
+                    Some(Found::at(new, after, finding, |after| Wording::Differing(old.statement(before), after)))
+                },
+            ));
+        }
+        let has_instructions = [&old].into_iter().chain(&new).any(|program| program.statements().len() > 0);
+        ensure!(has_instructions || !found.is_empty(), "{} holds no instruction", printable(name));
+        Ok(file_report(found, &port, new.as_ref().unwrap_or(&old)))
+    }
+
+    /// `refused` is the status of a line that the assembler refuses for this target.
+    fn apart_from_instructions<'p>(&self, program: &'p Program, named: &Named, refused: Status) -> Vec<Found<'p>> {
+        let found = |origin, text, status, cause, words| Found {
+            program,
+            origin,
+            text,
+            finding: Finding { status, cause },
+            wording: Wording::Given(words),
+        };
+        let problems = program.problems.iter().map(|(line, problem)| {
+            let status = if matches!(problem, Problem::Refused(_)) { refused } else { Status::Unjudged };
+            let cause = Cause { notes: Vec::new(), fault: Some(LineFault::Source(problem.clone())) };
+            found(line.origin, line.text, status, cause, Words::of(problem))
+        });
+        let directives = directive_lines::findings(&program.directives, named, refused == Status::Breaks, &self.notes);
+        let directives = directives.into_iter().map(|directive| {
+            let status = match directive.outcome {
+                Outcome::Refused => refused,
+                Outcome::Unjudged => Status::Unjudged,
+                Outcome::Differs => Status::Differs,
+            };
+            let cause = Cause { notes: directive.notes, fault: directive.fault.map(LineFault::Directive) };
+            let words = Words { why: directive.why, rewrite: directive.rewrite };
+            found(
+                program.directive_origins[directive.index],
+                &program.directives[directive.index].text,
+                status,
+                cause,
+                words,
+            )
+        });
+        problems.chain(directives).collect()
+    }
+}
+
+/// A closure that gives away a borrow of its own must be one that is called once.
+fn once<T, F: FnOnce() -> T>(closure: F) -> F {
+    closure
+}
+
+impl<'p> Found<'p> {
+    fn at(
+        program: &'p Program,
+        index: usize,
+        finding: Finding,
+        wording: impl FnOnce(Statement<'p>) -> Wording<'p>,
+    ) -> Self {
+        let statement = program.statement(index);
+        Self { program, origin: statement.origin, text: statement.text, finding, wording: wording(statement) }
+    }
+
+    fn place(&self) -> FileLine {
+        self.program.origins.place(self.origin)
+    }
+
+    fn occurrence(&self) -> Occurrence {
+        Occurrence { from: self.program.origins.calls(self.origin).collect(), text: self.text.to_owned() }
+    }
+}
+
+/// One for each set of modes that the program's kernels select.
+fn judges<'a>(named: &Named<'a>, program: &Program) -> Vec<Judge<'a>> {
+    let modes = Directives::new(named.judge.reference, &program.directives).modes();
+    modes.iter().map(|modes| named.judge.in_modes(modes)).collect()
+}
+
+/// Pairs statements of the old program with those of the new that come from the same line by the same calls. One that
+/// only the new program has was written for the new target, so it is not said to differ.
+fn partners(old: &Program, new: &Program, wanted: FxHashSet<usize>) -> impl Iterator<Item = [usize; 2]> {
+    let lines: FxHashSet<FileLine> =
+        wanted.iter().map(|&index| old.origins.place(old.statement(index).origin)).collect();
+    let by_route = |program: &Program| {
+        let lines: FxHashSet<_> = lines.iter().filter_map(|line| program.origins.source_line(line)).collect();
+        let mut routes = IndexMap::<_, Vec<usize>, FxBuildHasher>::default();
+        let origins = program.statements().map(|statement| statement.origin).enumerate();
+        for (index, origin) in origins.filter(|(_, origin)| lines.contains(&origin.source_line())) {
+            let route = (program.origins.place(origin), program.origins.calls(origin).collect_vec());
+            routes.entry(route).or_default().push(index);
+        }
+        routes
+    };
+    let (before, mut after) = rayon::join(|| by_route(old), || by_route(new));
+    let pairs = before
+        .into_iter()
+        .flat_map(move |(route, before)| before.into_iter().zip(after.swap_remove(&route).unwrap_or_default()));
+    pairs.filter(move |(before, _)| wanted.contains(before)).map(|(before, after)| [before, after])
+}
+
+/// A source line gets only its worst status, and one entry for each cause of that. `last` is the program to count.
+fn file_report(found: Vec<Found>, port: &Port, last: &Program) -> FileReport {
+    let mut by_line = IndexMap::<FileLine, Vec<Found>, FxBuildHasher>::default();
+    found
+        .into_iter()
+        .for_each(|found| by_line.entry(found.place()).or_insert_with(|| Vec::with_capacity(1)).push(found));
+    let (mut worst_by_line, mut causes) = (FxHashMap::default(), Vec::new());
+    for (place, mut found) in by_line.sorted_unstable_by(|a, _, b, _| a.cmp(b)) {
+        let Some(worst) = found.iter().map(|found| found.finding.status).min() else { continue };
+        worst_by_line.extend(last.origins.source_line(&place).map(|line| (line, worst)));
+        found.retain(|found| found.finding.status == worst);
+        if found.len() == 1 {
+            causes.push(found);
+            continue;
+        }
+        let mut by_cause = IndexMap::<Cause, Vec<Found>, FxBuildHasher>::default();
+        found.into_iter().for_each(|found| by_cause.entry(found.finding.cause.clone()).or_default().push(found));
+        causes.extend(by_cause.into_values());
+    }
+    let entries =
+        causes.into_par_iter().enumerate().filter_map(|(index, found)| entry(found, port, index < MOST_GUESSES));
+    let origins = last.statements().map(|statement| statement.origin).chain(last.directive_origins.iter().copied());
+    let (mut fine, mut differing) = (0, 0);
+    for status in origins.map(|origin| worst_by_line.get(&origin.source_line())) {
+        fine += usize::from(status.is_none());
+        differing += usize::from(status == Some(&Status::Differs));
+    }
+    FileReport { entries: entries.collect(), fine, differing }
+}
+
+fn entry(found: Vec<Found>, port: &Port, may_guess: bool) -> Option<Entry> {
+    let mut distinct = found.into_iter().unique_by(|found| found.text);
+    let first = distinct.next()?;
+    let (place, occurrence) = (first.place(), first.occurrence());
+    let Words { why, rewrite } = match first.wording {
+        Wording::Given(words) => words,
+        Wording::OnOld(statement) => port.words_on_old(&statement, may_guess),
+        Wording::OnNew(statement) => port.words_on_new(&statement, may_guess),
+        Wording::Differing(before, after) => port.words_for_difference(&before, &after),
+    };
+    let (Finding { status, cause }, others) = (first.finding, distinct.map(|other| other.occurrence()).collect());
+    Some(Entry { place, first: occurrence, status, why, instead: String::new(), others, cause, rewrite })
+}

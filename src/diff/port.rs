@@ -1,0 +1,179 @@
+//! What becomes of one instruction in a port: its status and cause, and then the words for them.
+
+use super::line_report::{Cause, LineFault, Status};
+use super::notes::Notes;
+use super::numbers::ChangedNumber;
+use crate::line::printed::split_mnemonic;
+use crate::line::{Judge, Match, Problem, Refusal, Statement, Verdict};
+use crate::model::PortingId;
+use itertools::Itertools;
+
+/// The two targets, each in the modes of each kernel of a file. `new` is empty if the file is only checked.
+pub struct Port<'a> {
+    pub old: Vec<Judge<'a>>,
+    pub new: Vec<Judge<'a>>,
+    pub notes: &'a Notes<'a>,
+}
+
+pub struct Finding {
+    pub status: Status,
+    pub cause: Cause,
+}
+
+#[derive(Default)]
+pub struct Words {
+    pub why: String,
+    /// What to write or do, where that follows from the facts alone.
+    pub rewrite: Option<String>,
+}
+
+/// A verdict, with the judge that gave it.
+type Judged<'s> = (&'s Judge<'s>, Verdict<'s>);
+
+impl Finding {
+    fn new(status: Status, notes: Vec<PortingId>, fault: Option<LineFault>) -> Self {
+        Self { status, cause: Cause { notes, fault } }
+    }
+
+    fn unjudged(statement: &Statement, judge: &Judge, part: &str) -> Self {
+        let problem = Problem::Unjudged(statement.why_unjudged(judge, part));
+        Self::new(Status::Unjudged, Vec::new(), Some(LineFault::Source(problem)))
+    }
+}
+
+impl Words {
+    pub fn of(problem: &Problem) -> Self {
+        match problem {
+            Problem::Refused(fault) => Self { why: fault.to_string(), rewrite: fault.advice().map(str::to_owned) },
+            Problem::Unjudged(reason) => Self { why: reason.to_string(), rewrite: Some(reason.advice()) },
+        }
+    }
+
+    fn of_verdict(statement: &Statement, (judge, verdict): &Judged, may_guess: bool) -> Self {
+        match verdict {
+            Verdict::Legal(_) => Self::default(),
+            Verdict::Unjudged(part) => Self::of(&Problem::Unjudged(statement.why_unjudged(judge, part))),
+            Verdict::Illegal(refusal) if may_guess => Self { why: judge.why(refusal), rewrite: None },
+            Verdict::Illegal(refusal) => Self { why: judge.why_without_guess(judge.place(), refusal), rewrite: None },
+        }
+    }
+}
+
+/// A line is as good as it is in the modes of some kernel of its file.
+fn best<'s>(judges: &'s [Judge], statement: &'s Statement) -> Option<Judged<'s>> {
+    let mut best = None;
+    for judge in judges {
+        match statement.verdict(judge) {
+            verdict @ Verdict::Legal(_) => return Some((judge, verdict)),
+            verdict @ Verdict::Unjudged(_) => best = Some((judge, verdict)),
+            verdict => best = best.or(Some((judge, verdict))),
+        }
+    }
+    best
+}
+
+fn legal<'s>(judges: &'s [Judge], statement: &'s Statement) -> Option<(&'s Judge<'s>, Vec<Match<'s>>)> {
+    if let (judge, Verdict::Legal(halves)) = best(judges, statement)? { Some((judge, halves)) } else { None }
+}
+
+impl Port<'_> {
+    /// For a statement of the old program. One that may differ is to be held against its partner in the new.
+    pub fn on_old(&self, statement: &Statement) -> Option<Finding> {
+        match best(&self.old, statement)? {
+            (judge, Verdict::Illegal(refusal)) => {
+                Some(Finding::new(Status::Invalid, Vec::new(), Some(LineFault::Instruction(judge.claim(&refusal)))))
+            }
+            (judge, Verdict::Unjudged(part)) => Some(Finding::unjudged(statement, judge, part)),
+            (_, Verdict::Legal(_)) if self.new.is_empty() => None,
+            (judge, Verdict::Legal(halves)) => {
+                let may_differ =
+                    ChangedNumber::may_be_in(judge, &halves) || !self.notes_for_difference(&halves).is_empty();
+                may_differ.then(|| self.difference(statement, statement))?
+            }
+        }
+    }
+
+    /// For a statement of the new program.
+    pub fn on_new(&self, statement: &Statement) -> Option<Finding> {
+        match best(&self.new, statement)? {
+            (_, Verdict::Legal(_)) => None,
+            (judge, Verdict::Unjudged(part)) => Some(Finding::unjudged(statement, judge, part)),
+            (judge, Verdict::Illegal(refusal)) => {
+                let before = legal(&self.old, statement).map(|(_, halves)| halves).unwrap_or_default();
+                let notes = self.notes_for_break(judge, &before, &refusal);
+                // One note may serve for several faults, as for each of the cache bits.
+                let fault = notes.is_empty().then(|| LineFault::Instruction(judge.claim(&refusal)));
+                Some(Finding::new(Status::Breaks, notes, fault))
+            }
+        }
+    }
+
+    /// For one source line, as each program has it.
+    pub fn difference(&self, before: &Statement, after: &Statement) -> Option<Finding> {
+        let ((old, old_halves), (new, new_halves)) = (legal(&self.old, before)?, legal(&self.new, after)?);
+        let is_same_instruction = split_mnemonic(before.text).0 == split_mnemonic(after.text).0;
+        let notes = if is_same_instruction { self.notes_for_difference(&old_halves) } else { Vec::new() };
+        let number =
+            ChangedNumber::find(old, new, &old_halves, &new_halves).map(|number| LineFault::Number(number.cause));
+        (number.is_some() || !notes.is_empty()).then(|| Finding::new(Status::Differs, notes, number))
+    }
+
+    pub fn words_on_old(&self, statement: &Statement, may_guess: bool) -> Words {
+        best(&self.old, statement).map(|judged| Words::of_verdict(statement, &judged, may_guess)).unwrap_or_default()
+    }
+
+    pub fn words_on_new(&self, statement: &Statement, may_guess: bool) -> Words {
+        let Some(judged) = best(&self.new, statement) else { return Words::default() };
+        let words = Words::of_verdict(statement, &judged, may_guess);
+        let rewrite =
+            || legal(&self.old, statement).and_then(|(old, halves)| rewrite(statement, old, &halves, judged.0));
+        Words { rewrite: words.rewrite.or_else(rewrite), ..words }
+    }
+
+    pub fn words_for_difference(&self, before: &Statement, after: &Statement) -> Words {
+        let Some(((old, before), (new, after))) = legal(&self.old, before).zip(legal(&self.new, after)) else {
+            return Words::default();
+        };
+        match ChangedNumber::find(old, new, &before, &after) {
+            Some(number) => Words { why: number.why(), rewrite: Some(number.advice()) },
+            None => Words { why: why_it_differs(new), rewrite: None },
+        }
+    }
+
+    fn notes_for_difference(&self, halves: &[Match]) -> Vec<PortingId> {
+        let notes = self.notes.for_line(halves).into_iter().map(|(id, _)| id);
+        notes.filter(|&id| self.old[0].reference[id].differs).sorted().dedup().collect()
+    }
+
+    /// The judge stops at the first fault, so a note about another word counts too, unless the new target takes that.
+    fn notes_for_break(&self, new: &Judge, halves: &[Match], refusal: &Refusal) -> Vec<PortingId> {
+        let (reference, form) = (new.reference, refusal.form.map(|index| new.form(index)));
+        let is_taken = |word: &str| {
+            let modifier = form.and_then(|form| reference.modifier_in(&form.shape, word));
+            word != refusal.text && modifier.is_some_and(|modifier| reference[modifier].syntax.spells(word))
+        };
+        let notes = self.notes.for_line(halves).into_iter();
+        let notes = notes.filter(|(id, word)| !reference[*id].differs && !word.is_some_and(is_taken));
+        notes.map(|(id, _)| id).sorted().dedup().collect()
+    }
+}
+
+pub fn why_it_differs(new: &Judge) -> String {
+    format!("it assembles on {}, but does something else there", new.place())
+}
+
+/// For an instruction that the new target has under another name, or only in another encoding.
+fn rewrite(statement: &Statement, old: &Judge, halves: &[Match], new: &Judge) -> Option<String> {
+    let (reference, (written, operands)) = (old.reference, split_mnemonic(statement.text));
+    let [half] = halves else { return None };
+    let instructions = &reference.instructions;
+    let name =
+        instructions.counterpart(old.target, reference.instruction(&old.form(half.form).mnemonic), new.target)?;
+    let is_same_name =
+        instructions.assembles_as(reference, new.target, reference.instruction(&written.to_lowercase())) == Some(name);
+    let lines = [reference.suffix(written), ""].map(|suffix| [name, suffix, operands].concat());
+    match lines.iter().find(|line| statement.is_legal_as(line, new)) {
+        Some(line) => Some(format!("Write `{line}`.")),
+        None => (!is_same_name).then(|| format!("The instruction is `{name}` there.")),
+    }
+}

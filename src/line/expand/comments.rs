@@ -1,0 +1,101 @@
+//! Splits assembly into statements, without their comments: `;` and `//` to the end of the line, and `/* */`.
+
+use memchr::{memchr2, memmem};
+use std::borrow::Cow;
+
+/// Gives each statement that is not blank, with the number of the line where it starts. One that starts with `#` is a
+/// comment too, but is given whole, since it may be meant for the C preprocessor.
+#[derive(Debug)]
+pub struct Statements<'a> {
+    /// What is left of the current line, and the text after that line.
+    line: &'a str,
+    rest: &'a str,
+    number: u32,
+    /// The line of a `/*` that nothing closes.
+    pub unclosed: Option<u32>,
+}
+
+impl<'a> Statements<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { line: "", rest: text, number: 0, unclosed: None }
+    }
+
+    fn next_line(&mut self) -> Option<()> {
+        let bytes = Some(self.rest.as_bytes()).filter(|bytes| !bytes.is_empty())?;
+        let (line, after) = self.rest.split_at(memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len()));
+        self.rest = after.strip_prefix("\r\n").or(after.get(1..)).unwrap_or_default();
+        (self.line, self.number) = (line, self.number + 1);
+        Some(())
+    }
+
+    /// The statement goes on after the comment, even on another line.
+    fn skip_block_comment(&mut self) -> Option<()> {
+        self.unclosed = Some(self.number);
+        loop {
+            if let Some(end) = memmem::find(self.line.as_bytes(), b"*/") {
+                (self.line, self.unclosed) = (&self.line[end + 2..], None);
+                return Some(());
+            }
+            self.next_line()?;
+        }
+    }
+}
+
+impl<'a> Iterator for Statements<'a> {
+    type Item = (u32, Cow<'a, str>);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let (mut start, mut kept) = (0, Cow::Borrowed(""));
+        while kept.is_empty() {
+            self.next_line()?;
+            loop {
+                let line = self.line.trim_start();
+                let is_hash_line = kept.is_empty() && line.starts_with('#');
+                let (code, comment) = line.split_at(if is_hash_line { line.len() } else { comment_start(line) });
+                match code.trim_end() {
+                    code if kept.is_empty() => (start, kept) = (self.number, code.into()),
+                    "" => {}
+                    code => kept.to_mut().extend([" ", code]),
+                }
+                let Some(inside) = comment.strip_prefix("/*") else { break };
+                self.line = inside;
+                self.skip_block_comment()?;
+            }
+        }
+        Some((start, kept))
+    }
+}
+
+/// The length of the line if it has none.
+fn comment_start(line: &str) -> usize {
+    let bytes = line.as_bytes();
+    if memchr2(b';', b'/', bytes).is_none() {
+        return line.len();
+    }
+    let (mut at, mut is_quoted) = (0, false);
+    while let Some(ahead) =
+        bytes.get(at..).and_then(|rest| rest.iter().position(|byte| matches!(byte, b';' | b'/' | b'"' | b'\\' | b'\'')))
+    {
+        at += ahead;
+        match bytes[at..] {
+            [b'\\', ..] if is_quoted => at += 1,
+            [b'"', ..] => is_quoted = !is_quoted,
+            _ if is_quoted => {}
+            [b'\'', _, b'\'', ..] => at += 2,
+            [b';', ..] | [b'/', b'/' | b'*', ..] => return at,
+            _ => {}
+        }
+        at += 1;
+    }
+    line.len()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn comments_go_and_strings_stay() {
+        let text = "a ; b\r\nc /* d */ e // f\n/* g\nh */ i /*\n*/ j\n.ascii \"/*;\" ; j\n\nk ';'\n # l/*";
+        let wanted = [(1, "a"), (2, "c e"), (4, "i j"), (6, ".ascii \"/*;\""), (8, "k ';'"), (9, "# l/*")];
+        assert_eq!(super::Statements::new(text).collect::<Vec<_>>(), wanted.map(|(line, text)| (line, text.into())));
+    }
+}

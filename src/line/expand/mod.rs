@@ -1,0 +1,347 @@
+//! Reads a file as the assembler does for one GPU: it follows macros, loops, conditions, includes and symbols, and
+//! leaves the instructions for the judge. What it cannot follow, it reports as unjudged, and never guesses.
+//!
+//! `input` gives one statement at a time. This file tells what a statement is, and hands each family of directives to
+//! a file of its own.
+
+mod arguments;
+mod blocks;
+mod comments;
+mod conditions;
+mod includes;
+mod input;
+mod listing;
+mod macros;
+mod preprocessor;
+mod sections;
+
+use super::cursor::{Cursor, is_name_byte};
+use super::expression::{self, Scope, Value};
+use super::gpu_symbols::REGISTER_COUNTERS;
+use super::judge::Judge;
+use super::program::{Origin, Problem, Program, Written};
+use super::source_fault::SourceFault;
+use super::source_file::COMPILE_FIRST;
+use super::symbols::{SymbolTable, Symbols};
+use super::terms::{Body, Registers, Size, TermReader};
+use super::unjudged::Unjudged;
+use anyhow::Result;
+use bumpalo::Bump;
+use conditions::{Branch, Condition};
+use input::Input;
+use macros::Macro;
+use rustc_hash::{FxHashMap, FxHashSet};
+use sections::{Effect, Sections};
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+/// What the assembler's command line would give.
+#[derive(Debug, Default)]
+pub struct Options {
+    pub include_folders: Vec<PathBuf>,
+    pub symbols: Vec<(String, i64)>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct SourceLine<'a> {
+    text: &'a str,
+    file: u32,
+    number: u32,
+}
+
+/// Why a statement was not carried out.
+enum Failure {
+    Refused(SourceFault),
+    Unjudged(Unjudged),
+    /// The rest of the file cannot be read.
+    Fatal(anyhow::Error),
+}
+
+type Step = Result<(), Failure>;
+
+struct Expander<'a, 'j> {
+    judge: &'j Judge<'j>,
+    options: &'j Options,
+    input: Input<'a>,
+    /// Of the current statement.
+    origin: Origin,
+    program: Program<'a>,
+    reported: FxHashSet<((u32, u32), Problem)>,
+    conditions: Vec<Condition>,
+    /// Each with the number of its calls so far.
+    macros: FxHashMap<&'a str, (Rc<Macro<'a>>, usize)>,
+    macro_calls: usize,
+    is_alternate: bool,
+    /// By the name in `.include`, the file's path and text.
+    included: FxHashMap<&'a str, (&'a str, &'a str)>,
+    sections: Sections,
+    /// It means reading each instruction twice, so it is done only for a file that names a counter.
+    counts_registers: bool,
+}
+
+impl From<SourceFault> for Failure {
+    fn from(fault: SourceFault) -> Self {
+        Self::Refused(fault)
+    }
+}
+
+impl From<Unjudged> for Failure {
+    fn from(reason: Unjudged) -> Self {
+        Self::Unjudged(reason)
+    }
+}
+
+impl From<anyhow::Error> for Failure {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Fatal(error)
+    }
+}
+
+/// The program for the judge's GPU. `arena` keeps the lines that are no piece of `text`.
+pub fn expand<'a>(name: &str, text: &'a str, judge: &Judge, options: &Options, arena: &'a Bump) -> Result<Program<'a>> {
+    let mut symbols = SymbolTable::for_gpu(judge.gpu);
+    options.symbols.iter().for_each(|(name, number)| symbols.predefine(name, *number));
+    let instructions = Vec::with_capacity(memchr::memchr_iter(b'\n', text.as_bytes()).count().min(text.len() / 8) + 1);
+    let mut expander = Expander {
+        judge,
+        options,
+        input: Input::new(arena, name, text),
+        origin: Origin::default(),
+        program: Program { symbols, instructions, ..Program::default() },
+        reported: FxHashSet::default(),
+        conditions: Vec::new(),
+        macros: FxHashMap::default(),
+        macro_calls: 0,
+        is_alternate: false,
+        included: FxHashMap::default(),
+        sections: Sections::new(),
+        counts_registers: false,
+    };
+    expander.note_file(text);
+    expander.run()
+}
+
+/// `NAME=VALUE`, as `--defsym` takes it.
+pub fn symbol_definition(text: &str) -> Option<(String, i64)> {
+    let (name, value) = text.split_once('=')?;
+    let number = expression::evaluate(value, &SymbolTable::default().at(0))?.integer()?;
+    Some((name.trim().to_owned(), number)).filter(|(name, _)| !name.is_empty())
+}
+
+/// The name that a text starts with, if any, and the place after it.
+fn first_word(text: &str) -> (&str, Cursor<'_>) {
+    let mut cursor = Cursor::new(text);
+    (cursor.string().unwrap_or_else(|| cursor.take_while(is_name_byte)), cursor)
+}
+
+fn lower_case(word: &str) -> Cow<'_, str> {
+    if word.bytes().any(|byte| byte.is_ascii_uppercase()) { word.to_ascii_lowercase().into() } else { word.into() }
+}
+
+impl<'a> Expander<'a, '_> {
+    fn run(mut self) -> Result<Program<'a>> {
+        while let Some(mut line) = self.input.next()? {
+            self.origin = self.input.origin(line);
+            // Labels may stand before any statement.
+            while let Some(rest) = self.statement(line)? {
+                line.text = rest;
+            }
+        }
+        if let Some(open) = self.conditions.last() {
+            return Err(self.input.error(open.origin, "this block has no `.endif`"));
+        }
+        self.settle_directives();
+        Ok(Program { origins: self.input.origins, ..self.program })
+    }
+
+    /// Carries out a statement or, if it starts with a label, gives what follows that.
+    fn statement(&mut self, line: SourceLine<'a>) -> Result<Option<&'a str>> {
+        let (word, mut cursor) = first_word(line.text);
+        let directive = if word.starts_with('.') { lower_case(word) } else { Cow::Borrowed("") };
+        let mut rest = None;
+        let step = if let Some(step) = self.conditional(&directive, cursor) {
+            step
+        } else if line.text.starts_with('#') {
+            self.hash_line(line.text)
+        } else if self.branch() != Branch::Taken {
+            if self.branch() == Branch::Unjudged {
+                self.pass_over(line.text);
+            }
+            Ok(())
+        } else if line.text.is_empty() {
+            Ok(())
+        } else if !word.is_empty() && cursor.peek() == b':' && !cursor.rest().starts_with("::") {
+            rest = Some(cursor.rest()[1..].trim_start());
+            self.label(word)
+        } else if !word.is_empty() && cursor.eat(b'=') {
+            self.assign(word, cursor)
+        } else if let Some(step) = self.call_macro(word, cursor) {
+            step
+        } else if directive.is_empty() {
+            self.instruction(line.text, word, cursor)
+        } else {
+            self.directive(line, &directive, cursor)
+        };
+        let problem = match step {
+            Ok(()) => return Ok(rest),
+            Err(Failure::Fatal(error)) => return Err(error),
+            Err(Failure::Refused(fault)) => Problem::Refused(fault),
+            Err(Failure::Unjudged(reason)) => Problem::Unjudged(reason),
+        };
+        if self.reported.insert((self.origin.source_line(), problem.clone())) {
+            self.program.problems.push((Written { text: line.text, origin: self.origin }, problem));
+        }
+        Ok(rest)
+    }
+
+    fn time(&self) -> usize {
+        self.program.instructions.len()
+    }
+
+    fn symbols(&self) -> Symbols<'_> {
+        self.program.symbols.at(self.time())
+    }
+
+    fn number(&self, text: &str) -> Result<i64, Failure> {
+        match expression::evaluate(text, &self.symbols()) {
+            Some(Value::Integer(number)) => Ok(number),
+            Some(_) => Err(Unjudged::of_expression(text, &self.symbols()).into()),
+            None => Err(self.not_an_expression()),
+        }
+    }
+
+    fn not_an_expression(&self) -> Failure {
+        // It may call a macro of the preprocessor.
+        self.program
+            .preprocessed_from
+            .map_or(SourceFault::Expected("an expression").into(), |_| Unjudged::Preprocessor.into())
+    }
+
+    fn label(&mut self, name: &str) -> Step {
+        if self.program.symbols.is_label(name) {
+            return Err(SourceFault::Redefined(name.into()).into());
+        }
+        // A numbered label may be used again.
+        if !name.starts_with(|first: char| first.is_ascii_digit()) {
+            self.program.symbols.set_label(name, self.time());
+        }
+        Ok(())
+    }
+
+    fn assign(&mut self, name: &str, cursor: Cursor) -> Step {
+        if self.program.symbols.is_label(name) {
+            return Err(SourceFault::Redefined(name.into()).into());
+        }
+        let time = self.time();
+        if self.program.symbols.assign(name, time, cursor.rest()) { Ok(()) } else { Err(self.not_an_expression()) }
+    }
+
+    fn instruction(&mut self, text: &'a str, mnemonic: &str, operands: Cursor<'a>) -> Step {
+        if text.ends_with('{') {
+            return Err(self.input.error(self.origin, COMPILE_FIRST).into());
+        } else if self.program.symbols.has_gaps() && !self.judge.is_mnemonic_anywhere(mnemonic) {
+            return Err(Unjudged::AfterGap.into());
+        }
+        self.sections.note_instruction();
+        self.program.instructions.push(Written { text, origin: self.origin });
+        if self.counts_registers {
+            self.count_registers(operands.rest());
+        }
+        Ok(())
+    }
+
+    fn note_file(&mut self, text: &str) {
+        self.counts_registers |= memchr::memmem::find(text.as_bytes(), b".next_free_").is_some();
+    }
+
+    fn count_registers(&mut self, operands: &str) {
+        let terms = TermReader { vocabulary: &self.judge.vocabulary, symbols: &self.symbols() }.read(operands);
+        let all = terms.iter().flat_map(|term| match &term.body {
+            Body::Registers(registers) => std::slice::from_ref(registers),
+            Body::List(items) => items,
+            _ => &[],
+        });
+        for &Registers { kind, first, size, .. } in all {
+            let counter = REGISTER_COUNTERS.iter().find(|(key, _)| *key == self.judge.reference[kind].key);
+            if let (Some((_, counter)), Size::Count(count)) = (counter, size)
+                && let Value::Integer(so_far) = self.symbols().value(counter)
+            {
+                self.program.symbols.set(counter, self.time(), Value::Integer(so_far.max(first.saturating_add(count))));
+            }
+        }
+    }
+
+    /// `directive` is in lower case.
+    fn directive(&mut self, line: SourceLine<'a>, directive: &str, mut cursor: Cursor<'a>) -> Step {
+        match directive {
+            ".set" | ".equ" | ".equiv" => {
+                let name = cursor
+                    .symbol()
+                    .filter(|_| cursor.eat(b','))
+                    .ok_or(SourceFault::Expected("a symbol and a comma"))?;
+                if directive == ".equiv" && self.program.symbols.is_defined(name) == Some(true) {
+                    return Err(SourceFault::Redefined(name.into()).into());
+                }
+                self.assign(name, cursor)?;
+            }
+            ".macro" => self.define_macro(cursor)?,
+            ".purgem" => {
+                let name = cursor.symbol().ok_or(SourceFault::Expected("the name of a macro"))?;
+                self.macros
+                    .remove(name)
+                    .ok_or_else(|| self.unless_after_gap(SourceFault::UnknownMacro(name.into())))?;
+            }
+            ".exitm" => {
+                let open_before = self.input.exit_expansion().ok_or(SourceFault::Unmatched(".exitm", ".macro"))?;
+                self.conditions.truncate(open_before);
+            }
+            ".endm" | ".endmacro" => return Err(SourceFault::Unmatched(".endm", ".macro").into()),
+            ".altmacro" | ".noaltmacro" => self.is_alternate = directive == ".altmacro",
+            ".rept" | ".rep" | ".irp" | ".irpc" => self.repeat(directive, cursor)?,
+            ".endr" => return Err(SourceFault::Unmatched(".endr", ".rept").into()),
+            ".include" => self.include(cursor)?,
+            ".error" | ".err" | ".abort" => {
+                if directive == ".abort" {
+                    self.stop();
+                }
+                return Err(SourceFault::Raised(cursor.rest().trim().trim_matches('"').into()).into());
+            }
+            ".end" => {
+                // After an `.error`, it is how a file stops further errors.
+                let is_fault = !self.conditions.is_empty() && self.program.problems.is_empty();
+                self.stop();
+                if is_fault {
+                    return Err(SourceFault::Expected("an `.endif` for each `.if` before `.end`").into());
+                }
+            }
+            _ => self.other_directive(line, directive, cursor)?,
+        }
+        Ok(())
+    }
+
+    fn stop(&mut self) {
+        self.input.stop();
+        self.conditions.clear();
+    }
+
+    fn other_directive(&mut self, line: SourceLine<'a>, directive: &str, cursor: Cursor<'a>) -> Step {
+        let (reference, written) = (self.judge.reference, first_word(line.text).0);
+        self.sections.is_for_hsa |= written == ".amdgcn_target" && line.text.contains("-amdhsa-");
+        if let Some(id) = reference.find_directive(written) {
+            return self.project_directive(line, reference[id].opens_block);
+        }
+        match self.sections.directive(written, directive, cursor) {
+            Ok(Effect::None) => Ok(()),
+            Ok(Effect::RawWords) => Err(Unjudged::RawWords.into()),
+            Ok(Effect::Metadata) => Ok(self.named_block(written).map(drop)?),
+            Err(fault @ SourceFault::UnknownDirective(_)) => Err(self.unless_after_gap(fault)),
+            Err(fault) => {
+                if matches!(written, ".amd_kernel_code_t" | ".amd_amdgpu_hsa_metadata") {
+                    self.named_block(written)?;
+                }
+                Err(fault.into())
+            }
+        }
+    }
+}

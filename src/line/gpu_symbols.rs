@@ -1,0 +1,70 @@
+//! The symbols and functions whose values the assembler takes from the GPU.
+
+/// These count the registers that the instructions so far have named, by the key of their kind.
+pub const REGISTER_COUNTERS: [(&str, &str); 3] =
+    [("v", ".amdgcn.next_free_vgpr"), ("v16", ".amdgcn.next_free_vgpr"), ("s", ".amdgcn.next_free_sgpr")];
+
+/// The parts of `s_version`'s operand, which every GPU gets.
+const MICROCODE_VERSIONS: [(&str, i64); 7] = [
+    ("UC_VERSION_GFX7", 0),
+    ("UC_VERSION_GFX10", 4),
+    ("UC_VERSION_GFX11", 6),
+    ("UC_VERSION_GFX12", 9),
+    ("UC_VERSION_W64_BIT", 0x2000),
+    ("UC_VERSION_W32_BIT", 0x4000),
+    ("UC_VERSION_MDP_BIT", 0x8000),
+];
+
+/// The numbers in a GPU's name: gfx90a is 9, 0 and 10.
+#[derive(Debug, Clone, Copy)]
+pub struct GpuVersion {
+    major: i64,
+    minor: i64,
+    stepping: i64,
+}
+
+impl GpuVersion {
+    pub fn of(gpu: &str) -> Option<Self> {
+        let digits = gpu.strip_prefix("gfx")?;
+        let (major, rest) = digits.split_at_checked(digits.len().checked_sub(2)?)?;
+        let rest = i64::from_str_radix(rest, 16).ok()?;
+        Some(Self { major: major.parse().ok()?, minor: rest / 16, stepping: rest % 16 })
+    }
+
+    pub fn symbols(&self) -> impl Iterator<Item = (&'static str, i64)> + use<> {
+        let version = [
+            (".amdgcn.gfx_generation_number", self.major),
+            (".amdgcn.gfx_generation_minor", self.minor),
+            (".amdgcn.gfx_generation_stepping", self.stepping),
+        ];
+        version.into_iter().chain(REGISTER_COUNTERS.map(|(_, symbol)| (symbol, 0))).chain(MICROCODE_VERSIONS)
+    }
+
+    /// Other triples than amdhsa have the version under these names. A file that reads one without setting it is for
+    /// such a triple.
+    pub fn symbol_outside_hsa(self, name: &str) -> Option<i64> {
+        match name.strip_prefix(".option.machine_version_")? {
+            "major" => Some(self.major),
+            "minor" => Some(self.minor),
+            "stepping" => Some(self.stepping),
+            _ => None,
+        }
+    }
+
+    /// `totalnumvgprs`. From gfx90a on, the AGPRs follow the VGPRs in one file.
+    pub fn total_vgprs(self, agprs: i64, vgprs: i64) -> i64 {
+        let shares_file = self.major == 9 && (self.minor > 0 || self.stepping == 10);
+        if shares_file && agprs != 0 { (vgprs.wrapping_add(3) & !3).wrapping_add(agprs) } else { agprs.max(vgprs) }
+    }
+
+    /// `extrasgprs`: how many SGPRs go to vcc, flat_scratch and xnack_mask.
+    pub fn extra_sgprs(self, [vcc, flat_scratch, xnack]: [bool; 3]) -> i64 {
+        match self.major {
+            9 if self.minor > 0 => 6,
+            8 | 9 if flat_scratch => 6,
+            8 | 9 if xnack => 4,
+            ..8 if flat_scratch => 4,
+            _ => 2 * i64::from(vcc),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Why a line gets no verdict, and what the user can do about it.
+
+use super::cursor::Cursor;
+use super::expression::{Scope, Value};
+use super::judge::Judge;
+use super::symbols::Symbols;
+use super::terms::{Body, TermReader};
+use std::fmt;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Unjudged {
+    /// It has no value.
+    Symbol(Box<str>),
+    /// A label, or a symbol that is set later, stands where the assembler needs a number.
+    Address,
+    /// With the including file's folder, if the file is there.
+    Include {
+        name: Box<str>,
+        found_in: Option<Box<str>>,
+    },
+    Preprocessor,
+    RawWords,
+    /// It needs a symbol or a macro that code which was not read may set.
+    AfterGap,
+    /// The project does not say what this operand may be.
+    NoGrammar,
+}
+
+impl Unjudged {
+    /// For an expression that is no number.
+    pub(super) fn of_expression(text: &str, symbols: &Symbols) -> Self {
+        let names = Cursor::new(text).names().filter(|(_, next)| *next != b'(').map(|(name, _)| name);
+        Self::of_symbols(names, symbols).unwrap_or(Self::Address)
+    }
+
+    /// For an operand or a modifier. Nothing if all its symbols have numbers.
+    pub(super) fn of_operand(text: &str, judge: &Judge, symbols: &Symbols) -> Option<Self> {
+        let vocabulary = &judge.vocabulary;
+        let is_register = |name: &str| {
+            let terms = TermReader { vocabulary, symbols }.read(name);
+            terms.first().is_some_and(|term| matches!(term.body, Body::Registers(_)))
+        };
+        let is_word = |name: &str| vocabulary.keywords.contains_key(name) || vocabulary.values.contains(name);
+        let names = Cursor::new(text).names().filter(|(_, next)| !matches!(next, b'(' | b'[')).map(|(name, _)| name);
+        Self::of_symbols(names.filter(|name| !is_word(name) && !is_register(name)), symbols)
+    }
+
+    fn of_symbols<'t>(names: impl Iterator<Item = &'t str>, symbols: &Symbols) -> Option<Self> {
+        let mut reason = None;
+        for name in names {
+            let lacking = symbols.first_lacking(name);
+            match symbols.value(name) {
+                Value::Integer(_) | Value::Float(_) => {}
+                Value::Unknown if name != "." && !name.contains('@') => {
+                    return Some(if symbols.rests_on_gap(lacking) {
+                        Self::AfterGap
+                    } else {
+                        Self::Symbol(lacking.into())
+                    });
+                }
+                Value::Unknown | Value::Address => reason = Some(Self::Address),
+            }
+        }
+        reason
+    }
+
+    pub fn advice(&self) -> String {
+        match self {
+            Self::Symbol(name) => format!("Set it before this line, or pass `--defsym {name}=VALUE`."),
+            Self::Address => "Set the symbol before this line. A distance between labels needs the assembler.".into(),
+            Self::Include { found_in: Some(folder), .. } => format!("Pass `-I {folder}`."),
+            Self::Include { found_in: None, .. } => "Pass its folder with `-I DIR`.".into(),
+            Self::Preprocessor => "Run `clang -E -x assembler-with-cpp` on the file, and pass what it prints.".into(),
+            Self::RawWords => "Assemble the file, and pass what `llvm-objdump -d` prints for it.".into(),
+            Self::AfterGap => "Settle the unjudged lines before it.".into(),
+            Self::NoGrammar => "Give the operand's kinds a `grammar` in the project.".into(),
+        }
+    }
+}
+
+impl fmt::Display for Unjudged {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Symbol(name) => write!(out, "the symbol `{name}` has no value"),
+            Self::Address => write!(out, "a number here rests on a label, or on a symbol that is set later"),
+            Self::Include { name, .. } => write!(out, "the included file `{name}` was not found"),
+            Self::Preprocessor => write!(out, "it needs the C preprocessor"),
+            Self::RawWords => write!(out, "raw words among the instructions may be instructions too"),
+            Self::AfterGap => write!(out, "it needs a symbol or a macro that unread code before it may set"),
+            Self::NoGrammar => write!(out, "the project does not say how such an operand is written"),
+        }
+    }
+}
