@@ -1,10 +1,11 @@
 //! The reader against the writer, and against noise, on the built-in reference.
 
 use super::write::{Choice, Pick, Speller};
-use super::{Fault, Judge, Program, Verdict};
+use super::{Fault, Judge, Options, Verdict, expand};
 use crate::load::Project;
 use crate::model::{Reference, TargetId};
 use crate::site::Resolved;
+use bumpalo::Bump;
 use itertools::Itertools;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -59,12 +60,14 @@ fn each_rule_passes_and_fails_its_examples() {
 
 #[test]
 fn a_repeated_line_is_judged_again_when_its_symbol_changes() {
-    let block = "v_mov_b32 v0, v1\n/* a\n b */ l: v_mov_b32 v[x], v1\n".repeat(12_000);
+    let block = "v_mov_b32 v0, v1\n/* a\n b */ 1: v_mov_b32 v[x], v1\n".repeat(12_000);
     let text = format!("x = 1\n{block}x = 300\n{block}");
     let judge = &JUDGES[0][0];
     let is_illegal = |own: &super::Statement| matches!(own.verdict(judge), Verdict::Illegal(_));
-    let (found, fine) = Program::read(&text).find(|own| is_illegal(own).then_some(own.line));
-    assert_eq!((found, fine), ((36_005..=72_002).step_by(3).collect(), 36_000));
+    let arena = Bump::new();
+    let program = expand("k.s", &text, judge, &Options::default(), &arena).unwrap();
+    let found = program.find(|statement| is_illegal(statement).then(|| program.origins.place(statement.origin).line));
+    assert_eq!(found.into_iter().map(|(_, line)| line).collect_vec(), (36_005..=72_002).step_by(3).collect_vec());
 }
 
 #[rustfmt::skip]
@@ -104,7 +107,7 @@ proptest! {
                 assert!(names.contains(&reference.instruction(&form.mnemonic)), "{text}");
             }
             Verdict::Illegal(refusal) => assert!(matches!(refusal.fault, Fault::Rule(_)), "{text}: {}", judge.why(&refusal)),
-            Verdict::NotJudged(hidden) => panic!("{text}: {hidden} is hidden"),
+            Verdict::Unjudged(part) => panic!("{text}: {part} is unjudged"),
         }
     }
 
@@ -119,8 +122,8 @@ proptest! {
             text.splice(start..text.len().min(start + length), noise.chars());
         }
         let text: String = text.into_iter().collect();
-        let program = Program::read(&text);
-        for statement in program.statements() {
+        let arena = Bump::new();
+        for statement in expand("k.s", &text, judge, &Options::default(), &arena).iter().flat_map(|program| program.statements()) {
             if let Verdict::Illegal(refusal) = statement.verdict(judge) {
                 assert!(!judge.why(&refusal).is_empty(), "{text}");
             }

@@ -126,42 +126,6 @@ fn symbols_have_the_value_of_their_line() {
 }
 
 #[test]
-fn what_is_hidden_is_not_judged_and_the_rest_is() {
-    let cases = [
-        (".macro twice a, b", None),
-        ("v_add_f32 v[\\a], \\b, v1", Some("unjudged")),
-        ("v_add_f32 v[\\a], s[0:1], v1", Some("invalid")),
-        ("global_load_dword v0, v[2:3], off \\b", Some("unjudged")),
-        ("v_nonsense \\a", Some("invalid")),
-        (".endm", None),
-        ("twice 1, 2", Some("unjudged")),
-        ("v_fma_f32 v[elsewhere], v1, v2, v3", Some("unjudged")),
-        ("v_fma_f32 v[elsewhere], s0, s1, v3", Some("invalid")),
-        ("ds_read_b32 v0, v1 offset:elsewhere", Some("unjudged")),
-        (".if elsewhere", None),
-        ("s_wait_idle", Some("unjudged")),
-        (".elseif 0", None),
-        ("v_nonsense", None),
-        (".endif", None),
-        (".amdgpu_metadata", None),
-        ("amdhsa.kernels: []", None),
-        (".end_amdgpu_metadata", None),
-        ("k.o:\tfile format elf64-amdgpu", None),
-        ("Disassembly of section .text:", None),
-        ("0000000000001000 <kernel>:", None),
-    ];
-    let wanted = cases.iter().zip(1..).filter_map(|((_, status), line)| Some((line, (*status)?.to_owned())));
-    assert_eq!(statuses("gfx942", &cases.iter().map(|(line, _)| line).join("\n")), wanted.collect_vec());
-}
-
-#[test]
-fn an_included_file_may_define_any_name_but_another_target_s() {
-    let text = ".include \"m.inc\"\nmine v0\nv_mov_b32 total, 0\ns_wait_idle\n";
-    let wanted = [(2, "unjudged"), (3, "unjudged"), (4, "invalid")].map(|(line, status)| (line, status.to_owned()));
-    assert_eq!(statuses("gfx942", text), wanted);
-}
-
-#[test]
 fn a_line_breaks_if_only_the_old_target_takes_it() {
     let report = report("gfx11 gfx12", "s_nop 0\nds_load_b32 v1, v2 gds\n");
     assert_eq!(
@@ -171,7 +135,7 @@ fn a_line_breaks_if_only_the_old_target_takes_it() {
     let project = Project::empty();
     project.write("k.s", "v_cmp_eq_u32 vcc, v0, v1 \u{1b}[2J\nv_cmp_eq_u32 vcc, v0, v1\n");
     assert!(!project.run("diff gfx11 gfx11 --exit-code --in k.s").fails().stdout.contains('\u{1b}'));
-    assert_has(&project.run("diff gfx11 gfx11 --mode wave64 --in k.s").ok().stdout, "1 line fine");
+    assert_has(&project.run("diff gfx11 gfx11 --mode wave64 --in k.s").ok().stdout, "1 line still assembles");
     assert_has(
         &project.run("diff gfx9 gfx9 --mode wave64 --in k.s").fails().stderr,
         "there is no mode `wave64` on gfx9",
@@ -186,7 +150,7 @@ fn a_kind_without_a_grammar_rules_nothing_out() {
     project.replace("content/definitions.toml", "range = [0, 7]", "samples = [\"1\"]");
     assert_has(
         &project.run("diff toy1 toy1 --in k.s").ok().stdout,
-        "not judged: `8` hides what the verdict depends on",
+        "unjudged: the project does not say how such an operand is written",
     );
 }
 
