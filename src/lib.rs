@@ -36,8 +36,9 @@ mod write;
 
 pub use check::folder::check_folder;
 pub use commands::Cli;
-pub use diff::{Diff, Filter, Side};
+pub use diff::{Diff, Filter, Side, numbers::ChangedNumber};
 pub use import::llvm::import as import_llvm;
+pub use line::{Judge, Verdict};
 pub use load::{Project, embedded};
 pub use model::{Reference, TargetId};
 pub use plan::{Destination, Output};

@@ -1,6 +1,7 @@
 //! Judges the lines of assembly files on two targets, and keeps those that need attention.
 
 use super::notes::{Advice, Notes};
+use super::numbers::{ChangedNumber, NumberCause};
 use crate::json::SCHEMA;
 use crate::line::directives::{DirectiveFault, DirectiveLine, Directives};
 use crate::line::printed::split_mnemonic;
@@ -45,6 +46,7 @@ pub(super) struct Cause {
     pub notes: Vec<PortingId>,
     claim: Option<Claim>,
     directive: Option<DirectiveFault>,
+    number: Option<NumberCause>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -160,6 +162,12 @@ impl Port<'_> {
         }
         let notes = self.notes.for_line(&halves).into_iter().map(|(id, _)| id).filter(|&id| self.reference[id].differs);
         let notes = notes.unique().collect_vec();
+        if let Some((new, Verdict::Legal(after))) = &after
+            && let Some(number) = ChangedNumber::find(&self.old, new, &halves, after)
+        {
+            let cause = Cause { notes, number: Some(number.cause), ..Cause::default() };
+            return Some(Entry { rewrite: Some(number.advice()), ..entry(Status::Differs, number.why(), cause) });
+        }
         match (after, hidden) {
             (Some((new, _)), _) if !notes.is_empty() => {
                 Some(entry(Status::Differs, why_it_differs(new), Cause { notes, ..Cause::default() }))
@@ -231,7 +239,7 @@ fn directive_entry(
         });
         Some(Entry {
             rewrite,
-            ..Entry::new(own.line, &own.text, status, why, Cause { notes, claim: None, directive: Some(fault) })
+            ..Entry::new(own.line, &own.text, status, why, Cause { notes, directive: Some(fault), ..Cause::default() })
         })
     };
     let differing = |new: &Named| {

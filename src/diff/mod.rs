@@ -13,6 +13,7 @@ pub mod harmless;
 pub mod lines;
 mod mnemonics;
 mod notes;
+pub mod numbers;
 mod pairs;
 pub mod phrases;
 pub mod print;

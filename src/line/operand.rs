@@ -1,7 +1,8 @@
 //! Holds what is written for one slot against the slot's operand.
 
 use super::conditions::Circumstances;
-use super::cursor::is_name_byte;
+use super::cursor::{Cursor, is_name_byte};
+use super::expression;
 use super::numbers;
 use super::partial::PartialLine;
 use super::symbols::{Symbols, Value};
@@ -51,7 +52,8 @@ impl<'l> OperandReader<'l, '_> {
     pub fn read(&self, terms: &[Term<'l>]) -> Result<MatchedOperand<'l>, (&'l str, Fault<'l>)> {
         let (operand, term) = (self.operand(), &terms[0]);
         let text = Term::text_of(terms);
-        let matched = |(kind, holds)| MatchedOperand { slot: self.slot, text, kind, holds, wraps: term.wraps };
+        let number = self.packed_number(terms);
+        let matched = |(kind, holds)| MatchedOperand { slot: self.slot, text, kind, holds, number, wraps: term.wraps };
         if terms.iter().any(|term| term.body == Body::Hidden) || self.is_unsure && !operand.cases.is_empty() {
             return Ok(matched((None, Held::Hidden)));
         }
@@ -69,6 +71,21 @@ impl<'l> OperandReader<'l, '_> {
             }
         }
         self.check_wraps(term).and_then(|()| self.plain(term)).map(matched).map_err(|fault| (term.text, fault))
+    }
+
+    fn packed_number(&self, terms: &[Term]) -> Option<i64> {
+        let packing = &self.operand().syntax.packing;
+        let ([term], [_, ..]) = (terms, packing.fields.as_slice()) else { return None };
+        if let Body::Number(value) = term.body {
+            return value.integer();
+        }
+        // The call of a counter, such as `vmcnt(0)`, names its field.
+        let (mut cursor, mut arguments) = (Cursor::new(term.text), Vec::new());
+        cursor.name().filter(|_| packing.named_mask() != 0)?;
+        while cursor.eat(if arguments.is_empty() { b'(' } else { b',' }) {
+            arguments.push(expression::read(&mut cursor, self.symbols)?.integer()?);
+        }
+        cursor.eat(b')').then(|| packing.pack(&arguments).into())
     }
 
     fn special(&self, terms: &[Term<'l>]) -> Result<Held, (&'l str, Fault<'l>)> {

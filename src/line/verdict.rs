@@ -33,6 +33,8 @@ pub struct MatchedOperand<'a> {
     /// None for a special operand, and for what is hidden.
     pub kind: Option<KindId>,
     pub holds: Held,
+    /// For an operand with `fields`, the number that is written in place of names: plain, or as in `hwreg(6, 0, 8)`.
+    pub number: Option<i64>,
     pub wraps: [Option<ModifierId>; 2],
 }
 

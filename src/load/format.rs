@@ -274,6 +274,12 @@ tables! {
         pub remove_values: Vec<Text>,
         /// What `{value}` stands for, with descriptions.
         pub values: Table<Text>,
+        /// The fields of a plain number that is written in place of names; those of `values_from` by default.
+        pub fields: Vec<NumberField>,
+        /// The number of each named value.
+        pub numbers: Table<u32>,
+        /// For a numbered value that other targets have under another name, the first of its names.
+        pub same_as: Table<Text>,
     }
 
     pub struct Tag {
@@ -335,6 +341,26 @@ tables! {
         pub remove_values: Vec<Text>,
         /// What `{value}` stands for, with descriptions.
         pub values: Table<Text>,
+        /// The fields of a plain number that is written in place of names; those of `values_from` by default.
+        pub fields: Vec<NumberField>,
+        /// The number of each named value.
+        pub numbers: Table<u32>,
+        /// For a numbered value that other targets have under another name, the first of its names.
+        pub same_as: Table<Text>,
+    }
+
+    /// Some bits of a plain number.
+    pub struct NumberField {
+        /// Fields of one name are the same field on every target.
+        pub name: String,
+        /// From high to low, as in "15:14 3:0".
+        pub bits: Text,
+        /// Without it, the field is a number that follows the named value.
+        pub sort: Option<FieldSort>,
+        /// The number that is stored as 0.
+        pub least: u16,
+        /// The number if it is left out; `least` by default.
+        pub default: Option<u16>,
     }
 
     pub struct Case {
@@ -603,4 +629,13 @@ pub enum RuleSort {
     Size,
     /// Unless they are all 0, the flags of `modifier` are 1 for just the operands with the `ending`.
     Flags,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum FieldSort {
+    /// Written as `name(N)`. At its largest it does not wait.
+    Counter,
+    /// It holds a named value, or a part of one.
+    Named,
 }

@@ -1,6 +1,6 @@
 //! Syntax patterns, such as `offset:{0..255}`: readers see them, and `verify` spells them out.
 
-use super::{Prose, Range};
+use super::{Packing, Prose, Range};
 use itertools::Itertools;
 use std::collections::BTreeSet;
 
@@ -10,6 +10,7 @@ pub struct Syntax {
     pub patterns: Vec<Pattern>,
     pub values: Vec<(String, Prose)>,
     pub example: Option<String>,
+    pub packing: Packing,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -144,7 +145,8 @@ impl Syntax {
         };
         let values = self.values.iter().filter(is_listed).cloned().collect_vec();
         let patterns = self.patterns.iter().filter(|pattern| is_taken(pattern, &values)).cloned().collect();
-        Self { patterns, values, example: self.example.clone().filter(|text| taken.contains(text)) }
+        let example = self.example.clone().filter(|text| taken.contains(text));
+        Self { patterns, values, example, packing: self.packing.clone() }
     }
 
     /// Whether some pattern stands for this text, spaces aside.
@@ -281,7 +283,7 @@ mod tests {
         Syntax {
             patterns: patterns.iter().map(|text| Pattern::parse(text).unwrap()).collect(),
             values: values.iter().map(|value| (value.to_string(), Prose::default())).collect(),
-            example: None,
+            ..Syntax::default()
         }
     }
 

@@ -2,11 +2,11 @@
 
 use super::names::Names;
 use super::scope::Scope;
-use super::{grammar, values};
+use super::{grammar, packing, values};
 use crate::load::format::{self, Text};
 use crate::model::{
     Case, Condition, Encoding, EncodingId, Grammar, Kind, KindId, Mode, ModeId, Modifier, ModifierId, Note, NoteId,
-    Operand, PageName, Pattern, Reference, Role, Spelling, Tag, keyword,
+    Operand, PageName, Pattern, Reference, Role, Spelling, Syntax, Tag, keyword,
 };
 use crate::problem::Problem;
 use crate::prose::slug;
@@ -99,6 +99,7 @@ fn kind(scope: &Scope, key: &str, span: Span, raw: &format::Kind) -> Kind {
 fn modifier(scope: &Scope, key: &str, span: Span, raw: &format::Modifier) -> Modifier {
     let name = raw.name.as_deref().unwrap_or(key).to_owned();
     let mut syntax = scope.syntax(&raw.syntax, values::resolve(scope.names, &scope.names.modifiers, key), &raw.example);
+    syntax.packing = packing::resolve(scope.names, &scope.names.modifiers, key);
     if syntax.patterns.is_empty() {
         syntax.patterns.push(Pattern::literal(&name));
     }
@@ -158,6 +159,7 @@ fn operand(scope: &Scope, key: &str, span: Span, raw: &format::Operand) -> Opera
         index.map(NoteId)
     });
     let values = values::resolve(scope.names, &scope.names.operands, key);
+    let packing = packing::resolve(scope.names, &scope.names.operands, key);
     Operand {
         page: page_name(scope, key, span, [&raw.name, &raw.digits], &raw.labels),
         role: if raw.role == Some(format::Role::Output) { Role::Output } else { Role::Input },
@@ -168,7 +170,7 @@ fn operand(scope: &Scope, key: &str, span: Span, raw: &format::Operand) -> Opera
         cases: raw.cases.iter().map(|raw| case(scope, span, raw)).collect(),
         range: raw.range.as_ref().map(|range| scope.range(range)),
         also: scope.syntax(&raw.also, values.clone(), &None).patterns,
-        syntax: scope.syntax(&raw.syntax, values, &raw.example),
+        syntax: Syntax { packing, ..scope.syntax(&raw.syntax, values, &raw.example) },
         joined_by: raw.joined_by.iter().map(|joint| joint.trim().to_owned()).collect(),
         takes_label: raw.takes_label,
         about: scope.prose(&raw.about),

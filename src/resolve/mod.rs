@@ -16,6 +16,7 @@ mod links;
 mod markdown;
 mod names;
 mod operands;
+mod packing;
 mod porting;
 mod prose;
 pub mod publish;

@@ -112,6 +112,11 @@ impl Scope<'_> {
                 None
             }
         };
-        Syntax { patterns: patterns.iter().filter_map(parse).collect(), values, example: example.clone() }
+        Syntax {
+            patterns: patterns.iter().filter_map(parse).collect(),
+            values,
+            example: example.clone(),
+            ..Syntax::default()
+        }
     }
 }

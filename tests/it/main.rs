@@ -32,6 +32,7 @@ mod lost_urls;
 mod mistakes;
 mod mutations;
 mod nothing_lost;
+mod numbers;
 mod output_folder;
 mod portable_paths;
 mod porting;
