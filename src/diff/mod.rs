@@ -14,6 +14,7 @@ pub mod kernel;
 pub mod line_report;
 mod mnemonics;
 mod notes;
+pub mod numbers;
 mod pairs;
 pub mod phrases;
 mod port;
