@@ -33,6 +33,36 @@ export function compareJudging(/** @type {string} */ isadoc, /** @type {{runs: n
   }
 }
 
+/**
+ * Both tools read kernels that use macros. Each line of the list is a GPU, a file, and options that both tools take.
+ * isadoc is timed with a process for each file, as llvm-mc needs, and with one for all files that share options.
+ */
+export function compareKernels(/** @type {string} */ isadoc, /** @type {string} */ list, /** @type {{runs: number, scratch: string}} */ setting) {
+  const kernels = readFileSync(list, "utf8").trim().split("\n").map((line) => line.trim().split(/\s+/));
+  const batches = new Map();
+  for (const [gpu, file, ...options] of kernels) {
+    const key = [gpu, ...options].join(" ");
+    batches.set(key, [...(batches.get(key) ?? [gpu, ...options, "--in"]), file]);
+  }
+  const job = (/** @type {string} */ name, /** @type {string[][]} */ commands) => {
+    const script = join(setting.scratch, `${name}.sh`);
+    const quoted = (/** @type {string} */ word) => `'${word.replaceAll("'", "'\\''")}'`;
+    writeFileSync(script, commands.map((words) => words.map(quoted).join(" ")).join("\n"));
+    return { name, command: () => ["sh", "-e", script] };
+  };
+  const assemble = ([id, ...rest]) => {
+    const [gpu, ...features] = id.split(":");
+    const attributes = features.map((feature) => `-mattr=${feature.at(-1)}${feature.slice(0, -1)}`);
+    return ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", `-mcpu=${gpu}`, ...attributes, "-filetype=null", ...rest];
+  };
+  const jobs = [
+    job("llvm-mc", kernels.map(assemble)),
+    job("isadoc, files together", [...batches.values()].map(([gpu, ...rest]) => [isadoc, "diff", gpu, gpu, ...rest])),
+    job("isadoc, file by file", kernels.map(([gpu, file, ...options]) => [isadoc, "diff", gpu, gpu, ...options, "--in", file])),
+  ];
+  compare(`Judge ${kernels.length} kernels with macros`, jobs, setting);
+}
+
 /** Damages verified examples at random for so many seconds. Throws at a panic or a hang, and keeps the input. */
 export function fuzz(/** @type {string} */ isadoc, /** @type {string} */ file, /** @type {number} */ seconds) {
   const below = (/** @type {number} */ end) => Math.floor(Math.random() * end);
@@ -42,7 +72,7 @@ export function fuzz(/** @type {string} */ isadoc, /** @type {string} */ file, /
   let total = 0;
   for (const end = Date.now() + seconds * 1000; Date.now() < end; ) {
     const target = pick(targets);
-    // Half of the files get no directives, since those hide the lines after them.
+    // Half of the files get no directives, since an unclosed one ends the run.
     const noise = below(2) ? NOISE : NOISE.filter((piece) => !piece.startsWith("\n") && piece !== "/*");
     const damage = (/** @type {string} */ line) => {
       const [start, other] = [below(line.length + 1), pick(examples[target])];
@@ -53,7 +83,7 @@ export function fuzz(/** @type {string} */ isadoc, /** @type {string} */ file, /
     const lines = Array.from({ length: 20_000 }, () => damage(pick(examples[target])));
     writeFileSync(file, lines.join("\n"));
     const { status, stderr } = spawnSync(isadoc, ["diff", target, pick(targets), "--in", file], { stdio: ["ignore", "ignore", "pipe"], timeout: 60_000 });
-    if (status !== 0) throw new Error(`${file} on ${target}: ${status === null ? "no answer" : stderr}`);
+    if (status !== 0 && status !== 1) throw new Error(`${file} on ${target}: ${status === null ? "no answer" : stderr}`);
     total += lines.length;
   }
   console.log(`\nNo panic or hang in ${total} damaged lines, in ${seconds} s.`);

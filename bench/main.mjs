@@ -6,12 +6,12 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { compareLoads, launch, timeEdits } from "./browser.mjs";
 import { timeFirstCommand } from "./compile.mjs";
-import { compareJudging, fuzz } from "./lines.mjs";
+import { compareJudging, compareKernels, fuzz } from "./lines.mjs";
 import { compare } from "./measure.mjs";
 import { readPages, writeHugo, writeSphinx } from "./peers.mjs";
 import { withForms, withTargets } from "./scale.mjs";
 
-const options = { runs: { type: "string", default: "7" }, against: { type: "string" } };
+const options = { runs: { type: "string", default: "7" }, against: { type: "string" }, kernels: { type: "string" } };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const runs = Number(values.runs);
 const repository = join(import.meta.dirname, "..");
@@ -120,13 +120,14 @@ const parts = {
     }
   },
   lines: () => compareJudging(isadoc, setting),
+  kernels: () => (values.kernels ? compareKernels(isadoc, values.kernels, setting) : console.log("\nKernels are not timed without --kernels LIST.")),
   fuzz: () => fuzz(isadoc, join(repository, "target/fuzzed.s"), 600),
   inference: () => execFileSync("cargo", ["bench", "--locked", "--bench", "inference"], { cwd: repository, stdio: "inherit" }),
 };
 
 try {
   const unknown = positionals.find((name) => !Object.hasOwn(parts, name));
-  if (unknown || !(runs >= 1)) throw new Error(`usage: bench/run [--runs N] [--against REVISION] [${Object.keys(parts).join(" | ")}]...`);
+  if (unknown || !(runs >= 1)) throw new Error(`usage: bench/run [--runs N] [--against REVISION] [--kernels LIST] [${Object.keys(parts).join(" | ")}]...`);
   const pages = readPages(sources);
   writeHugo(pages, at("hugo"));
   writeSphinx(pages, at("sphinx"));

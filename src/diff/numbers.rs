@@ -55,6 +55,11 @@ impl<'a> ChangedNumber<'a> {
         })
     }
 
+    /// Whether the line has such a number at all.
+    pub fn may_be_in(judge: &'a Judge, halves: &[Match<'a>]) -> bool {
+        halves.iter().any(|half| numbers(judge, half).next().is_some())
+    }
+
     pub fn why(&self) -> String {
         if self.old.meaning().or(self.new.meaning()).is_none() {
             let (text, old, new) = (self.old.text, self.old.place, self.new.place);
