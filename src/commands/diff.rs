@@ -1,7 +1,8 @@
 use super::earlier::{earlier_files, on_old_base};
 use super::output::{self, Outcome};
 use super::place::{Place, until_exit};
-use crate::diff::lines::{LineReport, Named};
+use crate::diff::directive_lines::Named;
+use crate::diff::lines::LineReport;
 use crate::diff::print::Comparison;
 use crate::diff::{Diff, Filter, Side, revision};
 use crate::json::{SCHEMA, to_json};
@@ -136,12 +137,8 @@ fn in_files(project: &Project, [old, new]: [&String; 2], args: &Args) -> Result<
     let (files, resolved) = rayon::join(programs, || anyhow::Ok(Resolved::new(project.files()?)?));
     let reference = &resolved?.reference;
     let names = if old == new { vec![old] } else { vec![old, new] };
-    let sides = Judge::for_names(reference, &names, &args.mode)?.into_iter().zip(names).map(|(judge, name)| {
-        let (target, is_target) = (&reference[judge.target], !judge.gpu.eq_ignore_ascii_case(name.trim()));
-        let gpus = target.processors.iter().map(String::as_str).filter(|gpu| is_target || *gpu == judge.gpu).collect();
-        Named { judge, gpus }
-    });
-    let sides = sides.collect_vec();
+    let judges = Judge::for_names(reference, &names, &args.mode)?;
+    let sides = judges.into_iter().zip(names).map(|(judge, name)| Named::new(judge, name)).collect_vec();
     let report = LineReport::new(&sides[0], sides.get(1), &files);
     match args.format {
         Format::Text => output::result(report.text())?,

@@ -16,7 +16,7 @@ use itertools::Itertools;
 pub struct Args {
     /// An instruction or alias, a pattern with * and ?, a whole line, or another word of the reference
     what: String,
-    /// A target, a GPU or a former name [default: all]
+    /// A target, a GPU, a target ID or a former name [default: all]
     #[arg(long, value_name = "T")]
     target: Option<String>,
     /// A mode to judge a line in, such as wave64; may be repeated

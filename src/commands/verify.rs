@@ -21,7 +21,7 @@ const MOST_LINES: i64 = 1_000_000;
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  isadoc verify\n  isadoc verify --target gfx942 --assembler build/bin/llvm-mc")]
 pub struct Args {
-    /// A target, a GPU or a former name; may be repeated [default: all]
+    /// A target, a GPU, a target ID or a former name; may be repeated [default: all]
     #[arg(long, value_name = "T")]
     target: Vec<String>,
     /// [default: the newest llvm-mc or llvm-mc-NN on PATH]

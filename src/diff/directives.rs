@@ -3,7 +3,7 @@
 use super::notes::Notes;
 use super::result::{Impact, SummaryLine};
 use super::side::Side;
-use crate::model::{DirectiveFacts, DirectiveId};
+use crate::model::{DirectiveFacts, DirectiveId, Limit};
 use itertools::Itertools;
 use std::collections::BTreeMap;
 
@@ -44,6 +44,7 @@ pub fn lines(old: &Side, new: &Side, notes: &Notes) -> Vec<SummaryLine> {
                 line(Impact::Breaks, text, &[id])
             });
         }
+        lines.extend(limit_lines(name, (old, before[name].0), (new, id)));
         lines.extend(
             Some(line(Impact::Differs, format!("Directive {name}"), &[id])).filter(|own| !own.notes.is_empty()),
         );
@@ -58,4 +59,33 @@ pub fn lines(old: &Side, new: &Side, notes: &Notes) -> Vec<SummaryLine> {
 fn values(facts: &DirectiveFacts) -> String {
     let text = facts.values_text();
     if text.is_empty() { "any number".to_owned() } else { text }
+}
+
+/// The limits of a directive that only one side has.
+fn limit_lines(name: &str, old: (&Side, DirectiveId), new: (&Side, DirectiveId)) -> Vec<SummaryLine> {
+    let only = |(side, id): (&Side, DirectiveId), (other, other_id): (&Side, DirectiveId)| {
+        let theirs = other.reference[other_id].limits.iter().filter(|limit| limit.is_on(other.gpu));
+        let is_new = |limit: &&Limit| !theirs.clone().any(|known| implies((other, known), (side, limit)));
+        let limits = side.reference.limits(id, side.id).filter(|limit| limit.is_on(side.gpu));
+        let text = |limit| side.reference.limit_text(id, limit, side.id).replace('`', "");
+        limits.filter(is_new).map(text).collect_vec()
+    };
+    let (gained, lost) = (only(new, old), only(old, new));
+    let line = |impact, verb, limits: Vec<String>| {
+        (!limits.is_empty()).then(|| SummaryLine::new(impact, format!("Directive {name} {verb} {}", limits.join("; "))))
+    };
+    line(Impact::Breaks, "must now be", gained)
+        .into_iter()
+        .chain(line(Impact::Harmless, "need no longer be", lost))
+        .collect()
+}
+
+/// Whether a number that keeps the first limit always keeps the second.
+fn implies((side, limit): (&Side, &Limit), (other_side, other): (&Side, &Limit)) -> bool {
+    let terms = |side: &Side, limit: &Limit| {
+        let named = |&(id, number): &(DirectiveId, i64)| (side.reference[id].name.clone(), number);
+        [&limit.plus, &limit.when, &limit.unless].map(|pairs| pairs.iter().map(named).sorted().collect_vec())
+    };
+    let is_as_strict = limit.is_upper == other.is_upper && other.allows(limit.constant, other.constant);
+    is_as_strict && terms(side, limit) == terms(other_side, other)
 }

@@ -1,12 +1,12 @@
 //! Judges the lines of assembly files on two targets, and keeps those that need attention.
 
+use super::directive_lines::{self, Finding, Named, Outcome};
 use super::notes::{Advice, Notes};
 use crate::json::SCHEMA;
-use crate::line::directives::{DirectiveFault, DirectiveLine, Directives};
+use crate::line::directives::Directives;
 use crate::line::printed::split_mnemonic;
-use crate::line::{Judge, Match, Program, Refusal, Statement, Verdict};
-use crate::model::{Claim, ClaimSort, Directive, PortingId, Reference};
-use crate::prose::words;
+use crate::line::{DirectiveFault, Judge, Match, Program, Refusal, Statement, Verdict};
+use crate::model::{Claim, ClaimSort, PortingId, Reference};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -56,13 +56,6 @@ pub(super) enum Status {
     Unjudged,
 }
 
-/// A target as the user named it.
-pub struct Named<'a> {
-    pub judge: Judge<'a>,
-    /// The GPU that was named, or else all of the target's.
-    pub gpus: Vec<&'a str>,
-}
-
 /// The two targets, in the modes of one kernel.
 struct Port<'a> {
     reference: &'a Reference,
@@ -93,8 +86,8 @@ impl LineReport {
         let (notes, mut fine, mut lines) = (&Notes::new(reference, targets[0], targets[1]), 0, Vec::new());
         let mut ports = FxHashMap::default();
         for (name, program) in files {
-            let directives = program.directives(reference);
-            let modes = directives.modes();
+            let (directives, places) = program.directives(reference);
+            let modes = Directives::new(reference, &directives).modes();
             for own in &modes {
                 let port = || Port {
                     reference,
@@ -111,12 +104,24 @@ impl LineReport {
                 entries?.into_iter().max_by_key(|entry| entry.status)
             };
             let (entries, fine_statements) = program.find(entry);
-            let faulty = directives
-                .lines
-                .iter()
-                .filter_map(|own| directive_entry(&directives, own, old, new, notes))
-                .collect_vec();
-            fine += fine_statements + directives.lines.len() - faulty.len();
+            let side = |named, is_new| {
+                let found = directive_lines::findings(&directives, named, is_new, notes);
+                found.into_iter().map(move |finding| (finding, is_new))
+            };
+            let found = side(old, false).chain(new.into_iter().flat_map(|new| side(new, true)));
+            let faulty = found.map(|(Finding { index, outcome, why, rewrite, notes, fault }, is_new)| {
+                let status = match outcome {
+                    Outcome::Refused if is_new => Status::Breaks,
+                    Outcome::Refused => Status::Invalid,
+                    Outcome::Unjudged => Status::Unjudged,
+                    Outcome::Differs => Status::Differs,
+                };
+                let cause = Cause { notes, claim: None, directive: fault };
+                Entry { rewrite, ..Entry::new(places[index], &directives[index].text, status, why, cause) }
+            });
+            let faulty = faulty.sorted_by_key(|entry| (entry.line, entry.status));
+            let faulty = faulty.dedup_by(|a, b| a.line == b.line).collect_vec();
+            fine += fine_statements + directives.len() - faulty.len();
             lines.extend(
                 entries
                     .into_iter()
@@ -207,38 +212,4 @@ impl Port<'_> {
 
 fn why_it_differs(new: &Judge) -> String {
     format!("it assembles on {}, but does something else there", new.place())
-}
-
-fn directive_entry(
-    directives: &Directives,
-    own: &DirectiveLine,
-    old: &Named,
-    new: Option<&Named>,
-    notes: &Notes,
-) -> Option<Entry> {
-    let on = |Named { judge, gpus }: &Named, status| {
-        let fault = directives.fault(own, judge.target, gpus)?;
-        let why = directives.why(own, &fault, judge.place());
-        let notes = if status == Status::Breaks { notes.for_directives(fault.directives(), false) } else { Vec::new() };
-        let status = if own.is_conditional || fault == DirectiveFault::UnknownGpu { Status::Unjudged } else { status };
-        let naming_gpu = if let DirectiveFault::OtherGpu(id) = fault { Some(&judge.reference[id]) } else { None };
-        let rewrite = naming_gpu.and_then(|Directive { name, text, about, .. }| {
-            Some(format!(
-                "Write `{name} {}`. {}",
-                text.as_ref()?.replace("{gpu}", judge.gpu),
-                words(&about.text).trim()
-            ))
-        });
-        Some(Entry {
-            rewrite,
-            ..Entry::new(own.line, &own.text, status, why, Cause { notes, claim: None, directive: Some(fault) })
-        })
-    };
-    let differing = |new: &Named| {
-        let notes = notes.for_directives(directives.turned_on(own).as_slice(), true);
-        let why = why_it_differs(&new.judge);
-        (!notes.is_empty())
-            .then(|| Entry::new(own.line, &own.text, Status::Differs, why, Cause { notes, ..Cause::default() }))
-    };
-    on(old, Status::Invalid).or_else(|| on(new?, Status::Breaks)).or_else(|| differing(new?))
 }

@@ -7,6 +7,7 @@
 mod aliases;
 mod breaks;
 mod change;
+pub mod directive_lines;
 mod directives;
 mod forms;
 pub mod harmless;

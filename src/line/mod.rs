@@ -8,6 +8,7 @@ mod claims;
 mod comments;
 mod conditions;
 mod cursor;
+mod directive_faults;
 pub mod directives;
 mod expression;
 mod form;
@@ -22,6 +23,7 @@ mod rules;
 mod statement;
 mod symbols;
 mod syntax;
+mod target_line;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -31,6 +33,7 @@ mod words;
 pub mod write;
 
 pub use conditions::{meets, value};
+pub use directive_faults::{DirectiveFault, DirectiveJudge, Platform};
 pub use judge::Judge;
 pub use program::Program;
 pub use statement::Statement;

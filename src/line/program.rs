@@ -2,7 +2,7 @@
 
 use super::comments::Lines;
 use super::cursor::{Cursor, is_name_byte};
-use super::directives::{DirectiveLine, Directives};
+use super::directives::DirectiveLine;
 use super::expression;
 use super::statement::{LineHead, Statement};
 use super::symbols::{SymbolTable, Value};
@@ -22,6 +22,7 @@ pub struct Program<'a> {
     table: SymbolTable,
     /// Those that open a block or stand in one, and of the others the first of each name.
     directives: Vec<DirectiveLine>,
+    directive_places: Vec<usize>,
 }
 
 /// Lines that follow each other in the same surroundings.
@@ -58,7 +59,6 @@ struct Surroundings {
 struct Reader<'a> {
     program: Program<'a>,
     blocks: Vec<(Block, Surroundings)>,
-    directive_names: FxHashSet<String>,
 }
 
 impl<'a> Program<'a> {
@@ -75,11 +75,14 @@ impl<'a> Program<'a> {
                 ends_left.get_mut(name).into_iter().for_each(|left| *left = left.saturating_sub(1));
                 metadata.take_if(|(open, _)| open == name);
             } else if let Some((_, start)) = metadata {
-                directive.inspect(|_| reader.add_directive(number, &line, Some(start)));
+                if start < usize::MAX && !line.is_empty() {
+                    reader.add_directive(number, &line, Some(start));
+                }
             } else {
                 let opened = directive.filter(|name| ends_left.get(*name).is_some_and(|left| *left > 0));
-                metadata = opened.map(|name| (name.to_owned(), number));
-                if directive.is_some_and(|name| opened.is_some() || !reader.directive_names.contains(name)) {
+                let start = if reader.surroundings().is_skipped { usize::MAX } else { reader.program.directives.len() };
+                metadata = opened.map(|name| (name.to_owned(), start));
+                if directive.is_some() {
                     reader.add_directive(number, &line, None);
                 }
                 reader.add_to_passage(number, from_here);
@@ -89,8 +92,19 @@ impl<'a> Program<'a> {
         reader.program
     }
 
-    pub fn directives<'p>(&'p self, reference: &'p Reference) -> Directives<'p> {
-        Directives::among(reference, &self.directives)
+    /// The project's directives and the lines in their blocks, and the number of each line.
+    pub fn directives(&self, reference: &Reference) -> (Vec<DirectiveLine>, Vec<usize>) {
+        let (mut lines, mut places, mut opener) = (Vec::new(), Vec::new(), None);
+        for (line, &place) in self.directives.iter().zip(&self.directive_places) {
+            if line.block.is_none() {
+                opener = reference.find_directive(&line.name).map(|_| lines.len());
+            }
+            if opener.is_some() {
+                lines.push(DirectiveLine { block: line.block.and(opener), ..line.clone() });
+                places.push(place);
+            }
+        }
+        (lines, places)
     }
 
     pub fn statements(&self) -> impl Iterator<Item = Statement<'_>> {
@@ -144,20 +158,12 @@ impl<'a> Reader<'a> {
 
     /// `block` is the line that opens the block that it stands in.
     fn add_directive(&mut self, number: usize, text: &str, block: Option<usize>) {
-        let (Surroundings { is_skipped, is_conditional, .. }, mut cursor) = (self.surroundings(), Cursor::new(text));
+        let (Surroundings { is_skipped, .. }, mut cursor) = (self.surroundings(), Cursor::new(text));
         let name = cursor.take_while(is_name_byte).to_owned();
         if !is_skipped {
-            self.directive_names.insert(name[1..].to_owned());
             let value = expression::read(&mut cursor, &self.program.table.at(number)).filter(|_| cursor.is_done());
-            let value = value.and_then(Value::integer);
-            self.program.directives.push(DirectiveLine {
-                line: number,
-                text: text.to_owned(),
-                name,
-                value,
-                block,
-                is_conditional,
-            });
+            self.program.directives.push(DirectiveLine { text: text.to_owned(), name, value, block });
+            self.program.directive_places.push(number);
         }
     }
 

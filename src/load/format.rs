@@ -526,7 +526,9 @@ tables! {
         pub dropped_by: Vec<Text>,
         /// It opens a block of other directives, which `.end_` and its name closes.
         pub opens_block: bool,
-        /// The triple under which `verify` tries it and its block; the project's by default.
+        /// Its block has a name that no other has, and holds each directive at most once.
+        pub unique: bool,
+        /// The triple that it and its block need; the project's by default.
         pub triple: Option<String>,
         /// The key of the block that it stands in.
         pub within: Option<Text>,
@@ -538,12 +540,48 @@ tables! {
         pub ranges: Table<At<[i64; 2]>>,
         /// Its number is a multiple of this.
         pub multiple: Option<u16>,
+        /// Bounds that depend on the GPU, or on the other directives of its block.
+        pub limits: Vec<Limit>,
+        /// What limits count it as in a block that leaves it out.
+        pub default: i64,
+        /// It must be 1 if the GPU has this feature and the target ID does not turn that off, and otherwise 0.
+        pub follows: Option<Text>,
         /// The mode that each of its numbers selects for the file.
         pub selects: Table<Text>,
         /// Its text has the GPU's name in place of `{gpu}`.
         pub text: Option<Text>,
+        /// What a target ID may turn on or off after the GPU's name, in the order in which `text` has them.
+        pub features: Table<Feature>,
         /// Lines that `verify` writes into its block too, since some of its values need them.
         pub beside: Vec<String>,
+    }
+
+    /// A bound on the number of a directive.
+    pub struct Limit {
+        pub at_least: Option<i64>,
+        pub at_most: Option<i64>,
+        /// The numbers of these directives, each times its factor, are added to the bound.
+        pub plus: Table<i32>,
+        /// It binds only a block that gives all of these directives these numbers.
+        pub when: Table<i64>,
+        /// It does not bind a block in which one of these directives has this number.
+        pub unless: Table<i64>,
+        /// The targets that have it, with those that extend them; all by default, unless it lists `gpus`.
+        pub targets: Option<Vec<Text>>,
+        /// The targets that no longer have it, with those that extend them.
+        pub dropped_by: Vec<Text>,
+        /// More GPUs that have it.
+        pub gpus: Vec<Text>,
+    }
+
+    /// A setting of a GPU that a target ID names, as `gfx90a:xnack-` does.
+    pub struct Feature {
+        /// The targets that have it, with those that extend them; all by default, unless it lists `gpus`.
+        pub targets: Option<Vec<Text>>,
+        /// The targets that no longer have it, with those that extend them.
+        pub dropped_by: Vec<Text>,
+        /// More GPUs that have it.
+        pub gpus: Vec<Text>,
     }
 
     /// The settings at the top of a file in `content/pages/`.

@@ -1,7 +1,9 @@
 //! Directives of the assembler, such as those that describe a kernel.
 
-use super::{DirectiveId, ModeId, Prose, Range, Reference};
+use super::{DirectiveId, Feature, ModeId, Prose, Range, Reference, TargetId};
 use crate::source::Span;
+use crate::words::{and_list, or_list};
+use itertools::Itertools;
 
 #[derive(Debug)]
 pub struct Directive {
@@ -9,17 +11,60 @@ pub struct Directive {
     pub name: String,
     pub about: Prose,
     pub opens_block: bool,
+    /// Its block has a name that no other has, and holds each directive at most once.
+    pub is_unique: bool,
     pub within: Option<DirectiveId>,
     /// What holds on a target that has no range of its own.
     pub usual: DirectiveFacts,
+    pub limits: Vec<Limit>,
+    /// What limits count it as in a block that leaves it out.
+    pub default: i64,
+    /// It is 1 if the GPU has this feature and the target ID does not turn that off, and otherwise 0.
+    pub follows: Option<String>,
     /// The mode that each of these numbers selects.
     pub selects: Vec<(i64, ModeId)>,
     /// Its text, with `{gpu}` for the GPU's name.
     pub text: Option<String>,
-    /// What `verify` needs: another triple, and more lines in the block.
+    /// What may follow the GPU's name in its text, in that order.
+    pub features: Vec<Feature>,
+    /// The triple that it and its block need.
     pub triple: Option<String>,
+    /// More lines that `verify` needs in the block.
     pub beside: Vec<String>,
     pub span: Span,
+}
+
+/// A bound on a directive's number: a constant, plus multiples of other numbers of its block.
+#[derive(Debug)]
+pub struct Limit {
+    pub is_upper: bool,
+    pub constant: i64,
+    pub plus: Vec<(DirectiveId, i64)>,
+    /// It binds only a block that gives all of these numbers.
+    pub when: Vec<(DirectiveId, i64)>,
+    /// It does not bind a block that has one of these numbers, if only by default.
+    pub unless: Vec<(DirectiveId, i64)>,
+    pub gpus: Vec<String>,
+}
+
+impl Limit {
+    /// None if a number is not known.
+    pub fn bound(&self, number_of: impl Fn(DirectiveId) -> Option<i64>) -> Option<i64> {
+        let add = |sum: i64, &(id, factor): &(_, i64)| Some(sum.saturating_add(number_of(id)?.saturating_mul(factor)));
+        self.plus.iter().try_fold(self.constant, add)
+    }
+
+    pub fn allows(&self, number: i64, bound: i64) -> bool {
+        if self.is_upper { number <= bound } else { number >= bound }
+    }
+
+    pub fn is_on(&self, gpu: &str) -> bool {
+        self.gpus.iter().any(|name| name == gpu)
+    }
+
+    pub fn direction_text(&self) -> &'static str {
+        if self.is_upper { "at most" } else { "at least" }
+    }
 }
 
 /// A directive as one target has it.
@@ -58,6 +103,60 @@ impl DirectiveFacts {
 
 impl Reference {
     pub fn find_directive(&self, name: &str) -> Option<DirectiveId> {
-        self.directives.binary_search_by(|own| own.name.as_str().cmp(name)).ok().map(DirectiveId)
+        self.directives.binary_search_by(|directive| directive.name.as_str().cmp(name)).ok().map(DirectiveId)
+    }
+
+    /// The limits of a directive that can bind a block on some GPU of a target.
+    pub fn limits(&self, id: DirectiveId, target: TargetId) -> impl Iterator<Item = &Limit> {
+        let has = move |other: &DirectiveId| self[target].directives.contains_key(other);
+        self[id].limits.iter().filter(move |limit| {
+            let is_on_target = self[target].processors.iter().any(|gpu| limit.is_on(gpu));
+            let is_always_excused = limit.unless.iter().any(|(other, number)| !has(other) && *number == 0);
+            is_on_target && !is_always_excused && limit.when.iter().all(|(other, _)| has(other))
+        })
+    }
+
+    /// "at most 104 - 2 * `.reserve_vcc`", without the directives that the target lacks.
+    pub fn limit_text(&self, id: DirectiveId, limit: &Limit, target: TargetId) -> String {
+        let has = |(other, _): &&(DirectiveId, i64)| self[target].directives.contains_key(other);
+        let terms = limit.plus.iter().filter(has).map(|&(other, factor)| {
+            let times = if factor.abs() == 1 { String::new() } else { format!("{} * ", factor.abs()) };
+            format!(" {} {times}`{}`", if factor < 0 { '-' } else { '+' }, self[other].name)
+        });
+        let sum = format!("{}{}", limit.constant, terms.format(""));
+        let mut text = format!("{} {}", limit.direction_text(), sum.strip_prefix("0 + ").unwrap_or(&sum));
+        let test = |&(other, number): &(DirectiveId, i64)| {
+            if other == id { format!("it is {number}") } else { format!("`{}` is {number}", self[other].name) }
+        };
+        if !limit.when.is_empty() {
+            text += &format!(", if {}", and_list(&limit.when.iter().map(test).collect_vec()));
+        }
+        if !limit.unless.is_empty() {
+            text += &format!(", unless {}", or_list(&limit.unless.iter().map(test).collect_vec()));
+        }
+        text
+    }
+
+    /// What a target asks of a directive besides its range, as phrases in Markdown.
+    pub fn directive_demands(&self, id: DirectiveId, target: TargetId) -> Vec<String> {
+        let (directive, all) = (&self[id], &self[target].processors);
+        let place = |gpus: &[String]| match all.iter().filter(|gpu| gpus.contains(gpu)).cloned().collect_vec() {
+            some if some.is_empty() => None,
+            some if some.len() == all.len() => Some(String::new()),
+            some => Some(format!("on {}, ", and_list(&some))),
+        };
+        let limits = self.limits(id, target);
+        let limits = limits.filter_map(|limit| Some(place(&limit.gpus)? + &self.limit_text(id, limit, target)));
+        let features = directive.features.iter().filter_map(|Feature { name, gpus }| {
+            Some(format!("{}the GPU may have `:{name}+` or `:{name}-` after it", place(gpus)?))
+        });
+        let followed = self.gpu_features().filter(|feature| directive.follows.as_ref() == Some(&feature.name));
+        let follows = followed.flat_map(|Feature { name, gpus }| {
+            let others = all.iter().filter(|gpu| !gpus.contains(gpu)).cloned().collect_vec();
+            let with = place(gpus).map(|place| format!("{place}0 if the target ID has `:{name}-`, and otherwise 1"));
+            with.into_iter().chain(place(&others).map(|place| format!("{place}0, for lack of `{name}`")))
+        });
+        let unique = directive.is_unique.then(|| "a name that no other block has, and no directive twice".to_owned());
+        limits.chain(features).chain(follows).chain(unique).collect()
     }
 }

@@ -19,6 +19,7 @@ mod porting;
 mod record;
 mod rule;
 mod target;
+mod target_id;
 
 pub use claim::{Claim, ClaimPattern, ClaimSort, Part, PartPattern, TemplateWord};
 pub use definitions::{
@@ -27,7 +28,7 @@ pub use definitions::{
 };
 pub use describe::Detail;
 pub use description::{Category, Description};
-pub use directive::{Directive, DirectiveFacts};
+pub use directive::{Directive, DirectiveFacts, Limit};
 pub use facts::{
     CaseFacts, ConditionFacts, FactsReader, FormFacts, KindFacts, KindSpelling, ModifierFacts, OperandFact, RuleFacts,
     RuleWords, ShapeFacts, SlotFacts,
@@ -43,6 +44,7 @@ pub use porting::PortingNote;
 pub use record::{Example, Record, Recorded, Verified};
 pub use rule::{Rule, RuleExamples, SizePart, SlotPattern, Test};
 pub use target::{Alias, Exception, Form, Gpu, ModifierUse, Shape, Slot, TagUse, Target};
+pub use target_id::{Feature, FeatureSetting, GpuName};
 
 use crate::source::{FileId, Span};
 use crate::words::did_you_mean;
@@ -292,7 +294,10 @@ impl Reference {
     /// The GPU that a user named or, for a target's name, its first.
     pub fn gpu_for(&self, target: TargetId, typed: &str) -> &str {
         let gpus = &self[target].processors;
-        gpus.iter().find(|gpu| gpu.eq_ignore_ascii_case(typed.trim())).or(gpus.first()).map_or("", String::as_str)
+        gpus.iter()
+            .find(|gpu| gpu.eq_ignore_ascii_case(GpuName::gpu_in(typed)))
+            .or(gpus.first())
+            .map_or("", String::as_str)
     }
 
     /// One form of each shape, encoding and suffix, from all targets.
@@ -325,15 +330,18 @@ impl Reference {
         named.or_else(|| self.target_ids().find(|&id| self[id].names().any(|name| name.eq_ignore_ascii_case(typed))))
     }
 
-    /// Like [`Self::find_target`], for what a user typed on the command line.
+    /// Like [`Self::find_target`], for what a user typed on the command line, which may be a target ID.
     pub fn target(&self, typed: &str) -> Result<TargetId> {
-        self.find_target(typed).ok_or_else(|| {
+        let name = GpuName::gpu_in(typed);
+        let target = self.find_target(name).ok_or_else(|| {
             let all = format!("The targets are {}", self.targets.iter().map(|target| &target.name).join(", "));
-            match did_you_mean(typed, self.targets.iter().flat_map(Target::names)) {
-                Some(guess) => anyhow!("there is no target or GPU `{typed}`; {guess}\n{all}"),
-                None => anyhow!("there is no target or GPU `{typed}`\n{all}"),
+            match did_you_mean(name, self.targets.iter().flat_map(Target::names)) {
+                Some(guess) => anyhow!("there is no target or GPU `{name}`; {guess}\n{all}"),
+                None => anyhow!("there is no target or GPU `{name}`\n{all}"),
             }
-        })
+        })?;
+        self.settings_named(target, typed)?;
+        Ok(target)
     }
 
     pub fn access(&self, slot: &Slot) -> Access {

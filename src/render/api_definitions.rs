@@ -120,8 +120,32 @@ impl<'a> Definitions<'a> {
     }
 
     pub fn directive(&self, id: DirectiveId, facts: &DirectiveFacts) -> Value {
-        let own = &self.reference[id];
+        let (reference, own) = (self.reference, &self.reference[id]);
+        let numbers = |pairs: &[(DirectiveId, i64)]| -> Value {
+            let present = pairs.iter().filter(|(other, _)| reference[self.target].directives.contains_key(other));
+            present.map(|&(other, number)| (reference[other].name.as_str(), number)).collect()
+        };
+        let here = |gpus: &[String]| -> Value {
+            reference[self.target].processors.iter().filter(|gpu| gpus.contains(gpu)).map(String::as_str).collect()
+        };
+        let limits = reference.limits(id, self.target).map(|limit| {
+            let defaults = limit.plus.iter().chain(&limit.unless);
+            json!({
+                "at_least": (!limit.is_upper).then_some(limit.constant),
+                "at_most": limit.is_upper.then_some(limit.constant),
+                "plus": numbers(&limit.plus),
+                "when": numbers(&limit.when),
+                "unless": numbers(&limit.unless),
+                "defaults": numbers(&defaults.map(|&(other, _)| (other, reference[other].default)).collect::<Vec<_>>()),
+                "gpus": here(&limit.gpus),
+            })
+        });
+        let features = own.features.iter().map(|feature| json!({ "name": feature.name, "gpus": here(&feature.gpus) }));
         json!({
+            "limits": limits.collect::<Value>(),
+            "features": features.collect::<Value>(),
+            "follows": own.follows,
+            "unique": own.is_unique,
             "within": own.within.map(|block| &self.reference[block].name),
             "range": facts.range,
             "multiple": facts.multiple,

@@ -2,7 +2,7 @@
 
 use super::page::{Anchor, Canvas};
 use super::template::Rendered;
-use crate::model::{DirectiveFacts, DirectiveId, TargetId};
+use crate::model::{DirectiveFacts, DirectiveId, Prose, TargetId};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
@@ -23,6 +23,7 @@ struct Row<'a> {
     name: &'a str,
     is_inner: bool,
     values: String,
+    demands: Vec<String>,
     required: bool,
     about: String,
 }
@@ -30,25 +31,32 @@ struct Row<'a> {
 pub fn render(canvas: &Canvas) -> Rendered<String> {
     let reference = canvas.reference;
     let mut groups: IndexMap<_, Vec<TargetId>> = IndexMap::new();
-    reference.target_ids().rev().for_each(|id| groups.entry(&reference[id].directives).or_default().push(id));
-    let row = |(&id, facts): (&DirectiveId, &DirectiveFacts)| {
-        let own = &reference[id];
-        let values = own.text.clone().unwrap_or_else(|| facts.values_text());
+    for target in reference.target_ids().rev() {
+        let directives = &reference[target].directives;
+        let demands = directives.keys().map(|&id| reference.directive_demands(id, target)).collect_vec();
+        groups.entry((directives, demands)).or_default().push(target);
+    }
+    let row = |target, (&id, facts): (&DirectiveId, &DirectiveFacts)| {
+        let demands = reference.directive_demands(id, target).into_iter();
+        let directive = &reference[id];
+        let values = directive.text.clone().unwrap_or_else(|| facts.values_text());
         Rendered::Ok(Row {
-            name: &own.name,
-            is_inner: own.within.is_some(),
+            name: &directive.name,
+            is_inner: directive.within.is_some(),
             values,
+            demands: demands.map(|text| canvas.phrase(&Prose { text, span: None })).try_collect()?,
             required: facts.required,
-            about: canvas.phrase(&own.about)?,
+            about: canvas.phrase(&directive.about)?,
         })
     };
-    let sections = groups.into_iter().filter(|(directives, _)| !directives.is_empty()).map(|(directives, targets)| {
-        // Each block is followed by what stands in it, the required ones first.
-        let order = |(id, facts): &(&DirectiveId, &DirectiveFacts)| {
-            (reference[**id].within.unwrap_or(**id), reference[**id].within.is_some(), !facts.required)
-        };
-        let rows = directives.iter().sorted_by_key(order).map(row).try_collect()?;
-        Rendered::Ok(Section { targets: targets.iter().rev().map(|&id| canvas.target_link(id)).collect(), rows })
-    });
+    let sections =
+        groups.into_iter().filter(|((directives, _), _)| !directives.is_empty()).map(|((directives, _), targets)| {
+            // Each block is followed by what stands in it, the required ones first.
+            let order = |(id, facts): &(&DirectiveId, &DirectiveFacts)| {
+                (reference[**id].within.unwrap_or(**id), reference[**id].within.is_some(), !facts.required)
+            };
+            let rows = directives.iter().sorted_by_key(order).map(|entry| row(targets[0], entry)).try_collect()?;
+            Rendered::Ok(Section { targets: targets.iter().rev().map(|&id| canvas.target_link(id)).collect(), rows })
+        });
     canvas.page("directives.html", "Directives", &View { sections: sections.try_collect()? })
 }

@@ -5,6 +5,7 @@ use crate::model::{Operand, Pattern, Prose, Reference, Spelling, Subject, Syntax
 use crate::plan;
 use crate::prose::summary;
 use crate::style::{BAD, FAINT, GOOD, STRONG};
+use indexmap::IndexMap;
 use itertools::Itertools;
 use std::fmt::Write;
 
@@ -182,6 +183,14 @@ impl Search<'_> {
             let words = words.iter().filter(|word| !word.is_empty()).join(", ");
             let names = reference.target_names(&group.copied().collect_vec());
             self.line(&if words.is_empty() { words } else { format!("{GOOD}{words}{GOOD:#} on {names}") });
+        }
+        let demands = targets.iter().flat_map(|&target| {
+            reference.directive_demands(id, target).into_iter().map(move |demand| (demand, target))
+        });
+        let mut groups: IndexMap<String, Vec<TargetId>> = IndexMap::new();
+        demands.for_each(|(demand, target)| groups.entry(demand).or_default().push(target));
+        for (demand, group) in groups {
+            self.line(&format!("{}: {GOOD}{}{GOOD:#}", reference.target_names(&group), demand.replace('`', "")));
         }
         write_page(&mut self.out, "  ", (plan::DIRECTIVES, reference[newest].name.clone()));
     }

@@ -11,6 +11,7 @@ mod browser;
 mod build;
 mod check;
 mod descriptions;
+mod descriptors;
 mod diff;
 mod diff_assembler;
 mod diff_git;

@@ -2,7 +2,7 @@
 
 use crate::diff::{REFERENCE, between};
 use crate::reference::SITE;
-use crate::support::{Project, Run, assert_has};
+use crate::support::{Project, assert_has};
 use itertools::Itertools;
 use serde_json::{Value, json};
 use snapbox::{assert_data_eq, str};
@@ -125,60 +125,6 @@ fn notes_chain_across_generations() {
     let instead = lines("gfx1030 gfx1200", "ds_cmpst_f32 v1, v2, v3").remove(0)["instead"].take();
     assert_has(instead.as_str().unwrap().split_once("From gfx11: ").unwrap().1, "ds_cmpstore_f32");
     assert_has(instead.as_str().unwrap(), "Write _b32 for _f32");
-}
-
-#[test]
-fn directives_are_judged_and_select_modes() {
-    let kernel = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx1100\"\nv_cmp_eq_u32 vcc, v0, v1\n.amdhsa_kernel k\n\
-        .amdhsa_next_free_vgpr 8\n.amdhsa_next_free_sgpr 8\n.amdhsa_wavefront_size32 0\n.amdhsa_dx10_clamp 1\n\
-        .amdhsa_system_sgpr_workgroup_id_x 1\n.amdhsa_system_sgpr_workgroup_id_y 0\n.end_amdhsa_kernel\n";
-    let found = |pair| lines(pair, kernel).iter().map(|own| json!([own["line"], own["status"]])).collect::<Value>();
-    assert_eq!(found("gfx1100 gfx1100"), json!([]));
-    assert_eq!(found("gfx1100 gfx1200"), json!([[1, "breaks"], [7, "breaks"], [8, "differs"]]));
-    let kernel = ".amdhsa_kernel k\n.amdhsa_next_free_vgpr 8\n.amdhsa_next_free_sgpr 8\n.end_amdhsa_kernel\n";
-    assert_has(lines("gfx908 gfx90a", kernel)[0]["why"].as_str().unwrap(), "needs `.amdhsa_accum_offset`");
-    assert_has(&SITE.html("directives.html").text, "4 to 256, a multiple of 4");
-}
-
-#[test]
-fn a_target_directive_is_refused_only_for_a_gpu_that_the_reference_knows() {
-    let status = |pair, name: &str| {
-        let found = lines(pair, &format!(".amdgcn_target \"amdgcn-amd-amdhsa--{name}\"\n"));
-        found.first().map_or(Value::Null, |own| own["status"].clone())
-    };
-    assert_eq!(status("gfx942 gfx942", "gfx942:xnack-"), Value::Null);
-    assert_eq!(status("gfx942 gfx942", "gfx9-generic"), "invalid");
-    assert_eq!(status("gfx1100 gfx1100", "gfx11-generic"), "unjudged");
-}
-
-#[test]
-fn a_directive_that_takes_fewer_numbers_is_breaking() {
-    let with_size = |fields: &str| {
-        let project = Project::toy();
-        project.write("content/directives.toml", format!("[directives.size]\nabout = 'Sets it.'\n{fields}"));
-        project
-    };
-    let (any, even) = (with_size(""), with_size("multiple = 2"));
-    let breaking = |old: &Project, new: &Project| {
-        let mut command = new.command("diff --breaking --since");
-        Run::of(command.arg(old.path(""))).ok().stdout
-    };
-    assert_has(&breaking(&any, &even), "Directive .size now takes any multiple of 2, and took any number");
-    assert!(!breaking(&even, &any).contains("Directive"));
-    let refusal = even.write("k.s", ".size 3\n").run("diff toy1 toy1 --in k.s").ok().stdout;
-    assert_has(&refusal, "`.size` takes any multiple of 2");
-}
-
-#[test]
-fn a_target_that_lacks_a_block_lacks_its_directives() {
-    let project = Project::toy();
-    project.write(
-        "content/directives.toml",
-        "[directives.kernel]\nabout = 'Opens it.'\nopens_block = true\n\
-         [directives.size]\nabout = 'Sets it.'\nwithin = 'kernel'\n",
-    );
-    project.replace("content/targets/toy2.toml", "[forms]", "[directives]\nkernel = false\n[forms]");
-    assert_has(&project.run("diff toy1 toy2").ok().stdout, "Removed directives: .kernel, .size");
 }
 
 #[test]

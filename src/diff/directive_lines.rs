@@ -1,0 +1,75 @@
+//! What a report says of a program's directives on one of its two targets.
+
+use super::notes::Notes;
+use crate::line::directives::{DirectiveLine, Directives};
+use crate::line::{DirectiveFault, DirectiveJudge, Judge, Platform};
+use crate::model::{FeatureSetting, GpuName, PortingId};
+use crate::prose::words;
+
+/// A target as the user named it.
+pub struct Named<'a> {
+    pub judge: Judge<'a>,
+    /// The GPU that was named, or else all of the target's.
+    pub gpus: Vec<&'a str>,
+    /// The features of a target ID. Without any, they are as each file says.
+    pub settings: Vec<FeatureSetting>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Refused,
+    Unjudged,
+    Differs,
+}
+
+#[derive(Debug)]
+pub struct Finding {
+    /// Of the line, among those that were judged.
+    pub index: usize,
+    pub outcome: Outcome,
+    pub why: String,
+    /// What to write, where that follows from the facts alone.
+    pub rewrite: Option<String>,
+    pub notes: Vec<PortingId>,
+    pub fault: Option<DirectiveFault>,
+}
+
+impl<'a> Named<'a> {
+    /// `typed` is the name that the judge was made for, so it has been checked.
+    pub fn new(judge: Judge<'a>, typed: &str) -> Self {
+        let is_gpu = judge.gpu.eq_ignore_ascii_case(GpuName::gpu_in(typed));
+        let all = judge.reference[judge.target].processors.iter().map(String::as_str);
+        let gpus = if is_gpu { vec![judge.gpu] } else { all.collect() };
+        let settings = judge.reference.settings_named(judge.target, typed).unwrap_or_default();
+        Self { judge, gpus, settings }
+    }
+}
+
+/// At most one for each line, in order. Only the new side has porting notes, and lines that differ.
+pub fn findings(lines: &[DirectiveLine], named: &Named, is_new: bool, notes: &Notes) -> Vec<Finding> {
+    let Named { judge: Judge { reference, target, gpu, modes, .. }, gpus, settings } = named;
+    let judge = DirectiveJudge::new(reference, lines, Platform { target: *target, gpu, gpus, settings, modes });
+    let notes_for = |directives: &[_], differs| {
+        if is_new && !directives.is_empty() { notes.for_directives(directives, differs) } else { Vec::new() }
+    };
+    let faulty = |index, fault: DirectiveFault| Finding {
+        index,
+        outcome: if fault.is_unjudged() { Outcome::Unjudged } else { Outcome::Refused },
+        why: judge.why(index, &fault),
+        rewrite: judge.right_line(&fault).map(|line| match fault {
+            DirectiveFault::OtherGpu(id) => format!("Write `{line}`. {}", words(&reference[id].about.text).trim()),
+            _ => format!("Write `{line}`."),
+        }),
+        notes: notes_for(fault.directives(), false),
+        fault: Some(fault),
+    };
+    let differing = |index: usize| {
+        let notes = notes_for(Directives::new(reference, lines).turned_on(&lines[index]).as_slice(), true);
+        (!notes.is_empty()).then(|| {
+            let why = format!("it assembles on {}, but does something else there", named.judge.place());
+            Finding { index, outcome: Outcome::Differs, why, rewrite: None, notes, fault: None }
+        })
+    };
+    let finding = |index| judge.fault(index).map(|fault| faulty(index, fault)).or_else(|| differing(index));
+    (0..lines.len()).filter_map(finding).collect()
+}
