@@ -7,6 +7,7 @@
 mod claims;
 mod conditions;
 mod cursor;
+mod directive_faults;
 pub mod directives;
 mod expand;
 mod expression;
@@ -25,6 +26,7 @@ pub mod source_file;
 mod statement;
 mod symbols;
 mod syntax;
+mod target_line;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -36,6 +38,7 @@ pub mod write;
 
 pub use conditions::{meets, value};
 pub use expand::{Options, expand, symbol_definition};
+pub use directive_faults::{DirectiveFault, DirectiveJudge, Platform};
 pub use judge::Judge;
 pub use program::{FileLine, Origin, Problem, Program};
 pub use statement::Statement;
