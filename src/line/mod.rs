@@ -37,8 +37,8 @@ mod words;
 pub mod write;
 
 pub use conditions::{meets, value};
-pub use expand::{Options, expand, symbol_definition};
 pub use directive_faults::{DirectiveFault, DirectiveJudge, Platform};
+pub use expand::{Options, expand, symbol_definition};
 pub use judge::Judge;
 pub use program::{FileLine, Origin, Problem, Program};
 pub use statement::Statement;

@@ -23,7 +23,8 @@ fn assert_statuses(pair: &str, cases: &[(&str, &str)]) {
     let all = entries(&project, &format!("{pair} --in {}", names.join(" ")));
     for (name, (text, wanted)) in names.iter().zip(cases) {
         let found = all.iter().filter(|entry| entry["file"] == **name).collect_vec();
-        let statuses = found.iter().map(|entry| format!("{} {}", entry["line"], entry["status"].as_str().unwrap())).join(", ");
+        let statuses =
+            found.iter().map(|entry| format!("{} {}", entry["line"], entry["status"].as_str().unwrap())).join(", ");
         assert_eq!(statuses, *wanted, "{text}\n{found:#?}");
     }
 }
@@ -103,11 +104,13 @@ fn an_unjudged_line_says_what_to_do_and_fails_the_check() {
 
 #[test]
 fn a_finding_stands_once_at_its_line_with_the_calls_that_led_there() {
-    let project = with_kernel(".include \"load.inc\" / .macro pair n / load v[\\n:\\n+1] / .endm / pair 2 / pair first / pair 5");
+    let project =
+        with_kernel(".include \"load.inc\" / .macro pair n / load v[\\n:\\n+1] / .endm / pair 2 / pair first / pair 5");
     project.write("inc/load.inc", ".macro load d\nglobal_load_dwordx2 \\d, v[2:3], off\n.endm\nv_mov_b32 v0, v1 glc\n");
     project.write("other.s", ".include \"load.inc\"\n");
     let arguments = "gfx908 gfx90a -I./inc --defsym first=0x1 --in k.s other.s";
-    let found = entries(&project, arguments).into_iter().map(|entry| json!([entry["file"], entry["line"], entry["from"]]));
+    let found =
+        entries(&project, arguments).into_iter().map(|entry| json!([entry["file"], entry["line"], entry["from"]]));
     let at = |line| json!({ "file": "k.s", "line": line });
     assert_eq!(found.collect::<Value>(), json!([["inc/load.inc", 2, [at(3), at(6)]], ["inc/load.inc", 4, [at(1)]]]));
     assert_data_eq!(project.run(&format!("diff {arguments}")).ok().stdout, str![[""]]);
@@ -118,7 +121,8 @@ fn a_finding_stands_once_at_its_line_with_the_calls_that_led_there() {
 
 #[test]
 fn a_number_that_the_file_chooses_for_each_gpu_does_not_differ() {
-    let chosen = ".if .amdgcn.gfx_generation_number > 10 / wait = 0xfc07 / .else / wait = 49279 / .endif / s_waitcnt wait";
+    let chosen =
+        ".if .amdgcn.gfx_generation_number > 10 / wait = 0xfc07 / .else / wait = 49279 / .endif / s_waitcnt wait";
     assert_statuses("gfx1030 gfx1100", &[(chosen, ""), ("wait = 49279 / s_waitcnt wait", "2 differs")]);
 }
 
@@ -141,7 +145,10 @@ fn what_cannot_be_read_is_an_error() {
         assert_has(&run.stderr, message);
         assert_eq!(run.stdout, "");
     }
-    assert_has(&Project::empty().write("k.hip", "int a;").run("diff gfx11 gfx12 --in k.hip").fails().stderr, "hipcc -S");
+    assert_has(
+        &Project::empty().write("k.hip", "int a;").run("diff gfx11 gfx12 --in k.hip").fails().stderr,
+        "hipcc -S",
+    );
 }
 
 #[test]
@@ -163,8 +170,12 @@ fn listings_are_read() {
     let explorer = "void k<int, 2>(float*, int):   ; @void k<int, 2>(float*, int) / \
         \ts_add_u32 s4, s4, float ns::f<int, 2>(float (*)(int), int)@rel32@lo+4 / .LBB0_1: / \ts_barrier / \
         .set k(float*, int).num_vgpr, max(3, g(int).num_vgpr)";
-    assert_statuses("gfx1100 gfx1200", &[(objdump, "8 breaks"), (rocgdb, "5 breaks, 7 breaks"), (explorer, "4 breaks")]);
-    let preprocessed = entries(&with_kernel("# 1 \"k.S\" / s_nop 0 / # 40 \"wait.h\" 1 /  / s_barrier"), "gfx11 gfx12 --in k.s");
+    assert_statuses(
+        "gfx1100 gfx1200",
+        &[(objdump, "8 breaks"), (rocgdb, "5 breaks, 7 breaks"), (explorer, "4 breaks")],
+    );
+    let preprocessed =
+        entries(&with_kernel("# 1 \"k.S\" / s_nop 0 / # 40 \"wait.h\" 1 /  / s_barrier"), "gfx11 gfx12 --in k.s");
     assert_eq!(json!([preprocessed[0]["file"], preprocessed[0]["line"]]), json!(["wait.h", 41]));
 }
 

@@ -74,7 +74,8 @@ impl Generator {
                 6..=8 => self.call(),
                 9 if self.is_in_expansion && self.random.bool() => self.line(".exitm"),
                 9 => {
-                    let rare = self.pick(&[".error \"no\"", ".equiv a, 1", ".nonsense 1", "# a/*b", "/* .if 0 */", "1:"]);
+                    let rare =
+                        self.pick(&[".error \"no\"", ".equiv a, 1", ".nonsense 1", "# a/*b", "/* .if 0 */", "1:"]);
                     self.line(&rare);
                 }
                 10 => self.line(".set late, 1"),
@@ -161,7 +162,8 @@ impl Generator {
 
     /// Writes a program and the file that it includes.
     fn write(&mut self, project: &Project, name: &str) {
-        (self.file, self.macros, self.is_alternate) = (format!("inc/{name}.inc"), Vec::new(), self.random.u32(..3) == 0);
+        (self.file, self.macros, self.is_alternate) =
+            (format!("inc/{name}.inc"), Vec::new(), self.random.u32(..3) == 0);
         self.line(if self.is_alternate { ".altmacro" } else { ".noaltmacro" });
         ["m0", ".m1"].into_iter().for_each(|name| self.define(name));
         project.write(&self.file, std::mem::take(&mut self.text));
@@ -190,10 +192,11 @@ fn assemble(project: &Project, file: &str, gpu: &str) -> (BTreeSet<usize>, Vec<u
         Some((_, tag)) => tag.parse().unwrap(),
         None => panic!("{message}\n{line}\n{}", project.read(file)),
     };
-    let written = run.stdout.lines().filter(|line| line.contains("_load_")).map(|line| match line.split_once("offset:") {
-        Some((_, tag)) => tag.parse().unwrap(),
-        None => usize::from_str_radix(line.rsplit_once("0x").unwrap().1, 16).unwrap(),
-    });
+    let written =
+        run.stdout.lines().filter(|line| line.contains("_load_")).map(|line| match line.split_once("offset:") {
+            Some((_, tag)) => tag.parse().unwrap(),
+            None => usize::from_str_radix(line.rsplit_once("0x").unwrap().1, 16).unwrap(),
+        });
     (errors.map(tag).collect(), written.collect())
 }
 
@@ -220,20 +223,26 @@ fn isadoc_and_the_assembler_refuse_the_same_lines() {
         let (mut wanted, mut fine) = (BTreeSet::new(), 0);
         for name in &files {
             let [(old, _), (new, written)] = GPUS.map(|gpu| assemble(&project, &format!("{name}.s"), gpu));
-            let entry = |&tag: &usize| (generator.places[tag].clone(), if old.contains(&tag) { "invalid" } else { "breaks" });
+            let entry =
+                |&tag: &usize| (generator.places[tag].clone(), if old.contains(&tag) { "invalid" } else { "breaks" });
             wanted.extend(old.union(&new).map(entry));
             fine += written.iter().filter(|tag| !old.contains(tag) && !new.contains(tag)).count();
             refusals = [refusals[0] + old.len(), refusals[1] + new.difference(&old).count()];
         }
         let (gpus, names) = (GPUS.join(" "), files.iter().map(|name| format!("{name}.s")).join(" "));
-        let report = project.run(&format!("diff {gpus} -I inc --defsym given=5 --format json --in {names}")).ok().json();
+        let report =
+            project.run(&format!("diff {gpus} -I inc --defsym given=5 --format json --in {names}")).ok().json();
         let found = report["lines"].as_array().unwrap().iter().map(|entry| {
-            ((entry["file"].as_str().unwrap().to_owned(), entry["line"].as_u64().unwrap()), entry["status"].as_str().unwrap())
+            (
+                (entry["file"].as_str().unwrap().to_owned(), entry["line"].as_u64().unwrap()),
+                entry["status"].as_str().unwrap(),
+            )
         });
         let found: BTreeSet<_> = found.collect();
         if let Some(difference @ ((file, _), _)) = found.symmetric_difference(&wanted).next() {
             let name = file.trim_start_matches("inc/").split('.').next().unwrap();
-            let texts = [format!("inc/{name}.inc"), format!("{name}.s")].map(|file| project.read(&file).replace("\n\n", "\n"));
+            let texts =
+                [format!("inc/{name}.inc"), format!("{name}.s")].map(|file| project.read(&file).replace("\n\n", "\n"));
             panic!("{difference:?}; isadoc has it: {}\n{}", found.contains(difference), texts.concat());
         }
         assert_eq!(report["fine"], fine, "{names}");
