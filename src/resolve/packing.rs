@@ -18,6 +18,10 @@ where
     for index in ancestry(names, among, key).into_iter().rev() {
         let (span, raw) = among.entries[index];
         let (scope, raw): (_, Fields) = (names.scope(span.file), raw.into());
+        // The new values may have any number, also one that is inherited.
+        if !raw.values.is_empty() && raw.numbers.is_empty() && raw.fields.is_empty() {
+            return Packing::default();
+        }
         if !raw.fields.is_empty() {
             fields = raw.fields.iter().map(|raw| field(&scope, raw)).collect();
             let is_counter = |field: &NumberField| field.sort == FieldSort::Counter;

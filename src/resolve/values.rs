@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 pub struct Fields<'a> {
     from: &'a Option<Text>,
     pub remove: &'a [Text],
-    values: &'a Table<Text>,
+    pub values: &'a Table<Text>,
     pub fields: &'a [format::NumberField],
     pub numbers: &'a Table<u32>,
     pub same_as: &'a Table<Text>,

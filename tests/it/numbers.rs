@@ -87,6 +87,17 @@ fn diff_reports_a_number_behind_a_symbol() {
 }
 
 #[test]
+fn a_definition_that_replaces_the_base_s_needs_no_numbers() {
+    let project = Project::empty();
+    project.run("init . --base amdgpu").ok();
+    let formats = "syntax = ['format:{0..127}', 'format:[{value}]']\nvalues_from = 'ufmt'\nvalues = { MINE = 'Mine.' }";
+    project.write("content/formats.toml", format!("[modifiers.ufmt_gfx11]\nname = 'ufmt'\n{formats}\n"));
+    project.write("k.s", format!("{LOAD} format:116\ns_waitcnt 0xc07f\n"));
+    let report = project.run("diff gfx900 gfx1100 --in k.s --format json").ok().json();
+    assert_eq!(report["lines"].as_array().unwrap().iter().map(|entry| &entry["line"]).collect_vec(), [2]);
+}
+
+#[test]
 fn faulty_fields_and_numbers_are_refused() {
     let named = "fields = [{ name = 'a', bits = '1:0', sort = 'named' }]";
     for (text, message) in [
