@@ -1,6 +1,7 @@
 //! What a report says of a program's directives on one of its two targets.
 
 use super::notes::Notes;
+use super::port::why_it_differs;
 use crate::line::directives::{DirectiveLine, Directives};
 use crate::line::{DirectiveFault, DirectiveJudge, Judge, Platform};
 use crate::model::{FeatureSetting, GpuName, PortingId};
@@ -66,7 +67,7 @@ pub fn findings(lines: &[DirectiveLine], named: &Named, is_new: bool, notes: &No
     let differing = |index: usize| {
         let notes = notes_for(Directives::new(reference, lines).turned_on(&lines[index]).as_slice(), true);
         (!notes.is_empty()).then(|| {
-            let why = format!("it assembles on {}, but does something else there", named.judge.place());
+            let why = why_it_differs(&named.judge);
             Finding { index, outcome: Outcome::Differs, why, rewrite: None, notes, fault: None }
         })
     };

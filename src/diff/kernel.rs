@@ -54,10 +54,12 @@ impl<'a> Kernels<'a> {
     }
 
     pub fn judge(&self, name: &str, text: &str) -> Result<FileReport> {
-        let [old_arena, new_arena] = &mut [Bump::new(), Bump::new()];
-        let for_old = move || expand(name, text, &self.old.judge, self.options, old_arena);
-        let for_new = move || self.new.map(|new| expand(name, text, &new.judge, self.options, new_arena)).transpose();
-        let (old, new) = rayon::join(once(for_old), once(for_new));
+        let mut arenas = [Bump::new(), Bump::new()];
+        let [old_arena, new_arena] = &mut arenas;
+        let (old, new) = rayon::join(
+            || self.program(self.old, name, text, old_arena),
+            || self.new.map(|new| self.program(new, name, text, new_arena)).transpose(),
+        );
         let (old, new) = (old?, new?);
         let port = Port {
             old: judges(self.old, &old),
@@ -84,6 +86,11 @@ impl<'a> Kernels<'a> {
         let has_instructions = [&old].into_iter().chain(&new).any(|program| program.statements().len() > 0);
         ensure!(has_instructions || !found.is_empty(), "{} holds no instruction", printable(name));
         Ok(file_report(found, &port, new.as_ref().unwrap_or(&old)))
+    }
+
+    /// An arena cannot be shared between threads, but it can be lent to one.
+    fn program<'t>(&self, named: &Named, name: &str, text: &'t str, arena: &'t mut Bump) -> Result<Program<'t>> {
+        expand(name, text, &named.judge, self.options, arena)
     }
 
     /// `refused` is the status of a line that the assembler refuses for this target.
@@ -119,11 +126,6 @@ impl<'a> Kernels<'a> {
         });
         problems.chain(directives).collect()
     }
-}
-
-/// A closure that gives away a borrow of its own must be one that is called once.
-fn once<T, F: FnOnce() -> T>(closure: F) -> F {
-    closure
 }
 
 impl<'p> Found<'p> {

@@ -1,9 +1,9 @@
 //! Finds the porting notes for a change or for a line, and follows them through later generations.
 
 use super::change::{Change, Direction};
-use crate::line::{Judge, Match, Verdict, meets};
+use crate::line::{Judge, Match, MatchedOperand, Verdict, meets};
 use crate::model::{
-    ConditionFacts, DirectiveId, KindId, OperandFact, PortingId, PortingNote, Reference, TargetId, keyword,
+    ConditionFacts, DirectiveId, Form, KindId, OperandFact, PortingId, PortingNote, Reference, TargetId, keyword,
 };
 use crate::prose;
 use itertools::Itertools;
@@ -114,7 +114,12 @@ impl<'a> Notes<'a> {
     /// For a line that is legal on the old target. Each comes with the word of the line that it is about, if one.
     pub fn for_line<'l>(&self, halves: &[Match<'l>]) -> Vec<(PortingId, Option<&'l str>)> {
         let all = halves.iter().flat_map(|half| self.for_form(half.form).iter().map(move |&id| (id, half)));
-        all.flat_map(|(id, half)| words_for(self.reference, id, half).into_iter().map(move |word| (id, word))).collect()
+        all.flat_map(|(id, half)| {
+            words_for(self.reference, id, &self.reference[self.old].forms[half.form], half)
+                .into_iter()
+                .map(move |word| (id, word))
+        })
+        .collect()
     }
 
     /// The notes, each followed by those of later generations for what it says to write.
@@ -169,13 +174,18 @@ impl<'a> Notes<'a> {
 }
 
 /// The words of a line that a note is about. A general note is about the line, and no word of it.
-fn words_for<'l>(reference: &Reference, id: PortingId, half: &Match<'l>) -> Vec<Option<&'l str>> {
+fn words_for<'l>(reference: &Reference, id: PortingId, form: &Form, half: &Match<'l>) -> Vec<Option<&'l str>> {
     let note = &reference[id];
     let modifiers = half.modifiers.iter().filter(|own| note.modifiers.iter().any(|wanted| meets(&own.plain, wanted)));
-    let operands = half
-        .operands
-        .iter()
-        .filter(|own| own.kind.is_some_and(|kind| note.kinds.contains(&kind)) || note.has_value_in(own.text));
+    let is_about = |operand: &&MatchedOperand| {
+        // `hwreg(1)` is the register that a note knows by name.
+        let packing = &reference[form.shape.slots[operand.slot].operand].syntax.packing;
+        let named = operand.number.and_then(|number| packing.value(number as u32));
+        operand.kind.is_some_and(|kind| note.kinds.contains(&kind))
+            || note.has_value_in(operand.text)
+            || named.is_some_and(|value| note.has_value_in(&value.name))
+    };
+    let operands = half.operands.iter().filter(is_about);
     let words = modifiers.map(|own| own.text).chain(operands.map(|own| own.text));
     words.map(Some).chain(note.is_general().then_some(None)).collect()
 }

@@ -4,15 +4,15 @@ use super::line_report::{Cause, LineFault, Status};
 use super::notes::Notes;
 use super::numbers::ChangedNumber;
 use crate::line::printed::split_mnemonic;
-use crate::line::{Judge, Match, Problem, Refusal, Statement, Verdict};
+use crate::line::{Held, Judge, Match, Problem, Refusal, Statement, Verdict};
 use crate::model::PortingId;
 use itertools::Itertools;
 
 /// The two targets, each in the modes of each kernel of a file. `new` is empty if the file is only checked.
-pub struct Port<'a> {
+pub struct Port<'a, 'n> {
     pub old: Vec<Judge<'a>>,
     pub new: Vec<Judge<'a>>,
-    pub notes: &'a Notes<'a>,
+    pub notes: &'n Notes<'a>,
 }
 
 pub struct Finding {
@@ -76,7 +76,7 @@ fn legal<'s>(judges: &'s [Judge], statement: &'s Statement) -> Option<(&'s Judge
     if let (judge, Verdict::Legal(halves)) = best(judges, statement)? { Some((judge, halves)) } else { None }
 }
 
-impl Port<'_> {
+impl Port<'_, '_> {
     /// For a statement of the old program. One that may differ is to be held against its partner in the new.
     pub fn on_old(&self, statement: &Statement) -> Option<Finding> {
         match best(&self.old, statement)? {
@@ -141,7 +141,11 @@ impl Port<'_> {
     }
 
     fn notes_for_difference(&self, halves: &[Match]) -> Vec<PortingId> {
-        let notes = self.notes.for_line(halves).into_iter().map(|(id, _)| id);
+        // The facts tell whether a number changes its meaning, where a note can only say that it may.
+        let operands = || halves.iter().flat_map(|half| &half.operands);
+        let is_number = |word: &str| operands().any(|operand| operand.text == word && operand.holds == Held::Number);
+        let notes =
+            self.notes.for_line(halves).into_iter().filter(|(_, word)| !word.is_some_and(is_number)).map(|(id, _)| id);
         notes.filter(|&id| self.old[0].reference[id].differs).sorted().dedup().collect()
     }
 

@@ -2,7 +2,7 @@
 
 use super::speller::Speller;
 use crate::line::directives::DirectiveLine;
-use crate::line::symbols::Value;
+use crate::line::expression::Value;
 use crate::line::{DirectiveJudge, Platform};
 use crate::model::{Claim, ClaimSort, DirectiveId, FeatureSetting, GpuName, Limit, Part, parse_integer};
 use itertools::Itertools;
