@@ -113,7 +113,21 @@ fn a_finding_stands_once_at_its_line_with_the_calls_that_led_there() {
         entries(&project, arguments).into_iter().map(|entry| json!([entry["file"], entry["line"], entry["from"]]));
     let at = |line| json!({ "file": "k.s", "line": line });
     assert_eq!(found.collect::<Value>(), json!([["inc/load.inc", 2, [at(3), at(6)]], ["inc/load.inc", 4, [at(1)]]]));
-    assert_data_eq!(project.run(&format!("diff {arguments}")).ok().stdout, str![[""]]);
+    assert_data_eq!(project.run(&format!("diff {arguments}")).ok().stdout, str![[r#"
+invalid: `glc` is not a modifier of v_mov_b32 in VOP1 on gfx908, which takes none (1 line)
+  inc/load.inc:4: v_mov_b32 v0, v1 glc
+    from k.s:1
+
+breaks: `v[first:first+1]` must start at a multiple of 2 (1 line)
+  instead: Start every tuple of two or more VGPRs or AGPRs at an even register: v[4:5], not v[5:6]. This holds for addresses and memory data as well as for ALU operands.
+    - v_add_f64 v[2:3], v[5:6], v[8:9]
+    + v_add_f64 v[2:3], v[4:5], v[8:9]
+  inc/load.inc:2: global_load_dwordx2 v[first:first+1], v[2:3], off
+    from k.s:3, from k.s:6; also in 1 other expansion
+
+0 lines still assemble; invalid: 1; breaks: 1
+
+"#]]);
     project.write("inc/k.s", ".include \"load.inc\"\n");
     assert_has(&project.run("diff gfx908 gfx90a --in inc/k.s").ok().stdout, "Pass `-I inc`.");
     project.run("diff gfx908 gfx90a --defsym first --in k.s").exits(2);
@@ -192,7 +206,16 @@ fn a_real_listing_with_relocations_is_read() {
 #[test]
 fn the_report_gives_each_cause_and_its_advice_and_then_a_few_places() {
     let project = with_kernel(&("s_barrier / ".repeat(7) + "s_waitcnt vmcnt(0) / s_nop x / s_endpgm"));
-    assert_data_eq!(project.run("diff gfx11 gfx12 --summary --breaking --in k.s").ok().stdout, str![[""]]);
+    assert_data_eq!(project.run("diff gfx11 gfx12 --summary --breaking --in k.s").ok().stdout, str![[r#"
+breaks: gfx1200 has no instruction `s_barrier` (7 lines)
+  instead: Write s_barrier_signal -1 and then s_barrier_wait -1, where -1 names the work-group's barrier. Keep the waits for memory that came before it.
+
+unjudged: the symbol `x` has no value (1 line)
+  instead: Set it before this line, or pass `--defsym x=VALUE`.
+
+2 lines still assemble; breaks: 7; unjudged: 1; differs: 1
+
+"#]]);
     let whole = project.run("diff gfx11 gfx12 --in k.s").ok().stdout;
     assert_has(&whole, "    + s_barrier_wait -1\n  k.s:1: s_barrier\n");
     assert_has(&whole, "  k.s:5: s_barrier\n  and 2 more; --format json lists them all\n");

@@ -142,14 +142,14 @@ fn a_note_is_shown_everywhere_as_text() {
     assert_data_eq!(
         project.run("diff toy1 toy2 --in a,b.s").ok().stdout,
         str![[r#"
-breaks: toy200 has no instruction `neg`
-  a,b.s:1: neg r1, r2
-  a,b.s:3: neg r3, r4
+breaks: toy200 has no instruction `neg` (2 lines)
   instead: Add -x to <0>.
     - neg r1, r2
     + add r1, -r2, 0
+  a,b.s:1: neg r1, r2
+  a,b.s:3: neg r3, r4
 
-1 line fine; breaks: 2
+1 line still assembles; breaks: 2
 
 "#]]
     );
@@ -158,16 +158,16 @@ breaks: toy200 has no instruction `neg`
         str![[r#"
 ### toy1 → toy2
 
-1 line fine; breaks: 2.
+1 line still assembles; breaks: 2.
 
-**breaks** (2 lines)
-
-- `a,b.s:1`: `neg r1, r2`: toy200 has no instruction /`neg/`
-- `a,b.s:3`: `neg r3, r4`: toy200 has no instruction /`neg/`
+**breaks**: toy200 has no instruction /`neg/` (2 lines)
 
 Add -x to /<0/>.
 
     add r1, -r2, 0
+
+- `a,b.s:1`: `neg r1, r2`
+- `a,b.s:3`: `neg r3, r4`
 
 "#]]
     );
@@ -176,7 +176,7 @@ Add -x to /<0/>.
         str![[r#"
 ::error file=a%2Cb.s,line=1::breaks: toy200 has no instruction `neg`. Add -x to <0>.
 ::error file=a%2Cb.s,line=3::breaks: toy200 has no instruction `neg`. Add -x to <0>.
-::notice::1 line fine; breaks: 2
+::notice::1 line still assembles; breaks: 2
 
 "#]]
     );
