@@ -4,7 +4,6 @@ use super::cursor::is_name_byte;
 use super::expression::Value;
 use crate::model::{DirectiveId, ModeId, Reference};
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 /// A directive that the project defines, or any line in the block of one.
@@ -54,12 +53,6 @@ impl<'a> Directives<'a> {
     pub fn modes(&self) -> Vec<Vec<ModeId>> {
         let modes = self.modes_by_block().into_values().unique().collect_vec();
         if modes.is_empty() { vec![Vec::new()] } else { modes }
-    }
-
-    /// The same, by the name of the block's kernel.
-    pub fn modes_by_kernel(&self) -> FxHashMap<&'a str, Vec<ModeId>> {
-        let named = |(block, modes): (usize, _)| Some((self.lines[block].block_name()?, modes));
-        self.modes_by_block().into_iter().filter_map(named).collect()
     }
 
     fn modes_by_block(&self) -> BTreeMap<usize, Vec<ModeId>> {

@@ -1,5 +1,6 @@
 //! One instruction of a program, with the symbols that it sees.
 
+use super::cursor::Cursor;
 use super::judge::Judge;
 use super::printed::split_mnemonic;
 use super::program::Origin;
@@ -18,16 +19,19 @@ pub struct Statement<'a> {
 
 impl<'a> Statement<'a> {
     pub fn verdict<'s>(&'s self, judge: &'s Judge) -> Verdict<'s> {
-        let operands = || split_mnemonic(self.text).1;
         match judge.judge_with(self.text, &self.symbols) {
-            // To the preprocessor, an unknown name may be any text.
-            Verdict::Illegal(_)
-                if self.follows_preprocessor && Unjudged::of_operand(operands(), judge, &self.symbols).is_some() =>
-            {
+            Verdict::Illegal(_) if self.follows_preprocessor && self.may_have_macro(judge) => {
                 Verdict::Unjudged(self.text)
             }
             verdict => verdict,
         }
+    }
+
+    /// To the preprocessor a name may be any text, even one that is also a named value, as `DST` is.
+    fn may_have_macro(&self, judge: &Judge) -> bool {
+        let operands = split_mnemonic(self.text).1;
+        Unjudged::of_operand(operands, judge, &self.symbols).is_some()
+            || Cursor::new(operands).names().any(|(name, _)| judge.vocabulary.values.contains(name))
     }
 
     /// The same symbols under another instruction.
@@ -37,9 +41,9 @@ impl<'a> Statement<'a> {
 
     /// `part` is the text that the verdict names.
     pub fn why_unjudged(&self, judge: &Judge, part: &str) -> Unjudged {
-        match Unjudged::of_operand(part, judge, &self.symbols) {
-            Some(_) if self.follows_preprocessor => Unjudged::Preprocessor,
-            reason => reason.unwrap_or(Unjudged::NoGrammar),
+        if self.follows_preprocessor {
+            return Unjudged::Preprocessor;
         }
+        Unjudged::of_operand(part, judge, &self.symbols).unwrap_or(Unjudged::NoGrammar)
     }
 }

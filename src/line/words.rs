@@ -98,7 +98,8 @@ impl Judge<'_> {
             Fault::UnknownModifier(Some(wanted)) if let Some(control) = self.control_like(form, *wanted) => {
                 let controls = name(&control);
                 format!(
-                    "{mnemonic} lacks the control `{text}` on {place}; its {} form has {controls}",
+                    "{} lacks the control `{text}` on {place}; its {} form has {controls}",
+                    reference.instruction(mnemonic),
                     reference[form.encoding].name
                 )
             }

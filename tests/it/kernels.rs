@@ -113,7 +113,9 @@ fn a_finding_stands_once_at_its_line_with_the_calls_that_led_there() {
         entries(&project, arguments).into_iter().map(|entry| json!([entry["file"], entry["line"], entry["from"]]));
     let at = |line| json!({ "file": "k.s", "line": line });
     assert_eq!(found.collect::<Value>(), json!([["inc/load.inc", 2, [at(3), at(6)]], ["inc/load.inc", 4, [at(1)]]]));
-    assert_data_eq!(project.run(&format!("diff {arguments}")).ok().stdout, str![[r#"
+    assert_data_eq!(
+        project.run(&format!("diff {arguments}")).ok().stdout,
+        str![[r#"
 invalid: `glc` is not a modifier of v_mov_b32 in VOP1 on gfx908, which takes none (1 line)
   inc/load.inc:4: v_mov_b32 v0, v1 glc
     from k.s:1
@@ -127,7 +129,8 @@ breaks: `v[first:first+1]` must start at a multiple of 2 (1 line)
 
 0 lines still assemble; invalid: 1; breaks: 1
 
-"#]]);
+"#]]
+    );
     project.write("inc/k.s", ".include \"load.inc\"\n");
     assert_has(&project.run("diff gfx908 gfx90a --in inc/k.s").ok().stdout, "Pass `-I inc`.");
     project.run("diff gfx908 gfx90a --defsym first --in k.s").exits(2);
@@ -206,7 +209,9 @@ fn a_real_listing_with_relocations_is_read() {
 #[test]
 fn the_report_gives_each_cause_and_its_advice_and_then_a_few_places() {
     let project = with_kernel(&("s_barrier / ".repeat(7) + "s_waitcnt vmcnt(0) / s_nop x / s_endpgm"));
-    assert_data_eq!(project.run("diff gfx11 gfx12 --summary --breaking --in k.s").ok().stdout, str![[r#"
+    assert_data_eq!(
+        project.run("diff gfx11 gfx12 --summary --breaking --in k.s").ok().stdout,
+        str![[r#"
 breaks: gfx1200 has no instruction `s_barrier` (7 lines)
   instead: Write s_barrier_signal -1 and then s_barrier_wait -1, where -1 names the work-group's barrier. Keep the waits for memory that came before it.
 
@@ -215,7 +220,8 @@ unjudged: the symbol `x` has no value (1 line)
 
 2 lines still assemble; breaks: 7; unjudged: 1; differs: 1
 
-"#]]);
+"#]]
+    );
     let whole = project.run("diff gfx11 gfx12 --in k.s").ok().stdout;
     assert_has(&whole, "    + s_barrier_wait -1\n  k.s:1: s_barrier\n");
     assert_has(&whole, "  k.s:5: s_barrier\n  and 2 more; --format json lists them all\n");
@@ -227,6 +233,9 @@ unjudged: the symbol `x` has no value (1 line)
 fn a_control_that_the_gpu_lacks_is_named_as_one() {
     for line in ["v_add_f32 v3, v3, v3 row_bcast:15 row_mask:0xa", "v_add_f32 v3, v3, v3 row_bcast:15"] {
         let why = entries(&with_kernel(line), "gfx1151 gfx1151 --in k.s").remove(0)["why"].take();
-        assert_has(why.as_str().unwrap(), "lacks the control `row_bcast:15` on gfx1151; its DPP");
+        assert_has(
+            why.as_str().unwrap(),
+            "lacks the control `row_bcast:15` on gfx1151; its VOP2 DPP16 form has quad_perm",
+        );
     }
 }

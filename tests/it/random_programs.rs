@@ -96,7 +96,8 @@ impl Generator {
             call += &match self.random.u32(..6) {
                 _ if by_name && !self.is_alternate => format!("{parameter}={value}"),
                 0 if index < 2 => format!("\"{value}\""),
-                1 if self.is_alternate && index < 2 => format!("%({value})"),
+                // After another one, `%` would be an operator.
+                1 if self.is_alternate && index < 2 && !call.contains('%') => format!("%({value})"),
                 2 if self.is_alternate && index < 2 && call.ends_with(',') => format!("<{}>", self.random.u32(..9)),
                 _ => value,
             };
