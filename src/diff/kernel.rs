@@ -176,7 +176,7 @@ fn partners(old: &Program, new: &Program, wanted: FxHashSet<usize>) -> impl Iter
     pairs.filter(move |(before, _)| wanted.contains(before)).map(|(before, after)| [before, after])
 }
 
-/// A source line gets only its worst status, and one entry for each cause of that. `last` is the program to count.
+/// Each text of a source line gets only its worst status, and the line one entry for each cause. `last` is the program to count.
 fn file_report(found: Vec<Found>, port: &Port, last: &Program) -> FileReport {
     let mut by_line = IndexMap::<FileLine, Vec<Found>, FxBuildHasher>::default();
     found
@@ -186,13 +186,14 @@ fn file_report(found: Vec<Found>, port: &Port, last: &Program) -> FileReport {
     for (place, mut found) in by_line.sorted_unstable_by(|a, _, b, _| a.cmp(b)) {
         let Some(worst) = found.iter().map(|found| found.finding.status).min() else { continue };
         worst_by_line.extend(last.origins.source_line(&place).map(|line| (line, worst)));
-        found.retain(|found| found.finding.status == worst);
         if found.len() == 1 {
             causes.push(found);
             continue;
         }
-        let mut by_cause = IndexMap::<Cause, Vec<Found>, FxBuildHasher>::default();
-        found.into_iter().for_each(|found| by_cause.entry(found.finding.cause.clone()).or_default().push(found));
+        let worst_by_text = found.iter().map(|found| (found.text, found.finding.status)).into_grouping_map().min();
+        found.retain(|found| found.finding.status == worst_by_text[found.text]);
+        let mut by_cause = IndexMap::<Finding, Vec<Found>, FxBuildHasher>::default();
+        found.into_iter().for_each(|found| by_cause.entry(found.finding.clone()).or_default().push(found));
         causes.extend(by_cause.into_values());
     }
     let entries =

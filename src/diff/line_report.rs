@@ -10,6 +10,7 @@ use indexmap::map::Entry as MapEntry;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::Serialize;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 #[derive(Debug, Serialize)]
@@ -76,7 +77,8 @@ pub(super) struct Cause {
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) enum LineFault {
     Instruction(Claim),
-    Number(NumberCause),
+    /// With the number, since each needs its own advice.
+    Number(NumberCause, u32),
     Directive(DirectiveFault),
     Source(Problem),
 }
@@ -89,6 +91,18 @@ pub(super) enum Status {
     Breaks,
     Unjudged,
     Differs,
+}
+
+impl Cause {
+    /// All numbers of one operand are listed together.
+    pub fn for_listing(&self) -> Cow<'_, Self> {
+        match self.fault {
+            Some(LineFault::Number(cause, _)) => {
+                Cow::Owned(Self { notes: self.notes.clone(), fault: Some(LineFault::Number(cause, 0)) })
+            }
+            _ => Cow::Borrowed(self),
+        }
+    }
 }
 
 impl LineReport {

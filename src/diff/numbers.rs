@@ -55,6 +55,10 @@ impl<'a> ChangedNumber<'a> {
         })
     }
 
+    pub fn old_bits(&self) -> u32 {
+        self.old.bits
+    }
+
     /// Whether the line has such a number at all.
     pub fn may_be_in(judge: &'a Judge, halves: &[Match<'a>]) -> bool {
         halves.iter().any(|half| numbers(judge, half).next().is_some())

@@ -15,6 +15,7 @@ pub struct Port<'a, 'n> {
     pub notes: &'n Notes<'a>,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Finding {
     pub status: Status,
     pub cause: Cause,
@@ -113,8 +114,8 @@ impl Port<'_, '_> {
         let ((old, old_halves), (new, new_halves)) = (legal(&self.old, before)?, legal(&self.new, after)?);
         let is_same_instruction = split_mnemonic(before.text).0 == split_mnemonic(after.text).0;
         let notes = if is_same_instruction { self.notes_for_difference(&old_halves) } else { Vec::new() };
-        let number =
-            ChangedNumber::find(old, new, &old_halves, &new_halves).map(|number| LineFault::Number(number.cause));
+        let number = ChangedNumber::find(old, new, &old_halves, &new_halves)
+            .map(|number| LineFault::Number(number.cause, number.old_bits()));
         (number.is_some() || !notes.is_empty()).then(|| Finding::new(Status::Differs, notes, number))
     }
 

@@ -81,7 +81,7 @@ impl LineReport {
         let mut groups = IndexMap::new();
         for entry in &self.lines {
             let (status, notes, rewrite) = (entry.status, &self.advice[&entry.cause.notes], entry.rewrite.as_deref());
-            let group = groups.entry((status, &entry.cause));
+            let group = groups.entry((status, entry.cause.for_listing()));
             let group = group.or_insert_with(|| Group { status, notes, rewrite, by_reason: IndexMap::new() });
             group.rewrite.take_if(|shared| rewrite != Some(shared));
             group.by_reason.entry(&entry.why).or_default().push(entry);

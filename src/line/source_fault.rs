@@ -13,6 +13,8 @@ pub enum SourceFault {
     RemovedDirective(Box<str>),
     /// The file's own `.error`, with its message.
     Raised(Box<str>),
+    /// Such as the no-break space that comes with text from a web page.
+    NotAscii(char),
     Redefined(Box<str>),
     UnknownMacro(Box<str>),
     UnknownParameter {
@@ -49,6 +51,9 @@ impl fmt::Display for SourceFault {
             }
             Self::Raised(message) if message.is_empty() => write!(out, "the file raises an error"),
             Self::Raised(message) => write!(out, "the file raises an error: {message}"),
+            Self::NotAscii(character) => {
+                write!(out, "the assembler takes only ASCII here, and the line has U+{:04X}", u32::from(*character))
+            }
             Self::Redefined(name) => write!(out, "`{name}` is already defined"),
             Self::UnknownMacro(name) => write!(out, "there is no macro `{name}`"),
             Self::UnknownParameter { of, name } => write!(out, "the macro `{of}` has no parameter `{name}`"),

@@ -38,10 +38,12 @@ fn text_of(source: impl Read, expected_bytes: u64) -> Result<String> {
         bail!("this is a code object; pass what `llvm-objdump -d` prints for it");
     }
     // Nearly every file is plain UTF-8 already, and a large one is not worth copying.
-    Ok(match String::from_utf8(bytes) {
+    let text = match String::from_utf8(bytes) {
         Ok(text) if !text.starts_with('\u{feff}') => text,
         other => {
             encoding_rs::UTF_8.decode(&other.map_or_else(|error| error.into_bytes(), String::into_bytes)).0.into_owned()
         }
-    })
+    };
+    ensure!(!text.bytes().take(1024).any(|byte| byte == 0), "it is not text in UTF-8, since it has NUL bytes");
+    Ok(text)
 }

@@ -7,6 +7,8 @@ use super::gpu_symbols::GpuVersion;
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
 
+/// Past so many, a symbol that names one that is set later has no value.
+const MOST_FORMULAS: usize = 200_000;
 const NEVER: usize = usize::MAX;
 
 #[derive(Debug, Default)]
@@ -28,7 +30,8 @@ struct Definition {
     known_from: usize,
     /// How many gaps came before it. No gap changes a label or a symbol of the command line.
     gaps: usize,
-    is_label: bool,
+    /// A label and a symbol of `.equiv` cannot be set again.
+    is_final: bool,
     value: Value,
     /// The symbol that it first waited for.
     lacks: Option<Box<str>>,
@@ -77,14 +80,14 @@ impl SymbolTable {
     }
 
     pub fn set_label(&mut self, name: &str, time: usize) {
-        self.define(name, Definition { gaps: NEVER, is_label: true, ..self.definition(time, Value::Address) });
+        self.define(name, Definition { gaps: NEVER, is_final: true, ..self.definition(time, Value::Address) });
     }
 
     /// Gives a symbol the value of an expression, now or once all its symbols are set. False if the text is none.
     pub fn assign(&mut self, name: &str, time: usize, text: &str) -> bool {
         match expression::evaluate(text, &self.at(time)) {
             None => return false,
-            Some(Value::Unknown) => self.defer(name, time, text),
+            Some(Value::Unknown) if self.formulas.len() < MOST_FORMULAS => self.defer(name, time, text),
             Some(value) => self.set(name, time, value),
         }
         true
@@ -98,8 +101,16 @@ impl SymbolTable {
         !self.gaps.is_empty()
     }
 
-    pub fn is_label(&self, name: &str) -> bool {
-        self.last(name).is_some_and(|definition| definition.is_label)
+    pub fn make_final(&mut self, name: &str) {
+        self.symbols
+            .get_mut(name)
+            .and_then(|definitions| definitions.last_mut())
+            .into_iter()
+            .for_each(|last| last.is_final = true);
+    }
+
+    pub fn is_final(&self, name: &str) -> bool {
+        self.last(name).is_some_and(|definition| definition.is_final)
     }
 
     /// As `.ifdef` asks. None if code that was not read may have defined it.
@@ -119,7 +130,7 @@ impl SymbolTable {
     }
 
     fn definition(&self, time: usize, value: Value) -> Definition {
-        Definition { from: time, known_from: time, gaps: self.gaps.len(), is_label: false, value, lacks: None }
+        Definition { from: time, known_from: time, gaps: self.gaps.len(), is_final: false, value, lacks: None }
     }
 
     fn define(&mut self, name: &str, definition: Definition) {
@@ -211,7 +222,7 @@ impl Scope for Symbols<'_> {
         let Some(definition) = self.definition(name) else {
             return self.table.gpu.and_then(|gpu| gpu.symbol_outside_hsa(name)).map_or(Value::Unknown, Value::Integer);
         };
-        if !definition.is_label || definition.from > self.time {
+        if definition.value != Value::Address || !definition.is_final {
             self.was_variable_read.set(true);
         }
         match definition.value {

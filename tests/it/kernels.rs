@@ -52,6 +52,12 @@ const READ: &[(&str, &str)] = &[
     (".set half, 0.5 / .if half == 0x3fe0000000000000 / s_barrier / .endif", "3 breaks"),
     ("a: / a: / s_nop 0 / .endif / .endm / .undefined_macro 1", "2 invalid, 4 invalid, 5 invalid, 6 invalid"),
     (".hsa_code_object_version 2, 1 / s_nop 0", "1 invalid"),
+    (".amd_kernel_code_t / .end_amd_kernel_code_t / s_nop 0", "1 invalid"),
+    (".if 0 / .else if 1 / .endif x / .macro m / .endm m / s_nop 0", "2 invalid, 3 invalid, 5 invalid"),
+    (".equiv x, 1 / x = 2 / \u{a0}s_nop 0", "2 invalid, 3 invalid"),
+    (".macro i a:vararg / \\a / .endm / i v_bogus / i s_barrier", "2 invalid, 2 breaks"),
+    ("# if VCC is zero, skip / # else SCC is set / # define LDS layout / s_barrier", "4 breaks"),
+    ("x: s_barrier y>:", "1 invalid"),
     ("s_nop /* a / b */ 0 / s_barrier", "3 breaks"),
     ("s_nop 0 / .p2alignl 7, 3214868480 / .fill 96, 4, 3214868480 / .rodata / .long 1", ""),
 ];
@@ -83,6 +89,7 @@ fn what_was_not_read_is_unjudged_and_the_rest_is_judged() {
         ("y = 1 / .rept x / y = 2 / .endr / s_nop y", "2 unjudged, 5 unjudged"),
         (".include \"gone.inc\" / mine v0 / .mine / .ifndef X / .endif / s_barrier", "1 unjudged, 2 unjudged, 3 unjudged, 4 unjudged, 6 breaks"),
         ("#define DST v0 / v_mov_b32 DST, 0 / #if A / s_nonsense / #endif / s_barrier", "1 unjudged, 2 unjudged, 3 unjudged, 6 breaks"),
+        (".p2align 2 / .fill 1, 4, 0xbfbd0000 / s_nop 0 / .space 8, 0xff / s_endpgm", "2 unjudged, 4 unjudged"),
         ("s_nop 0 / .long 0xbfbd0000 / .section .data / .long 1 / .previous / .byte 1", "2 unjudged, 6 unjudged"),
     ]);
 }
@@ -140,7 +147,11 @@ breaks: `v[first:first+1]` must start at a multiple of 2 (1 line)
 fn a_number_that_the_file_chooses_for_each_gpu_does_not_differ() {
     let chosen =
         ".if .amdgcn.gfx_generation_number > 10 / wait = 0xfc07 / .else / wait = 49279 / .endif / s_waitcnt wait";
-    assert_statuses("gfx1030 gfx1100", &[(chosen, ""), ("wait = 49279 / s_waitcnt wait", "2 differs")]);
+    let in_macro = ".macro w n / s_waitcnt \\n / .endm / w 49279 / w 0x3f70 / w 0";
+    assert_statuses(
+        "gfx1030 gfx1100",
+        &[(chosen, ""), (in_macro, "2 differs, 2 differs"), ("wait = 49279 / s_waitcnt wait", "2 differs")],
+    );
 }
 
 #[test]
@@ -152,6 +163,8 @@ fn what_cannot_be_read_is_an_error() {
         ("s_nop 0 / .macro m / s_barrier", "k.s:2: this block has no `.endm`"),
         ("s_nop 0 / .rept 2 / s_barrier", "k.s:2: this block has no `.endr`"),
         ("s_nop 0 / .amdgpu_metadata / s_barrier", "k.s:2: this block has no `.end_amdgpu_metadata`"),
+        ("Dump of assembler code for function k: / s_barrier", "k.s:1: this dump has no"),
+        ("s\0_\0n\0", "it has NUL bytes"),
         ("\x7fELF\x02\x01", "llvm-objdump -d"),
         ("#include <hip/hip_runtime.h> / __global__ void k(float *p) { / p[0] = 1; / }", "clang -S"),
         (".macro m / m / m / .endm / m", "k.s:2 (from k.s:5): macros and loops are nested more than 20 deep"),
@@ -186,7 +199,8 @@ fn listings_are_read() {
         \x20  0x7f0000001004 <k<int>(float*)+4>:\ts_barrier";
     let explorer = "void k<int, 2>(float*, int):   ; @void k<int, 2>(float*, int) / \
         \ts_add_u32 s4, s4, float ns::f<int, 2>(float (*)(int), int)@rel32@lo+4 / .LBB0_1: / \ts_barrier / \
-        .set k(float*, int).num_vgpr, max(3, g(int).num_vgpr)";
+        .set k(float*, int).num_vgpr, max(3, g(int) (.num_vgpr)) / \
+        n::count: / s_add_u32 s4, s4, n::count@rel32@lo+4 / s_add_u32 s4, s4, operator+(A, A)@rel32@lo+4";
     assert_statuses(
         "gfx1100 gfx1200",
         &[(objdump, "8 breaks"), (rocgdb, "5 breaks, 7 breaks"), (explorer, "4 breaks")],

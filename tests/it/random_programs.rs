@@ -239,7 +239,8 @@ fn isadoc_and_the_assembler_refuse_the_same_lines() {
                 entry["status"].as_str().unwrap(),
             )
         });
-        let found: BTreeSet<_> = found.collect();
+        // A macro's line may be invalid in one call and break in another.
+        let found: BTreeSet<_> = found.into_grouping_map().max().into_iter().collect();
         if let Some(difference @ ((file, _), _)) = found.symmetric_difference(&wanted).next() {
             let name = file.trim_start_matches("inc/").split('.').next().unwrap();
             let texts =

@@ -20,6 +20,8 @@ pub struct ArgumentReader<'a, 's> {
     pub cursor: Cursor<'a>,
     /// In the mode of `.altmacro`, the symbols that `%` may read.
     pub alternate: Option<Symbols<'s>>,
+    /// False once a `<` has found no `>`, so that the line is searched only once.
+    pub may_have_angle_string: bool,
 }
 
 impl From<SourceFault> for CallError<'_> {
@@ -94,8 +96,11 @@ impl<'a> ArgumentReader<'a, '_> {
                     Some(_) => Err(CallError::Unjudged(cursor.since(start))),
                     None => Err(SourceFault::Expected("an expression after `%`").into()),
                 };
-            } else if let Some(text) = angle_string(cursor) {
-                return Ok(Some(text.into()));
+            } else if cursor.byte() == b'<' && self.may_have_angle_string {
+                match angle_string(cursor) {
+                    Some(text) => return Ok(Some(text.into())),
+                    None => self.may_have_angle_string = false,
+                }
             }
         }
         if takes_rest {

@@ -2,10 +2,11 @@
 
 use super::arguments::{ArgumentReader, CallError};
 use super::macros::{self, Expansion, Macro, Parameter};
-use super::{Expander, Failure, SourceLine, Step, first_word};
+use super::{Expander, Failure, SourceLine, Step, first_word, nothing_more};
 use crate::line::cursor::Cursor;
 use crate::line::directives::DirectiveLine;
 use crate::line::expression::{self, Value};
+use crate::line::program::Written;
 use crate::line::source_fault::SourceFault;
 use crate::line::unjudged::Unjudged;
 use anyhow::Result;
@@ -19,11 +20,12 @@ impl<'a> Expander<'a, '_> {
     pub(super) fn body(&mut self, openers: &[&str], ends: &[&str]) -> Result<Vec<SourceLine<'a>>> {
         let (mut body, mut depth) = (Vec::new(), 0_usize);
         while let Some(line) = self.input.next_in_frame()? {
-            let word = first_word(line.text).0;
-            if ends.contains(&word) {
-                let Some(outer) = depth.checked_sub(1) else { return Ok(body) };
-                depth = outer;
+            let (word, rest) = first_word(line.text);
+            if ends.contains(&word) && depth == 0 {
+                self.report(Written { text: line.text, origin: self.input.origin(line) }, nothing_more(rest))?;
+                return Ok(body);
             }
+            depth -= usize::from(ends.contains(&word));
             depth += usize::from(openers.contains(&word));
             body.push(line);
         }
@@ -48,14 +50,14 @@ impl<'a> Expander<'a, '_> {
 
     /// Nothing if there is no such macro.
     pub(super) fn call_macro(&mut self, name: &str, cursor: Cursor<'a>) -> Option<Step> {
-        let definition = self.macros.get(name)?.0.clone();
+        let definition = self.macros.get(name).filter(|_| self.calls_macros)?.0.clone();
         let values = match self.arguments(cursor).call(name, &definition.parameters) {
             Ok(values) => values,
             Err(error) => return Some(Err(self.failure_of(error))),
         };
         let calls = &mut self.macros.get_mut(name)?.1;
         *calls += 1;
-        let expansion = Expansion { calls: *calls - 1, ..self.expansion(definition, values, 1) };
+        let expansion = Expansion { earlier_calls: *calls - 1, ..self.expansion(definition, values, 1) };
         self.macro_calls += 1;
         Some(self.input.call(self.origin, expansion, self.conditions.len()).map_err(Failure::Fatal))
     }
@@ -63,25 +65,20 @@ impl<'a> Expander<'a, '_> {
     /// `directive` is one of the loops.
     pub(super) fn repeat(&mut self, directive: &str, mut cursor: Cursor<'a>) -> Step {
         let body = self.body(&LOOPS, &[".endr"])?;
-        let rounds = match directive {
-            ".rept" | ".rep" => self.count(cursor.rest()).map(|count| (Vec::new(), Vec::new(), count)),
+        let (parameters, rounds) = match directive {
+            ".rept" | ".rep" => (Vec::new(), self.count(cursor.rest()).map(|count| (count, Vec::new()))),
             _ => {
                 let name = cursor.symbol().filter(|_| cursor.eat(b','));
                 let name = name.ok_or(SourceFault::Expected("a parameter's name and a comma"))?;
-                let parameters = vec![Parameter { name, ..Parameter::default() }];
                 let values = self.loop_values(directive == ".irpc", cursor);
-                values
-                    .map(|values| (parameters, values.len(), values))
-                    .map(|(parameters, count, values)| (parameters, values, count))
+                (vec![Parameter { name, ..Parameter::default() }], values.map(|values| (values.len(), values)))
             }
         };
         if matches!(rounds, Err(Failure::Unjudged(_))) {
             body.iter().for_each(|line| self.pass_over(line.text));
         }
-        let (parameters, values, count) = rounds?;
-        let calls_of_all = (!parameters.is_empty()).then_some(self.macro_calls);
-        let expansion =
-            Expansion { calls_of_all, ..self.expansion(Rc::new(Macro { parameters, body }), values, count) };
+        let ((count, values), serial) = (rounds?, (!parameters.is_empty()).then_some(self.macro_calls));
+        let expansion = Expansion { serial, ..self.expansion(Rc::new(Macro { parameters, body }), values, count) };
         Ok(self.input.repeat(self.origin, expansion, self.conditions.len())?)
     }
 
@@ -99,7 +96,7 @@ impl<'a> Expander<'a, '_> {
     }
 
     fn arguments(&self, cursor: Cursor<'a>) -> ArgumentReader<'a, '_> {
-        ArgumentReader { cursor, alternate: self.is_alternate.then(|| self.symbols()) }
+        ArgumentReader { cursor, alternate: self.is_alternate.then(|| self.symbols()), may_have_angle_string: true }
     }
 
     fn failure_of(&mut self, error: CallError) -> Failure {
@@ -113,9 +110,9 @@ impl<'a> Expander<'a, '_> {
         }
     }
 
-    fn expansion(&self, of: Rc<Macro<'a>>, values: Vec<Cow<'a, str>>, rounds: usize) -> Expansion<'a> {
-        let (calls_of_all, is_alternate) = (Some(self.macro_calls), self.is_alternate);
-        Expansion { of, values, rounds, calls_of_all, calls: 0, is_alternate, lines_given: 0 }
+    fn expansion(&self, definition: Rc<Macro<'a>>, values: Vec<Cow<'a, str>>, rounds: usize) -> Expansion<'a> {
+        let (serial, is_alternate) = (Some(self.macro_calls), self.is_alternate);
+        Expansion { definition, values, rounds, serial, earlier_calls: 0, is_alternate, lines_given: 0 }
     }
 
     /// A directive of the project, with its block. The assembler reads a block as it is, with no macro or condition.

@@ -49,10 +49,10 @@ impl<'a> Iterator for Statements<'a> {
         while kept.is_empty() {
             self.next_line()?;
             loop {
-                let line = self.line.trim_start();
+                let line = self.line.trim_ascii_start();
                 let is_hash_line = kept.is_empty() && line.starts_with('#');
                 let (code, comment) = line.split_at(if is_hash_line { line.len() } else { comment_start(line) });
-                match code.trim_end() {
+                match code.trim_ascii_end() {
                     code if kept.is_empty() => (start, kept) = (self.number, code.into()),
                     "" => {}
                     code => kept.to_mut().extend([" ", code]),

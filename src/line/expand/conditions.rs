@@ -1,6 +1,6 @@
 //! `.if` and its relatives.
 
-use super::{Expander, Failure, Step};
+use super::{Expander, Failure, Step, nothing_more};
 use crate::line::cursor::Cursor;
 use crate::line::program::Origin;
 use crate::line::source_fault::SourceFault;
@@ -62,9 +62,10 @@ impl<'a> Expander<'a, '_> {
     /// Nothing if the directive, in lower case, is none of this family.
     pub(super) fn conditional(&mut self, directive: &str, cursor: Cursor<'a>) -> Option<Step> {
         Some(match directive {
-            ".else" => self.next_branch(".else", None),
+            ".else" => self.next_branch(".else", None).and(nothing_more(cursor)),
             ".elseif" => self.next_branch(".elseif", Some(cursor)),
-            ".endif" => self.conditions.pop().map(drop).ok_or(SourceFault::Unmatched(".endif", ".if").into()),
+            ".endif" if self.conditions.pop().is_some() => nothing_more(cursor),
+            ".endif" => Err(SourceFault::Unmatched(".endif", ".if").into()),
             _ => {
                 let test = test_of(directive)?;
                 let outer = self.branch();

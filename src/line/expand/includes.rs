@@ -54,7 +54,7 @@ impl<'a> Expander<'a, '_> {
         let (mut word, mut cursor) = first_word(text);
         while !word.is_empty() && cursor.eat(b':') {
             self.program.symbols.set(word, self.time(), Value::Unknown);
-            (word, cursor) = first_word(cursor.rest().trim_start());
+            (word, cursor) = first_word(cursor.rest().trim_ascii_start());
         }
         let symbol = match &*word.to_ascii_lowercase() {
             ".set" | ".equ" | ".equiv" => cursor.symbol(),
@@ -78,8 +78,11 @@ impl<'a> Expander<'a, '_> {
         }
         let mut depth = usize::from(first == PreprocessorLine::If);
         while depth > 0 || text.ends_with('\\') {
-            let Some(line) = self.input.next_in_frame()? else { break };
-            text = line.text;
+            match self.input.next_in_frame()? {
+                Some(line) => text = line.text,
+                None if depth > 0 => return Err(self.input.error(self.origin, "this `#if` has no `#endif`").into()),
+                None => break,
+            }
             match PreprocessorLine::read(text) {
                 Some(PreprocessorLine::If) => depth += 1,
                 Some(PreprocessorLine::EndIf) => depth = depth.saturating_sub(1),

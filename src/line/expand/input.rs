@@ -103,7 +103,11 @@ impl<'a> Input<'a> {
 
     fn expand(&mut self, from: Origin, expansion: Expansion<'a>, call: Option<u32>, conditions: usize) -> Result<()> {
         // Counted beforehand, so that a loop of a billion rounds is refused at once.
-        self.count(from, expansion.of.body.len().saturating_mul(expansion.rounds), 0)?;
+        self.count(
+            from,
+            expansion.definition.body.len().saturating_mul(expansion.rounds),
+            size_of_val(&*expansion.values),
+        )?;
         self.push(from, Frame { source: Source::Expansion(expansion), call, conditions })
     }
 
@@ -150,40 +154,40 @@ impl<'a> Input<'a> {
     /// The next line of the same file or body, where a block must end.
     pub fn next_in_frame(&mut self) -> Result<Option<SourceLine<'a>>> {
         loop {
-            let (line, is_expanded) = match self.frames.last_mut().map(|frame| &mut frame.source) {
+            let (line, lines, bytes) = match self.frames.last_mut().map(|frame| &mut frame.source) {
                 None => return Ok(None),
                 Some(Source::File(file)) => {
                     let Some((number, text)) = file.statements.next() else {
-                        let Some(number) = file.statements.unclosed else { return Ok(None) };
+                        let comment = file.statements.unclosed.map(|number| (number, "this `/*` has no `*/`"));
+                        let dump =
+                            file.listing.open_dump.map(|number| (number, "this dump has no `End of assembler dump.`"));
+                        let Some((number, message)) = comment.or(dump) else { return Ok(None) };
                         let line = SourceLine { text: "", file: file.id, number: number.wrapping_add(file.line_shift) };
-                        return Err(self.error(self.origin(line), "this `/*` has no `*/`"));
+                        return Err(self.error(self.origin(line), message));
                     };
                     if let Some((next_number, name)) = line_marker(&text) {
                         file.id = self.origins.file_id(name);
                         file.line_shift = next_number.wrapping_sub(number + 1);
                         continue;
                     }
+                    let Some(text) = file.listing.assembly(number, text) else { continue };
                     let (id, number, is_repeat) = (file.id, number.wrapping_add(file.line_shift), file.is_repeat);
-                    let Some(text) = file.listing.assembly(text) else { continue };
-                    self.expanded_lines += usize::from(is_repeat);
-                    (SourceLine { text: self.keep(text), file: id, number }, is_repeat)
+                    (SourceLine { text: self.keep(text), file: id, number }, usize::from(is_repeat), 0)
                 }
                 Some(Source::Expansion(expansion)) => {
                     let Some((mut line, is_filled)) = expansion.next(&mut self.filled, MOST_EXPANDED_BYTES) else {
                         return Ok(None);
                     };
-                    self.expanded_bytes += line.text.len().max(if is_filled { self.filled.len() } else { 0 });
+                    let bytes = line.text.len().max(if is_filled { self.filled.len() } else { 0 });
                     if is_filled {
                         // An argument in quotes may have brought a comment.
                         let text = Statements::new(&self.filled).next().unwrap_or_default().1;
                         line.text = if text == line.text { line.text } else { self.arena.alloc_str(&text) };
                     }
-                    (line, true)
+                    (line, 0, bytes)
                 }
             };
-            if is_expanded {
-                self.count(self.origin(line), 0, 0)?;
-            }
+            self.count(self.origin(line), lines, bytes)?;
             return Ok(Some(line));
         }
     }

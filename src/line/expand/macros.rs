@@ -29,14 +29,14 @@ pub struct Parameter<'a> {
 /// A macro's body once, or a loop's body once for each round.
 #[derive(Debug)]
 pub struct Expansion<'a> {
-    pub of: Rc<Macro<'a>>,
+    pub definition: Rc<Macro<'a>>,
     /// For each round, a value for each parameter.
     pub values: Vec<Cow<'a, str>>,
     pub rounds: usize,
     /// What `\@` gives: how many macros were called before. `.rept` leaves it as written.
-    pub calls_of_all: Option<usize>,
+    pub serial: Option<usize>,
     /// What `\+` gives in the first round: how often this macro was called before.
-    pub calls: usize,
+    pub earlier_calls: usize,
     /// Whether `.altmacro` was on, so that a parameter needs no backslash.
     pub is_alternate: bool,
     pub lines_given: usize,
@@ -77,8 +77,8 @@ pub fn parameters<'a>(
 impl<'a> Expansion<'a> {
     /// The next line as it is written. If it takes arguments, `filled` gets it with them, up to about `most` bytes.
     pub fn next(&mut self, filled: &mut String, most: usize) -> Option<(SourceLine<'a>, bool)> {
-        let round = self.lines_given.checked_div(self.of.body.len()).filter(|round| *round < self.rounds)?;
-        let line = self.of.body[self.lines_given % self.of.body.len()];
+        let round = self.lines_given.checked_div(self.definition.body.len()).filter(|round| *round < self.rounds)?;
+        let line = self.definition.body[self.lines_given % self.definition.body.len()];
         self.lines_given += 1;
         let may_change = self.is_alternate || line.text.contains('\\');
         if may_change {
@@ -90,7 +90,7 @@ impl<'a> Expansion<'a> {
 
     fn fill(&self, text: &str, round: usize, filled: &mut String, most: usize) {
         let is_in_parameter = |byte: u8| is_name_byte(byte) && byte != b'@';
-        let parameters = &self.of.parameters;
+        let parameters = &self.definition.parameters;
         let value = |name: &str| {
             let index = parameters.iter().position(|parameter| parameter.name == name)?;
             Some(&*self.values[round * parameters.len() + index])
@@ -99,9 +99,9 @@ impl<'a> Expansion<'a> {
         while !cursor.rest().is_empty() && filled.len() <= most {
             filled.push_str(cursor.take_while(|byte| byte != b'\\' && !(self.is_alternate && is_in_parameter(byte))));
             let start = cursor.at;
-            let counter = match (cursor.rest().as_bytes(), self.calls_of_all) {
-                ([b'\\', b'@', ..], Some(calls)) => Some(calls),
-                ([b'\\', b'+', ..], _) => Some(self.calls + round),
+            let counter = match (cursor.rest().as_bytes(), self.serial) {
+                ([b'\\', b'@', ..], Some(serial)) => Some(serial),
+                ([b'\\', b'+', ..], _) => Some(self.earlier_calls + round),
                 ([b'\\', b'(', b')', ..], _) => {
                     cursor.at += 3;
                     continue;

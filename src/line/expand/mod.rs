@@ -72,10 +72,13 @@ struct Expander<'a, 'j> {
     /// Each with the number of its calls so far.
     macros: FxHashMap<&'a str, (Rc<Macro<'a>>, usize)>,
     macro_calls: usize,
+    calls_macros: bool,
     is_alternate: bool,
     /// By the name in `.include`, the file's path and text.
     included: FxHashMap<&'a str, (&'a str, &'a str)>,
     sections: Sections,
+    /// Bytes that are raw words if an instruction follows them.
+    padding: Option<Written<'a>>,
     /// It means reading each instruction twice, so it is done only for a file that names a counter.
     counts_registers: bool,
 }
@@ -113,9 +116,11 @@ pub fn expand<'a>(name: &str, text: &'a str, judge: &Judge, options: &Options, a
         conditions: Vec::new(),
         macros: FxHashMap::default(),
         macro_calls: 0,
+        calls_macros: true,
         is_alternate: false,
         included: FxHashMap::default(),
-        sections: Sections::new(),
+        sections: Sections::new(text),
+        padding: None,
         counts_registers: false,
     };
     expander.note_file(text);
@@ -133,6 +138,11 @@ pub fn symbol_definition(text: &str) -> Option<(String, i64)> {
 fn first_word(text: &str) -> (&str, Cursor<'_>) {
     let mut cursor = Cursor::new(text);
     (cursor.string().unwrap_or_else(|| cursor.take_while(is_name_byte)), cursor)
+}
+
+/// For a directive that takes no argument.
+fn nothing_more(mut cursor: Cursor) -> Step {
+    if cursor.is_done() { Ok(()) } else { Err(SourceFault::Expected("the line to end after this directive").into()) }
 }
 
 fn lower_case(word: &str) -> Cow<'_, str> {
@@ -172,7 +182,7 @@ impl<'a> Expander<'a, '_> {
         } else if line.text.is_empty() {
             Ok(())
         } else if !word.is_empty() && cursor.peek() == b':' && !cursor.rest().starts_with("::") {
-            rest = Some(cursor.rest()[1..].trim_start());
+            rest = Some(cursor.rest()[1..].trim_ascii_start());
             self.label(word)
         } else if !word.is_empty() && cursor.eat(b'=') {
             self.assign(word, cursor)
@@ -183,16 +193,21 @@ impl<'a> Expander<'a, '_> {
         } else {
             self.directive(line, &directive, cursor)
         };
+        self.report(Written { text: line.text, origin: self.origin }, step)?;
+        Ok(rest)
+    }
+
+    fn report(&mut self, line: Written<'a>, step: Step) -> Result<()> {
         let problem = match step {
-            Ok(()) => return Ok(rest),
+            Ok(()) => return Ok(()),
             Err(Failure::Fatal(error)) => return Err(error),
             Err(Failure::Refused(fault)) => Problem::Refused(fault),
             Err(Failure::Unjudged(reason)) => Problem::Unjudged(reason),
         };
-        if self.reported.insert((self.origin.source_line(), problem.clone())) {
-            self.program.problems.push((Written { text: line.text, origin: self.origin }, problem));
+        if self.reported.insert((line.origin.source_line(), problem.clone())) {
+            self.program.problems.push((line, problem));
         }
-        Ok(rest)
+        Ok(())
     }
 
     fn time(&self) -> usize {
@@ -219,7 +234,7 @@ impl<'a> Expander<'a, '_> {
     }
 
     fn label(&mut self, name: &str) -> Step {
-        if self.program.symbols.is_label(name) {
+        if self.program.symbols.is_final(name) {
             return Err(SourceFault::Redefined(name.into()).into());
         }
         // A numbered label may be used again.
@@ -230,7 +245,7 @@ impl<'a> Expander<'a, '_> {
     }
 
     fn assign(&mut self, name: &str, cursor: Cursor) -> Step {
-        if self.program.symbols.is_label(name) {
+        if self.program.symbols.is_final(name) {
             return Err(SourceFault::Redefined(name.into()).into());
         }
         let time = self.time();
@@ -242,6 +257,14 @@ impl<'a> Expander<'a, '_> {
             return Err(self.input.error(self.origin, COMPILE_FIRST).into());
         } else if self.program.symbols.has_gaps() && !self.judge.is_mnemonic_anywhere(mnemonic) {
             return Err(Unjudged::AfterGap.into());
+        }
+        if !text.is_ascii() {
+            return Err(SourceFault::NotAscii(
+                text.chars().find(|character| !character.is_ascii()).unwrap_or_default(),
+            )
+            .into());
+        } else if let Some(padding) = self.padding.take() {
+            self.report(padding, Err(Unjudged::RawWords.into()))?;
         }
         self.sections.note_instruction();
         self.program.instructions.push(Written { text, origin: self.origin });
@@ -284,6 +307,9 @@ impl<'a> Expander<'a, '_> {
                     return Err(SourceFault::Redefined(name.into()).into());
                 }
                 self.assign(name, cursor)?;
+                if directive == ".equiv" {
+                    self.program.symbols.make_final(name);
+                }
             }
             ".macro" => self.define_macro(cursor)?,
             ".purgem" => {
@@ -295,8 +321,10 @@ impl<'a> Expander<'a, '_> {
             ".exitm" => {
                 let open_before = self.input.exit_expansion().ok_or(SourceFault::Unmatched(".exitm", ".macro"))?;
                 self.conditions.truncate(open_before);
+                nothing_more(cursor)?;
             }
             ".endm" | ".endmacro" => return Err(SourceFault::Unmatched(".endm", ".macro").into()),
+            ".macros_on" | ".macros_off" => self.calls_macros = directive == ".macros_on",
             ".altmacro" | ".noaltmacro" => self.is_alternate = directive == ".altmacro",
             ".rept" | ".rep" | ".irp" | ".irpc" => self.repeat(directive, cursor)?,
             ".endr" => return Err(SourceFault::Unmatched(".endr", ".rept").into()),
@@ -314,6 +342,7 @@ impl<'a> Expander<'a, '_> {
                 if is_fault {
                     return Err(SourceFault::Expected("an `.endif` for each `.if` before `.end`").into());
                 }
+                nothing_more(cursor)?;
             }
             _ => self.other_directive(line, directive, cursor)?,
         }
@@ -327,21 +356,24 @@ impl<'a> Expander<'a, '_> {
 
     fn other_directive(&mut self, line: SourceLine<'a>, directive: &str, cursor: Cursor<'a>) -> Step {
         let (reference, written) = (self.judge.reference, first_word(line.text).0);
-        self.sections.is_for_hsa |= written == ".amdgcn_target" && line.text.contains("-amdhsa-");
         if let Some(id) = reference.find_directive(written) {
             return self.project_directive(line, reference[id].opens_block);
         }
-        match self.sections.directive(written, directive, cursor) {
-            Ok(Effect::None) => Ok(()),
-            Ok(Effect::RawWords) => Err(Unjudged::RawWords.into()),
-            Ok(Effect::Metadata) => Ok(self.named_block(written).map(drop)?),
-            Err(fault @ SourceFault::UnknownDirective(_)) => Err(self.unless_after_gap(fault)),
-            Err(fault) => {
-                if matches!(written, ".amd_kernel_code_t" | ".amd_amdgpu_hsa_metadata") {
+        let effect =
+            self.sections.directive(written, directive, cursor).map_err(|fault| self.unless_after_gap(fault))?;
+        match effect {
+            Effect::None => {}
+            Effect::NewSection => self.padding = None,
+            Effect::RawWords => return Err(Unjudged::RawWords.into()),
+            Effect::Padding => self.padding = Some(Written { text: line.text, origin: self.origin }),
+            Effect::Metadata => _ = self.named_block(written)?,
+            Effect::Removed { opens_block } => {
+                if opens_block {
                     self.named_block(written)?;
                 }
-                Err(fault.into())
+                return Err(SourceFault::RemovedDirective(written.into()).into());
             }
         }
+        Ok(())
     }
 }

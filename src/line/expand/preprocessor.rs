@@ -17,12 +17,11 @@ impl PreprocessorLine {
         let may_be_sentence = cursor.byte().is_ascii_whitespace();
         cursor.skip_blanks();
         let word = cursor.take_while(is_name_byte);
-        let is_argument = match (cursor.peek(), cursor.name()) {
-            (first, _) if word == "include" => matches!(first, b'"' | b'<'),
-            (_, Some(name)) => {
-                name == "defined" || !name.bytes().any(|byte| byte.is_ascii_lowercase()) && name.len() > 1
-            }
-            (_, None) => word == "endif",
+        let is_prose = |(name, _): (&str, u8)| name != "defined" && name.bytes().all(|byte| byte.is_ascii_lowercase());
+        let is_argument = match word {
+            "include" => matches!(cursor.peek(), b'"' | b'<'),
+            "else" | "endif" => cursor.is_done(),
+            _ => word != "error" && cursor.names().next().is_some() && !cursor.names().any(is_prose),
         };
         match word {
             _ if may_be_sentence && !is_argument => None,

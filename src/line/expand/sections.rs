@@ -2,15 +2,23 @@
 
 use crate::line::cursor::Cursor;
 use crate::line::source_fault::SourceFault;
+use memchr::memmem;
 
-/// What a directive means for the lines after it.
+/// What a directive means for the lines around it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Effect {
     None,
+    NewSection,
     /// It puts bytes among the instructions, which may be instructions too.
     RawWords,
+    /// The same, unless no instruction follows: compilers end a section with bytes that never run.
+    Padding,
     /// Up to `.end_` and its name stands another language.
     Metadata,
+    /// The assembler no longer has it. It opened a block if so marked.
+    Removed {
+        opens_block: bool,
+    },
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -24,68 +32,67 @@ pub struct Sections {
     current: Section,
     pushed: Vec<Section>,
     /// Whether the last directive aligned the section, and no instruction has come since.
-    is_padding: bool,
-    /// Whether the file has named the triple amdhsa, which has lost some directives.
-    pub is_for_hsa: bool,
+    was_aligned: bool,
+    /// Whether the file names a triple for graphics, which has kept directives that amdhsa has lost.
+    is_outside_hsa: bool,
 }
 
 impl Sections {
-    pub fn new() -> Self {
+    pub fn new(text: &str) -> Self {
         let current = Section { holds_code: true, previous_holds_code: true };
-        Self { current, pushed: Vec::new(), is_padding: false, is_for_hsa: false }
+        let mut triples = memmem::find_iter(text.as_bytes(), b"\"amdgcn-").map(|at| text[at..].split('-').nth(2));
+        let is_outside_hsa = triples.next().is_some_and(|system| system != Some("amdhsa"));
+        Self { current, pushed: Vec::new(), was_aligned: false, is_outside_hsa }
     }
 
     pub fn note_instruction(&mut self) {
-        (self.current.holds_code, self.is_padding) = (true, false);
+        (self.current.holds_code, self.was_aligned) = (true, false);
     }
 
     /// The assembler takes its generic directives in any letter case, and those of ELF and AMDGPU only as here.
     pub fn directive(&mut self, written: &str, lower_case: &str, cursor: Cursor) -> Result<Effect, SourceFault> {
-        let was_padding = std::mem::take(&mut self.is_padding);
-        match written {
+        let was_aligned = std::mem::take(&mut self.was_aligned);
+        Ok(match written {
             ".text" => self.enter(true),
             ".data" | ".rodata" | ".bss" | ".tdata" | ".tbss" => self.enter(false),
             ".section" => self.enter(is_executable(cursor)),
             ".pushsection" => {
                 self.pushed.push(self.current);
-                self.enter(is_executable(cursor));
+                self.enter(is_executable(cursor))
             }
             ".popsection" => {
-                self.current = self.pushed.pop().ok_or(SourceFault::Unmatched(".popsection", ".pushsection"))?
+                self.current = self.pushed.pop().ok_or(SourceFault::Unmatched(".popsection", ".pushsection"))?;
+                Effect::NewSection
             }
             ".previous" => self.enter(self.current.previous_holds_code),
-            ".amdgpu_metadata" | ".amdgpu_pal_metadata" => return Ok(Effect::Metadata),
-            ".amd_kernel_code_t" | ".amd_amdgpu_hsa_metadata" if !self.is_for_hsa => return Ok(Effect::Metadata),
-            ".amdgpu_hsa_kernel" | ".amd_amdgpu_isa" if !self.is_for_hsa => {}
-            _ if REMOVED.contains(&written) => return Err(SourceFault::RemovedDirective(written.into())),
-            _ if OF_ELF_OR_AMDGPU.contains(&written) => {}
-            _ => {
-                return self
-                    .generic(lower_case, was_padding)
-                    .ok_or_else(|| SourceFault::UnknownDirective(written.into()));
-            }
-        }
-        Ok(Effect::None)
+            ".amdgpu_metadata" | ".amdgpu_pal_metadata" => Effect::Metadata,
+            ".amd_kernel_code_t" | ".amd_amdgpu_hsa_metadata" if self.is_outside_hsa => Effect::Metadata,
+            ".amd_kernel_code_t" | ".amd_amdgpu_hsa_metadata" => Effect::Removed { opens_block: true },
+            ".amdgpu_hsa_kernel" | ".amd_amdgpu_isa" if self.is_outside_hsa => Effect::None,
+            _ if REMOVED.contains(&written) => Effect::Removed { opens_block: false },
+            _ if OF_ELF_OR_AMDGPU.contains(&written) => Effect::None,
+            _ => self.generic(lower_case, was_aligned).ok_or_else(|| SourceFault::UnknownDirective(written.into()))?,
+        })
     }
 
-    fn generic(&mut self, directive: &str, was_padding: bool) -> Option<Effect> {
+    fn generic(&mut self, directive: &str, was_aligned: bool) -> Option<Effect> {
         // `.dc.l` and `.dcb.w` have a letter for their size.
-        let stem = directive.rsplit_once('.').filter(|(stem, size)| !stem.is_empty() && size.len() == 1);
-        let stem = stem.map_or(directive, |(stem, _)| stem);
-        if ALIGNING.contains(&directive) {
-            self.is_padding = true;
+        let sized = directive.rsplit_once('.').filter(|(stem, size)| stem.starts_with(".d") && size.len() == 1);
+        let stem = sized.map_or(directive, |(stem, _)| stem);
+        let in_code = |effect| if self.current.holds_code { effect } else { Effect::None };
+        if SPACE.contains(&stem) || was_aligned && directive == ".fill" {
+            return Some(in_code(Effect::Padding));
         } else if DATA.contains(&stem) {
-            // Compilers end a section with an alignment and a `.fill`, which never runs.
-            let is_raw = self.current.holds_code && !(was_padding && directive == ".fill");
-            return Some(if is_raw { Effect::RawWords } else { Effect::None });
-        } else if !OTHERS.contains(&stem) && !directive.starts_with(".cfi_") && !directive.starts_with(".cv_") {
-            return None;
+            return Some(in_code(Effect::RawWords));
         }
-        Some(Effect::None)
+        self.was_aligned = ALIGNING.contains(&directive);
+        let is_for_debugger = directive.starts_with(".cfi_") || directive.starts_with(".cv_");
+        (self.was_aligned || OTHERS.contains(&directive) || is_for_debugger).then_some(Effect::None)
     }
 
-    fn enter(&mut self, holds_code: bool) {
+    fn enter(&mut self, holds_code: bool) -> Effect {
         self.current = Section { holds_code, previous_holds_code: self.current.holds_code };
+        Effect::NewSection
     }
 }
 
@@ -100,6 +107,8 @@ fn is_executable(cursor: Cursor) -> bool {
 #[rustfmt::skip]
 const ALIGNING: &[&str] = &[".p2align", ".p2alignl", ".p2alignw", ".align", ".align32", ".balign", ".balignl", ".balignw"];
 
+const SPACE: &[&str] = &[".zero", ".space", ".skip", ".ds"];
+
 #[rustfmt::skip]
 const DATA: &[&str] = &[
     ".long", ".int", ".byte", ".short", ".value", ".quad", ".octa", ".2byte", ".4byte", ".8byte", ".dc", ".dcb", ".fill",
@@ -108,9 +117,9 @@ const DATA: &[&str] = &[
 
 #[rustfmt::skip]
 const OTHERS: &[&str] = &[
-    ".globl", ".global", ".loc", ".loc_label", ".file", ".line", ".zero", ".space", ".skip", ".ds", ".org", ".comm",
+    ".globl", ".global", ".loc", ".loc_label", ".file", ".line", ".org", ".comm",
     ".common", ".lcomm", ".extern", ".print", ".warning", ".reloc", ".addrsig", ".addrsig_sym", ".pseudoprobe",
-    ".lto_discard", ".memtag", ".macros_on", ".macros_off",
+    ".lto_discard", ".memtag",
 ];
 
 #[rustfmt::skip]
@@ -123,5 +132,4 @@ const OF_ELF_OR_AMDGPU: &[&str] = &[
 #[rustfmt::skip]
 const REMOVED: &[&str] = &[
     ".hsa_code_object_version", ".hsa_code_object_isa", ".hsatext", ".amdgpu_hsa_kernel", ".amd_amdgpu_isa",
-    ".amd_kernel_code_t", ".amd_amdgpu_hsa_metadata",
 ];
