@@ -95,7 +95,7 @@ fn with_plain_names(line: Cow<'_, str>) -> Cow<'_, str> {
         if bytes[end] == b'@' || bytes[end] == b'.' && before.ends_with(b")") {
             let name = before[name_start(before)..].trim_ascii_start();
             let (start, is_demangled) =
-                (first_word + before.len() - name.len(), name.ends_with(b")") || name.contains(&b':'));
+                (first_word + before.len() - name.len(), name.contains(&b')') || name.contains(&b':'));
             bytes[start..end]
                 .iter_mut()
                 .filter(|byte| is_demangled && !is_name_byte(**byte))
