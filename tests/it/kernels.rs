@@ -90,7 +90,7 @@ fn what_was_not_read_is_unjudged_and_the_rest_is_judged() {
         (".include \"gone.inc\" / mine v0 / .mine / .ifndef X / .endif / s_barrier", "1 unjudged, 2 unjudged, 3 unjudged, 4 unjudged, 6 breaks"),
         ("#define DST v0 / v_mov_b32 DST, 0 / #if A / s_nonsense / #endif / s_barrier", "1 unjudged, 2 unjudged, 3 unjudged, 6 breaks"),
         (".p2align 2 / .fill 1, 4, 0xbfbd0000 / s_nop 0 / .space 8, 0xff / s_endpgm", "2 unjudged, 4 unjudged"),
-        ("s_nop 0 / .long 0xbfbd0000 / .section .data / .long 1 / .previous / .byte 1", "2 unjudged, 6 unjudged"),
+        ("s_nop 0 / .long 0xbfbd0000 / .long 0 / s_nop 0 / .section .data / .long 1 / .previous / .byte 1", "2 unjudged, 8 unjudged"),
     ]);
 }
 

@@ -79,6 +79,8 @@ struct Expander<'a, 'j> {
     sections: Sections,
     /// Bytes that are raw words if an instruction follows them.
     padding: Option<Written<'a>>,
+    /// The time of the last raw words.
+    raw_words_at: Option<usize>,
     /// It means reading each instruction twice, so it is done only for a file that names a counter.
     counts_registers: bool,
 }
@@ -121,6 +123,7 @@ pub fn expand<'a>(name: &str, text: &'a str, judge: &Judge, options: &Options, a
         included: FxHashMap::default(),
         sections: Sections::new(text),
         padding: None,
+        raw_words_at: None,
         counts_registers: false,
     };
     expander.note_file(text);
@@ -364,7 +367,12 @@ impl<'a> Expander<'a, '_> {
         match effect {
             Effect::None => {}
             Effect::NewSection => self.padding = None,
-            Effect::RawWords => return Err(Unjudged::RawWords.into()),
+            // Some kernels are nothing else, so a run of them is one finding.
+            Effect::RawWords if self.raw_words_at == Some(self.time()) => {}
+            Effect::RawWords => {
+                self.raw_words_at = Some(self.time());
+                return Err(Unjudged::RawWords.into());
+            }
             Effect::Padding => self.padding = Some(Written { text: line.text, origin: self.origin }),
             Effect::Metadata => _ = self.named_block(written)?,
             Effect::Removed { opens_block } => {
