@@ -1,7 +1,7 @@
 //! Findings with files and lines, as text, JSON and GitHub annotations.
 
 use super::findings::{Broken, Findings};
-use crate::github::annotation;
+use crate::github::Annotations;
 use crate::json::SCHEMA;
 use crate::style::{BAD, STRONG, printable};
 use crate::words::count;
@@ -106,7 +106,7 @@ impl Report {
     /// GitHub shows ten errors a step, so each finding gets one before any gets a second. Notices
     /// have their own ten, so the total is always shown.
     pub fn annotations(&self) -> String {
-        let mut text = String::new();
+        let mut annotations = Annotations::default();
         let firsts = self.findings.iter().map(|finding| (finding, finding.occurrences.first()));
         let others = self
             .findings
@@ -114,13 +114,13 @@ impl Report {
             .flat_map(|finding| finding.occurrences.iter().skip(1).map(move |at| (finding, Some(at))));
         for (finding, occurrence) in firsts.chain(others) {
             let place = occurrence.map(|at| (at.file.as_str(), at.line));
-            text += &annotation("error", place, &format!("{}: {}", printable(&finding.destination), finding.reason));
+            annotations.add("error", place, &format!("{}: {}", printable(&finding.destination), finding.reason));
         }
         if !self.findings.is_empty() {
             let places = self.findings.iter().map(|finding| finding.occurrences.len()).sum();
-            text += &annotation("notice", None, &format!("In total: {}, at {}", self.total(), count(places, "place")));
+            annotations.add("notice", None, &format!("In total: {}, at {}", self.total(), count(places, "place")));
         }
-        text
+        annotations.text
     }
 
     fn total(&self) -> String {

@@ -5,10 +5,11 @@ use crate::check::Options;
 use crate::check::folder::check_folder;
 use crate::check::report::Report;
 use crate::json::to_json;
+use crate::load::base;
 use crate::load::files::slashed;
 use crate::site::Site;
 use anyhow::Result;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use url::Url;
 
 /// Check the links in a folder of HTML, or in the project without writing it
@@ -84,10 +85,13 @@ fn check_project(place: &Place, args: &Args) -> Result<Report> {
             Report::of_problems(problems)
         }
     };
-    // Editors and GitHub take paths from the current folder.
-    if let Some(folder) = project.folder().filter(|folder| *folder != ".") {
-        for occurrence in report.findings.iter_mut().flat_map(|finding| &mut finding.occurrences) {
-            occurrence.file = slashed(&folder.join(&occurrence.file));
+    // Editors take paths from the current folder, and annotations are made from such paths.
+    let folders = base::folders(&project);
+    for occurrence in report.findings.iter_mut().flat_map(|finding| &mut finding.occurrences) {
+        let (depth, name) = base::split(&occurrence.file);
+        let keeps_base_name = depth > 0 && args.format != Format::Github;
+        if let Some(folder) = folders.get(depth).filter(|folder| *folder != Path::new(".") && !keeps_base_name) {
+            occurrence.file = slashed(&folder.join(name));
         }
     }
     Ok(report)

@@ -3,7 +3,7 @@
 use super::line_report::{Entry, LineReport, Status};
 use super::notes::Advice;
 use super::print::{code, escaped};
-use crate::github::annotation;
+use crate::github::Annotations;
 use crate::style::{BAD, CHANGED, FAINT, GOOD, STRONG, printable};
 use crate::words::count;
 use indexmap::IndexMap;
@@ -160,12 +160,14 @@ impl LineReport {
         let groups = self.groups();
         let entries = groups.iter().flat_map(|group| group.entries().enumerate());
         let entries = entries.filter(|(index, _)| has_details || *index == 0).sorted_by_key(|(index, _)| *index > 0);
-        let lines = entries.map(|(_, entry @ Entry { place, status, why, instead, .. })| {
+        let mut annotations = Annotations::default();
+        for (_, entry @ Entry { place, status, why, instead, .. }) in entries {
             let level = if *status <= Status::Breaks { "error" } else { "warning" };
             let route = route(entry).map(|route| format!(" ({route})")).unwrap_or_default();
             let message = format!("{}: {why}{route}. {instead}", status.word());
-            annotation(level, Some((&place.file, place.line as usize)), &printable(message.trim_end()))
-        });
-        lines.chain([annotation("notice", None, &self.total())]).collect()
+            annotations.add(level, Some((&place.file, place.line as usize)), &printable(message.trim_end()));
+        }
+        annotations.add("notice", None, &self.total());
+        annotations.text
     }
 }

@@ -372,13 +372,13 @@ fn a_project_is_checked_without_writing_and_the_source_is_blamed() {
 }
 
 #[test]
-fn bad_content_becomes_annotations_with_paths_from_the_current_folder() {
+fn bad_content_becomes_annotations() {
     let project = Project::toy();
     project.replace("content/targets/toy2.toml", "| sat", "| sta");
     assert_data_eq!(
         project.run("--project ../project check --format github").fails().stdout,
         str![[r#"
-::error file=../project/content/targets/toy2.toml,line=13::project: unknown modifier `sta`%0Adid you mean `sat`?
+::error file=content/targets/toy2.toml,line=13::project: unknown modifier `sta`%0Adid you mean `sat`?
 ::notice::In total: 1 problem, at 1 place
 
 "#]]
