@@ -1,10 +1,11 @@
-# Checks the site on pull requests, and publishes main to GitHub Pages.
+# Checks the site on pushes and pull requests, and publishes the default branch to GitHub Pages.
 name: Site
 
 on:
   pull_request:
   push:
-    branches: [main]
+    # A filter cannot ask which branch is the default.
+    branches: ["**"]
   workflow_dispatch:
 
 permissions:
@@ -17,8 +18,13 @@ concurrency:
 jobs:
   check:
     runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      pages: read
+    outputs:
+      pages: ${{ steps.pages.outcome }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           # A pull request is checked out as a merge, whose first parent is the base.
           fetch-depth: 2
@@ -39,27 +45,29 @@ jobs:
           if [ "$(wc -c < "$changes")" -gt "$MOST_BYTES" ]; then
             printf '\n\nThe rest is cut off.\n' >> "$GITHUB_STEP_SUMMARY"
           fi
+      - uses: actions/configure-pages@v6
+        id: pages
+        if: github.ref == format('refs/heads/{0}', github.event.repository.default_branch)
+      - run: cargo run --locked -- build --locked --base-url "$BASE_URL"
+        if: steps.pages.outcome == 'success'
+        env:
+          BASE_URL: ${{ steps.pages.outputs.base_url }}
+      - uses: actions/upload-pages-artifact@v5
+        if: steps.pages.outcome == 'success'
+        with:
+          path: site
 
+  # Only this job may write to Pages, so it compiles and runs nothing.
   publish:
-    if: github.ref == 'refs/heads/main'
+    if: needs.check.outputs.pages == 'success'
     needs: check
     runs-on: ubuntu-latest
     permissions:
-      contents: read
       pages: write
       id-token: write
     environment:
       name: github-pages
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/configure-pages@v6
-        id: pages
-      - run: cargo run --locked -- build --locked --base-url "$BASE_URL"
-        env:
-          BASE_URL: ${{ steps.pages.outputs.base_url }}
-      - uses: actions/upload-pages-artifact@v5
-        with:
-          path: site
       - uses: actions/deploy-pages@v5
         id: deploy

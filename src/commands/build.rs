@@ -40,7 +40,8 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
     let site = until_exit(Site::new(project.files()?, args.base_url)?);
     output::warnings(site.warnings());
 
-    let unrecorded = ledger::unrecorded(&site.content, site.plan.published());
+    let examples = ledger::examples(&site.content);
+    let unrecorded = ledger::unrecorded(&site.content, site.plan.published().filter(|path| !examples.contains(*path)));
     if !unrecorded.is_empty() {
         let some = unrecorded.iter().take(3).join(", ") + if unrecorded.len() > 3 { ", ..." } else { "" };
         let message = format!("{LEDGER} lacks {} ({some}); run `isadoc lock`", count(unrecorded.len(), "URL"));

@@ -1,11 +1,12 @@
 use super::output::{self, Outcome};
+use crate::github::repository_of;
 use crate::load::embedded;
 use crate::load::files::{LEDGER, SETTINGS, slashed};
 use crate::load::ledger;
 use crate::load::{Files, Project, base, format, schemas};
 use crate::site::Site;
 use crate::write;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 
 const WORKFLOW: &str = ".github/workflows/site.yml";
@@ -35,8 +36,11 @@ pub fn run(args: Args) -> Result<Outcome> {
             .with_context(|| format!("--base takes `{}`, or a project's folder", base::BUILT_IN))
     };
     let base_project = args.base.as_deref().map(find).transpose()?;
+    // The system takes `..` from where a link leads, so paths between folders must be made from real ones.
+    let folder = write::real_path(&args.dir)?;
+    let base_folder = base_project.as_ref().and_then(Project::folder).map(write::real_path).transpose()?;
     let (mut files, base) = match &base_project {
-        Some(base) => (settings_on(base, &args)?, base.files()?),
+        Some(base) => (settings_on(base_folder.as_deref(), &folder, &args.target)?, base.files()?),
         None if args.amdgpu => (Project::Embedded.files()?, Files::new()),
         None => (embedded::starter(), Files::new()),
     };
@@ -45,18 +49,20 @@ pub fn run(args: Args) -> Result<Outcome> {
         files.insert("NOTICE.md".to_owned(), include_bytes!("../../NOTICE.md").into());
     }
     let site = Site::new(base::replaced(files.clone(), base.clone()), None)?;
-    let mut urls = ledger::updated(&site.content, site.plan.published());
+    let mut urls = match base_project.is_some() || args.amdgpu {
+        true => ledger::updated(&site.content, site.plan.published()),
+        false => ledger::of_examples(site.plan.published()),
+    };
     // Only the built-in ledger is sure never to lose a line.
     if matches!(base_project, Some(Project::Embedded))
-        && base.get(LEDGER).is_some_and(|own| ledger::urls(&String::from_utf8_lossy(own)).eq(ledger::urls(&urls)))
+        && base.get(LEDGER).is_some_and(|bytes| ledger::urls(&String::from_utf8_lossy(bytes)).eq(ledger::urls(&urls)))
     {
         urls = format!("{}\n", ledger::AS_IN_BASE);
     }
     files.insert(LEDGER.to_owned(), urls.into());
     files.insert(".gitignore".to_owned(), "/site/\n".into());
-    let folder = std::path::absolute(&args.dir)?;
-    let repository = folder.ancestors().find(|own| own.join(".git").exists()).unwrap_or(&folder);
-    files.insert(WORKFLOW.to_owned(), workflow(folder.strip_prefix(repository)?).into());
+    let repository = repository_of(&folder).unwrap_or(&folder);
+    files.insert(WORKFLOW.to_owned(), workflow(folder.strip_prefix(repository)?)?.into());
     files.extend(schemas::files());
     write::create_project(&args.dir, &files)?;
     output::result(format_args!(
@@ -68,30 +74,37 @@ pub fn run(args: Args) -> Result<Outcome> {
             "note: GitHub reads workflows only at the top of a repository; move {WORKFLOW} there"
         ));
     }
-    let base_folder = base_project.as_ref().and_then(Project::folder).map(std::path::absolute).transpose()?;
-    if base_folder.is_some_and(|own| !own.starts_with(repository)) {
+    if base_folder.is_some_and(|base| !base.starts_with(repository)) {
         output::note("note: the workflow finds the base only if it is in the repository, as a folder or a submodule");
     }
     Ok(Outcome::Fine)
 }
 
-/// For a project at this path in its repository.
-fn workflow(folder: &Path) -> String {
-    // Anything else might be YAML, or one of GitHub's expressions.
-    let is_plain = |path: &String| !path.is_empty() && path.chars().all(|c| c.is_alphanumeric() || " ./_-".contains(c));
-    let folder = Some(slashed(folder)).filter(is_plain).unwrap_or_else(|| ".".to_owned());
-    include_str!("site.yml").replace("THIS_VERSION", env!("CARGO_PKG_VERSION")).replace("THIS_FOLDER", &folder)
+/// A path as a file of the project names it.
+fn written(path: &Path) -> Result<String> {
+    ensure!(path.to_str().is_some(), "the project must name {}, which is not UTF-8; rename it", path.display());
+    Ok(if path.as_os_str().is_empty() { ".".to_owned() } else { slashed(path) })
 }
 
-fn settings_on(base: &Project, args: &Args) -> Result<Files> {
-    let name = match base.folder() {
-        None => base::BUILT_IN.to_owned(),
-        Some(folder) => {
-            let (base, own) = (std::path::absolute(folder)?, std::path::absolute(&args.dir)?);
-            slashed(&pathdiff::diff_paths(&base, own).unwrap_or(base))
-        }
+/// For a project at this path in its repository.
+fn workflow(folder: &Path) -> Result<String> {
+    // The path stands in YAML's double quotes, where GitHub also looks for its expressions.
+    let escape = |c: char| match c {
+        '"' | '\\' => format!("\\{c}"),
+        _ if c == ' ' || c.is_ascii_graphic() || c.is_alphanumeric() => c.to_string(),
+        _ => format!("\\U{:08X}", u32::from(c)),
     };
-    let targets = (!args.target.is_empty()).then(|| format!("targets = {}\n", toml::Value::from(args.target.clone())));
+    let folder = written(folder)?.chars().map(escape).collect::<String>().replace("${{", "${{ '$' }}{{");
+    Ok(include_str!("site.yml").replace("THIS_VERSION", env!("CARGO_PKG_VERSION")).replace("THIS_FOLDER", &folder))
+}
+
+/// A base with no folder is the built-in one.
+fn settings_on(base: Option<&Path>, folder: &Path, targets: &[String]) -> Result<Files> {
+    let name = match base {
+        None => base::BUILT_IN.to_owned(),
+        Some(base) => written(pathdiff::diff_paths(base, folder).as_deref().unwrap_or(base))?,
+    };
+    let targets = (!targets.is_empty()).then(|| format!("targets = {}\n", toml::Value::from(targets.to_vec())));
     let text = format!(
         "format = {}\nbase = {}\n{}{}",
         format::FORMAT,

@@ -19,6 +19,9 @@ const STRUCK_OUT: &str = "# (left from a merge conflict)";
 /// This line stands for every URL of the base's ledger, until `updated` writes them out.
 pub const AS_IN_BASE: &str = "base:urls.lock";
 
+/// Starts a line with a URL of the starter's made-up site. Nothing guards it, and `updated` drops the line.
+const EXAMPLE: &str = "example:";
+
 /// The project's ledger, and those that it stands for.
 fn files(content: &Content) -> Vec<FileId> {
     let mut files = Vec::new();
@@ -37,12 +40,23 @@ fn text(content: &Content) -> &str {
 }
 
 fn is_url(line: &str) -> bool {
-    !line.is_empty() && !line.starts_with('#') && line != AS_IN_BASE
+    !line.is_empty() && !line.starts_with('#') && line != AS_IN_BASE && !line.starts_with(EXAMPLE)
 }
 
 /// The paths in the text of a ledger.
 pub fn urls(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
     text.lines().map(str::trim).filter(|line| is_url(line)).map(site_path::decode)
+}
+
+/// The ledger of the starter, whose URLs nobody has published.
+pub fn of_examples<'a>(paths: impl Iterator<Item = &'a str>) -> String {
+    let lines = paths.sorted().map(|path| format!("{EXAMPLE}{}\n", site_path::encode(path))).join("");
+    format!("# The published URLs. `isadoc lock` adds today's, and drops lines that start with `{EXAMPLE}`.\n{lines}")
+}
+
+/// The made-up URLs, which need no recording.
+pub fn examples(content: &Content) -> FxHashSet<Cow<'_, str>> {
+    text(content).lines().filter_map(|line| line.trim().strip_prefix(EXAMPLE)).map(site_path::decode).collect()
 }
 
 /// The character that the line repeats, if it is one of git's conflict markers.
@@ -106,7 +120,8 @@ pub fn updated<'a>(content: &Content, published: impl Iterator<Item = &'a str>) 
     let mut header = None;
     let mut comments: BTreeMap<String, Vec<String>> = BTreeMap::new();
     let mut block = String::new();
-    for line in text(content).lines().filter(|line| *line != STRUCK_OUT && line.trim() != AS_IN_BASE) {
+    let is_dropped = |line: &str| line == STRUCK_OUT || line.trim() == AS_IN_BASE || line.trim().starts_with(EXAMPLE);
+    for line in text(content).lines().filter(|line| !is_dropped(line)) {
         if !is_url(line.trim()) {
             block.extend([line, "\n"]);
             continue;

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use std::path::{Component, Path, PathBuf};
 
 /// The path without links and `..`, though its end may not exist yet.
-fn real_path(path: &Path) -> Result<PathBuf> {
+pub fn real_path(path: &Path) -> Result<PathBuf> {
     let mut real = PathBuf::new();
     for component in
         std::path::absolute(path).with_context(|| format!("`{}` is not a path", path.display()))?.components()

@@ -6,6 +6,6 @@ mod manifest;
 mod project;
 mod site;
 
-pub use guard::output_folder;
+pub use guard::{output_folder, real_path};
 pub use project::{add_files, create_project, ensure_vacant, replace, update};
 pub use site::OutputFolder;

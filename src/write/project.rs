@@ -1,12 +1,15 @@
 //! Writes the files of a project, as opposed to those of its site.
 
+use super::guard::real_path;
 use crate::load::Files;
-use crate::load::files::SETTINGS;
+use crate::load::files::{LEDGER, SETTINGS};
 use crate::site_path::{self, folders_of};
 use anyhow::{Context, Result, bail};
+use itertools::Itertools;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Replaces one of a project's files, whole or not at all, unless it is already so.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -44,7 +47,7 @@ pub fn update(project: &Path, name: &str, change: impl FnOnce(&str) -> Result<Op
 
 /// Fails unless `folder` is free for a new project. A repository with nothing in it yet counts as free.
 pub fn ensure_vacant(folder: &Path) -> Result<()> {
-    match fs::read_dir(folder) {
+    match fs::read_dir(real_path(folder)?) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         Err(error) => Err(error).with_context(|| format!("cannot use {}", folder.display())),
         Ok(mut entries) => match entries.any(|entry| !entry.is_ok_and(|entry| entry.file_name() == ".git")) {
@@ -57,17 +60,36 @@ pub fn ensure_vacant(folder: &Path) -> Result<()> {
 /// Writes a new project's files, or none.
 pub fn create_project(folder: &Path, files: &Files) -> Result<()> {
     ensure_vacant(folder)?;
-    add_files(folder, files)
+    add_files(&real_path(folder)?, files)
 }
 
-/// Writes new files, all or none. It replaces no file.
+/// Until the guard is dropped, Ctrl-C and other requests to end the process wait.
+fn delay_interrupts() -> MutexGuard<'static, ()> {
+    static WRITING: Mutex<()> = Mutex::new(());
+    let guard = WRITING.lock().unwrap_or_else(PoisonError::into_inner);
+    // This fails if there is a handler already, which then stays.
+    let _ = ctrlc::set_handler(|| {
+        let _written = WRITING.lock();
+        std::process::exit(130);
+    });
+    guard
+}
+
+/// Writes new files, all or none. It replaces no file, and only a new project may bring settings.
 pub fn add_files(folder: &Path, files: &Files) -> Result<()> {
     let folders = folders_of(files.keys().map(String::as_str)).into_iter().map(|inner| folder.join(inner));
     let new_folders: Vec<_> = folders.filter(|inner| !inner.exists()).collect();
     let mut created = Vec::new();
-    let written = files.iter().try_for_each(|(name, bytes)| {
+    let _writing = delay_interrupts();
+    // Commands refuse a folder with a ledger and no settings, so even a killed run leaves nothing that builds.
+    let mut in_order = files.iter().sorted_by_key(|(name, _)| (*name == SETTINGS, *name != LEDGER));
+    let written = in_order.try_for_each(|(name, bytes)| {
         let (parent, path) = (folder.join(site_path::folder(name)), folder.join(name));
         fs::create_dir_all(&parent).with_context(|| format!("cannot create {}", parent.display()))?;
+        if name == SETTINGS {
+            // Part of the settings might still load.
+            return replace(&path, bytes);
+        }
         let file = File::create_new(&path).inspect(|_| created.push(path.clone()));
         file.and_then(|mut file| file.write_all(bytes)).with_context(|| format!("cannot write {}", path.display()))
     });
