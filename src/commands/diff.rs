@@ -2,9 +2,11 @@ use super::diff_files::{self, Presentation};
 use super::earlier::{earlier_files, on_old_base};
 use super::output::{self, Outcome};
 use super::place::{Place, until_exit};
+use crate::diff::overrides::{self, Revision};
 use crate::diff::print::Comparison;
 use crate::diff::{Diff, Filter, Side, revision};
 use crate::json::{SCHEMA, to_json};
+use crate::load::Files;
 use crate::model::Reference;
 use crate::plan::wording;
 use crate::site::Resolved;
@@ -46,7 +48,7 @@ pub struct Args {
     summary: bool,
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-    /// Exit with 1 if any instruction differs or, with --in, if a line is invalid, breaks or is unjudged
+    /// Exit with 1 if any instruction or override of the base differs or, with --in, if a line is invalid, breaks or is unjudged
     #[arg(long)]
     exit_code: bool,
     #[command(flatten)]
@@ -70,18 +72,24 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
             Presentation { format, has_details: !summary, is_breaking_only: breaking, sets_exit_code: exit_code };
         return diff_files::run(&project, [old, new], &args.assembly, presentation);
     }
-    let current = &until_exit(Resolved::new(project.files()?)?).reference;
+    let files = project.files()?;
+    let kept_files = if args.since.is_some() || args.old_base.is_some() { files.clone() } else { Files::default() };
+    let resolved = until_exit(Resolved::new(files)?);
+    let current = &resolved.reference;
     let earlier = match (&args.since, &args.old_base) {
         (Some(since), _) => Some((earlier_files(&project, since)?, format!("the project at {since}"))),
         (_, Some(base)) => Some((on_old_base(&project, base)?, format!("the project on the base {}", base.display()))),
         _ => None,
     };
     let comparison = match (earlier, &args.old, &args.new) {
-        (Some((files, what)), ..) => since_revision(
-            &Resolved::earlier(files).with_context(|| format!("{what} is faulty"))?.reference,
-            current,
-            &args,
-        )?,
+        (Some((files, what)), ..) => {
+            let earlier = Resolved::earlier(files.clone()).with_context(|| format!("{what} is faulty"))?;
+            since_revision(
+                Revision { files: &files, content: &earlier.content, reference: &earlier.reference },
+                Revision { files: &kept_files, content: &resolved.content, reference: current },
+                &args,
+            )?
+        }
         (None, Some(old), Some(new)) => {
             let side = |name: &str| anyhow::Ok(Side::for_gpu(current, current.target(name)?, name));
             let (old, new) = rayon::join(|| side(old), || side(new));
@@ -90,6 +98,7 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
                 schema: SCHEMA,
                 targets: vec![Diff::between(old, new, &filter(&args, &[current])?)],
                 reworded: None,
+                overrides: Vec::new(),
             }
         }
         _ => bail!("name two targets, or a revision with --since"),
@@ -103,7 +112,8 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
     Ok(Outcome::findings_if(args.exit_code && comparison.has_changes()))
 }
 
-fn since_revision(earlier: &Reference, current: &Reference, args: &Args) -> Result<Comparison> {
+fn since_revision(old: Revision, new: Revision, args: &Args) -> Result<Comparison> {
+    let (earlier, current) = (old.reference, new.reference);
     let mut pairs = revision::pair_targets(earlier, current);
     if let Some(name) = &args.old {
         let wanted = match earlier.find_target(name).filter(|_| current.find_target(name).is_none()) {
@@ -117,6 +127,7 @@ fn since_revision(earlier: &Reference, current: &Reference, args: &Args) -> Resu
         schema: SCHEMA,
         targets,
         reworded: Some(wording::reworded(earlier, current, &pairs, args.old.is_none())),
+        overrides: overrides::changed(old, new),
     })
 }
 

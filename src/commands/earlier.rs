@@ -51,7 +51,19 @@ pub fn on_old_base(project: &Project, folder: &Path) -> Result<Files> {
         files.get(SETTINGS).is_some_and(|own| base::named_in(own).is_some()),
         "this project has no base; --since compares two projects"
     );
-    Ok(base::replaced(files, Project::at(folder)?.files()?))
+    let old_base = Project::at(folder)?;
+    let canonical =
+        |project| base::folders(project).iter().map(|folder| folder.canonicalize()).collect::<Result<Vec<_>, _>>();
+    let (present, old) = (canonical(project)?, canonical(&old_base)?);
+    let (name, advice) = (folder.display().to_string(), "name a copy of the base as it was");
+    let name = printable(&name);
+    // Either would hide every change.
+    ensure!(
+        !present.first().is_some_and(|project| old.contains(project)),
+        "`{name}` is this project's own folder, or stands on it; {advice}"
+    );
+    ensure!(present.get(1) != old.first(), "`{name}` is this project's present base; {advice}");
+    Ok(base::replaced(files, old_base.files()?))
 }
 
 /// A base that lay in the same repository is read as it was then, and any other as it is today.

@@ -16,6 +16,7 @@ pub mod line_report;
 mod mnemonics;
 mod notes;
 pub mod numbers;
+pub mod overrides;
 mod pairs;
 pub mod phrases;
 mod port;

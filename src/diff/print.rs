@@ -1,8 +1,9 @@
 //! A comparison as coloured text, and as Markdown for a pull request.
 
 use super::breaks::BrokenLine;
+use super::overrides::Override;
 use super::result::{Diff, Impact, SummaryLine};
-use crate::style::{BAD, CHANGED, FAINT, GOOD, NAME, STRONG};
+use crate::style::{BAD, CHANGED, FAINT, GOOD, NAME, STRONG, printable};
 use crate::words::count;
 use itertools::Itertools;
 use serde::Serialize;
@@ -15,6 +16,8 @@ const MOST_MARKDOWN_DETAILS: usize = 40_000;
 const MOST_IN_FULL: usize = 8;
 const MOST_NAMED: usize = 5;
 const MOST_REWORDED: usize = 30;
+const MOST_OVERRIDES: usize = 15;
+const OVERRIDES: &str = "Overrides to review";
 
 #[derive(Debug, Serialize)]
 pub struct Comparison {
@@ -23,6 +26,21 @@ pub struct Comparison {
     /// With `--since`, the pages whose prose changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reworded: Option<Vec<String>>,
+    /// What has started or stopped overriding the base.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub overrides: Vec<Override>,
+}
+
+impl Override {
+    fn sentence(&self) -> String {
+        let Self { sort, name, file, line, .. } = self;
+        let of_target = self.target.as_ref().map(|target| format!(" of {target}")).unwrap_or_default();
+        let change = match self.in_base {
+            true => "the base now has it too, and yours overrides it",
+            false => "the base no longer has it, and yours stays",
+        };
+        printable(&format!("{file}:{line}: {sort} `{name}`{of_target}: {change}")).to_string()
+    }
 }
 
 impl Diff {
@@ -105,7 +123,7 @@ fn first_words(mnemonic: &str, count: usize) -> &str {
 
 impl Comparison {
     pub fn has_changes(&self) -> bool {
-        self.targets.iter().any(|diff| !diff.is_empty())
+        self.targets.iter().any(|diff| !diff.is_empty()) || !self.overrides.is_empty()
     }
 
     fn changed(&self) -> impl Iterator<Item = &Diff> {
@@ -142,7 +160,12 @@ impl Comparison {
     }
 
     pub fn text(&self, with_details: bool) -> String {
-        let mut out: String = self.reach().iter().map(|reach| format!("{reach}\n\n")).collect();
+        let mut out = String::new();
+        if !self.overrides.is_empty() {
+            let lines = self.overrides.iter().map(Override::sentence).join("\n  ");
+            let _ = writeln!(out, "{STRONG}{OVERRIDES}{STRONG:#}\n  {lines}\n");
+        }
+        out.extend(self.reach().map(|reach| format!("{reach}\n\n")));
         for diff in self.changed() {
             let _ = writeln!(out, "{STRONG}{}{STRONG:#}: {}\n", diff.title(), diff.counts());
             for (impact, lines) in diff.sections() {
@@ -175,7 +198,14 @@ impl Comparison {
     }
 
     pub fn markdown(&self, with_details: bool) -> String {
-        let mut out: String = self.reach().iter().map(|reach| format!("{}.\n\n", escaped(reach))).collect();
+        let mut out = String::new();
+        if !self.overrides.is_empty() {
+            let shown = self.overrides.iter().take(MOST_OVERRIDES).map(|entry| escaped(&entry.sentence()));
+            let more = (self.overrides.len() > MOST_OVERRIDES)
+                .then(|| format!("and {} more; `isadoc diff` prints all", self.overrides.len() - MOST_OVERRIDES));
+            let _ = writeln!(out, "### {OVERRIDES}\n\n- {}\n", shown.chain(more).join("\n- "));
+        }
+        out.extend(self.reach().map(|reach| format!("{}.\n\n", escaped(&reach))));
         let summary = |diff: &Diff, with_advice: bool| {
             let bullets = |lines: &[SummaryLine]| lines.iter().map(|line| bullet(line, with_advice)).join("");
             let sections =

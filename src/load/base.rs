@@ -73,6 +73,11 @@ pub fn replaced(mut files: Files, base: Files) -> Files {
     files
 }
 
+/// The files of a project's base, as a project of their own.
+pub fn files_below(files: &Files) -> Files {
+    files.iter().filter_map(|(name, bytes)| Some((name.strip_prefix(PREFIX)?.to_owned(), bytes.clone()))).collect()
+}
+
 /// The project's folder, and those of its bases.
 pub fn folders(project: &Project) -> Vec<PathBuf> {
     let base = |folder: &PathBuf| {
@@ -112,12 +117,13 @@ fn without<T>(table: &mut Table<T>, above: &Table<T>) {
 }
 
 fn drop_keys_of(above: &DefinitionsFile, file: &mut DefinitionsFile) {
-    // Every table is named, so that a new one cannot be forgotten.
+    // Every table is named, so that a new one cannot be forgotten. Descriptions, with their parts and terms, are laid
+    // over the base's when they are resolved.
     macro_rules! each {
         ($($table:ident)*) => {{
-            let DefinitionsFile { $($table),* } = file;
+            let DefinitionsFile { $($table,)* instructions: _, parts: _, terms: _ } = file;
             $(without($table, &above.$table);)*
         }};
     }
-    each!(kinds modifiers tags operands encodings modes layouts rules types porting directives instructions categories parts terms);
+    each!(kinds modifiers tags operands encodings modes layouts rules types porting directives categories);
 }

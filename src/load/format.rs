@@ -31,7 +31,7 @@ tables! {
         pub base: Option<Text>,
         /// The targets that the site has; all by default.
         pub targets: Option<Vec<Text>>,
-        pub title: String,
+        pub title: Text,
         /// Markdown for the home page.
         pub about: Text,
         /// Markdown for the foot of every page.
@@ -49,16 +49,16 @@ tables! {
         /// Markdown that stands with the descriptions of instructions, such as where they come from.
         pub about_instructions: Text,
         /// What sizes are counted in, such as "dword".
-        pub unit: Option<String>,
+        pub unit: Option<Text>,
         pub unit_bits: Option<At<u16>>,
         /// Endings of mnemonics that name an encoding, not another instruction.
-        pub suffixes: Vec<Text>,
+        pub suffixes: Option<Vec<Text>>,
         /// Pairs of targets, old then new, that get a page of changes.
-        pub compare: Vec<[Text; 2]>,
+        pub compare: Option<Vec<[Text; 2]>>,
         /// Servers to write the redirects for, as real 301s.
-        pub server_redirects: Vec<Server>,
+        pub server_redirects: Option<Vec<Server>>,
         /// The assembler's target triple, for `verify`.
-        pub triple: Option<String>,
+        pub triple: Option<Text>,
         pub urls: UrlPatterns,
         pub check: CheckSettings,
     }
@@ -66,9 +66,9 @@ tables! {
     /// How `build`, `serve` and `check` check the project's links.
     pub struct CheckSettings {
         /// Destinations that are not checked, with `*` for any text: "api/*".
-        pub exclude: Vec<String>,
+        pub exclude: Option<Vec<String>>,
         /// The host serves `page.html` at `page` too.
-        pub clean_urls: bool,
+        pub clean_urls: Option<bool>,
     }
 
     pub struct UrlPatterns {
@@ -409,9 +409,9 @@ tables! {
     /// A file in `content/targets/`.
     pub struct TargetFile {
         pub name: Text,
-        pub architecture: String,
+        pub architecture: Text,
         /// The heading that it stands under on the home page.
-        pub family: String,
+        pub family: Text,
         /// Its place in lists; ties go by name.
         pub order: i64,
         pub extends: Option<Text>,
@@ -487,17 +487,17 @@ tables! {
         pub about: Text,
         pub category: Text,
         /// Other instructions. One that a member of the family lacks is left out.
-        pub related: Vec<Text>,
+        pub related: Option<Vec<Text>>,
         /// By an operand's name, the part that it plays.
-        pub operands: Table<Text>,
+        pub operands: Option<Table<Text>>,
         /// What it reads without an operand for it.
-        pub reads: Vec<Text>,
+        pub reads: Option<Vec<Text>>,
         /// What it writes without an operand for it.
-        pub writes: Vec<Text>,
+        pub writes: Option<Vec<Text>>,
         /// The counter that tells when it is done.
         pub counter: Text,
         /// No source describes it, so the summary says only what its syntax shows.
-        pub unpublished: bool,
+        pub unpublished: Option<bool>,
     }
 
     /// A heading in the index of instructions.

@@ -14,6 +14,11 @@ impl<T> At<T> {
     pub fn range(&self) -> Range<usize> {
         self.0.span()
     }
+
+    /// None if its file leaves it out. An empty value that is written overrides an inherited one.
+    pub fn if_written(&self) -> Option<&Self> {
+        (!self.range().is_empty()).then_some(self)
+    }
 }
 
 impl<T> Deref for At<T> {

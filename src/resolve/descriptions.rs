@@ -1,7 +1,8 @@
 //! Gives each instruction of each target its description, from the most particular definitions that match it.
 
 use super::availability::Availability;
-use super::families::{self, Filler, NamePattern, Spelt};
+use super::budget::{Budget, Work};
+use super::families::{self, Fault, Filler, NamePattern, Parts, Spelt, Terms};
 use super::grammar::patterns;
 use super::names::Names;
 use crate::load::format::{self, Text};
@@ -11,7 +12,7 @@ use crate::source::Span;
 use itertools::Itertools;
 use rayon::prelude::*;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 struct Definition<'a> {
     key: &'a str,
@@ -33,13 +34,14 @@ struct Candidate<'a> {
 struct Describer<'a> {
     names: &'a Names<'a>,
     reference: &'a Reference,
-    terms: Vec<Vec<Option<&'a str>>>,
+    /// By depth.
+    parts: Vec<Parts<'a>>,
+    terms: Terms<'a>,
+    budget: Budget,
     /// Every instruction, with the targets that have it under that name.
     instructions: BTreeMap<&'a str, Vec<TargetId>>,
 }
 
-/// What is wrong with a text. A family would otherwise report it for each of its members.
-type Fault = (Span, String);
 /// An instruction's descriptions, each with the targets that it holds on.
 type ByTargets = Vec<(Description, Vec<TargetId>)>;
 
@@ -50,10 +52,10 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
         order: raw.order,
     };
     reference.categories = names.categories.iter().map(category).collect();
-    if names.instructions.entries.is_empty() {
+    if names.instructions.iter().all(|definitions| definitions.entries.is_empty()) {
         return;
     }
-    for (name, descriptions) in Describer::new(names, reference).all() {
+    for (name, descriptions) in describe_all(names, reference) {
         let mut by_target = Vec::new();
         for (description, targets) in descriptions {
             by_target.extend(targets.into_iter().map(|target| (target, DescriptionId(reference.descriptions.len()))));
@@ -63,28 +65,61 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
     }
 }
 
+fn describe_all(names: &Names, reference: &Reference) -> Vec<(String, ByTargets)> {
+    let earlier_problems = names.take_problems();
+    let describer = Describer::new(names, reference);
+    let mut described = describer.all(1);
+    if describer.budget.is_overrun() {
+        // Where threads pass a limit is chance, so one thread finds the place. What else was found is partial.
+        described.clear();
+        let describer = Describer::new(names, reference);
+        describer.all(usize::MAX);
+        names.take_problems();
+        if let Some(problem) = describer.budget.problem() {
+            // A problem with a place in a base would count as the base's, and be dropped.
+            let span = problem.span.filter(|_| !names.sources().is_in_base(problem.span));
+            names.report(Problem { span, ..problem });
+        }
+    }
+    earlier_problems.into_iter().for_each(|problem| names.report(problem));
+    described
+}
+
 impl<'a> Describer<'a> {
     fn new(names: &'a Names<'a>, reference: &'a Reference) -> Self {
         let all = &reference.instructions;
         let targets = |name: &str| reference.target_ids().filter(|&id| all.id(id, name).is_some()).collect_vec();
         let instructions =
             all.names.par_iter().map(|(name, _)| (name.as_str(), targets(name))).filter(|(_, own)| !own.is_empty());
-        Self { names, reference, terms: families::terms(names, reference), instructions: instructions.collect() }
+        Self {
+            names,
+            reference,
+            parts: (0..names.parts.len()).map(|depth| families::parts(names, depth)).collect(),
+            terms: families::terms(names, reference),
+            budget: Budget::default(),
+            instructions: instructions.collect(),
+        }
     }
 
-    fn all(&self) -> Vec<(String, ByTargets)> {
-        let definitions =
-            self.names.instructions.iter().map(|(key, span, raw)| self.definition(key, span, raw)).collect_vec();
+    /// A thread gets at least `batch` definitions or instructions at a time.
+    fn all(&self, batch: usize) -> Vec<(String, ByTargets)> {
+        let written = self.names.instructions.iter().flat_map(|definitions| definitions.iter());
+        let definitions = written.map(|(key, span, raw)| self.definition(key, span, raw)).collect_vec();
         let sorted = self.instructions.keys().copied().collect_vec();
         let mut candidates = sorted.iter().map(|_| Vec::new()).collect_vec();
-        let matches: Vec<_> = definitions.par_iter().flat_map_iter(|own| self.matches(own, &sorted)).collect();
+        let matches: Vec<_> = definitions
+            .par_iter()
+            .with_min_len(batch)
+            .flat_map_iter(|definition| self.matches(definition, &sorted))
+            .collect();
         matches.into_iter().for_each(|(index, candidate)| candidates[index].push(candidate));
-        let described = sorted.into_par_iter().zip(candidates).map(|(name, mut candidates)| {
+        let described = sorted.into_par_iter().zip(candidates).with_min_len(batch).map(|(name, mut candidates)| {
             let mut faults = Vec::new();
             candidates.sort_by_key(|own| (Reverse(own.rank), !own.definition.raw.summary.is_empty()));
             ((name.to_owned(), self.describe(name, &candidates, &mut faults)), faults)
         });
         let (described, faults): (Vec<_>, Vec<Vec<Fault>>) = described.unzip();
+        // A family would otherwise report a fault for each of its members.
         for (span, message) in faults.into_iter().flatten().unique_by(|(span, _)| *span) {
             self.names.report(Problem::new(span, message));
         }
@@ -102,21 +137,24 @@ impl<'a> Describer<'a> {
     }
 
     /// Each pattern counts alone, or a slip in one would hide behind the others.
-    fn matches<'d>(&self, definition: &'d Definition<'d>, sorted: &[&str]) -> Vec<(usize, Candidate<'d>)>
+    fn matches<'d>(&'d self, definition: &'d Definition<'d>, sorted: &[&str]) -> Vec<(usize, Candidate<'d>)>
     where
         'a: 'd,
     {
         let (Definition { key, span, raw, holds_on }, scope) = (definition, self.names.scope(definition.span.file));
         let (except, is_for_some) = (patterns(&raw.except), raw.targets.is_some() || !raw.dropped_by.is_empty());
-        let patterns = raw
-            .mnemonics
-            .iter()
-            .filter_map(|text| Some((NamePattern::parse(&scope, text)?, text.trim(), scope.span(text))));
+        let depth = self.names.sources().depth(*span);
+        let patterns = raw.mnemonics.iter().filter_map(|text| {
+            Some((NamePattern::parse(&scope, &self.parts[depth], text)?, text.trim(), scope.span(text)))
+        });
         let mut all = Vec::new();
         for (pattern, text, span) in
             patterns.chain(raw.mnemonics.is_empty().then(|| (NamePattern::one_name(key), *key, *span)))
         {
-            let mut found = pattern.among(sorted);
+            let mut found = pattern.among(sorted, &self.budget, span);
+            if !self.budget.spend(Work::Comparisons, found.len() * except.len(), span) {
+                return Vec::new();
+            }
             found.retain(|(index, _)| {
                 self.instructions[sorted[*index]].iter().any(|id| holds_on[id.0])
                     && !except.iter().any(|own| own.matches(sorted[*index]))
@@ -128,7 +166,7 @@ impl<'a> Describer<'a> {
                 );
                 self.names.report(problem.advise("write an instruction's own name, without a suffix"));
             }
-            let rank = (Reverse(self.names.sources().depth(span)), is_for_some, pattern.is_one_name());
+            let rank = (Reverse(depth), is_for_some, pattern.is_one_name());
             all.extend(found.into_iter().map(|(index, parts)| (index, Candidate { definition, parts, rank })));
         }
         self.check_related(definition, &all);
@@ -136,7 +174,7 @@ impl<'a> Describer<'a> {
     }
 
     fn filler(&self, target: TargetId) -> Filler<'_> {
-        Filler { names: self.names, terms: &self.terms, target, used_terms: Vec::new() }
+        Filler { names: self.names, terms: &self.terms, budget: &self.budget, target, used_terms: BTreeSet::new() }
     }
 
     fn is_name(&self, name: &str) -> bool {
@@ -144,11 +182,13 @@ impl<'a> Describer<'a> {
     }
 
     fn check_related(&self, definition: &Definition, matches: &[(usize, Candidate)]) {
-        for text in definition.raw.related.iter().filter(|_| !matches.is_empty()) {
-            let mut filled = matches.iter().map(|(_, own)| self.filler(TargetId(0)).fill(text, &own.parts));
+        for text in
+            definition.raw.related.iter().flatten().take_while(|_| !matches.is_empty() && !self.budget.is_overrun())
+        {
+            let span = definition.span.file.span(text.range());
+            let mut filled = matches.iter().map(|(_, own)| self.filler(TargetId(0)).fill(text, span, &own.parts));
             // A hole that cannot be filled is reported with the other texts.
             if !filled.any(|name| name.is_err() || name.is_ok_and(|name| self.is_name(&name.to_lowercase()))) {
-                let span = definition.span.file.span(text.range());
                 self.names.unknown("instruction", text.trim(), span, self.instructions.keys().copied());
             }
         }
@@ -161,13 +201,17 @@ impl<'a> Describer<'a> {
         candidates: &[Candidate],
         faults: &mut Vec<Fault>,
     ) -> Vec<(Description, Vec<TargetId>)> {
-        let mut all: Vec<(Description, Vec<TargetId>, Vec<usize>)> = Vec::new();
+        let mut all: Vec<(Description, Vec<TargetId>, BTreeSet<usize>)> = Vec::new();
         for &target in
             self.instructions[name].iter().filter(|id| candidates.iter().any(|own| own.definition.holds_on[id.0]))
         {
-            let is_alike = |other: TargetId, terms: &[usize]| {
+            if self.budget.is_overrun() {
+                break;
+            }
+            let word = |term: usize, target: TargetId| self.terms[term][target.0].map(|(_, word)| word);
+            let is_alike = |other: TargetId, terms: &BTreeSet<usize>| {
                 candidates.iter().all(|own| own.definition.holds_on[other.0] == own.definition.holds_on[target.0])
-                    && terms.iter().all(|&term| self.terms[term][other.0] == self.terms[term][target.0])
+                    && terms.iter().all(|&term| word(term, other) == word(term, target))
             };
             if let Some((_, targets, _)) = all.iter_mut().find(|(_, targets, terms)| is_alike(targets[0], terms)) {
                 targets.push(target);
@@ -182,38 +226,42 @@ impl<'a> Describer<'a> {
     }
 
     fn description(&self, name: &str, writer: &mut Writer) -> Description {
-        let (category, span) = writer.text(|raw| &raw.category);
+        let (category, span) = writer.text(|raw| raw.category.if_written());
         let category = span.and_then(|span| self.names.find(&self.names.categories, &category, span)).map(CategoryId);
         let related = writer.list(|raw| &raw.related).into_iter().map(|own| own.to_lowercase());
-        let (about, span) = writer.text(|raw| &raw.about);
+        let (about, span) = writer.text(|raw| raw.about.if_written());
         Description {
-            summary: writer.text(|raw| &raw.summary).0.split_whitespace().join(" "),
-            formula: writer.text(|raw| &raw.formula).0,
+            summary: writer
+                .text(|raw| Some(&raw.summary).filter(|summary| !summary.is_empty()))
+                .0
+                .split_whitespace()
+                .join(" "),
+            formula: writer.text(|raw| raw.formula.if_written()).0,
             about: Prose { text: about, span },
             category,
             related: related.filter(|own| own != name && self.is_name(own)).unique().collect(),
             operands: self.operands(name, writer),
             reads: writer.list(|raw| &raw.reads),
             writes: writer.list(|raw| &raw.writes),
-            counter: writer.text(|raw| &raw.counter).0,
+            counter: writer.text(|raw| raw.counter.if_written()).0,
             span: writer.layers.first().map(|own| own.definition.span),
-            is_unpublished: writer.layers.iter().any(|own| own.definition.raw.unpublished),
+            // It speaks of the summary, so a new summary does not inherit it.
+            is_unpublished: writer
+                .first(|raw| raw.unpublished.or((!raw.summary.is_empty()).then_some(false)))
+                .is_some_and(|(_, is_unpublished)| is_unpublished),
         }
     }
 
     /// A name may lack the operand's first letter, as `src1` stands for `vsrc1` too.
     fn operands(&self, name: &str, writer: &mut Writer) -> Vec<(String, String)> {
-        let Some(&layer) = writer.layers.iter().find(|own| !own.definition.raw.operands.is_empty()) else {
-            return Vec::new();
-        };
+        let Some((layer, written)) = writer.first(|raw| raw.operands.as_ref()) else { return Vec::new() };
         let (reference, target) = (self.reference, writer.filler.target);
         let forms = reference.instructions.support(reference, target, name).into_iter().flat_map(|own| own.forms);
         let slots = forms.flat_map(|&form| &reference[target].forms[form].shape.slots).map(|slot| slot.name.as_str());
         let is_named = |slot: &str, key: &str| slot.strip_suffix(key).is_some_and(|start| start.len() <= 1);
-        let present =
-            layer.definition.raw.operands.iter().filter(|(key, _)| slots.clone().any(|slot| is_named(slot, key)));
+        let present = written.iter().filter(|(key, _)| slots.clone().any(|slot| is_named(slot, key)));
         let operands = present.map(|(key, text)| (key.to_string(), writer.fill(text, layer))).collect_vec();
-        if let Some(key) = layer.definition.raw.operands.keys().next().filter(|_| operands.is_empty()) {
+        if let Some(key) = written.keys().next().filter(|_| operands.is_empty()) {
             writer
                 .faults
                 .push((layer.definition.span.file.span(key.range()), format!("{name} has none of these operands")));
@@ -222,52 +270,57 @@ impl<'a> Describer<'a> {
     }
 }
 
-/// The definitions that count, the most particular first: those that only add, and the first with a summary.
+/// The definitions that count, the most particular first. From the project and then from each base, they are those
+/// that only add, and the first with a summary.
 fn layers<'c>(name: &str, holding: &[&'c Candidate<'c>], faults: &mut Vec<Fault>) -> Vec<&'c Candidate<'c>> {
-    let (whole, adding): (Vec<&Candidate>, Vec<_>) =
-        holding.iter().partition(|own| !own.definition.raw.summary.is_empty());
-    match whole[..] {
-        [] => faults.push((adding[0].definition.span, format!("no definition gives {name} a `summary`"))),
-        [first, second, ..] if first.rank == second.rank => {
+    let has_summary = |candidate: &&Candidate| !candidate.definition.raw.summary.is_empty();
+    if !holding.iter().any(has_summary) {
+        faults.push((holding[0].definition.span, format!("no definition gives {name} a `summary`")));
+    }
+    let mut layers = Vec::new();
+    for of_one_depth in holding.chunk_by(|a, b| a.rank.0 == b.rank.0) {
+        let (whole, adding): (Vec<&Candidate>, Vec<_>) = of_one_depth.iter().copied().partition(has_summary);
+        if let [first, second, ..] = whole[..]
+            && first.rank == second.rank
+        {
             let message = format!(
                 "both `{}` and `{}` describe {name}; narrow one with `except` or `targets`",
                 first.definition.key, second.definition.key
             );
             faults.push((second.definition.span, message));
         }
-        _ => {}
+        layers.extend(adding.into_iter().chain(whole.first().copied()));
     }
-    // What a base adds may not fit the project's own description.
-    let fits = |own: &&Candidate| whole.first().is_none_or(|first| own.rank.0 >= first.rank.0);
-    adding.into_iter().filter(fits).chain(whole.first().copied()).collect()
+    layers
 }
 
-/// Takes each field from the first definition that has it.
+/// Takes each field from the first definition that names it.
 struct Writer<'w> {
     filler: Filler<'w>,
     layers: Vec<&'w Candidate<'w>>,
     faults: &'w mut Vec<Fault>,
 }
 
-impl Writer<'_> {
-    fn fill(&mut self, text: &Text, layer: &Candidate) -> String {
-        let span = layer.definition.span.file.span(text.range());
-        self.filler.fill(text, &layer.parts).map_err(|message| self.faults.push((span, message))).unwrap_or_default()
+impl<'w> Writer<'w> {
+    fn first<T>(&self, field: impl Fn(&'w format::Instruction) -> Option<T>) -> Option<(&'w Candidate<'w>, T)> {
+        self.layers.iter().find_map(|&layer| Some((layer, field(layer.definition.raw)?)))
     }
 
-    fn text(&mut self, field: fn(&format::Instruction) -> &Text) -> (String, Option<Span>) {
-        let Some(&layer) = self.layers.iter().find(|own| !field(own.definition.raw).is_empty()) else {
+    fn fill(&mut self, text: &Text, layer: &'w Candidate) -> String {
+        let span = layer.definition.span.file.span(text.range());
+        self.filler.fill(text, span, &layer.parts).map_err(|fault| self.faults.push(fault)).unwrap_or_default()
+    }
+
+    fn text(&mut self, field: fn(&format::Instruction) -> Option<&Text>) -> (String, Option<Span>) {
+        let Some((layer, text)) = self.first(field).filter(|(_, text)| !text.is_empty()) else {
             return Default::default();
         };
-        let text = field(layer.definition.raw);
         (self.fill(text, layer), Some(layer.definition.span.file.span(text.range())))
     }
 
     /// An item that comes to nothing is left out, so that a part or a term can do without it.
-    fn list(&mut self, field: fn(&format::Instruction) -> &Vec<Text>) -> Vec<String> {
-        let Some(&layer) = self.layers.iter().find(|own| !field(own.definition.raw).is_empty()) else {
-            return Vec::new();
-        };
-        field(layer.definition.raw).iter().map(|text| self.fill(text, layer)).filter(|own| !own.is_empty()).collect()
+    fn list(&mut self, field: fn(&format::Instruction) -> &Option<Vec<Text>>) -> Vec<String> {
+        let Some((layer, texts)) = self.first(|raw| field(raw).as_ref()) else { return Vec::new() };
+        texts.iter().map(|text| self.fill(text, layer)).filter(|text| !text.is_empty()).collect()
     }
 }

@@ -2,7 +2,7 @@
 //! which lies among the content stays private.
 
 use super::names::Names;
-use super::settings::nearest;
+use super::settings::{nearest, nearest_text};
 use crate::load::base;
 use crate::load::format::Text;
 use crate::model::{LinkedFiles, Reference};
@@ -34,10 +34,10 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
         }
         path
     };
-    files.logo =
-        nearest(names, |site| site.logo.as_ref()).and_then(|(scope, own)| setting(&mut files, scope.span(own), own));
-    files.icon =
-        nearest(names, |site| site.icon.as_ref()).and_then(|(scope, own)| setting(&mut files, scope.span(own), own));
+    files.logo = nearest_text(names, |site| site.logo.as_ref())
+        .and_then(|(scope, own)| setting(&mut files, scope.span(own), own));
+    files.icon = nearest_text(names, |site| site.icon.as_ref())
+        .and_then(|(scope, own)| setting(&mut files, scope.span(own), own));
     if let Some((scope, sheets)) = nearest(names, |site| site.stylesheets.as_ref()) {
         files.stylesheets = sheets.iter().filter_map(|own| setting(&mut files, scope.span(own), own)).collect();
     }

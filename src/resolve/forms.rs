@@ -6,10 +6,12 @@ use crate::load::format::{TargetFile, Text};
 use crate::model::{EncodingId, Form, ModifierId, ModifierUse, OperandId, Reference, Shape, Slot, TagUse, TargetId};
 use crate::problem::Problem;
 use crate::source::Span;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 const MOST_OPERANDS: usize = 32;
+/// In a form or a list. Lists may name lists, so each could multiply the last.
+const MOST_MODIFIERS: usize = 256;
 
 /// What each word after an operand's colon stands for.
 pub fn tag_words(names: &Names, reference: &Reference) -> FxHashMap<String, TagUse> {
@@ -76,7 +78,12 @@ impl<'a> FormReader<'a> {
         for (span, file) in scope.names.with_ancestors(origin).into_iter().rev() {
             for (name, list) in &file.modifier_lists {
                 let lines = lines(&scope.names.scope(span.file), list);
-                let uses = lines.flat_map(|line| reader.modifiers(&line, line.text).0).collect();
+                let uses = lines.flat_map(|line| reader.modifiers(&line, line.text).0);
+                let mut uses: Vec<_> = uses.take(MOST_MODIFIERS + 1).collect();
+                if uses.len() > MOST_MODIFIERS {
+                    scope.names.report(too_many_modifiers(span.file.span(name.range())));
+                    uses.clear();
+                }
                 reader.lists.insert(name, uses);
             }
         }
@@ -164,7 +171,7 @@ impl<'a> FormReader<'a> {
     fn modifiers(&self, line: &BlockLine, text: &str) -> (Vec<ModifierUse>, bool) {
         let names = self.scope.names;
         let mut uses: Vec<ModifierUse> = Vec::new();
-        let mut from_lists: Vec<ModifierId> = Vec::new();
+        let mut from_lists: FxHashSet<ModifierId> = FxHashSet::default();
         let mut is_sound = true;
         for word in text.split(|c: char| c.is_whitespace() || c == ',').filter(|word| !word.is_empty()) {
             let key = word.trim_end_matches('!');
@@ -187,7 +194,15 @@ impl<'a> FormReader<'a> {
             } else {
                 is_sound = false;
             }
+            if uses.len() > MOST_MODIFIERS {
+                names.report(too_many_modifiers(line.span_of(word)));
+                return (Vec::new(), false);
+            }
         }
         (uses, is_sound)
     }
+}
+
+fn too_many_modifiers(span: Span) -> Problem {
+    Problem::new(span, format!("a form or a list has at most {MOST_MODIFIERS} modifiers"))
 }

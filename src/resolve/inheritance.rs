@@ -88,10 +88,15 @@ fn apply_change(scope: &Scope, reference: &Reference, target: &mut Target, mut c
     target.processors = target.processors.drain(..).chain(processors).unique().collect();
     target.renamed.extend(renamed);
     target.anchors.extend(anchors);
-    for (own, new) in [(&mut target.architecture, change.architecture), (&mut target.family, change.family)] {
-        *own = if new.is_empty() { own.clone() } else { new };
+    if raw.architecture.if_written().is_some() {
+        target.architecture = change.architecture;
     }
-    target.about = if about.text.is_empty() { target.about.clone() } else { about };
+    if raw.family.if_written().is_some() {
+        target.family = change.family;
+    }
+    if raw.about.if_written().is_some() {
+        target.about = about;
+    }
     target.changed_at = Some(change.span);
 }
 

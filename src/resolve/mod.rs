@@ -1,6 +1,7 @@
 //! Stage 2: turns names into typed ids and applies inheritance, collecting every problem.
 
 mod availability;
+mod budget;
 mod definitions;
 mod descriptions;
 mod directives;
@@ -17,6 +18,7 @@ mod markdown;
 mod names;
 mod operands;
 mod packing;
+mod pattern_limits;
 mod porting;
 mod prose;
 pub mod publish;

@@ -53,10 +53,30 @@ impl<'a, T> Keyed<'a, T> {
         table: impl Fn(&'a DefinitionsFile) -> &'a Table<T>,
         problems: &mut Vec<Problem>,
     ) -> Self {
-        let all = content
-            .definitions
-            .iter()
-            .flat_map(|document| table(&document.value).iter().map(|(key, value)| (document.file, key, value)));
+        Self::of_files(what, content.definitions.iter(), table, problems)
+    }
+
+    /// The project's, and then those of each base.
+    fn by_depth(
+        what: &'static str,
+        content: &'a Content,
+        table: fn(&'a DefinitionsFile) -> &'a Table<T>,
+        problems: &mut Vec<Problem>,
+    ) -> Vec<Self> {
+        let depth_of = |document: &Document<_>| content.sources.depth(document.file.span(0..0));
+        let files_at = |depth| content.definitions.iter().filter(move |document| depth_of(document) == depth);
+        let deepest = content.definitions.iter().map(depth_of).max().unwrap_or(0);
+        (0..=deepest).map(|depth| Self::of_files(what, files_at(depth), table, problems)).collect()
+    }
+
+    fn of_files(
+        what: &'static str,
+        files: impl Iterator<Item = &'a Document<DefinitionsFile>>,
+        table: impl Fn(&'a DefinitionsFile) -> &'a Table<T>,
+        problems: &mut Vec<Problem>,
+    ) -> Self {
+        let all =
+            files.flat_map(|document| table(&document.value).iter().map(|(key, value)| (document.file, key, value)));
         let mut keyed = Self::new(what, all, problems);
         keyed.entries.sort_keys();
         keyed
@@ -84,10 +104,11 @@ pub struct Names<'a> {
     pub types: Keyed<'a, format::NumberType>,
     pub porting: Keyed<'a, format::PortingNote>,
     pub directives: Keyed<'a, format::Directive>,
-    pub instructions: Keyed<'a, format::Instruction>,
     pub categories: Keyed<'a, format::Category>,
-    pub parts: Keyed<'a, Table<Table<String>>>,
-    pub terms: Keyed<'a, Table<String>>,
+    /// These three are by depth, the project's first, since they add to a base's of the same key.
+    pub instructions: Vec<Keyed<'a, format::Instruction>>,
+    pub parts: Vec<Keyed<'a, Table<Table<String>>>>,
+    pub terms: Vec<Keyed<'a, Table<String>>>,
     pub targets: Keyed<'a, TargetFile>,
     /// By target, the files that change it from above its base, the nearest to it first.
     pub changes: Vec<Vec<(Span, &'a TargetFile)>>,
@@ -154,10 +175,10 @@ impl<'a> Names<'a> {
             types: Keyed::gather("type", content, |file| &file.types, problems),
             porting: Keyed::gather("porting note", content, |file| &file.porting, problems),
             directives: Keyed::gather("directive", content, |file| &file.directives, problems),
-            instructions: Keyed::gather("instruction definition", content, |file| &file.instructions, problems),
+            instructions: Keyed::by_depth("instruction definition", content, |file| &file.instructions, problems),
             categories: Keyed::gather("category", content, |file| &file.categories, problems),
-            parts: Keyed::gather("part", content, |file| &file.parts, problems),
-            terms: Keyed::gather("term", content, |file| &file.terms, problems),
+            parts: Keyed::by_depth("part", content, |file| &file.parts, problems),
+            terms: Keyed::by_depth("term", content, |file| &file.terms, problems),
             targets,
             changes: by_target,
             problems: Mutex::default(),

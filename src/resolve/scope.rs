@@ -1,6 +1,7 @@
 //! Resolves the values of one file, and reports what is wrong with them.
 
 use super::names::{Keyed, Names, bad_name};
+use super::pattern_limits;
 use crate::load::format::Text;
 use crate::load::{At, embedded};
 use crate::model::{Pattern, Prose, Range, Syntax};
@@ -106,7 +107,13 @@ impl Scope<'_> {
                 self.fault(text, "`{value}` stands for nothing", "add a `values` table");
                 None
             }
-            Ok(pattern) => Some(pattern),
+            Ok(pattern) => match pattern_limits::fault(&pattern, &values) {
+                Some(message) => {
+                    self.fault(text, message, "split it into several, or write a range in place of a choice");
+                    None
+                }
+                None => Some(pattern),
+            },
             Err(message) => {
                 self.fault(text, message, "patterns look like \"offset:{0..255}\" or \"mul:{2|4}\"");
                 None

@@ -12,8 +12,12 @@ pub fn nearest<'a, T>(names: &'a Names, setting: impl Fn(&'a SiteFile) -> Option
     names.content.settings.iter().find_map(|site| Some((names.scope(site.file), setting(&site.value)?)))
 }
 
-fn nearest_list<'a, T>(names: &'a Names, setting: fn(&SiteFile) -> &Vec<T>) -> Option<(Scope<'a>, &'a Vec<T>)> {
-    nearest(names, |site| Some(setting(site)).filter(|own| !own.is_empty()))
+/// As `nearest`, but a blank text takes back what a base says, and leaves the default.
+pub fn nearest_text<'a>(
+    names: &'a Names,
+    setting: impl Fn(&'a SiteFile) -> Option<&'a Text>,
+) -> Option<(Scope<'a>, &'a Text)> {
+    nearest(names, setting).filter(|(_, text)| !text.trim().is_empty())
 }
 
 pub fn resolve(names: &Names) -> Settings {
@@ -21,27 +25,26 @@ pub fn resolve(names: &Names) -> Settings {
         let problem = Problem::new(names.sources().whole(site.file), "the settings name no format version");
         names.report(problem.help(format!("start the file with `format = {FORMAT}`")));
     }
-    let text = |setting: fn(&SiteFile) -> Option<&String>| nearest(names, setting).map(|(_, own)| own.clone());
+    let text = |setting: fn(&SiteFile) -> Option<&Text>| nearest_text(names, setting).map(|(_, text)| text.to_string());
     let prose = |setting: fn(&SiteFile) -> &Text| {
-        nearest(names, |site| Some(setting(site)).filter(|own| !own.is_empty()))
-            .map_or(Prose::default(), |(scope, own)| scope.prose(own))
+        nearest_text(names, |site| setting(site).if_written())
+            .map_or(Prose::default(), |(scope, text)| scope.prose(text))
     };
     let url = |setting: fn(&UrlPatterns) -> &Option<Text>, default: &str, placeholders: &[&str]| {
-        nearest(names, |site| setting(&site.urls).as_ref())
+        nearest_text(names, |site| setting(&site.urls).as_ref())
             .map_or(default.to_owned(), |(scope, own)| url(&scope, own, default, placeholders))
     };
     let suffixes =
-        nearest_list(names, |site| &site.suffixes).map(|(scope, own)| scope.name_all(own)).unwrap_or_default();
-    let comparisons = nearest_list(names, |site| &site.compare).map(|(scope, pairs)| {
+        nearest(names, |site| site.suffixes.as_ref()).map(|(scope, own)| scope.name_all(own)).unwrap_or_default();
+    let comparisons = nearest(names, |site| site.compare.as_ref()).map(|(scope, pairs)| {
         let target = |name| scope.find(&names.targets, name).map(TargetId);
         pairs.iter().filter_map(|[old, new]| target(old).zip(target(new))).collect()
     });
     let links = nearest(names, |site| site.links.as_ref())
         .map(|(scope, links)| links.iter().map(|(text, url)| (text.to_string(), scope.web_url(url))).collect());
-    let (servers, label) = (servers(names), nearest(names, |site| site.urls.label.as_ref()));
+    let (servers, label) = (servers(names), nearest_text(names, |site| site.urls.label.as_ref()));
     Settings {
-        title: text(|site| Some(&site.title).filter(|own| !own.is_empty()))
-            .unwrap_or_else(|| "ISA reference".to_owned()),
+        title: text(|site| site.title.if_written()).unwrap_or_else(|| "ISA reference".to_owned()),
         about: prose(|site| &site.about),
         about_instructions: prose(|site| &site.about_instructions),
         footer: prose(|site| &site.footer),
@@ -56,9 +59,9 @@ pub fn resolve(names: &Names) -> Settings {
             .sorted_by_key(|own| std::cmp::Reverse(own.len()))
             .collect(),
         comparisons: comparisons.unwrap_or_default(),
-        excluded_links: names.content.settings.iter().flat_map(|site| site.value.check.exclude.clone()).collect(),
+        excluded_links: excluded_links(names),
         // For Cloudflare, the canonical links have no `.html`.
-        clean_urls: names.content.settings.iter().any(|site| site.value.check.clean_urls)
+        clean_urls: nearest(names, |site| site.check.clean_urls).is_some_and(|(_, is_on)| is_on)
             || servers.contains(&Server::Cloudflare),
         servers,
         triple: text(|site| site.triple.as_ref()),
@@ -73,8 +76,14 @@ pub fn resolve(names: &Names) -> Settings {
     }
 }
 
+/// A list adds to those of the bases, and an empty one takes them back.
+fn excluded_links(names: &Names) -> Vec<String> {
+    let lists = names.content.settings.iter().filter_map(|site| site.value.check.exclude.as_ref());
+    lists.take_while(|list| !list.is_empty()).flatten().cloned().collect()
+}
+
 fn servers(names: &Names) -> Vec<Server> {
-    let Some((scope, written)) = nearest_list(names, |site| &site.server_redirects) else { return Vec::new() };
+    let Some((scope, written)) = nearest(names, |site| site.server_redirects.as_ref()) else { return Vec::new() };
     let servers = written.iter().unique().map(|server| match server {
         format::Server::Nginx => Server::Nginx,
         format::Server::Netlify => Server::Netlify,
@@ -91,7 +100,7 @@ fn servers(names: &Names) -> Vec<Server> {
 /// A base's would lead to the wrong repository, so only the project's own counts.
 fn edit_url(names: &Names) -> Option<String> {
     let site = names.content.settings.first()?;
-    let (scope, url) = (names.scope(site.file), site.value.edit_url.as_ref()?);
+    let (scope, url) = (names.scope(site.file), site.value.edit_url.as_ref().filter(|url| !url.trim().is_empty())?);
     if !scope.web_url(url).is_empty() && !url.contains("{file}") {
         scope.fault(
             url,
@@ -106,9 +115,7 @@ fn published(names: &Names) -> Option<Vec<TargetId>> {
     let (scope, targets) = nearest(names, |site| site.targets.as_ref())?;
     if targets.is_empty() {
         let span = names.sources().narrow(names.sources().whole(scope.file), "targets");
-        names.report(
-            Problem::new(span, "the site would have no target").advise("name some, or take the setting out for all"),
-        );
+        names.report(Problem::new(span, "the site would have no target").advise("name the targets to publish"));
     }
     let with_gpu = |name: &Text| {
         let has = |id: &TargetId| names.files_of(*id).any(|(_, own)| own.gpus.contains_key(name.trim()));

@@ -63,7 +63,7 @@ fn target(
     let parent = other(&raw.extends);
     Target {
         name: raw.name.to_string(),
-        architecture: raw.architecture.clone(),
+        architecture: raw.architecture.to_string(),
         family: raw.family.trim().to_owned(),
         order: raw.order,
         about: scope.prose(&raw.about),

@@ -182,3 +182,189 @@ fn a_gpu_stands_for_its_target_among_those_to_publish() {
 fn the_version_names_the_reference_s_assembler() {
     assert_has(&Project::empty().run("--version").ok().stdout, "checked with llvm-mc 22.");
 }
+
+#[test]
+fn a_description_changes_only_the_fields_and_instructions_that_it_names() {
+    let project = Project::empty();
+    project.run("init . --base amdgpu").ok();
+    let mut expected = project.run("export gfx90a").ok().json()["instructions"].take();
+    project.write(
+        "content/mine.toml",
+        "[instructions.s_atomic_cmpswap]\nsummary = 'Swaps.'\n[instructions.v_fma_f32]\nsummary = 'Fuses.'\n\
+         [instructions.v_fma_f16]\nabout = 'Ours.'\n\
+         [parts.smem_atomic_width]\n'' = { ours = 'one' }\n\
+         [instructions.swaps]\nmnemonics = ['s_atomic_swap{w:smem_atomic_width}']\nsummary = 'Swaps {w.ours}.'\n",
+    );
+    let actual = project.run("export gfx90a").ok().json()["instructions"].take();
+    expected["s_atomic_cmpswap"]["summary"] = json!("Swaps.");
+    expected["v_fma_f32"]["summary"] = json!("Fuses.");
+    expected["s_atomic_swap"]["summary"] = json!("Swaps one.");
+    assert_has(actual["v_fma_f16"]["about"].as_str().unwrap(), "Ours.");
+    expected["v_fma_f16"]["about"] = actual["v_fma_f16"]["about"].clone();
+    for (name, instruction) in expected.as_object().unwrap() {
+        assert_eq!(actual[name], *instruction, "{name}");
+    }
+}
+
+fn on_described_toy(mine: &str) -> Project {
+    let project = on_toy();
+    project.write("content/mine.toml", mine).write(
+        "../base/content/sums.toml",
+        "[categories.sums]\n[terms]\nunit = { toy1 = 'word' }\n\
+         [parts.op]\nadd = { does = 'Adds', sign = '+' }\nneg = { does = 'Negates', sign = '-' }\n\
+         [instructions.add]\nmnemonics = ['{op}']\nsummary = '{op.does} a {unit}.'\nformula = '{op.sign}'\n\
+         about = 'More.'\ncategory = 'sums'\nrelated = ['halt']\nreads = ['a']\nwrites = ['b']\ncounter = 'c'\n\
+         operands = { dst = 'The result' }\nunpublished = true\n",
+    );
+    project
+}
+
+#[test]
+fn an_empty_field_clears_the_base_s() {
+    let project = on_described_toy(
+        "[instructions.add]\nformula = ''\nabout = ''\ncategory = ''\nrelated = []\nreads = []\nwrites = []\n\
+         counter = ''\noperands = {}\nunpublished = false\n[instructions.neg]\nsummary = 'Flips.'\n",
+    );
+    let all = project.run("export toy1").ok().json()["instructions"].take();
+    assert_eq!(
+        all["add"],
+        json!({ "summary": "Adds a word.", "about": "", "category": "", "url": "instructions/add.html" })
+    );
+    assert_eq!(json!([all["neg"]["formula"], all["neg"]["unpublished"]]), json!(["-", null]));
+}
+
+#[test]
+fn parts_and_terms_add_to_the_base_s() {
+    let mine = "[terms]\nunit = { toy2 = 'cog' }\n[parts.op]\nadd = { does = 'Sums' }\nmul = { does = 'Scales', sign = '*' }\n";
+    let project = on_described_toy(mine);
+    let texts = |target: &str, name: &str| {
+        let instruction = project.run(&format!("export {target}")).ok().json()["instructions"][name].take();
+        json!([instruction["summary"], instruction["formula"]])
+    };
+    assert_eq!(texts("toy1", "add"), json!(["Sums a word.", "+"]));
+    assert_eq!(texts("toy1", "neg"), json!(["Negates a word.", "-"]));
+    assert_eq!(texts("toy2", "mul"), json!(["Scales a cog.", "*"]));
+    for (old, new, message) in [(", sign = '*'", "", "has no `sign`"), ("cog", "{unit}", "never ends")] {
+        let refusal = project.write("content/mine.toml", mine.replace(old, new)).refusal();
+        assert_has(&refusal, message);
+        assert_has(&refusal, " content/mine.toml:");
+    }
+}
+
+#[test]
+fn what_starts_or_stops_overriding_the_base_is_reported() {
+    let project = on_toy();
+    let page = "+++\ntitle = 'Ours'\n+++\n![A chip](chip.svg)\n";
+    let form =
+        "name = 'toy1'\n[aliases]\nsum = 'add'\n[modifier_lists]\nours = 'sat'\n[forms]\nCTL = 'halt mine | @ours'\n";
+    project
+        .write("content/mine.toml", "[operands.mine]\nrange = [0, 3]\n[instructions.add]\nsummary = 'Ours.'\n")
+        .write("content/targets/mine.toml", form)
+        .write("content/targets/toy9.toml", "name = 'toy9'\nextends = 'toy1'\n[forms]\nCTL = 'nap'\n")
+        .write("content/pages/ours.md", page)
+        .write("content/pages/chip.svg", "<svg/>")
+        .write("redirects.toml", "[redirects]\n'gone.html' = 'index.html'\n")
+        .write_all("../old", &project.tree("../base"));
+    assert!(!project.run("diff --old-base ../old --exit-code").ok().stdout.contains("Overrides"));
+    let toy1 = "../base/content/targets/toy1.toml";
+    project
+        .write("../base/content/new.toml", "[operands.mine]\nrange = [0, 9]\n[instructions.add]\nsummary = 'Adds.'\n")
+        .write("../base/content/pages/chip.svg", "<svg/>")
+        .write("../old/content/pages/ours.md", page)
+        .append("../base/redirects.toml", "'gone.html' = 'guide.html'\n")
+        .replace(toy1, "halt\n", "")
+        .replace(toy1, "[aliases]\n", "[aliases]\nsum = 'add'\n")
+        .replace(toy1, "[modifier_lists]\n", "[modifier_lists]\nours = 'pair'\n")
+        .replace("../old/content/targets/toy1.toml", "halt\n", "halt\nnap\n")
+        .replace(toy1, "raise ", "nap\nraise ");
+    let report = project.run("diff --old-base ../old --exit-code --format json").fails().json();
+    let brief = |entry: &serde_json::Value| json!([entry["sort"], entry["name"], entry["in_base"]]);
+    assert_eq!(
+        json!(report["overrides"].as_array().unwrap().iter().map(brief).collect::<Vec<_>>()),
+        json!([
+            ["operand", "mine", true],
+            ["description", "add", true],
+            ["file", "content/pages/chip.svg", true],
+            ["page", "ours", false],
+            ["alias", "sum", true],
+            ["modifier list", "ours", true],
+            ["form", "halt in CTL", false],
+            ["redirect", "gone.html", true],
+        ])
+    );
+    project.write_all("../then", &project.tree("")).replace("../then/content/site.toml", "../base", "../old");
+    assert_eq!(project.run("diff --since ../then --format json").ok().json()["overrides"], report["overrides"]);
+    let text = project.run("diff --old-base ../old --exit-code").fails().stdout;
+    assert_has(&text, "content/targets/mine.toml:7: form `halt in CTL` of toy1: the base no longer has it");
+    assert_has(&text, "No instruction changes: toy1, toy2, toy9");
+    assert_has(&project.run("diff --old-base ../old --format markdown").ok().stdout, "### Overrides to review");
+    project.replace(toy1, "nap\n", "");
+    assert_has(&project.run("diff --old-base ../old").ok().stdout, "form `nap in CTL` of toy9: the base no longer");
+}
+
+#[test]
+fn an_old_base_that_would_hide_every_change_is_refused() {
+    let project = on_toy();
+    project.write("../above/content/site.toml", "format = 1\nbase = '../project'\n");
+    for (folder, message) in
+        [(".", "own folder"), ("../project/", "own folder"), ("../above", "stands on it"), ("../base", "present base")]
+    {
+        assert_has(&project.run(&format!("diff --old-base {folder}")).fails().stderr, message);
+    }
+}
+
+#[test]
+fn an_empty_setting_takes_back_the_base_s() {
+    let settings = [
+        ("title", "'Theirs'", "''"),
+        ("about", "'About them.'", "''"),
+        ("about_instructions", "'From them.'", "''"),
+        ("footer", "'By them.'", "''"),
+        ("logo", "'a.svg'", "''"),
+        ("icon", "'a.svg'", "''"),
+        ("stylesheets", "['a.css']", "[]"),
+        ("links", "{ Them = 'https://example.org/' }", "{}"),
+        ("edit_url", "'https://example.org/{file}'", "''"),
+        ("unit", "'cog'", "''"),
+        ("suffixes", "['_wide']", "[]"),
+        ("compare", "[['toy2', 'toy1']]", "[]"),
+        ("server_redirects", "['nginx']", "[]"),
+        ("triple", "'toy'", "''"),
+        ("urls.target", "'t/{target}.html'", "''"),
+        ("urls.operand", "'o/{target}{name}{digits}.html'", "''"),
+        ("urls.instruction", "'i/{mnemonic}.html'", "''"),
+        ("urls.label", "'l_{file}'", "''"),
+        ("check.exclude", "['api/*']", "[]"),
+        ("check.clean_urls", "true", "false"),
+    ];
+    let project = Project::empty();
+    project.write_all("../base", &fixture("toy")).write("../base/content/a.svg", "").write("../base/content/a.css", "");
+    project.write("../base/content/add.toml", "[instructions.add]\nsummary = 'Adds.'\n");
+    let resolved = |theirs: &str, ours: &str| {
+        project.write("../base/content/site.toml", format!("format = 1\n{theirs}"));
+        project.write("content/site.toml", format!("format = 1\nbase = '../base'\n{ours}"));
+        let files = isadoc::Project::at(&project.path("")).unwrap().files().unwrap();
+        let reference = isadoc::Resolved::new(files).unwrap().reference;
+        let files = &reference.files;
+        format!("{:?} {:?} {:?} {:?}", reference.settings, files.logo, files.icon, files.stylesheets)
+    };
+    let default = resolved("", "");
+    for (key, theirs, empty) in settings {
+        let theirs = format!("{key} = {theirs}");
+        assert_eq!(resolved(&theirs, "") == default, key == "edit_url", "{key}");
+        assert_eq!(resolved(&theirs, &format!("{key} = {empty}")), default, "{key}");
+    }
+}
+
+#[test]
+fn an_empty_text_takes_back_that_of_a_target() {
+    let project = on_toy();
+    project.prepend("../base/content/targets/toy1.toml", "family = 'Tops'\n");
+    let shown = |change: &str| {
+        let site = project.write("content/targets/mine.toml", format!("name = 'toy1'\n{change}")).build();
+        let text = site.html("isa/TOY1.html").text + &site.html("index.html").text;
+        ["The first toy.", "Wooden", "Tops"].map(|part| text.contains(part))
+    };
+    assert_eq!(shown(""), [true; 3]);
+    assert_eq!(shown("about = ''\narchitecture = ''\nfamily = ''\n"), [false; 3]);
+}

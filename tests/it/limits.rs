@@ -114,3 +114,91 @@ fn problems_shown() {
     let message = Project::toy().replace("content/targets/toy1.toml", "halt\n", &lines).refusal();
     assert!(message.ends_with("150 problems; the first 100 are shown\n"), "{message}");
 }
+
+/// The toy with more instructions, and with these definitions.
+fn with_instructions(names: impl IntoIterator<Item = String>, definitions: &str) -> Project {
+    let project = Project::toy();
+    let lines: String = names.into_iter().map(|name| name + "\n").collect();
+    project.replace("content/targets/toy1.toml", "halt\n", &format!("halt\n{lines}"));
+    project.write("content/more.toml", definitions);
+    project
+}
+
+#[track_caller]
+fn assert_refused(project: &Project, message: &str) {
+    let refusal = project.refusal();
+    assert_has(&refusal, message);
+    assert_has(&refusal, "content/more.toml:");
+}
+
+#[test]
+fn terms_within_terms() {
+    let nested = |levels: usize, holes: usize| {
+        let term = |level| format!("t{level} = {{ toy1 = '{}' }}\n", format!("{{t{}}}", level + 1).repeat(holes));
+        let terms: String = (1..levels).map(term).collect();
+        with_instructions(
+            [],
+            &format!("[terms]\n{terms}t{levels} = {{ toy1 = '' }}\n[instructions.add]\nsummary = 'A{{t1}}.'"),
+        )
+    };
+    nested(4, 20).build();
+    nested(2, 9_999).build();
+    assert_refused(&nested(2, 10_000), "more parts and terms than the limit of 10000");
+    assert_refused(&nested(4, 300), "more parts and terms than the limit of 10000");
+    assert_refused(&nested(5, 1), "nests deeper than the limit of 4");
+}
+
+#[test]
+fn overlapping_spellings() {
+    let spellings: String = (0..60).map(|length| format!("'{}' = {{}}\n", "a".repeat(length))).collect();
+    let family = "[instructions.x]\nmnemonics = ['x{a:p}{b:p}{c:p}{d:p}{e:p}{f:p}']\nsummary = '{e} {f}'";
+    let project = with_instructions([format!("x{}", "a".repeat(99))], &format!("[parts.p]\n{spellings}{family}"));
+    let all = project.run("export toy1").ok().json()["instructions"].take();
+    assert_eq!(all[format!("x{}", "a".repeat(99))]["summary"], format!("{} {}", "a".repeat(40), "a".repeat(59)));
+}
+
+#[test]
+fn a_long_description() {
+    let long = "word ".repeat(14_000);
+    let definitions =
+        format!("[terms]\nt = {{ toy1 = 'end' }}\n[instructions.add]\nsummary = 'A.'\nabout = '{long}{{t}}'");
+    assert_has(&with_instructions([], &definitions).build().html("instructions/add.html").text, "word end");
+}
+
+#[test]
+fn all_families_together() {
+    let spellings: String = (0..1000).map(|number| format!("{number} = {{}}\n")).collect();
+    let with = |families: String| {
+        with_instructions((0..1000).map(|number| format!("x{number}")), &format!("[parts.n]\n{spellings}{families}"))
+    };
+    let family = |key: usize, name: &str| format!("[instructions.f{key}]\nmnemonics = ['{name}']\nsummary = 'A.'\n");
+    let long = with(family(0, "x{n}") + &format!("about = '{}'", "a".repeat(70_000)));
+    assert_refused(&long, "larger than the limit of 64 MiB");
+    assert_refused(&with((0..501).map(|key| family(key, "x{n}")).collect()), "more often than the limit of 500000");
+    let wide = with((0..11).map(|key| family(key, "x{n}{m:n}")).collect());
+    assert_refused(&wide, "more comparisons than the limit of 10000000");
+}
+
+#[test]
+fn lists_of_lists_of_modifiers() {
+    let toy1 = "content/targets/toy1.toml";
+    let list = |level: usize| format!("l{level} = '''\n{}'''\n", format!("@l{}\n", level - 1).repeat(10));
+    let lists = format!("[modifier_lists]\nl0 = 'sat'\n{}", (1..20).map(list).collect::<String>());
+    assert_has(&Project::toy().replace(toy1, "[modifier_lists]\n", &lists).refusal(), "at most 256 modifiers");
+    let form = format!("halt | {}", "sat ".repeat(257));
+    assert_has(&Project::toy().replace(toy1, "halt", &form).refusal(), "at most 256 modifiers");
+}
+
+#[test]
+fn syntax_patterns() {
+    let with = |pattern: String| {
+        let values = "values = { a = 'A.', aa = 'B.' }";
+        with_instructions(["x | m".to_owned()], &format!("[modifiers.m]\nsyntax = ['m:{pattern}']\n{values}"))
+    };
+    with("{a|b}".repeat(64)).build();
+    assert_refused(&with("{a|b}".repeat(65)), "more pairs of braces than the limit of 64");
+    assert_refused(&with("a".repeat(16 << 10)), "longer than the limit of 16 KiB");
+    for hole in ["{a|aa}", "{value}", "{1|2},"] {
+        assert_refused(&with(hole.repeat(40)), "more ways than the limit of 10000");
+    }
+}

@@ -47,7 +47,7 @@ pub fn describe(name: &str, others: &[&str], processors: Option<&IndexMap<String
     let modes = [is_rdna.then_some("wave64"), (is_rdna && !name.starts_with("gfx10")).then_some("true16")];
     TargetFile {
         name: name.into(),
-        architecture: architecture.to_owned(),
+        architecture: architecture.into(),
         order: 10 * (order(name) as i64 + 1),
         predecessor: others.contains(&predecessor).then(|| predecessor.into()),
         gpus: gpus.collect(),
