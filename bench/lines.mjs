@@ -6,6 +6,7 @@ import { compare } from "./measure.mjs";
 
 const LIBRARY = "/usr/lib/clc/amdgcn-amd-amdhsa.bc";
 const PORTED_LINES = 100_000;
+const SINGLE_KERNELS = 100;
 const NOISE = [
   ..." ,:[]()|-+*/\\'\";\n\0é=@.#<>&!~%^{}", "::", "/*", "*/", "v", "s[", "v1", "a[0:", "0", "1.5", "1e999", "0x", "9223372036854775807",
   "-9223372036854775808", "4294967296", "abs(", "lit(", "sext(", ".l", "vcc", "off", "offset", "dim:", "x", "\n.set x, ", "\nx = ",
@@ -35,7 +36,7 @@ export function compareJudging(/** @type {string} */ isadoc, /** @type {{runs: n
 
 /**
  * Both tools read kernels that use macros. Each line of the list is a GPU, a file, and options that both tools take.
- * isadoc is timed with a process for each file, as llvm-mc needs, and with one for all files that share options.
+ * isadoc is timed with one process for all files that share options, and then with one for each, as llvm-mc needs.
  */
 export function compareKernels(/** @type {string} */ isadoc, /** @type {string} */ list, /** @type {{runs: number, scratch: string}} */ setting) {
   const kernels = readFileSync(list, "utf8").trim().split("\n").map((line) => line.trim().split(/\s+/));
@@ -58,9 +59,11 @@ export function compareKernels(/** @type {string} */ isadoc, /** @type {string} 
   const jobs = [
     job("llvm-mc", kernels.map(assemble)),
     job("isadoc, files together", [...batches.values()].map(([gpu, ...rest]) => [isadoc, "diff", gpu, gpu, ...rest])),
-    job("isadoc, file by file", kernels.map(([gpu, file, ...options]) => [isadoc, "diff", gpu, gpu, ...options, "--in", file])),
   ];
   compare(`Judge ${kernels.length} kernels with macros`, jobs, setting);
+  const some = kernels.filter((_, index) => index % Math.ceil(kernels.length / SINGLE_KERNELS) === 0);
+  const alone = some.map(([gpu, file, ...options]) => [isadoc, "diff", gpu, gpu, ...options, "--in", file]);
+  compare(`Judge ${some.length} of them, each in its own process`, [job("llvm-mc", some.map(assemble)), job("isadoc", alone)], setting);
 }
 
 /** Damages verified examples at random for so many seconds. Throws at a panic or a hang, and keeps the input. */
