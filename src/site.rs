@@ -73,12 +73,12 @@ impl Resolved {
     }
 
     pub fn plan(mut self, base_url: Option<Url>) -> Result<Site, Report> {
-        resolve::publish::keep_published(&mut self.reference);
+        let mut record = self.record()?;
+        resolve::publish::keep_published(&mut self.reference, &mut record);
         let mut problems = self.warnings.clone();
-        let (record, plan) =
-            rayon::join(|| self.record(), || plan::plan(&self.content, &self.reference, base_url, &mut problems));
+        let plan = plan::plan(&self.content, &self.reference, base_url, &mut problems);
         let warnings = warnings_among(problems, &self.content)?;
-        Ok(Site { record: record?, content: self.content, reference: self.reference, plan, warnings })
+        Ok(Site { record, content: self.content, reference: self.reference, plan, warnings })
     }
 }
 

@@ -127,3 +127,13 @@ pub fn folders_of<'a>(paths: impl Iterator<Item = &'a str>) -> BTreeSet<&'a str>
     let innermost = paths.map(folder).dedup();
     innermost.flat_map(|folder| folder.match_indices('/').map(move |(slash, _)| &folder[..slash])).collect()
 }
+
+/// Where a relative link in this file leads, unless it climbs out of the root.
+pub fn joined(file: &str, link: &str) -> Option<String> {
+    let mut parts: Vec<&str> = file.split('/').collect();
+    parts.pop();
+    for part in link.split('/').filter(|part| *part != ".") {
+        if part == ".." { parts.pop().map(drop)? } else { parts.push(part) }
+    }
+    Some(parts.join("/"))
+}

@@ -152,7 +152,7 @@ fn lock(place: &Place) -> Result<Outcome> {
     let site = Site::new(files, None)?;
     output::warnings(site.warnings());
     let text = ledger::updated(&site.content, site.plan.published());
-    write::replace(&folder.join(LEDGER), text.as_bytes())?;
+    write::replace(&folder, LEDGER, text.as_bytes())?;
     let added = ledger::unrecorded(&site.content, site.plan.published()).len();
     output::result(format_args!("Recorded {}; {LEDGER} has {}", count(added, "new URL"), ledger::urls(&text).count()))?;
     Ok(Outcome::Fine)
@@ -171,7 +171,7 @@ fn write_schemas(place: &Place) -> Result<Outcome> {
     let mut files = schemas::files();
     // That one is the user's to edit.
     files.retain(|name, _| name != schemas::EDITOR_SETTINGS || folder.join(name).symlink_metadata().is_err());
-    files.iter().try_for_each(|(name, bytes)| write::replace(&folder.join(name), bytes))?;
+    files.iter().try_for_each(|(name, bytes)| write::replace(&folder, name, bytes))?;
     output::result(format_args!("Wrote {}", files.keys().join(", ")))?;
     Ok(Outcome::Fine)
 }

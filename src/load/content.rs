@@ -25,6 +25,8 @@ pub struct OtherFile {
     pub bytes: Vec<u8>,
     /// What to say if nothing links to it.
     pub if_unused: Option<Problem>,
+    /// It is a symbolic link to what a site may not have, and was not read.
+    pub is_private: bool,
 }
 
 #[derive(Debug, Default)]

@@ -11,6 +11,10 @@ pub const REDIRECTS: &str = "redirects.toml";
 pub const LEDGER: &str = "urls.lock";
 pub const RECORD: &str = "verified.lock";
 pub const THEME: &str = "themes/default/";
+/// Which original each override of the theme was made from.
+pub const ORIGINALS: &str = "themes/originals.lock";
+/// Starts the name of a file that was not read, because a symbolic link leads to what a site may not have.
+pub(super) const PRIVATE: &str = "private:";
 /// Everything in a project's folder that a build reads.
 pub const INPUTS: [&str; 5] = ["content", "themes", REDIRECTS, LEDGER, RECORD];
 

@@ -14,6 +14,8 @@ pub mod project;
 pub mod record;
 pub mod schemas;
 mod spanned;
+mod symlinks;
+pub mod theme;
 mod toml_file;
 
 pub use content::{Content, Document, MarkdownFile, OtherFile};
@@ -33,6 +35,7 @@ use serde::de::DeserializeOwned;
 /// Reads what it can of `files`, and adds to `problems` what it cannot.
 pub fn load(files: Files, problems: &mut Vec<Problem>) -> Content {
     let mut content = Content::default();
+    problems.extend(theme::outdated_overrides(&files));
     // A file of the theme takes the place of one that is loaded before it.
     let mut files = Vec::from_iter(files);
     files.sort_by_key(|(name, _)| std::cmp::Reverse(base::split(name).0));
@@ -41,6 +44,7 @@ pub fn load(files: Files, problems: &mut Vec<Problem>) -> Content {
     let default_theme = embedded::default_theme().into_iter().filter(|(name, _)| !overridden.contains(name));
     for (whole_name, bytes) in default_theme.chain(files) {
         let (depth, name) = base::split(&whole_name);
+        let (name, is_private) = name.strip_prefix(files::PRIVATE).map_or((name, false), |name| (name, true));
         let in_theme = name.strip_prefix(files::THEME);
         if let Some(asset) = in_theme.and_then(|name| name.strip_prefix("static/")) {
             problems.extend(conflict_in_asset(&whole_name, &bytes));
@@ -50,7 +54,7 @@ pub fn load(files: Files, problems: &mut Vec<Problem>) -> Content {
         let Some(place) = Place::of(name) else {
             let mut unread = place::unread(name).filter(|_| depth == 0).map(Problem::sparing_facts);
             problems.extend(unread.take_if(|own| !own.is_warning));
-            content.other_files.insert(name.to_owned(), OtherFile { bytes, if_unused: unread });
+            content.other_files.insert(name.to_owned(), OtherFile { bytes, if_unused: unread, is_private });
             continue;
         };
         let not_utf8 =

@@ -53,7 +53,9 @@ pub fn unread(name: &str) -> Option<Problem> {
     let ignored = |help: &str| Some(Problem::new(None, format!("{name} would be ignored")).advise(help));
     let holds_prose = name.starts_with("content/pages/") || name.starts_with("content/notes/");
     let is_like_toml = ending.len() >= 3 && ending != "tmpl" && strsim::osa_distance(&ending, "toml") == 1;
-    if name.starts_with("themes/") {
+    if name == files::ORIGINALS {
+        None
+    } else if name.starts_with("themes/") {
         let help = "templates go in themes/default/templates/, and other files in themes/default/static/";
         (ending != "md").then(|| Problem::new(None, format!("{name} overrides nothing")).advise(help))
     } else if NOTES_TO_MAINTAINERS.contains(&stem.to_lowercase().as_str()) {

@@ -1,7 +1,8 @@
 //! A project: a folder, or the reference that is embedded in the binary.
 
 use super::embedded;
-use super::files::{Files, MOST_FILE_BYTES, SETTINGS, input_paths, is_clutter, read_limited};
+use super::files::{Files, MOST_FILE_BYTES, PRIVATE, SETTINGS, input_paths, is_clutter, read_limited};
+use super::symlinks::Bounds;
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
@@ -31,10 +32,12 @@ impl Project {
 
     pub fn own_files(&self) -> Result<Files> {
         let Self::Folder(folder) = self else { return Ok(embedded::reference()) };
-        input_paths(folder)?
-            .into_par_iter()
-            .map(|(name, path)| Ok((name, read_limited(&path, MOST_FILE_BYTES)?)))
-            .collect()
+        let bounds = Bounds::of(folder)?;
+        let read = |(name, path): (String, PathBuf)| match bounds.allows(&name, &path)? {
+            true => Ok((name, read_limited(&path, MOST_FILE_BYTES)?)),
+            false => Ok((format!("{PRIVATE}{name}"), Vec::new())),
+        };
+        input_paths(folder)?.into_par_iter().map(read).collect()
     }
 }
 

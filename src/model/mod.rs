@@ -21,6 +21,7 @@ mod record;
 mod rule;
 mod target;
 mod target_id;
+mod withheld;
 
 pub use claim::{Claim, ClaimPattern, ClaimSort, Part, PartPattern, TemplateWord};
 pub use definitions::{
@@ -47,6 +48,7 @@ pub use record::{Example, Record, Recorded, Verified};
 pub use rule::{Rule, RuleExamples, SizePart, SlotPattern, Test};
 pub use target::{Alias, Exception, Form, Gpu, ModifierUse, Shape, Slot, TagUse, Target};
 pub use target_id::{Feature, FeatureSetting, GpuName};
+pub use withheld::Withheld;
 
 use crate::source::{FileId, Span};
 use crate::words::did_you_mean;
@@ -122,6 +124,7 @@ pub struct Reference {
     /// What each `scheme:key` link in prose leads to.
     pub links: FxHashMap<String, Link>,
     pub instructions: Instructions,
+    pub withheld: Withheld,
     /// By target.
     pub facts: OnceLock<Vec<facts::TargetFacts>>,
 }
@@ -133,6 +136,8 @@ pub struct LinkedFiles {
     pub all: std::collections::BTreeMap<String, String>,
     /// What a link in a file of the content leads to.
     pub by_link: FxHashMap<(FileId, String), String>,
+    /// Each style sheet, with a file that it names.
+    pub named_by_sheets: Vec<(String, String)>,
     pub logo: Option<String>,
     pub icon: Option<String>,
     pub stylesheets: Vec<String>,

@@ -2,7 +2,7 @@
 
 use super::former_patterns::{self, Fields};
 use super::moved_prose;
-use super::output::Outputs;
+use super::output::{Output, Outputs};
 use super::paths::{API_INDEX, COMPARE, HOME, api_path, changes_path, with_target};
 use crate::load::ledger::Recorded;
 use crate::model::Reference;
@@ -29,7 +29,7 @@ pub struct Heir<'a> {
     pub basis: Basis<'a>,
 }
 
-/// By lost URL.
+/// By lost URL. An attachment that is gone has none.
 pub type Heirs<'a> = BTreeMap<&'a str, Heir<'a>>;
 
 struct Search<'a> {
@@ -95,10 +95,13 @@ impl<'a> Search<'a> {
         }
         self.replace_operands(&gone_operands, &successors, &operands);
         self.follow_prose(&instruction_patterns);
+        self.follow_attachments();
 
         for path in std::mem::take(&mut self.lost) {
             let to = match removals.iter().all_equal_value() {
-                _ if !site_path::is_html(path) => API_INDEX.to_owned(),
+                _ if path.contains("api/") && path.ends_with(".json") => API_INDEX.to_owned(),
+                // Nothing can stand in for an attachment.
+                _ if !site_path::is_html(path) => continue,
                 // The instruction most likely went with the target.
                 Ok(heir) if is_instruction(&instruction_patterns, path) => with_target(&settings.target_url, heir),
                 _ => HOME.to_owned(),
@@ -233,6 +236,19 @@ impl<'a> Search<'a> {
                     }
                 });
             self.heirs.insert(from, Heir { path, basis });
+        }
+    }
+
+    /// An attachment goes to the only one with its file name.
+    fn follow_attachments(&mut self) {
+        let file_name = |path: &'a str| path.rsplit('/').next().unwrap_or(path);
+        let attachments = self.live.iter().filter(|(_, output)| matches!(output, Output::Attachment(_)));
+        let by_name = attachments.map(|(path, _)| (file_name(path), path)).into_group_map();
+        for from in self.lost.iter().copied().collect_vec() {
+            if let Some([only]) = by_name.get(file_name(from)).map(Vec::as_slice) {
+                let basis = if self.recorded.contains_key(*only) { Basis::LikelyMove } else { Basis::SamePage };
+                self.settle(from, (*only).clone(), basis);
+            }
         }
     }
 

@@ -35,12 +35,20 @@ pub fn report(
     if lost.is_empty() && problems.is_empty() && stranded.is_empty() {
         lost = gone;
     }
-    let Some(&first) = lost.first() else { return problems };
+    if lost.is_empty() {
+        return problems;
+    }
 
     let is_written = |output: &Output| matches!(output, Output::Redirect(Redirect { span: Some(_), .. }));
     let live = table.outputs.iter().filter(|(_, output)| !is_written(output));
     let live: Outputs = live.map(|(path, output)| (path.clone(), output.clone())).collect();
     let heirs = heirs::find(reference, &live, recorded, &lost);
+    let (lost, attachments): (Vec<&str>, Vec<&str>) = lost.into_iter().partition(|path| heirs.contains_key(path));
+    problems.extend(attachments.into_iter().map(|path| {
+        let help = "link to the file again, or redirect it to another file; to give up the URL, delete its line";
+        Problem::new(recorded[path], format!("the published file {path} would stop resolving")).advise(help)
+    }));
+    let Some(&first) = lost.first() else { return problems };
     let advice = Advisor { table, live: &live, lines, recorded, heirs: &heirs }.advice();
     let problem = Problem::new(recorded[first], format!("{} would stop resolving", count(lost.len(), "published URL")));
     problems.push(problem.help(format!("add these lines under [redirects] in redirects.toml:\n{advice}")));

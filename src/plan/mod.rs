@@ -11,6 +11,7 @@ mod redirect_rules;
 mod redirects;
 mod suggestions;
 mod table;
+mod theme_settings;
 mod wildcards;
 pub mod wording;
 
@@ -20,6 +21,7 @@ pub use paths::*;
 use crate::load::{Content, ledger};
 use crate::model::Reference;
 use crate::problem::Problem;
+use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use table::Table;
 use url::Url;
@@ -33,7 +35,8 @@ pub fn plan(content: &Content, reference: &Reference, base_url: Option<Url>, pro
     let mut resolved = redirects::resolve(&lines, &table.outputs, &recorded, &mut faults);
     // A base's redirect may lead to a page that this site does not have. If it was published, it counts as lost.
     resolved.dead_ends.retain(|own| !content.sources.is_in_base(own.span));
-    for (path, redirect) in resolved.redirects {
+    for (path, mut redirect) in resolved.redirects {
+        redirect.avoid(&reference.withheld.ids);
         table.add(path, Output::Redirect(redirect));
     }
     faults.append(&mut table.problems);
@@ -43,9 +46,16 @@ pub fn plan(content: &Content, reference: &Reference, base_url: Option<Url>, pro
         false => Vec::new(),
     };
     problems.extend(faults);
+    problems.extend(theme_settings::unshown(content, reference));
     // Redirects to a page that is gone work again once it has a line of its own.
     problems.extend(if lost.is_empty() { resolved.dead_ends } else { lost });
     Plan { outputs: table.outputs, base_url }
+}
+
+fn has_definitions_page(reference: &Reference) -> bool {
+    reference.published_kinds().any(|id| reference[id].home.is_none())
+        || reference.published_modifiers().any(|id| reference[id].home.is_none())
+        || reference.published_rules().any(|id| reference[id].home.is_none())
 }
 
 /// Adds all but the redirects of `redirects.toml`.
@@ -63,18 +73,18 @@ fn add_pages(table: &mut Table, content: &Content, reference: &Reference, has_ba
     for name in content.theme.assets.keys() {
         table.add(format!("static/{name}"), Output::Asset(name.clone()));
     }
+    let attachments: FxHashSet<&String> = reference.files.by_link.values().collect();
     for (path, name) in &reference.files.all {
-        table.add(path.clone(), Output::File(name.clone()));
+        let output = if attachments.contains(path) { Output::Attachment } else { Output::File };
+        table.add(path.clone(), output(name.clone()));
     }
-    let homes =
-        reference.kinds.iter().map(|kind| &kind.home).chain(reference.modifiers.iter().map(|modifier| &modifier.home));
-    if homes.chain(reference.rules.iter().map(|rule| &rule.home)).any(Option::is_none) {
+    if has_definitions_page(reference) {
         table.add(DEFINITIONS.to_owned(), Output::Definitions);
     }
-    if !reference.descriptions.is_empty() {
+    if !reference.described.is_empty() {
         table.add(INSTRUCTIONS.to_owned(), Output::Instructions);
     }
-    if !reference.directives.is_empty() {
+    if reference.published_directives().next().is_some() {
         table.add(DIRECTIVES.to_owned(), Output::Directives);
     }
     for id in reference.target_ids() {

@@ -3,6 +3,7 @@
 use crate::model::{PageId, Reference, Server, Subject, TargetId};
 use crate::site_path;
 use crate::source::Span;
+use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use url::Url;
 
@@ -32,7 +33,9 @@ pub enum Output {
     Inventory,
     Redirect(Redirect),
     Asset(String),
-    /// A file of the content, by its path in the project.
+    /// A file that prose links to, by its path in the project.
+    Attachment(String),
+    /// A file that only the settings or a style sheet name, by its path in the project.
     File(String),
     Sitemap,
     NotFound,
@@ -78,7 +81,7 @@ impl Output {
             }
             Self::Redirect(redirect) => ("a redirect".to_owned(), redirect.span),
             Self::Instruction(name) => (format!("instruction `{name}`"), None),
-            Self::File(name) => (name.clone(), None),
+            Self::Attachment(name) | Self::File(name) => (name.clone(), None),
             Self::Asset(_) => ("a file of the theme".to_owned(), None),
             _ => ("a generated file".to_owned(), None),
         }
@@ -112,6 +115,17 @@ pub struct Redirect {
     pub span: Option<Span>,
     /// Fragments that go elsewhere.
     pub fragments: BTreeMap<String, (Destination, Span)>,
+}
+
+impl Redirect {
+    /// Leads to the top of a page in place of a section that the site leaves out.
+    pub(super) fn avoid(&mut self, withheld_ids: &FxHashSet<(String, String)>) {
+        let is_withheld = |to: &Destination| matches!(to, Destination::Site { path, fragment: Some(id) } if withheld_ids.contains(&(path.clone(), id.clone())));
+        self.fragments.retain(|_, (to, _)| !is_withheld(to));
+        if is_withheld(&self.to) {
+            self.to = self.to.with_fragment(None);
+        }
+    }
 }
 
 impl Destination {

@@ -5,7 +5,9 @@ use super::paths::{
 };
 use crate::model::{Description, Reference, Subject, TargetId, Topic};
 use crate::prose;
+use crate::source::Span;
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
 /// The pages that both revisions have, and word differently.
@@ -15,7 +17,9 @@ pub fn reworded(
     pairs: &[(Option<TargetId>, Option<TargetId>)],
     with_shared: bool,
 ) -> Vec<String> {
-    let pairs: Vec<(TargetId, TargetId)> = pairs.iter().filter_map(|pair| pair.0.zip(pair.1)).collect();
+    let is_published = |&(before, after): &(TargetId, TargetId)| old.is_published(before) && new.is_published(after);
+    let pairs: Vec<(TargetId, TargetId)> =
+        pairs.iter().filter_map(|pair| pair.0.zip(pair.1)).filter(is_published).collect();
     let before = wording(old, pairs.iter().map(|&(old, current)| (old, new[current].name.as_str())), with_shared);
     let after = wording(new, pairs.iter().map(|&(_, current)| (current, new[current].name.as_str())), with_shared);
     after
@@ -32,7 +36,8 @@ fn wording<'a>(
     with_shared: bool,
 ) -> BTreeMap<String, String> {
     let mut by_topic: std::collections::HashMap<Topic, String> = Default::default();
-    for (topic, text) in reference.all_prose() {
+    let unpublished = unpublished_prose(reference);
+    for (topic, text) in reference.all_prose().into_iter().filter(|(_, text)| !unpublished.contains(&text.span)) {
         by_topic.entry(topic).or_default().push_str(&prose::words(&text.text));
     }
     let of = |topic: Topic| by_topic.get(&topic).map_or("", String::as_str);
@@ -40,13 +45,15 @@ fn wording<'a>(
     let mut add = |path: &str, topic: Topic| pages.entry(path.to_owned()).or_default().push_str(of(topic));
     if with_shared {
         add(HOME, Topic::Site);
-        reference.directive_ids().for_each(|id| add(DIRECTIVES, Topic::Directive(id)));
+        reference.published_directives().for_each(|id| add(DIRECTIVES, Topic::Directive(id)));
         for (id, note) in reference.porting_ids().zip(&reference.porting) {
-            add(&changes_path(&reference[note.from].name, &reference[note.to].name), Topic::Porting(id));
+            if reference.is_published(note.from) && reference.is_published(note.to) {
+                add(&changes_path(&reference[note.from].name, &reference[note.to].name), Topic::Porting(id));
+            }
         }
         reference.page_ids().for_each(|id| add(&reference[id].path, Topic::Page(id)));
-        reference.kind_ids().for_each(|id| add(kind_place(reference, id).0, Topic::Kind(id)));
-        reference.modifier_ids().for_each(|id| add(modifier_place(reference, id).0, Topic::Modifier(id)));
+        reference.published_kinds().for_each(|id| add(kind_place(reference, id).0, Topic::Kind(id)));
+        reference.published_modifiers().for_each(|id| add(modifier_place(reference, id).0, Topic::Modifier(id)));
     }
     let targets: Vec<_> = targets.collect();
     for &(id, name) in &targets {
@@ -65,6 +72,16 @@ fn wording<'a>(
         pages.entry(instruction_path(reference, name)).or_default().extend(texts);
     }
     pages
+}
+
+/// The prose of the encodings, modes and rules that the site leaves out. Its topic does not tell it from the rest.
+fn unpublished_prose(reference: &Reference) -> FxHashSet<Option<Span>> {
+    let targets = || reference.published_targets().map(|id| &reference[id]);
+    let used: FxHashSet<_> = targets().flat_map(|target| &target.forms).map(|form| form.encoding).collect();
+    let encodings = reference.encoding_ids().filter(|id| !used.contains(id)).map(|id| &reference[id].about);
+    let modes = reference.mode_ids().filter(|id| targets().all(|target| !target.modes.contains(id)));
+    let rules = reference.withheld.rules.iter().map(|&id| &reference[id].says);
+    encodings.chain(modes.map(|id| &reference[id].about)).chain(rules).map(|prose| prose.span).collect()
 }
 
 fn description_words(reference: &Reference, own: &Description) -> String {

@@ -101,14 +101,14 @@ fn modifier_facts<'a>(canvas: &Canvas<'a, '_>, id: ModifierId) -> Rendered<Facts
 pub fn render(canvas: &Canvas) -> Rendered<String> {
     let reference = canvas.reference;
     let entry = |name, (_, id), link| Ok(Entry { id, name, facts: facts(canvas, &link, false)? });
-    let kinds = reference.kind_ids().filter(|&id| reference[id].home.is_none());
+    let kinds = reference.published_kinds().filter(|&id| reference[id].home.is_none());
     let kinds = kinds.map(|id| entry(&reference[id].name, plan::kind_place(reference, id), Link::Kind(id)));
-    let modifiers = reference.modifier_ids().filter(|&id| reference[id].home.is_none());
+    let modifiers = reference.published_modifiers().filter(|&id| reference[id].home.is_none());
     let modifiers =
         modifiers.map(|id| entry(&reference[id].name, plan::modifier_place(reference, id), Link::Modifier(id)));
     let (kinds, modifiers): (Rendered<Vec<Entry>>, Rendered<Vec<Entry>>) =
         (kinds.try_collect(), modifiers.try_collect());
-    let rules = reference.rule_ids().filter(|&id| reference[id].home.is_none());
+    let rules = reference.published_rules().filter(|&id| reference[id].home.is_none());
     let rules: Vec<Entry> =
         rules.map(|id| entry(&reference[id].name, plan::rule_place(reference, id), Link::Rule(id))).try_collect()?;
     canvas.page_from(

@@ -56,7 +56,7 @@ pub fn render(canvas: &Canvas) -> Rendered<String> {
             about: canvas.prose(&reference.settings.about)?,
             targets: cards.collect(),
             families: families.collect(),
-            instructions: (!reference.descriptions.is_empty()).then(|| canvas.href(plan::INSTRUCTIONS)),
+            instructions: (!reference.described.is_empty()).then(|| canvas.href(plan::INSTRUCTIONS)),
             pages: canvas.pages_past_the_menu(),
         },
     )

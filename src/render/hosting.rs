@@ -27,7 +27,9 @@ pub fn redirect_page(canvas: &Canvas, redirect: &Redirect) -> Rendered<String> {
 
 pub fn sitemap(canvas: &Canvas) -> Rendered<String> {
     let is_page = |path: &str, output: &Output| {
-        output.is_published() && !matches!(output, Output::Redirect(_)) && site_path::is_html(path)
+        output.is_published()
+            && !matches!(output, Output::Redirect(_) | Output::Attachment(_))
+            && site_path::is_html(path)
     };
     let pages = canvas.renderer.plan.outputs.iter().filter(|(path, output)| is_page(path, output));
     let urls: Vec<String> = pages.filter_map(|(path, _)| canvas.public_url(path)).collect();

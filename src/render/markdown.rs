@@ -25,7 +25,8 @@ struct Section {
 
 pub fn render_page(canvas: &Canvas, id: PageId) -> Rendered<String> {
     let page = &canvas.reference[id];
-    let pieces = canvas.parse(&page.body);
+    let mut pieces = canvas.parse(&page.body);
+    canvas.reference.withheld.take_sections(&mut pieces);
     let contents = pieces.iter().filter_map(|piece| match piece {
         Piece::Heading(heading) if heading.level <= HeadingLevel::H3 => {
             Some(Section { text: heading.title.clone(), id: heading.ids().next()?, level: heading.level as u8 })

@@ -57,7 +57,7 @@ impl Renderer<'_> {
             Output::ApiTarget(id) => Ok(api::target(self.reference, self.record, *id)),
             Output::Inventory => return Ok(inventory::render(self)),
             Output::Asset(name) => return Ok(self.content.theme.assets[name].clone()),
-            Output::File(name) => return Ok(self.content.other_files[name].bytes.clone()),
+            Output::Attachment(name) | Output::File(name) => return Ok(self.content.other_files[name].bytes.clone()),
             Output::Redirect(redirect) => match &redirect.to {
                 // No program that reads a data file would follow a redirect page.
                 Destination::Site { path: to, .. } if !crate::site_path::is_html(path) => {

@@ -54,7 +54,7 @@ pub fn facts(canvas: &Canvas, id: RuleId) -> Rendered<String> {
         rule: row(canvas, id)?,
         targets: targets.tail(MOST_TARGETS_LISTED).map(|target| canvas.target_link(target)).collect(),
         examples_on: examples.target.iter().map(|&target| &reference[target].name).chain(modes).join(", "),
-        passes: highlighter.html(&examples.passes)?,
+        passes: if examples.passes.is_empty() { String::new() } else { highlighter.html(&examples.passes)? },
         fails: highlighter.html(&examples.fails)?,
         parts: parts.collect(),
     };

@@ -120,6 +120,7 @@ fn pages(canvas: &Canvas) -> Vec<Entry> {
             &mut pieces,
             &mut content.theme.ids(&content.sources, "page.html").map(str::to_owned).collect(),
         );
+        reference.withheld.take_sections(&mut pieces);
         for piece in pieces {
             let Piece::Heading(heading) = piece else { continue };
             let url = heading.ids().next().map(|id| canvas.href_at((&page.path, id)));
@@ -155,14 +156,14 @@ fn definitions(canvas: &Canvas) -> Vec<Entry> {
         entry.urls[0].0 = Canvas::target_places(&reference.target_ids().filter(|&id| has_it(id)).collect_vec());
         entry
     };
-    let modifiers = reference.modifier_ids().map(|id| {
+    let modifiers = reference.published_modifiers().map(|id| {
         let own = &reference[id];
         let entry = Entry::new("modifier", &own.name, summary(&own.about.text), canvas.modifier_link(id).href);
         limited(Entry { names: searchable(names_in(&own.syntax)), ..entry }, &|target| {
             reference[target].modifiers.contains(&id)
         })
     });
-    let kinds = reference.kind_ids().map(|id| {
+    let kinds = reference.published_kinds().map(|id| {
         let own = &reference[id];
         let entry = Entry::new("kind", &own.name, summary(&own.about.text), canvas.kind_link(id).href);
         let named =

@@ -5,22 +5,21 @@ use super::names::Names;
 use super::settings::nearest;
 use crate::load::base;
 use crate::load::format::Text;
-use crate::model::{LinkedFiles, Reference};
+use crate::model::{LinkedFiles, Reference, Topic};
 use crate::problem::Problem;
-use crate::prose;
-use crate::site_path;
+use crate::prose::{self, Piece};
+use crate::site_path::{self, joined};
 use crate::source::{Span, line_at};
 use pulldown_cmark::{Event, Tag};
 use regex::Regex;
+use rustc_hash::FxHashSet;
 use std::sync::LazyLock;
 
 pub fn resolve(names: &Names, reference: &mut Reference) {
     let mut files = LinkedFiles::default();
     let all_prose = if names.content.other_files.is_empty() { Vec::new() } else { reference.all_prose() };
     for (span, text) in all_prose.into_iter().filter_map(|(_, own)| Some((own.span?, &own.text))) {
-        for event in prose::parse(text).iter().flat_map(prose::Piece::events) {
-            let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event else { continue };
-            let link = dest_url.split(['#', '?']).next().unwrap_or_default();
+        for link in file_links(&prose::parse(text)) {
             if let Some(path) = publish(names, &mut files, span, &site_path::decode(link)) {
                 files.by_link.insert((span.file, link.to_owned()), path);
             }
@@ -47,6 +46,37 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
     reference.files = files;
 }
 
+/// Where each link and image leads, without its query and fragment.
+fn file_links<'a>(pieces: &'a [Piece]) -> impl Iterator<Item = &'a str> {
+    pieces.iter().flat_map(Piece::events).filter_map(|event| match event {
+        Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => dest_url.split(['#', '?']).next(),
+        _ => None,
+    })
+}
+
+/// Forgets the files that only the prose of unpublished targets linked to.
+pub fn keep_linked(reference: &mut Reference) {
+    let mut links = FxHashSet::default();
+    for (topic, prose) in reference.all_prose() {
+        let mut pieces = prose::parse(&prose.text);
+        if matches!(topic, Topic::Page(_)) {
+            reference.withheld.take_sections(&mut pieces);
+        }
+        links.extend(file_links(&pieces).filter_map(|link| Some((prose.span?.file, link.to_owned()))));
+    }
+    let files = &mut reference.files;
+    files.by_link.retain(|link, _| links.contains(link));
+    let mut pending: Vec<_> =
+        files.by_link.values().chain(&files.logo).chain(&files.icon).chain(&files.stylesheets).collect();
+    let mut kept = FxHashSet::default();
+    while let Some(path) = pending.pop() {
+        if kept.insert(path) {
+            pending.extend(files.named_by_sheets.iter().filter(|(sheet, _)| sheet == path).map(|(_, named)| named));
+        }
+    }
+    files.all.retain(|path, _| kept.contains(path));
+}
+
 /// The fonts, images and other sheets that the published style sheets name.
 fn publish_for_style_sheets(names: &Names, files: &mut LinkedFiles) {
     static URL: LazyLock<Regex> = LazyLock::new(|| {
@@ -64,7 +94,12 @@ fn publish_for_style_sheets(names: &Names, files: &mut LinkedFiles) {
             }
             let in_site = joined(path_in_site(&sheet), &link);
             let name = joined(&sheet, &link).filter(|name| names.content.other_files.contains_key(name));
-            match name.filter(|name| Some(path_in_site(name)) == in_site.as_deref()) {
+            let name = name.filter(|name| Some(path_in_site(name)) == in_site.as_deref());
+            if let Some(name) = &name {
+                refuse_private(names, name, None);
+                files.named_by_sheets.push((path_in_site(&sheet).to_owned(), path_in_site(name).to_owned()));
+            }
+            match name {
                 Some(name) if files.all.insert(path_in_site(&name).to_owned(), name.clone()).is_none() => {
                     pending.extend(Some(name).filter(is_sheet));
                 }
@@ -82,14 +117,14 @@ fn publish_for_style_sheets(names: &Names, files: &mut LinkedFiles) {
     }
 }
 
-/// Where a relative link in this file leads, unless it climbs out of the root.
-fn joined(file: &str, link: &str) -> Option<String> {
-    let mut parts: Vec<&str> = file.split('/').collect();
-    parts.pop();
-    for part in link.split('/').filter(|part| *part != ".") {
-        if part == ".." { parts.pop().map(drop)? } else { parts.push(part) }
+/// The message has no place if the link is a base's, since a base's mistakes in prose are passed over.
+fn refuse_private(names: &Names, name: &str, link: Option<Span>) {
+    if names.content.other_files[name].is_private {
+        let message =
+            format!("{name} leads through a symbolic link to a file that is hidden, a source, or outside the project");
+        let problem = Problem::new(link.filter(|_| !names.sources().is_in_base(link)), message);
+        names.report(problem.advise("to publish it, copy it into content/"));
     }
-    Some(parts.join("/"))
 }
 
 /// A file beside the pages keeps its place beside them.
@@ -101,6 +136,8 @@ fn path_in_site(name: &str) -> &str {
 fn publish(names: &Names, files: &mut LinkedFiles, from: Span, link: &str) -> Option<String> {
     let name = joined(base::split(names.sources().name(from)).1, link);
     let name = name.filter(|name| name.starts_with("content/") && names.content.other_files.contains_key(name))?;
+    let written = link.rsplit('/').next().unwrap_or(link);
+    refuse_private(names, &name, Some(names.sources().narrow(from, written)));
     let path = path_in_site(&name).to_owned();
     if let Some(other) = files.all.insert(path.clone(), name.clone()).filter(|other| *other != name) {
         let problem = Problem::new(from, format!("{name} and {other} would both be published as {path}"));

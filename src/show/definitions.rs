@@ -1,7 +1,7 @@
 //! Whatever else a word names: modifiers, kinds, operands, named values, rules, encodings and modes.
 
 use super::{write_note, write_page, write_values};
-use crate::model::{Operand, Pattern, Prose, Reference, Spelling, Subject, Syntax, TargetId, keyword};
+use crate::model::{Link, Operand, Pattern, Prose, Reference, Spelling, Subject, Syntax, TargetId, keyword};
 use crate::plan;
 use crate::prose::summary;
 use crate::style::{BAD, FAINT, GOOD, STRONG};
@@ -62,6 +62,22 @@ impl Search<'_> {
         self.line(&summary(&about.text));
     }
 
+    fn newest_published(&self, targets: &[TargetId]) -> Option<TargetId> {
+        targets.iter().copied().rfind(|&id| self.reference.is_published(id))
+    }
+
+    fn page(&mut self, path: Option<String>) {
+        if let Some(path) = path {
+            write_page(&mut self.out, "  ", (&path, String::new()));
+        }
+    }
+
+    fn page_of(&mut self, link: Link, place: plan::Place) {
+        if self.reference.is_link_published(&link) {
+            write_page(&mut self.out, "  ", place);
+        }
+    }
+
     fn line(&mut self, text: &str) {
         if !text.is_empty() {
             let _ = writeln!(self.out, "  {text}");
@@ -96,7 +112,7 @@ impl Search<'_> {
         for id in reference.modifier_ids() {
             let (own, targets) = (&reference[id], self.on(|target| reference[target].modifiers.contains(&id)));
             if self.syntax([&own.name, &own.key, "modifier"], &own.syntax, &own.about, &targets) {
-                write_page(&mut self.out, "  ", plan::modifier_place(reference, id));
+                self.page_of(Link::Modifier(id), plan::modifier_place(reference, id));
             }
         }
     }
@@ -124,7 +140,7 @@ impl Search<'_> {
                 } else {
                     format!("Not on {}.", kind.not_on.join(", "))
                 });
-                write_page(&mut self.out, "  ", plan::kind_place(reference, id));
+                self.page_of(Link::Kind(id), plan::kind_place(reference, id));
             }
         }
     }
@@ -136,14 +152,17 @@ impl Search<'_> {
         let used = used.sorted_by_key(|(_, targets)| targets[0]).collect_vec();
         let is_long = used.iter().filter(|(id, _)| self.is(&reference[*id].page.name)).count() > MOST_IN_FULL;
         for (id, targets) in used {
-            let (own, newest) = (&reference[id], targets[targets.len() - 1]);
-            let path = plan::subject_path(reference, newest, Subject::Operand(id));
+            let own = &reference[id];
+            let path = self
+                .newest_published(&targets)
+                .map(|newest| plan::subject_path(reference, newest, Subject::Operand(id)));
             if is_long && self.is(&own.page.name) {
                 let _ = writeln!(
                     self.out,
-                    "{STRONG}{}{STRONG:#}  {}  {FAINT}{path}{FAINT:#}",
+                    "{STRONG}{}{STRONG:#}  {}{}",
                     own.page.key,
-                    reference.operand_text(own)
+                    reference.operand_text(own),
+                    path.map(|path| format!("  {FAINT}{path}{FAINT:#}")).unwrap_or_default()
                 );
             } else if let Some(pattern) = self.other_spelling(own) {
                 self.heading(
@@ -153,10 +172,10 @@ impl Search<'_> {
                     &Prose::default(),
                 );
                 self.line(&format!("{GOOD}{}{GOOD:#}", pattern.text));
-                write_page(&mut self.out, "  ", (&path, String::new()));
+                self.page(path);
             } else if self.syntax([&own.page.name, &own.page.key, "operand"], &own.syntax, &own.about, &targets) {
                 self.line(&if own.syntax.patterns.is_empty() { reference.operand_text(own) } else { String::new() });
-                write_page(&mut self.out, "  ", (&path, String::new()));
+                self.page(path);
             }
         }
     }
@@ -176,7 +195,9 @@ impl Search<'_> {
             return;
         };
         let targets = self.on(|target| reference[target].directives.contains_key(&id));
-        let Some(&newest) = targets.last() else { return };
+        if targets.is_empty() {
+            return;
+        }
         self.heading(&reference[id].name, "directive", &targets, &reference[id].about);
         for (facts, group) in &targets.iter().chunk_by(|&&target| reference[target].directives[&id]) {
             let words = [facts.values_text(), if facts.required { "required" } else { "" }.to_owned()];
@@ -192,7 +213,9 @@ impl Search<'_> {
         for (demand, group) in groups {
             self.line(&format!("{}: {GOOD}{}{GOOD:#}", reference.target_names(&group), demand.replace('`', "")));
         }
-        write_page(&mut self.out, "  ", (plan::DIRECTIVES, reference[newest].name.clone()));
+        if let Some(newest) = self.newest_published(&targets) {
+            write_page(&mut self.out, "  ", (plan::DIRECTIVES, reference[newest].name.clone()));
+        }
     }
 
     /// The porting notes about a word that was found.
@@ -221,22 +244,24 @@ impl Search<'_> {
                     "{GOOD}passes{GOOD:#}  {}\n  {BAD}fails{BAD:#}   {}",
                     rule.examples.passes, rule.examples.fails
                 ));
-                write_page(&mut self.out, "  ", plan::rule_place(reference, id));
+                self.page_of(Link::Rule(id), plan::rule_place(reference, id));
             }
         }
         for id in reference.encoding_ids().filter(|&id| self.is(&reference[id].name)).collect_vec() {
             let targets = self.on(|target| reference[target].forms.iter().any(|form| form.encoding == id));
-            if let Some(&newest) = targets.last() {
+            if !targets.is_empty() {
                 self.heading(&reference[id].name, "encoding", &targets, &reference[id].about);
+            }
+            if let Some(newest) = self.newest_published(&targets) {
                 write_page(&mut self.out, "  ", (&plan::target_path(reference, newest), reference[id].anchor.clone()));
             }
         }
         for id in reference.mode_ids().filter(|&id| self.is(&reference[id].key)).collect_vec() {
             let targets = self.on(|target| reference[target].modes.contains(&id));
-            if let Some(&newest) = targets.last() {
+            if !targets.is_empty() {
                 self.heading(&reference[id].key, "mode", &targets, &reference[id].about);
-                write_page(&mut self.out, "  ", (&plan::target_path(reference, newest), String::new()));
             }
+            self.page(self.newest_published(&targets).map(|newest| plan::target_path(reference, newest)));
         }
     }
 }

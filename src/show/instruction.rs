@@ -1,8 +1,7 @@
 //! One instruction across all targets, for a terminal.
 
-use super::{description, rule_text, write_note, write_page, write_values};
+use super::{description, rule_text, write_instruction_page, write_note, write_values};
 use crate::model::{Detail, Group, Overview, Reference, TargetId};
-use crate::plan;
 use crate::source::Sources;
 use crate::style::{BAD, CHANGED, FAINT, GOOD, NAME, STRONG};
 use crate::wildcard::Wildcard;
@@ -34,7 +33,7 @@ pub fn text(overview: &Overview, reference: &Reference, sources: &Sources) -> St
         write_group(group, reference, sources, &mut out);
     }
     overview.notes(reference).into_iter().for_each(|id| write_note(&mut out, reference, id));
-    write_page(&mut out, "\n", (&plan::instruction_path(reference, overview.name), String::new()));
+    write_instruction_page(&mut out, "\n", reference, overview.name);
     out
 }
 

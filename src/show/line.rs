@@ -1,8 +1,8 @@
 //! Lines of assembly: what each operand and modifier is, or why the line is not legal.
 
-use super::{rule_text, write_page};
+use super::{rule_text, write_instruction_page, write_page};
 use crate::line::{Fault, Held, Judge, Match, MatchedOperand, Problem, Program, Refusal, Unjudged, Verdict};
-use crate::model::{Access, RuleId, Spelling, Subject, Syntax};
+use crate::model::{Access, Link, RuleId, Spelling, Subject, Syntax};
 use crate::plan;
 use crate::prose::summary;
 use crate::style::{BAD, CHANGED, FAINT, GOOD, NAME, STRONG};
@@ -76,15 +76,16 @@ fn point_to_facts(judge: &Judge, refusal: &Refusal, out: &mut String) {
         let _ = writeln!(out, "  exception: {}", summary(&exception.reason.text));
     }
     let Some(form) = refusal.form.map(|index| judge.form(index)) else { return };
-    let path = match refusal.slot {
-        Some(slot) => plan::subject_path(reference, judge.target, Subject::Operand(form.shape.slots[slot].operand)),
-        None => plan::instruction_path(reference, reference.instruction(&form.mnemonic)),
-    };
-    write_page(
-        out,
-        "  ",
-        if let Fault::Rule(rule) = refusal.fault { plan::rule_place(reference, rule) } else { (&path, String::new()) },
-    );
+    match (&refusal.fault, refusal.slot) {
+        (&Fault::Rule(rule), _) if reference.is_link_published(&Link::Rule(rule)) => {
+            write_page(out, "  ", plan::rule_place(reference, rule));
+        }
+        (_, Some(slot)) if reference.is_published(judge.target) => {
+            let path = plan::subject_path(reference, judge.target, Subject::Operand(form.shape.slots[slot].operand));
+            write_page(out, "  ", (&path, String::new()));
+        }
+        _ => write_instruction_page(out, "  ", reference, reference.instruction(&form.mnemonic)),
+    }
 }
 
 fn explain(judge: &Judge, half: &Match, out: &mut String) {
@@ -114,7 +115,7 @@ fn explain(judge: &Judge, half: &Match, out: &mut String) {
     for (rule, _) in reference.rules_of(judge.target, form).into_iter().filter(is_unconditional) {
         let _ = writeln!(out, "  {FAINT}rule{FAINT:#} {}", rule_text(reference, rule, form));
     }
-    write_page(out, "  ", (&plan::instruction_path(reference, instruction), String::new()));
+    write_instruction_page(out, "  ", reference, instruction);
 }
 
 fn operand_meaning(judge: &Judge, half: &Match, written: &MatchedOperand) -> String {

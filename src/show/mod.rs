@@ -6,12 +6,19 @@ pub mod instruction;
 pub mod line;
 
 use crate::model::{Form, PortingId, Reference, RuleId, Syntax};
+use crate::plan;
 use crate::prose::{summary, words};
 use crate::style::{BAD, FAINT, GOOD, STRONG};
 use std::fmt::Write;
 
 fn write_page(out: &mut String, indent: &str, (path, id): (&str, String)) {
     let _ = writeln!(out, "{indent}{FAINT}page: {path}{}{id}{FAINT:#}", if id.is_empty() { "" } else { "#" });
+}
+
+fn write_instruction_page(out: &mut String, indent: &str, reference: &Reference, name: &str) {
+    if reference.is_instruction_published(name) {
+        write_page(out, indent, (&plan::instruction_path(reference, name), String::new()));
+    }
 }
 
 /// Each named value, with what it means.

@@ -1,5 +1,6 @@
 //! Writes the files of a project, as opposed to those of its site.
 
+use super::guard;
 use crate::load::Files;
 use crate::load::files::SETTINGS;
 use crate::site_path::{self, folders_of};
@@ -9,10 +10,12 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 /// Replaces one of a project's files, whole or not at all, unless it is already so.
-pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+pub fn replace(project: &Path, name: &str, bytes: &[u8]) -> Result<()> {
+    let path = &project.join(name);
     if fs::read(path).is_ok_and(|old| old == bytes) {
         return Ok(());
     }
+    guard::refuse_base_source(project, name)?;
     let write = || -> io::Result<()> {
         // A link stays a link, and the file behind it keeps its mode.
         let real = if path.is_symlink() { path.canonicalize()? } else { path.to_owned() };
@@ -39,11 +42,12 @@ pub fn update(project: &Path, name: &str, change: impl FnOnce(&str) -> Result<Op
         Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
         read => read.with_context(|| format!("cannot read {}", path.display()))?,
     };
-    change(&text)?.map_or(Ok(()), |text| replace(&path, text.as_bytes()))
+    change(&text)?.map_or(Ok(()), |text| replace(project, name, text.as_bytes()))
 }
 
 /// Fails unless `folder` is free for a new project. A repository with nothing in it yet counts as free.
 pub fn ensure_vacant(folder: &Path) -> Result<()> {
+    guard::refuse_nested_project(folder)?;
     match fs::read_dir(folder) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         Err(error) => Err(error).with_context(|| format!("cannot use {}", folder.display())),
@@ -62,6 +66,7 @@ pub fn create_project(folder: &Path, files: &Files) -> Result<()> {
 
 /// Writes new files, all or none. It replaces no file.
 pub fn add_files(folder: &Path, files: &Files) -> Result<()> {
+    files.keys().try_for_each(|name| guard::refuse_base_source(folder, name))?;
     let folders = folders_of(files.keys().map(String::as_str)).into_iter().map(|inner| folder.join(inner));
     let new_folders: Vec<_> = folders.filter(|inner| !inner.exists()).collect();
     let mut created = Vec::new();

@@ -1,0 +1,69 @@
+//! Takes out of the reference the targets that a site does not have, and all that only they use. The other commands
+//! still know them.
+
+mod mentions;
+mod text;
+mod withheld;
+
+use crate::model::{Link, Record, Reference, RuleExamples, TargetId};
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+pub(super) use withheld::find_withheld;
+
+/// `record` is that of all targets, and follows.
+pub fn keep_published(reference: &mut Reference, record: &mut Record) {
+    if reference.settings.published.is_none() {
+        return;
+    }
+    let kept = reference.published_targets().collect_vec();
+    // A form keeps its example, though its facts may lose a condition that only another target could meet.
+    let examples = kept.iter().map(|&id| {
+        reference.all_facts(id).map(|facts| record[id].examples.get(&facts.fingerprint).cloned()).collect_vec()
+    });
+    let examples = examples.collect_vec();
+    text::keep_published(reference);
+    keep_targets(reference, &kept);
+    mentions::remove(reference);
+    super::files::keep_linked(reference);
+    record.0 = kept.iter().map(|id| std::mem::take(&mut record.0[id.0])).collect();
+    for (id, examples) in reference.target_ids().zip(examples) {
+        let by_facts = reference.all_facts(id).zip(examples);
+        record.0[id.0].examples = by_facts.filter_map(|(facts, example)| Some((facts.fingerprint, example?))).collect();
+    }
+}
+
+fn keep_targets(reference: &mut Reference, kept: &[TargetId]) {
+    reference.settings.published = None;
+    let ancestors: FxHashSet<TargetId> = kept.iter().flat_map(|&id| reference.with_ancestors(id)).collect();
+    let renumbered = |id: TargetId| kept.binary_search(&id).ok().map(TargetId);
+    // Targets that are gone still tell which names are one instruction.
+    reference.instructions.keep(kept, &reference.targets);
+    reference.facts.take();
+    let predecessors = kept.iter().map(|&id| reference.lineage(id).skip(1).find_map(renumbered)).collect_vec();
+    let all = std::mem::take(&mut reference.targets).into_iter().enumerate();
+    reference.targets = all.filter_map(|(index, target)| renumbered(TargetId(index)).map(|_| target)).collect();
+    for (index, (target, predecessor)) in reference.targets.iter_mut().zip(predecessors).enumerate() {
+        (target.parent, target.predecessor) = (target.parent.and_then(renumbered), predecessor);
+        target.forms.iter_mut().for_each(|form| form.origin = renumbered(form.origin).unwrap_or(TargetId(index)));
+    }
+    let renumber = |id: &mut TargetId| renumbered(*id).map(|new| *id = new).is_some();
+    reference.settings.comparisons.retain_mut(|(old, new)| renumber(old) && renumber(new));
+    reference.porting.retain_mut(|note| renumber(&mut note.from) && renumber(&mut note.to));
+    for examples in reference.rules.iter_mut().map(|rule| &mut rule.examples) {
+        // Those for an ancestor are about what the published targets inherit.
+        if examples.target.is_some_and(|id| !ancestors.contains(&id)) {
+            *examples = RuleExamples::default();
+        }
+        examples.target = examples.target.and_then(renumbered);
+    }
+    reference.described.values_mut().for_each(|own| own.retain_mut(|(target, _)| renumber(target)));
+    let described: FxHashSet<_> = reference.described.values().flatten().map(|(_, id)| id.0).collect();
+    for (_, description) in
+        reference.descriptions.iter_mut().enumerate().filter(|(index, _)| !described.contains(index))
+    {
+        *description = Default::default();
+    }
+    reference.described.retain(|_, targets| !targets.is_empty());
+    reference.links.retain(|key, _| !reference.withheld.links.contains(key));
+    reference.links.retain(|_, link| if let Link::Target(id) = link { renumber(id) } else { true });
+}
