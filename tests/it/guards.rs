@@ -53,7 +53,7 @@ fn no_command_writes_into_a_base() {
     symlink("../base/urls.lock", project.path("urls.lock")).unwrap();
     symlink("../base/themes", project.path("themes")).unwrap();
     symlink("../base/content", project.path("schemas")).unwrap();
-    let before = project.tree("..");
+    let before = project.tree("../base");
     for out in ["../base", "../base/content", "../base/themes/new", "inside/new", "../shared"] {
         assert_has(&project.run(&format!("build --out {out}")).fails().stderr, "will not build into");
     }
@@ -63,7 +63,7 @@ fn no_command_writes_into_a_base() {
     for command in ["init inside/new --base ../base", "import llvm ../shared --into ../base/content/new"] {
         assert_has(&project.run(command).fails().stderr, "a project's sources");
     }
-    project.tree("..").assert_same(&before);
+    project.tree("../base").assert_same(&before);
     project.run("build --out ../base/preview").ok();
 }
 

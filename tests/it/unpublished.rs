@@ -212,7 +212,7 @@ fn traces(site: &Tree) -> Vec<String> {
 }
 
 fn build(project: &Project) -> Tree {
-    project.run("build --base-url https://example.org/").ok();
+    project.run("build --base-url https://example.org/docs/").ok();
     project.tree("site")
 }
 
@@ -233,6 +233,22 @@ fn no_file_of_the_site_has_a_trace_of_an_unpublished_target() {
     for text in ["Adds narrow numbers.", "See the next, its flag and the new GPU.", "It does not saturate."] {
         assert_has(&site.html("instructions/add.html").text, text);
     }
+}
+
+#[test]
+fn an_unpublished_parent_leaves_no_trace_either() {
+    let project = project();
+    let child = "name = 'toy4'\norder = 4\nextends = 'hush3'\nremove = ['hush*', 'mode hush_mode']\ngpus = { toy400 = [] }\n\
+        [forms]\nALU = 'mul dst32, src0=src32, src1=src32'\n";
+    project
+        .write("content/targets/toy4.toml", child)
+        .replace("content/hush.toml", "targets = [\"hush3\"]", "targets = ['hush3']\ndropped_by = ['toy4']")
+        .replace("content/hush.toml", "hush3 = \"hush\"", "hush3 = 'hush'\ntoy4 = 'wide'")
+        .replace("content/hush.toml", "\"hush_op hush0, signal(WAKE)\"", "'add hush0, r0, r1'")
+        .replace("content/hush.toml", "\"hush_op hush0, signal(WAKE) hush_placed\"", "'add r0, r0, r1 sat'")
+        .replace("content/hush.toml", "```asm hush3", "```asm hush300")
+        .prepend("content/site.toml", "targets = ['toy4']\n");
+    assert_eq!(traces(&build(&project)).join("\n"), "");
 }
 
 #[test]

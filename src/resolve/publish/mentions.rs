@@ -1,10 +1,54 @@
 //! Takes the names of what is withheld out of the facts that published targets share with the others.
 
-use crate::model::{CategoryId, Condition, FieldUse, ModeId, Reference, RuleExamples, Spelling, keyword};
+use crate::model::{
+    CategoryId, Condition, FieldUse, KindId, ModeId, ModifierId, Reference, RuleExamples, Spelling, keyword,
+};
 use crate::prose::slug;
 use crate::wildcard::Wildcard;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
+
+/// An exception comes down from an unpublished parent even if it is about instructions that did not.
+pub fn remove_inherited_exceptions(reference: &mut Reference) {
+    let spans =
+        reference.published_targets().flat_map(|id| reference[id].changed_at.into_iter().chain([reference[id].span]));
+    let published_files: FxHashSet<_> = spans.map(|span| span.file).collect();
+    let (mut published, mut others) = (FxHashSet::default(), FxHashSet::default());
+    for id in reference.target_ids() {
+        let mnemonics = if reference.is_published(id) { &mut published } else { &mut others };
+        let names =
+            reference[id].forms.iter().flat_map(|form| [&*form.mnemonic, reference.instruction(&form.mnemonic)]);
+        mnemonics.extend(names.map(str::to_owned));
+    }
+    let is_withheld = |pattern: &Wildcard| {
+        let matches = |mnemonic: &String| pattern.matches(mnemonic);
+        !published.iter().any(matches) && others.iter().any(matches)
+    };
+    for id in reference.published_targets().collect_vec() {
+        reference.targets[id.0].exceptions.retain_mut(|exception| {
+            if !published_files.contains(&exception.span.file) {
+                exception.mnemonics.retain(|pattern| !is_withheld(pattern));
+            }
+            !exception.mnemonics.is_empty()
+        });
+    }
+}
+
+/// The words by which a line would show a withheld kind or modifier. A register goes by the letters before its number.
+fn withheld_words(reference: &Reference) -> FxHashSet<String> {
+    let of_kind = |id: KindId| match &reference[id].spelling {
+        Spelling::Registers { single, .. } => single.split('{').take(1).collect_vec(),
+        Spelling::Named(named) => named.values().flatten().map(String::as_str).collect(),
+        Spelling::Samples(samples) => samples.iter().map(String::as_str).collect(),
+        Spelling::Range(_) | Spelling::Group(_) => Vec::new(),
+    };
+    let of_modifier = |id: ModifierId| reference[id].syntax.keywords();
+    let published =
+        reference.published_kinds().flat_map(of_kind).chain(reference.published_modifiers().flat_map(of_modifier));
+    let published: FxHashSet<&str> = published.collect();
+    let all = reference.kind_ids().flat_map(of_kind).chain(reference.modifier_ids().flat_map(of_modifier));
+    all.filter(|word| word.starts_with(char::is_alphabetic) && !published.contains(word)).map(str::to_owned).collect()
+}
 
 /// The reference has only its published targets by now.
 pub fn remove(reference: &mut Reference) {
@@ -23,6 +67,7 @@ pub fn remove(reference: &mut Reference) {
     let encoding_names = encodings.iter().map(|&id| reference[id].name.to_lowercase()).collect_vec();
     let encoding_suffixes = encodings.iter().map(|&id| reference[id].suffix.clone()).collect_vec();
 
+    let withheld_words = withheld_words(reference);
     let (withheld, names) = (&reference.withheld, &reference.instructions.names);
     let names_instruction = |pattern: &Wildcard| names.keys().any(|name| pattern.matches(name));
     let can_hold = |condition: &Condition| match condition {
@@ -58,7 +103,11 @@ pub fn remove(reference: &mut Reference) {
         }
         let is_known = |line: &String| {
             let mnemonic = line.split_whitespace().next().unwrap_or_default();
-            names.contains_key(mnemonic) || mnemonics.contains(mnemonic)
+            let is_withheld = |word: &str| {
+                withheld_words.contains(word) || withheld_words.contains(word.trim_end_matches(char::is_numeric))
+            };
+            (names.contains_key(mnemonic) || mnemonics.contains(mnemonic))
+                && !line.split(|c: char| !c.is_alphanumeric() && c != '_').any(is_withheld)
         };
         let examples = &rule.examples;
         let is_published = [&examples.passes, &examples.fails].into_iter().all(is_known)

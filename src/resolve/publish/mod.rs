@@ -22,6 +22,7 @@ pub fn keep_published(reference: &mut Reference, record: &mut Record) {
     });
     let examples = examples.collect_vec();
     text::keep_published(reference);
+    mentions::remove_inherited_exceptions(reference);
     keep_targets(reference, &kept);
     mentions::remove(reference);
     super::files::keep_linked(reference);
