@@ -92,7 +92,7 @@ pub fn add_files(folder: &Path, files: &Files) -> Result<()> {
         fs::create_dir_all(&parent).with_context(|| format!("cannot create {}", parent.display()))?;
         if name == SETTINGS {
             // Part of the settings might still load.
-            return replace(&path, bytes);
+            return replace(folder, name, bytes);
         }
         let file = File::create_new(&path).inspect(|_| created.push(path.clone()));
         file.and_then(|mut file| file.write_all(bytes)).with_context(|| format!("cannot write {}", path.display()))
