@@ -49,6 +49,10 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
             bail!(message);
         }
         output::note(format_args!("note: {message}"));
+    } else if args.locked && !examples.is_empty() {
+        output::note(
+            "note: these are still the example's URLs, which nothing guards; run `isadoc lock` before you publish them",
+        );
     }
     let waiting = || output::note(format_args!("Waiting for another build into {}", out.display()));
     let folder = write::OutputFolder::open(&real_out, site.plan.outputs.keys().map(String::as_str), waiting)?;

@@ -49,14 +49,14 @@ pub fn run(args: Args) -> Result<Outcome> {
         files.insert("NOTICE.md".to_owned(), include_bytes!("../../NOTICE.md").into());
     }
     let site = Site::new(base::replaced(files.clone(), base.clone()), None)?;
-    let mut urls = match base_project.is_some() || args.amdgpu {
-        true => ledger::updated(&site.content, site.plan.published()),
-        false => ledger::of_examples(site.plan.published()),
+    let base_ledger = base.get(LEDGER).map(|bytes| String::from_utf8_lossy(bytes)).unwrap_or_default();
+    let is_made_up = base_project.is_none() && !args.amdgpu || ledger::has_examples(&base_ledger);
+    let mut urls = match is_made_up {
+        true => ledger::of_examples(site.plan.published()),
+        false => ledger::updated(&site.content, site.plan.published()),
     };
     // Only the built-in ledger is sure never to lose a line.
-    if matches!(base_project, Some(Project::Embedded))
-        && base.get(LEDGER).is_some_and(|bytes| ledger::urls(&String::from_utf8_lossy(bytes)).eq(ledger::urls(&urls)))
-    {
+    if matches!(base_project, Some(Project::Embedded)) && ledger::urls(&base_ledger).eq(ledger::urls(&urls)) {
         urls = format!("{}\n", ledger::AS_IN_BASE);
     }
     files.insert(LEDGER.to_owned(), urls.into());

@@ -54,6 +54,10 @@ pub fn of_examples<'a>(paths: impl Iterator<Item = &'a str>) -> String {
     format!("# The published URLs. `isadoc lock` adds today's, and drops lines that start with `{EXAMPLE}`.\n{lines}")
 }
 
+pub fn has_examples(text: &str) -> bool {
+    text.lines().any(|line| line.trim().starts_with(EXAMPLE))
+}
+
 /// The made-up URLs, which need no recording.
 pub fn examples(content: &Content) -> FxHashSet<Cow<'_, str>> {
     text(content).lines().filter_map(|line| line.trim().strip_prefix(EXAMPLE)).map(site_path::decode).collect()

@@ -12,13 +12,13 @@ impl Bounds {
     pub fn of(project: &Path) -> Result<Self> {
         let folders =
             ["content/", "themes/", ""].into_iter().filter(|name| name.is_empty() || project.join(name).is_dir());
-        folders.map(|name| Ok((real_path(&project.join(name))?, name))).collect::<Result<_>>().map(Self)
+        folders.map(|name| Ok((canonical(&project.join(name))?, name))).collect::<Result<_>>().map(Self)
     }
 
     /// False for an attachment that must stay off the site. Any other such file is an error, since the site has it
     /// without a link to it.
     pub fn allows(&self, name: &str, path: &Path) -> Result<bool> {
-        let real = real_path(path)?;
+        let real = canonical(path)?;
         let real_name = self
             .0
             .iter()
@@ -37,7 +37,7 @@ impl Bounds {
                 "{} leads through a symbolic link to a file that is hidden, a source, or outside the project; copy it here",
                 path.display()
             ),
-            None => Ok(is_copyable || is_asset),
+            None => Ok(is_copyable),
             // Projects share sources by links, but these sorts would show any text as it is.
             Some(Place::Note(_) | Place::Template(_)) if real.extension() != path.extension() => {
                 bail!("{} leads through a symbolic link to another sort of file, {}", path.display(), real.display())
@@ -50,6 +50,6 @@ impl Bounds {
     }
 }
 
-fn real_path(path: &Path) -> Result<PathBuf> {
+fn canonical(path: &Path) -> Result<PathBuf> {
     path.canonicalize().with_context(|| format!("cannot read {}", path.display()))
 }

@@ -72,7 +72,7 @@ impl Reference {
     /// When a case holds, and what then: ("with tfe", "1 dword more").
     pub fn case_text(&self, case: &Case) -> (String, String) {
         let effects = self.effects_text([case.bits, case.per_bit, case.add], case.halve, self.kinds_text(&case.kinds));
-        (self.conditions_text(&case.when), effects)
+        (if case.when.is_empty() { "always".to_owned() } else { self.conditions_text(&case.when) }, effects)
     }
 
     /// What a case does.

@@ -51,6 +51,9 @@ fn a_folder_in_use_is_left_alone() {
 #[test]
 fn the_example_s_urls_are_guarded_only_once_the_user_locks_them() {
     let project = started();
+    assert_has(&project.run("build --locked").ok().stderr, "which nothing guards");
+    project.run("init ../on-it --base .").ok();
+    assert_has(&project.read("../on-it/urls.lock"), "\nexample:isa/lumen2.html\n");
     project.remove("content/targets/lumen2.toml").replace("content/site.toml", "op/{", "ops/{");
     project.replace("content/pages/syntax.md", "[lumen2](target:lumen2)", "one GPU");
     assert!(!project.build().has("isa/lumen2.html"));

@@ -302,3 +302,10 @@ fn a_part_of_the_built_in_reference_keeps_its_examples_and_links() {
     assert!(forms.as_array().unwrap().iter().all(|form| form["example"].is_object()));
     assert!(site.text("search-index.js").contains("\"glc\"") && !site.text("search-index.js").contains("\"dpp8"));
 }
+
+#[test]
+fn a_case_that_always_holds_does_not_name_an_unpublished_kind() {
+    let project = project();
+    project.replace("content/operands.toml", "{ when = \"pair\", add", "{ when = 'addr!=hush_kind', add");
+    assert_eq!(traces(&build(&project)), [] as [&str; 0]);
+}

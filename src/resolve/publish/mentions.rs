@@ -76,13 +76,18 @@ pub fn remove(reference: &mut Reference) {
         Condition::Gpu(gpu) => gpus.contains(gpu),
         Condition::Operand { kind, .. } => !withheld.kinds.contains(kind),
     };
+    let always_holds = |condition: &Condition| matches!(condition, Condition::Operand { kind, is: false, .. } if withheld.kinds.contains(kind));
     reference.settings.suffixes.retain(|suffix| {
         encoding_suffixes.contains(suffix) || mnemonics.iter().any(|mnemonic| mnemonic.ends_with(suffix))
     });
     for kind in &mut reference.kinds {
         kind.not_on.retain(|gpu| gpus.contains(gpu));
+        if let Spelling::Group(members) = &mut kind.spelling {
+            members.retain(|member| !withheld.kinds.contains(member));
+        }
     }
     for operand in &mut reference.operands {
+        operand.cases.iter_mut().for_each(|case| case.when.retain(|condition| !always_holds(condition)));
         operand.cases.retain(|case| case.when.iter().all(can_hold));
     }
     for tag in &mut reference.tags {
@@ -90,6 +95,7 @@ pub fn remove(reference: &mut Reference) {
         tag.written_with.take_if(|condition| !can_hold(condition));
     }
     for rule in &mut reference.rules {
+        rule.when.retain(|condition| !always_holds(condition));
         rule.unless.retain(can_hold);
         rule.conditions.retain(can_hold);
         rule.encoding_patterns.retain(|pattern| {
@@ -126,11 +132,6 @@ pub fn remove(reference: &mut Reference) {
         let is_on_site = |gpu: &String| gpus.contains(gpu);
         directive.features.retain(|feature| feature.gpus.iter().any(is_on_site) || followed.contains(&feature.name));
     }
-    for kind in &mut reference.kinds {
-        if let Spelling::Group(members) = &mut kind.spelling {
-            members.retain(|member| !withheld.kinds.contains(member));
-        }
-    }
     for page in &mut reference.pages {
         page.labels.retain(|label| !withheld.ids.contains(&(page.path.clone(), slug(&label.name))));
     }
@@ -145,7 +146,7 @@ pub fn remove(reference: &mut Reference) {
             (layout.encodings.is_empty() || layout.encodings.iter().any(|id| encodings.contains(id)))
                 && (layout.mnemonics.is_empty() || layout.mnemonics.iter().any(matches))
         });
-        // An exception comes down from a parent, whatever it is about.
+        // An inherited exception may be about GPUs of the parent alone.
         target.exceptions.retain_mut(|exception| {
             let is_for_all = exception.gpus.is_empty();
             exception.gpus.retain(|gpu| gpus.contains(gpu));

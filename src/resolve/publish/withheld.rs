@@ -47,15 +47,12 @@ fn named_kinds(reference: &Reference, target: TargetId, withheld_rules: &FxHashS
     let (mut kinds, mut conditions) = (Vec::new(), Vec::new());
     for subject in &reference[target].subjects {
         match *subject {
-            Subject::Operand(id) => {
-                kinds.extend(reference[id].listed_kinds());
-                conditions.extend(reference[id].cases.iter().flat_map(|case| &case.when));
-            }
+            Subject::Operand(id) => kinds.extend(reference[id].listed_kinds()),
             Subject::Tag(id) => conditions.extend(reference[id].conditions()),
         }
     }
     for rule in reference[target].rules.iter().filter(|id| !withheld_rules.contains(id)).map(|&id| &reference[id]) {
-        conditions.extend(rule.when.iter().chain(&rule.unless).chain(&rule.conditions));
+        conditions.extend(rule.unless.iter().chain(&rule.conditions));
     }
     kinds.extend(conditions.into_iter().filter_map(|condition| match condition {
         Condition::Operand { kind, is: false, .. } => Some(*kind),
