@@ -14,7 +14,6 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 use std::path::{Path, PathBuf};
 
-const USUAL_LINES: u32 = 4000;
 const MOST_LINES: i64 = 1_000_000;
 
 /// Hold the definitions against llvm-mc, and record their examples
@@ -59,7 +58,7 @@ pub fn run(place: &Place, args: Args) -> Result<Outcome> {
     let assembler = LlvmMc::find(args.assembler.as_deref(), reference.settings.triple.as_deref())?;
     let progress = output::progress("{bar:30} {pos}/{len} GPUs, {elapsed}");
     // Without rules, the definitions do not claim to decide every line.
-    let lines = args.lines.unwrap_or(if reference.rules.is_empty() { 0 } else { USUAL_LINES });
+    let lines = args.lines.unwrap_or(if reference.rules.is_empty() { 0 } else { Sampling::USUAL_LINES });
     let sampling = Sampling { lines: lines as usize, seed: args.seed };
     let results = verify(&reference, &content.sources, &assembler, &targets, sampling, &progress);
     progress.finish_and_clear();

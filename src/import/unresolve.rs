@@ -63,11 +63,12 @@ pub fn tag(reference: &Reference, tag: &Tag) -> format::Tag {
 }
 
 /// For all of a target's GPUs.
-pub fn exception(Exception { mnemonics, subject, reason, example, .. }: &Exception) -> format::Exception {
+pub fn exception(Exception { mnemonics, subject, quirk, reason, example, .. }: &Exception) -> format::Exception {
     let (subject, reason) = (subject.as_str().into(), reason.text.as_str().into());
     format::Exception {
         mnemonics: mnemonics.iter().map(ToString::to_string).collect(),
         subject,
+        assembler: *quirk,
         gpus: Vec::new(),
         reason,
         example: example.clone(),

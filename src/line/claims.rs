@@ -31,7 +31,8 @@ impl<'a> Judge<'a> {
             Fault::ModifierOrder(first, second) => ClaimSort::Order.about([second, first].map(Part::Modifier)),
             Fault::MissingModifier(modifier) => ClaimSort::WithoutModifier.about([Part::Modifier(modifier)]),
             Fault::Rule(rule) => ClaimSort::Rule.about([Part::Text(self.reference[rule].key.clone())]),
-            Fault::Partner(_) | Fault::OperandCount { .. } | Fault::UnknownModifier(None) => ClaimSort::Line.into(),
+            Fault::OperandCount { found, .. } => ClaimSort::OperandCount.about([Part::Text(found.to_string())]),
+            Fault::Partner(_) | Fault::UnknownModifier(None) => ClaimSort::Line.into(),
         }
     }
 
@@ -39,6 +40,6 @@ impl<'a> Judge<'a> {
     pub fn exception(&self, refusal: &Refusal) -> Option<&'a Exception> {
         let (form, claim) = (self.form(refusal.form?), self.claim(refusal));
         let mut exceptions = self.reference[self.target].exceptions.iter();
-        exceptions.find(|own| own.gpus.is_empty() && own.explains(&form.mnemonic, &claim))
+        exceptions.find(|exception| exception.gpus.is_empty() && exception.excuses_taking(&form.mnemonic, &claim))
     }
 }

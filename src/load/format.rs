@@ -2,7 +2,7 @@
 //! so the doc comments here are what completion shows.
 
 use super::spanned::At;
-use crate::model::FloatFormat;
+use crate::model::{FloatFormat, Quirk};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -461,6 +461,8 @@ tables! {
         pub mnemonics: Vec<String>,
         /// The finding's subject, as `verify` prints it; `*` is allowed.
         pub subject: Text,
+        /// What the assembler does with the lines that are excused; "takes" by default.
+        pub assembler: Quirk,
         /// All of the target's GPUs by default.
         pub gpus: Vec<Text>,
         /// Markdown, which readers see.

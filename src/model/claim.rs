@@ -3,6 +3,36 @@
 use super::{Condition, KindId, ModifierId, Reference};
 use crate::wildcard::Wildcard;
 use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// What the assembler does with the lines that an exception excuses.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Quirk {
+    /// It takes a line that the definitions refuse.
+    #[default]
+    Takes,
+    /// It takes such a line, but encodes another. `verify` proves this of each line.
+    Garbles,
+    /// It refuses a line that the definitions allow, or crashes on it.
+    Refuses,
+}
+
+impl Quirk {
+    pub fn is_taken(self) -> bool {
+        self != Self::Refuses
+    }
+
+    /// As the content writes it.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Takes => "takes",
+            Self::Garbles => "garbles",
+            Self::Refuses => "refuses",
+        }
+    }
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum ClaimSort {
@@ -35,6 +65,7 @@ pub enum ClaimSort {
     /// That the assembly of the porting note with this key does as the note says.
     Porting,
     Directive,
+    OperandCount,
     /// The verdict on a whole line.
     Line,
 }
@@ -90,7 +121,7 @@ pub struct ClaimPattern {
 }
 
 impl ClaimSort {
-    pub const TEMPLATES: [(Self, &[TemplateWord]); 25] = {
+    pub const TEMPLATES: [(Self, &[TemplateWord]); 26] = {
         use TemplateWord::{Conditions, Fixed, Kinds, Modifier, Size, Text};
         [
             (Self::Form, &[Fixed("form")]),
@@ -117,6 +148,7 @@ impl ClaimSort {
             (Self::Refusal, &[Fixed("line"), Fixed("refused"), Fixed("as"), Text]),
             (Self::Porting, &[Fixed("porting"), Fixed("note"), Text]),
             (Self::Directive, &[Fixed("directive")]),
+            (Self::OperandCount, &[Fixed("line"), Fixed("with"), Text, Fixed("operands")]),
             (Self::Line, &[Fixed("line")]),
         ]
     };

@@ -305,7 +305,8 @@ impl<'a> FactsReader<'a> {
         BTreeSet::from_iter(rules).into_iter().collect()
     }
 
-    fn rule(&mut self, id: RuleId, form: &Form, instruction: &str) -> Option<RuleFacts> {
+    /// What a rule comes to on a form, whether or not it names the form. None if no line of it can break the rule.
+    pub fn rule(&mut self, id: RuleId, form: &Form, instruction: &str) -> Option<RuleFacts> {
         let reference = self.reference;
         let (rule, slots) = (&reference[id], reference.rule_slots(id, form)?);
         let is_taken = |kind: &KindId| slots.iter().any(|&index| reference.may_be(&form.shape.slots[index], *kind));

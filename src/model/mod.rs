@@ -22,7 +22,7 @@ mod rule;
 mod target;
 mod target_id;
 
-pub use claim::{Claim, ClaimPattern, ClaimSort, Part, PartPattern, TemplateWord};
+pub use claim::{Claim, ClaimPattern, ClaimSort, Part, PartPattern, Quirk, TemplateWord};
 pub use definitions::{
     ANY_OPERAND, Access, Case, Condition, Encoding, Home, Kind, Mode, Modifier, Operand, PageName, Range, Role,
     Spelling, Subject, Tag,

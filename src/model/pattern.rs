@@ -86,22 +86,17 @@ impl Pattern {
 
     /// For each range, a spelling with the first number past it.
     pub fn overruns(&self) -> Vec<String> {
-        self.with_each_range(|[_, high]| high.checked_add(1))
+        self.with_each_range(&[], |[_, high]| high.checked_add(1))
     }
 
-    /// For each range, spellings with the numbers just outside it.
-    pub fn past_ends(&self) -> Vec<String> {
-        [self.with_each_range(|[low, _]| low.checked_sub(1)), self.overruns()].concat()
-    }
-
-    fn with_each_range(&self, number: impl Fn(Range) -> Option<i64>) -> Vec<String> {
+    fn with_each_range(&self, values: &[(String, Prose)], number: impl Fn(Range) -> Option<i64>) -> Vec<String> {
         let spellings = self.parts.iter().enumerate().filter_map(|(index, part)| {
             let PatternPart::Range(range) = part else { return None };
             let mut changed = self.clone();
             changed.parts[index] = PatternPart::Text(number(*range)?.to_string());
-            changed.spellings(&[]).into_iter().next()
+            changed.spellings(values).into_iter().next()
         });
-        spellings.filter(|_| !self.has_values()).collect()
+        spellings.filter(|_| !self.has_values() || !values.is_empty()).collect()
     }
 
     /// Spellings that between them hold both ends of each range and each word of each choice.
@@ -132,6 +127,13 @@ impl Syntax {
     pub fn spellings(&self) -> Vec<String> {
         let spelt = self.patterns.iter().flat_map(|pattern| pattern.spellings(&self.values));
         self.example.iter().cloned().chain(spelt).unique().collect()
+    }
+
+    /// For each range, spellings with the numbers just outside it.
+    pub fn past_ends(&self) -> Vec<String> {
+        let ends: [fn(Range) -> Option<i64>; 2] = [|[low, _]| low.checked_sub(1), |[_, high]| high.checked_add(1)];
+        let each = self.patterns.iter().cartesian_product(ends);
+        each.flat_map(|(pattern, end)| pattern.with_each_range(&self.values, end)).collect()
     }
 
     /// The values and patterns of which some spelling is among these.

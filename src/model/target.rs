@@ -2,7 +2,7 @@
 
 use super::{
     Claim, ClaimPattern, DirectiveFacts, DirectiveId, EncodingId, Grammar, KindId, LayoutId, ModeId, ModifierId,
-    OperandId, Prose, RuleId, Subject, TagId, TargetId,
+    OperandId, Prose, Quirk, RuleId, Subject, TagId, TargetId,
 };
 use crate::source::Span;
 use crate::wildcard::Wildcard;
@@ -74,6 +74,7 @@ pub struct Exception {
     pub subject: String,
     /// It explains a finding about a claim that any of these matches.
     pub claims: Vec<ClaimPattern>,
+    pub quirk: Quirk,
     pub gpus: Vec<String>,
     pub reason: Prose,
     /// A line on which the reference and the assembler disagree.
@@ -171,6 +172,11 @@ impl Exception {
     /// Whether pages point to it from this mnemonic. One with an example is about a slip that many share.
     pub fn marks(&self, mnemonic: &str) -> bool {
         self.example.is_none() && self.covers(mnemonic)
+    }
+
+    /// Whether it says that the assembler takes what this claim rules out.
+    pub fn excuses_taking(&self, mnemonic: &str, claim: &Claim) -> bool {
+        self.quirk.is_taken() && self.explains(mnemonic, claim)
     }
 
     pub fn explains(&self, mnemonic: &str, claim: &Claim) -> bool {

@@ -112,7 +112,7 @@ pub fn target(reference: &Reference, record: &Record, id: TargetId) -> String {
         table.insert(page.key.as_str(), facts);
     }
     let exceptions = target.exceptions.iter().map(|exception| {
-        json!({ "mnemonics": exception.mnemonics, "subject": exception.subject, "gpus": exception.gpus, "reason": exception.reason.text, "example": exception.example })
+        json!({ "mnemonics": exception.mnemonics, "subject": exception.subject, "assembler": exception.quirk, "gpus": exception.gpus, "reason": exception.reason.text, "example": exception.example })
     });
     let encodings = target.forms.iter().map(|form| form.encoding).dedup();
     let names: BTreeSet<&str> = target.forms.iter().map(|form| reference.instruction(&form.mnemonic)).collect();

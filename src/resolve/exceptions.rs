@@ -27,6 +27,7 @@ pub fn resolve(scope: &Scope, reference: &Reference, target: Span, raw: &format:
         mnemonics: raw.mnemonics.iter().map(|mnemonic| Wildcard::new(&mnemonic.to_lowercase())).collect(),
         subject: raw.subject.to_string(),
         claims,
+        quirk: raw.assembler,
         gpus: scope.gpus(&raw.gpus),
         reason: scope.prose(&raw.reason),
         example: raw.example.as_ref().map(|line| line.trim().to_owned()),

@@ -58,13 +58,13 @@ pub struct Finding {
     pub span: Option<Span>,
     pub line: Line,
     pub words: String,
+    /// Whether the assembler takes the line as it is meant. An exception excuses only one of the two.
+    pub is_taken: bool,
 }
 
 #[derive(Debug, Clone, Default)]
 pub struct Tally {
     pub passed: usize,
-    /// Findings that an exception explains.
-    pub excepted: usize,
     pub findings: Vec<Finding>,
 }
 
@@ -80,6 +80,7 @@ impl Finding {
             span: span.into(),
             line,
             words,
+            is_taken: matches!(fault, Fault::Missing | Fault::Layout),
         }
     }
 

@@ -96,6 +96,23 @@ impl GpuResult {
             probe.outcome.fail();
         }
         self.count_probes(prober, &probes);
+        self.listed_kinds_come_back(prober, &mut probes)
+    }
+
+    /// The assembler takes some read-only values that a field has no code for, so they may be listed by mistake.
+    fn listed_kinds_come_back(&mut self, prober: Prober, probes: &mut [Probe]) -> Result<()> {
+        let mut seen = FxHashSet::default();
+        let is_sample = |probe: &&mut Probe| {
+            let (Variation::Kind { slot, kind }, form) = (&probe.variation, &probe.example.form) else { return false };
+            probe.expect == Expect::Accepted
+                && prober.reference[*kind].read_only
+                && !prober.reference[*kind].is_number()
+                && seen.insert((form.encoding, *slot, form.shape.slots[*slot].operand, *kind))
+        };
+        for probe in prober.garbled(probes.iter_mut().filter(is_sample))? {
+            let finding = probe_finding(prober, probe, probe.outcome.accepted());
+            self.tally.findings.push(finding.saying("its machine code disassembles as something else"));
+        }
         Ok(())
     }
 

@@ -2,9 +2,10 @@
 //! nobody chose.
 
 use super::finding::{Fault, Finding};
-use super::trial::{Prober, Trial};
+use super::garbling::smaller_numbers;
+use super::trial::{FormExample, Prober, Trial};
 use crate::assembler::{Answer, Code};
-use crate::line::printed::split_mnemonic;
+use crate::line::printed::{split_mnemonic, with_term_replaced};
 use crate::line::write::Line;
 use crate::line::write::near_misses::LegalLine;
 use crate::line::{self, Judge, Verdict};
@@ -20,6 +21,10 @@ use serde::Serialize;
 pub struct Sampling {
     pub lines: usize,
     pub seed: u64,
+}
+
+impl Sampling {
+    pub const USUAL_LINES: u32 = 4000;
 }
 
 /// How often the verdicts were the same. A line that an exception explains still counts as a disagreement,
@@ -73,7 +78,7 @@ impl<'a> LineTest<'a> {
                 };
                 let claim = ClaimSort::Rule.about([Part::Text(rule.key.clone())]);
                 let finding = Finding::new(Fault::Example, claim, split_mnemonic(&line.text).0, rule.span);
-                self.findings.push(Finding { line, ..finding.saying(words) });
+                self.findings.push(Finding { line, is_taken: answer.is_accepted(), ..finding.saying(words) });
             }
         }
         Ok(())
@@ -93,11 +98,45 @@ impl<'a> LineTest<'a> {
             let encoding = line.judge.form(line.halves[0].form).encoding;
             line.past_ranges(|ranged| seen.insert((encoding, ranged)))
         });
+        self.ranges_fit_their_fields(examples)?;
         Ok(Agreements {
             disassembled: self.compare(disassembled)?,
             near_misses: self.compare(near_misses)?,
             past_ranges: self.compare(past_ranges)?,
         })
+    }
+
+    /// Lines at the edges of rules, and each half of a pair in the place of other halves.
+    pub fn edges(&mut self, examples: &[FormExample]) -> Result<()> {
+        self.compare([self.prober.near_rules(examples), self.prober.in_other_halves(examples)].concat()).map(drop)
+    }
+
+    /// The assembler may take a number that its field cannot hold, so that a range is too wide although it assembles.
+    fn ranges_fit_their_fields(&mut self, examples: &[&Trial]) -> Result<()> {
+        let (mut seen, mut ends, mut rows) = (FxHashSet::default(), Vec::new(), Vec::new());
+        self.each_legal(examples, |legal, features| {
+            let encoding = legal.judge.form(legal.halves[0].form).encoding;
+            for end in legal.range_ends(|ranged| seen.insert((encoding, ranged))) {
+                let smaller = smaller_numbers(&end.value).into_iter();
+                let twins = smaller.filter_map(|value| with_term_replaced(&end.line, &end.value, &value));
+                let row =
+                    [end.line.clone()].into_iter().chain(twins).map(|text| Line::new(text, features)).collect_vec();
+                if row.len() > 1 {
+                    rows.push(row);
+                    ends.push(end);
+                }
+            }
+        });
+        let forms = &self.prober.reference[self.prober.speller.target].forms;
+        for (end, answers, row) in itertools::izip!(ends, self.prober.session.ask_rows(&rows)?, rows) {
+            let has_same_code = |twin: &usize| answers[0].is_accepted() && answers[*twin].bytes() == answers[0].bytes();
+            let Some(twin) = (1..row.len()).find(has_same_code) else { continue };
+            let claim = ClaimSort::Value.about([end.value.replace(' ', ""), end.name].map(Part::Text));
+            let finding = Finding::new(Fault::Refused, claim, &forms[end.form].mnemonic, forms[end.form].span);
+            let words = format!("it has the machine code of `{}`", row[twin].text);
+            self.findings.push(Finding { line: row[0].clone(), ..finding.saying(words) });
+        }
+        Ok(())
     }
 
     fn judge(&self, features: &str) -> Judge<'a> {
@@ -128,17 +167,25 @@ impl<'a> LineTest<'a> {
 
     /// What `change` makes of each example that we judge legal.
     fn changed(&self, examples: &[&Trial], mut change: impl FnMut(&LegalLine) -> Vec<String>) -> Vec<Line> {
-        let (modifiers, mut lines) = (&self.prober.knowledge.modifiers, Vec::new());
+        let mut lines = Vec::new();
+        self.each_legal(examples, |legal, features| {
+            lines.extend(change(legal).into_iter().map(|text| Line::new(text, features)));
+        });
+        lines.into_iter().unique().collect()
+    }
+
+    /// Visits each example that we judge legal, with its features.
+    fn each_legal(&self, examples: &[&Trial], mut visit: impl FnMut(&LegalLine, &str)) {
+        let modifiers = &self.prober.knowledge.modifiers;
         let texts = examples.iter().map(|example| (&example.line.features, &example.line.text));
         for (features, texts) in texts.into_group_map().into_iter().sorted() {
             let judge = &self.judge(features);
-            let changed = texts.into_iter().flat_map(|text| match judge.judge(text) {
-                Verdict::Legal(halves) => change(&LegalLine { judge, modifiers, text, halves: &halves }),
-                _ => Vec::new(),
-            });
-            lines.extend(changed.unique().map(|text| Line::new(text, features)));
+            for text in texts {
+                if let Verdict::Legal(halves) = judge.judge(text) {
+                    visit(&LegalLine { judge, modifiers, text, halves: &halves }, features);
+                }
+            }
         }
-        lines
     }
 
     /// A line that we do not judge is left out.

@@ -5,7 +5,10 @@
 //! chooses its probes, and `probe` runs them. `import assembler` uses the same parts to correct a draft.
 
 pub mod directives;
+mod edges;
+mod exceptions;
 pub mod finding;
+mod garbling;
 mod gpu;
 pub mod knowledge;
 mod layouts;
@@ -14,6 +17,8 @@ pub mod plan;
 mod porting;
 pub mod probe;
 mod prose;
+#[cfg(test)]
+mod random_edits;
 mod report;
 pub mod search;
 mod target;

@@ -44,7 +44,8 @@ pub fn check(prober: Prober, tally: &mut Tally) -> Result<()> {
             };
             let breaks = prober.session.ask(&before)?.iter().any(|answer| !answer.is_accepted()) || is_illegal();
             tally.count((!breaks).then(|| {
-                finding(first, "it still assembles; if it does something else, write `differs = true`".to_owned())
+                let words = "it still assembles; if it does something else, write `differs = true`";
+                Finding { is_taken: true, ..finding(first, words.to_owned()) }
             }));
         }
     }

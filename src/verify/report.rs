@@ -4,7 +4,7 @@ use super::finding::{Fault, Finding};
 use super::lines::{Agreement, Agreements};
 use super::target::TargetResult;
 use crate::json::SCHEMA;
-use crate::model::{Reference, Target, TargetId};
+use crate::model::{Exception, Quirk, Reference, Target, TargetId};
 use crate::source::Sources;
 use crate::style::{BAD, CHANGED, FAINT, GOOD, STRONG};
 use crate::words::count;
@@ -36,6 +36,17 @@ struct TargetReport {
     error: Option<String>,
     verdicts: Agreements,
     causes: Vec<Cause>,
+    exceptions: Vec<ExceptionUse>,
+}
+
+#[derive(Debug, Serialize)]
+struct ExceptionUse {
+    subject: String,
+    assembler: Quirk,
+    file: String,
+    line: usize,
+    /// How many findings it excused.
+    hits: usize,
 }
 
 #[derive(Debug, Serialize)]
@@ -65,13 +76,21 @@ impl TargetReport {
             causes.entry(cause).or_default().push(Instance::new(sources, finding));
         }
         let unwritable = checked.tally.findings.iter().filter(|finding| finding.fault == Fault::NotChecked).count();
+        let exception_use = |(exception, &hits): (&Exception, _)| ExceptionUse {
+            subject: exception.subject.clone(),
+            assembler: exception.quirk,
+            file: sources.name(exception.span).to_owned(),
+            line: sources.line(exception.span),
+            hits,
+        };
         Self {
             name: target.name.clone(),
             gpus: target.processors.clone(),
             passed: checked.tally.passed,
             failed: checked.tally.findings.len() - unwritable,
             not_checked: if checked.error.is_some() { target.forms.len() } else { unwritable },
-            excepted: checked.tally.excepted,
+            excepted: checked.hits.iter().sum(),
+            exceptions: target.exceptions.iter().zip(&checked.hits).map(exception_use).collect(),
             error: checked.error.clone(),
             verdicts: checked.agreements,
             causes: causes.into_iter().map(|((fault, subject), findings)| Cause { fault, subject, findings }).collect(),
@@ -104,6 +123,24 @@ impl Report {
     ) -> Self {
         let targets = all.iter().map(|(&id, checked)| TargetReport::new(reference, sources, &reference[id], checked));
         Self { schema: SCHEMA, assembler: assembler.to_owned(), targets: targets.collect() }
+    }
+
+    /// Each exception once, with its hits on all targets.
+    fn write_exceptions(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut totals: BTreeMap<_, usize> = BTreeMap::new();
+        for ExceptionUse { subject, assembler, file, line, hits } in
+            self.targets.iter().flat_map(|target| &target.exceptions)
+        {
+            *totals.entry((file, line, subject, assembler.word())).or_default() += hits;
+        }
+        if totals.is_empty() {
+            return Ok(());
+        }
+        writeln!(out, "{STRONG}{:>6}  {:9}  exception{STRONG:#}", "hits", "assembler")?;
+        for ((file, line, subject, quirk), hits) in totals {
+            writeln!(out, "{hits:>6}  {quirk:9}  {subject} {FAINT}({file}:{line}){FAINT:#}")?;
+        }
+        writeln!(out)
     }
 
     fn write_agreements(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -163,6 +200,7 @@ impl fmt::Display for Report {
                 writeln!(out, "{BAD}{}:{BAD:#} not checked: {error}\n", target.name)?;
             }
         }
+        self.write_exceptions(out)?;
         writeln!(
             out,
             "{STRONG}{:12} {:>4} {:>9} {:>7} {:>11} {:>8}{STRONG:#}",

@@ -1,6 +1,7 @@
 //! Checks one target: its forms on each GPU, its prose and our verdicts. Then its exceptions are applied.
 
-use super::finding::{Fault, Finding, Subject, Tally};
+use super::exceptions::{self, Hits};
+use super::finding::Tally;
 use super::knowledge::Knowledge;
 use super::lines::{Agreements, LineTest, Sampling};
 use super::trial::{FormExample, Prober};
@@ -8,7 +9,7 @@ use super::{directives, gpu, porting, prose};
 use crate::assembler::session::Session;
 use crate::assembler::{Assembler, why_unusable};
 use crate::line::write::Speller;
-use crate::model::{Condition, Example, Exception, Listing, Reference, Target, TargetId, Verified};
+use crate::model::{Condition, Example, Listing, Reference, Target, TargetId, Verified};
 use crate::source::Sources;
 use anyhow::Result;
 use indexmap::IndexMap;
@@ -35,6 +36,7 @@ pub struct TargetResult {
     /// Why nothing could be checked, if so.
     pub error: Option<String>,
     pub tally: Tally,
+    pub hits: Hits,
     pub agreements: Agreements,
     pub verified: Verified,
 }
@@ -50,11 +52,18 @@ impl Verifier<'_> {
         prose::check(&self.listings, project, self.assembler, id, &mut tally)?;
         self.check_directives_and_notes(id, &mut tally)?;
         let agreements = self.check_verdicts(id, &examples, &mut tally)?;
-        apply_exceptions(target, &mut tally);
+        let mut garbled = Vec::new();
+        for (gpu, suspects) in exceptions::to_prove(target, &tally.findings) {
+            let findings = suspects.iter().map(|&index| &tally.findings[index]).collect_vec();
+            let proofs = self.on_gpu(id, gpu, |prober| prober.are_garbled(&findings))?;
+            garbled
+                .extend(suspects.into_iter().zip(proofs).filter_map(|(index, is_proved)| is_proved.then_some(index)));
+        }
+        let hits = exceptions::apply(target, &mut tally.findings, &garbled.into_iter().collect());
         tally.merge_gpus();
         let (assembler, gpu) = (Some(self.assembler.version().to_owned()), target.processors.first().cloned());
         let verified = Verified { assembler, gpu, examples: sound_examples(target, examples, &tally) };
-        Ok(TargetResult { error: None, tally, agreements, verified })
+        Ok(TargetResult { error: None, tally, hits, agreements, verified })
     }
 
     fn on_gpu<T>(&self, target: TargetId, gpu: &str, work: impl FnOnce(Prober) -> Result<T>) -> Result<T> {
@@ -113,34 +122,13 @@ impl Verifier<'_> {
                 }
                 if self.sampling.lines > 0 && index as u64 == self.sampling.seed % gpus.len() as u64 {
                     agreements = test.random_lines(&legal, self.sampling)?;
+                    test.edges(examples)?;
                 }
                 Ok(test.findings)
             })?;
             tally.add(Tally { findings, ..Tally::default() }, gpu);
         }
         Ok(agreements)
-    }
-}
-
-/// Drops the findings that exceptions explain, and adds one for each exception that explains none.
-fn apply_exceptions(target: &Target, tally: &mut Tally) {
-    let explains = |exception: &Exception, finding: &Finding| {
-        matches!(&finding.subject, Subject::Claim(claim) if exception.explains(&finding.mnemonic, claim))
-            && (exception.gpus.is_empty() || finding.gpus.iter().all(|gpu| exception.gpus.contains(gpu)))
-            && finding.fault != Fault::NotChecked
-    };
-    let is_explained = |finding: &mut Finding| target.exceptions.iter().any(|own| explains(own, finding));
-    let explained = tally.findings.extract_if(.., is_explained).collect_vec();
-    tally.excepted = explained.len();
-    // One with an example is put to the test on every target that inherits it and has one of its GPUs.
-    let has_gpu = |own: &Exception| own.gpus.is_empty() || own.gpus.iter().any(|gpu| target.processors.contains(gpu));
-    let must_be_needed = |own: &&Exception| own.span.file == target.span.file || own.example.is_some() && has_gpu(own);
-    for exception in target.exceptions.iter().filter(must_be_needed) {
-        if !explained.iter().any(|finding| explains(exception, finding)) {
-            let (subject, mnemonics) =
-                (Subject::Exception(exception.subject.clone()), exception.mnemonics.iter().join(" "));
-            tally.findings.push(Finding::new(Fault::UnneededException, subject, &mnemonics, exception.span));
-        }
     }
 }
 

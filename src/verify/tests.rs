@@ -7,12 +7,19 @@ use crate::model::{ClaimSort, TargetId};
 use indicatif::ProgressBar;
 use itertools::Itertools;
 
-/// The fault, the claim and the mnemonic of each finding on toy1, after an edit.
 fn findings(old: &str, new: &str) -> Vec<(Fault, Option<ClaimSort>, String)> {
-    assert!(PROJECT.iter().any(|(_, text)| text.contains(old)), "the project lacks {old}");
+    findings_after(&[(old, new)])
+}
+
+/// The fault, the claim and the mnemonic of each finding on toy1, after some edits.
+fn findings_after(edits: &[(&str, &str)]) -> Vec<(Fault, Option<ClaimSort>, String)> {
+    for (old, _) in edits {
+        assert!(PROJECT.iter().any(|(_, text)| text.contains(old)), "the project lacks {old}");
+    }
+    let edited = |text: &str| edits.iter().fold(text.to_owned(), |text, (old, new)| text.replacen(old, new, 1));
     // A mnemonic can be missed only if another target has it.
     let other = ("content/targets/toy9.toml", "name = 'toy9'\n[forms]\nOTHER = 'wait count'".to_owned());
-    let resolved = project(PROJECT.iter().map(|(name, text)| (*name, text.replacen(old, new, 1))).chain([other]));
+    let resolved = project(PROJECT.iter().map(|(name, text)| (*name, edited(text))).chain([other]));
     let (reference, sources, progress) = (&resolved.reference, &resolved.content.sources, &ProgressBar::hidden());
     let (knowledge, listings, sampling) =
         (Knowledge::new(reference), crate::model::listings(reference), Sampling { lines: 300, seed: 1 });
@@ -64,7 +71,8 @@ fn a_planted_fault_of_each_sort_is_found() {
         ("[layouts.all]", "[porting.sub]\nfrom = 'toy9'\nto = 'toy1'\nmnemonics = ['wait']\ninstead = 'Wait less.'\nafter = 'wait 16'\n[layouts.all]", Fault::Example, Porting, "wait"),
         ("[layouts.all]", "[directives.waves]\n[layouts.all]", Refused, Directive, ".waves"),
         ("[1, 4]", "[1, 3]", Missing, Value, ".lanes"),
-        ("count:optional", "count", Missing, Line, "wait"),
+        ("count:optional", "count", Missing, OperandCount, "wait"),
+        ("sat = {}", "sat = { syntax = ['full'] }", Missing, Line, "add_l"),
     ];
     for (old, new, fault, sort, mnemonic) in plants {
         let found = findings(old, new);
@@ -82,7 +90,28 @@ fn an_exception_takes_a_finding_away_and_must_be_needed() {
     let plant = "SPARE = 'not result, any'\n";
     assert_eq!(with_fault(plant).len(), 1);
     assert_eq!(
-        with_fault(&format!("{plant}[[exceptions]]\nmnemonics = ['not']\nsubject = 'mnemonic'\nreason = 'None.'")),
+        with_fault(&format!(
+            "{plant}[[exceptions]]\nmnemonics = ['not']\nsubject = 'mnemonic'\nassembler = 'refuses'\nreason = 'None.'"
+        )),
         []
     );
+}
+
+#[test]
+fn an_exception_excuses_only_what_it_says_that_the_assembler_does() {
+    let faults = |range: &str, fields: &str| {
+        let exception = format!(
+            "exceptions = [{{ mnemonics = ['wait'], subject = 'value * of *', {fields} reason = 'None.' }}]\n[gpus]"
+        );
+        let found = findings_after(&[("[0, 15]", range), ("[gpus]", &exception)]);
+        found.into_iter().map(|(fault, ..)| fault).sorted().dedup().collect_vec()
+    };
+    let (too_narrow, too_wide) = ("[0, 14]", "[0, 16]");
+    assert_eq!(faults(too_narrow, ""), []);
+    assert_eq!(faults(too_narrow, "assembler = 'takes',"), []);
+    assert_eq!(faults(too_narrow, "assembler = 'garbles',"), [Fault::Missing, Fault::UnneededException]);
+    assert_eq!(faults(too_narrow, "assembler = 'refuses',"), [Fault::Missing, Fault::UnneededException]);
+    assert_eq!(faults(too_narrow, "example = 'wait 14',"), [Fault::UnneededException]);
+    assert_eq!(faults(too_wide, ""), [Fault::Refused, Fault::UnneededException]);
+    assert_eq!(faults(too_wide, "assembler = 'refuses',"), []);
 }

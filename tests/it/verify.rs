@@ -181,3 +181,29 @@ fn the_six_false_loads_of_llvm_19_are_reported() {
     let loads = found.iter().filter(|own| own.fault == "refused" && own.mnemonic.starts_with("buffer_load_lds_"));
     assert_eq!(loads.map(|own| &own.mnemonic).unique().count(), 6);
 }
+
+#[test]
+#[ignore = "needs llvm-mc"]
+fn no_exception_hides_a_wrong_range_or_a_false_modifier() {
+    let project = Project::amdgpu();
+    let imm16 = "synid_imm16\"]\nrange = ";
+    project.replace("content/operands/immediates.toml", &format!("{imm16}[-32768, 65535]"), &format!("{imm16}[0, 3]"));
+    let waits = project.read("content/operands/waits.toml").replace("vmcnt({0..15})", "vmcnt({0..7})");
+    project.write("content/operands/waits.toml", waits);
+    let load = "flat_load_dword          vdst32, vaddr64_flat | ";
+    project.replace("content/targets/gfx7.toml", load, &format!("{load}flat_offset12 "));
+    let offset = "[modifiers.buf_offset12]\nname = \"offset12\"\nsyntax = [\"offset:{0..";
+    project.replace("content/modifiers.toml", &format!("{offset}4095"), &format!("{offset}8191"));
+
+    let found = findings(&project, &["gfx7"]);
+    for (fault, subject) in [
+        ("missing", "value 4 of imm16"),
+        ("missing", "value -1 of imm16"),
+        ("missing", "value vmcnt(8) of waitcnt"),
+        ("refused", "modifier offset12"),
+        ("refused", "value offset:8191 of offset12"),
+    ] {
+        assert!(found.iter().any(|finding| finding.fault == fault && finding.subject == subject), "{subject}");
+    }
+    assert!(found.iter().all(|finding| finding.subject != "value 65536 of imm16"));
+}

@@ -14,6 +14,10 @@ use std::ops::Range;
 const NUMBERS: [&str; 10] = ["65", "-17", "0x1234", "0x5678", "0x12345678", "-1000", "1.5", "100.25", "0", "-1"];
 /// Most register numbers are drawn from the first few, so that operands meet.
 const FEW_REGISTERS: u32 = 24;
+/// In registers.
+const LONGEST_TRIED: u32 = 16;
+/// It suits every alignment, and lies beyond the registers of most examples.
+const FAR_REGISTER: u32 = 64;
 
 /// A part of a line, and what to write in its place.
 type Edit = (Range<usize>, String);
@@ -23,6 +27,15 @@ type Edit = (Range<usize>, String);
 pub enum Ranged {
     Operand(OperandId),
     Modifier(ModifierId),
+}
+
+/// A line in which an operand or a modifier has a value at the end of its range.
+pub struct RangeEnd {
+    pub form: usize,
+    /// Of the operand or the modifier.
+    pub name: String,
+    pub value: String,
+    pub line: String,
 }
 
 /// A legal line, as the judge has read it.
@@ -156,8 +169,8 @@ impl<'a> LegalLine<'a> {
         }
     }
 
-    /// A line for each end of each range of the operands and modifiers that `is_new` lets through, and one
-    /// without each of those operands.
+    /// A line for each end of each range of the operands and modifiers that `is_new` lets through, and for each of
+    /// those operands some lines with other sizes and one without it.
     pub fn past_ranges(&self, mut is_new: impl FnMut(Ranged) -> bool) -> Vec<String> {
         let reference = self.judge.reference;
         let mut edits = Vec::new();
@@ -174,7 +187,7 @@ impl<'a> LegalLine<'a> {
             for used in
                 self.judge.form(half.form).shape.modifiers.iter().filter(|used| is_new(Ranged::Modifier(used.modifier)))
             {
-                let texts = reference[used.modifier].syntax.patterns.iter().flat_map(|pattern| pattern.past_ends());
+                let texts = reference[used.modifier].syntax.past_ends().into_iter();
                 edits.extend(texts.filter_map(|text| self.setting(half, used.modifier, &text)));
             }
         }
@@ -213,7 +226,52 @@ impl<'a> LegalLine<'a> {
         }
         let past = ranges.into_iter().flat_map(|[low, high]| [low.checked_sub(1), high.checked_add(1)]).flatten();
         values.extend(past.map(|number| number.to_string()));
-        values.extend(operand.syntax.patterns.iter().flat_map(|pattern| pattern.past_ends()));
+        values.extend(operand.syntax.past_ends());
+        values.extend(self.other_lengths(operand, written));
         values
+    }
+
+    /// The operand's registers in the sizes that it is most likely to have been given by mistake, or to lack.
+    fn other_lengths(&self, operand: &Operand, written: &MatchedOperand) -> Vec<String> {
+        let Held::Registers(Registers { kind, size: Size::Count(count), .. }) = written.holds else {
+            return Vec::new();
+        };
+        let Spelling::Registers { single, tuple, .. } = &self.judge.reference[kind].spelling else { return Vec::new() };
+        let count = count as u32;
+        let is_fixed = operand.bits.len() < 2 && operand.depends_on.is_empty();
+        let lengths =
+            if is_fixed { vec![count - 1, count + 1, count / 2, count * 2] } else { (1..=LONGEST_TRIED).collect() };
+        let lengths = lengths.into_iter().filter(|length| ![0, count].contains(length)).unique();
+        lengths.filter_map(|length| register_text(single, tuple.as_deref(), FAR_REGISTER, length)).collect()
+    }
+
+    /// A line for each end of each range of the operands and modifiers that `is_new` lets through.
+    pub fn range_ends(&self, mut is_new: impl FnMut(Ranged) -> bool) -> Vec<RangeEnd> {
+        let (reference, mut ends) = (self.judge.reference, Vec::new());
+        for half in self.halves {
+            let form = self.judge.form(half.form);
+            let mut add = |name: &str, value: String, edit: Edit| {
+                ends.push(RangeEnd { form: half.form, name: name.to_owned(), value, line: self.edited(vec![edit]) });
+            };
+            for written in &half.operands {
+                let (slot, operand) = (&form.shape.slots[written.slot], self.operand(half, written));
+                if is_new(Ranged::Operand(slot.operand)) {
+                    let of_kinds =
+                        reference.plain_kinds(&operand.kinds).into_iter().filter_map(|kind| reference[kind].range());
+                    let numbers = of_kinds.chain(operand.range).flatten().map(|number| number.to_string());
+                    for value in numbers.chain(operand.syntax.spellings()) {
+                        add(&slot.name, value.clone(), (self.place(written.text), value));
+                    }
+                }
+            }
+            for modifier in form.shape.modifier_ids().filter(|&id| is_new(Ranged::Modifier(id))) {
+                for value in self.modifiers.spellings(modifier) {
+                    if let Some(edit) = self.setting(half, modifier, value) {
+                        add(&reference[modifier].name, value.clone(), edit);
+                    }
+                }
+            }
+        }
+        ends
     }
 }

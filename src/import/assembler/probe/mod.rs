@@ -10,7 +10,7 @@ use super::discover::Discoveries;
 use super::draft::Draft;
 use super::inferred::Inferred;
 use crate::line::write::Variation;
-use crate::model::{ClaimSort, KindId};
+use crate::model::{ClaimSort, Exception, KindId};
 use crate::verify::directives;
 use crate::verify::finding::{Fault, Finding, Subject, Tally};
 use crate::verify::plan::{self, Depth};
@@ -51,7 +51,10 @@ pub fn finish(draft: &mut Draft, mut inferred: Inferred) -> Result<Inferred> {
         for Finding { mnemonic: name, subject, fault, .. } in &tally.findings {
             let Subject::Claim(claim) = subject else { continue };
             let mut exceptions = draft.like().exceptions.iter().filter(|own| own.gpus.is_empty());
-            if let Some(exception) = exceptions.find(|own| own.explains(name, claim)) {
+            let is_taken = *fault == Fault::Missing;
+            let excuses =
+                |exception: &&Exception| exception.quirk.is_taken() == is_taken && exception.explains(name, claim);
+            if let Some(exception) = exceptions.find(excuses) {
                 inferred.exceptions.extend(may_remove.then_some(exception.span));
             } else if *claim == ClaimSort::Directive.into() && (may_remove || *fault == Fault::Missing) {
                 draft.set_directive(name, *fault == Fault::Missing);

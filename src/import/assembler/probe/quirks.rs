@@ -51,7 +51,8 @@ pub fn fail_excepted(draft: &Draft, probes: &mut [Probe]) -> Result<Vec<Span>> {
     let decided = unexpected.into_iter().zip(on_like).filter(|(probe, on_like)| !is_new_kind(probe, on_like));
     let excepted = decided.filter_map(|(probe, _)| {
         let mut exceptions = draft.like().exceptions.iter().filter(|own| own.gpus.is_empty());
-        let exception = exceptions.find(|own| own.explains(&probe.example.form.mnemonic, &probe.claim(draft)))?;
+        let exception =
+            exceptions.find(|exception| exception.excuses_taking(&probe.example.form.mnemonic, &probe.claim(draft)))?;
         probe.outcome.fail();
         Some(exception.span)
     });

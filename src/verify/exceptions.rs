@@ -1,0 +1,83 @@
+//! Takes away the findings that a target's exceptions excuse, and holds each exception to what it says.
+
+use super::finding::{Fault, Finding, Subject};
+use crate::model::{Exception, Quirk, Target};
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use std::collections::HashMap;
+
+/// For each of a target's exceptions, how many findings it was the first to excuse.
+pub type Hits = Vec<usize>;
+
+/// Whether the exception is about the finding, whatever it says that the assembler does.
+fn is_about(exception: &Exception, finding: &Finding) -> bool {
+    matches!(&finding.subject, Subject::Claim(claim) if exception.explains(&finding.mnemonic, claim))
+        && (exception.gpus.is_empty() || finding.gpus.iter().all(|gpu| exception.gpus.contains(gpu)))
+        && finding.fault != Fault::NotChecked
+}
+
+/// By GPU, the indexes of the findings that are excused if their line is garbled.
+pub fn to_prove<'f>(target: &Target, findings: &'f [Finding]) -> HashMap<&'f str, Vec<usize>> {
+    let garbling = target.exceptions.iter().filter(|exception| exception.quirk == Quirk::Garbles).collect_vec();
+    let is_suspect =
+        |finding: &Finding| finding.is_taken && garbling.iter().any(|exception| is_about(exception, finding));
+    let suspects = findings.iter().positions(is_suspect);
+    suspects.filter_map(|index| Some((findings[index].gpus.first()?.as_str(), index))).into_group_map()
+}
+
+/// Drops the findings that are excused, and adds one for each exception that is not needed. `garbled` has the
+/// indexes of those whose line is proved to be garbled.
+pub fn apply(target: &Target, findings: &mut Vec<Finding>, garbled: &FxHashSet<usize>) -> Hits {
+    let exceptions = &target.exceptions;
+    let (mut hits, mut is_needed) = (vec![0; exceptions.len()], vec![false; exceptions.len()]);
+    for (index, mut finding) in std::mem::take(findings).into_iter().enumerate() {
+        let about = exceptions.iter().positions(|exception| is_about(exception, &finding)).collect_vec();
+        let excuses = |quirk| match quirk {
+            Quirk::Takes => finding.is_taken,
+            Quirk::Garbles => garbled.contains(&index),
+            Quirk::Refuses => !finding.is_taken,
+        };
+        let excusing = about.iter().copied().filter(|&id| excuses(exceptions[id].quirk)).collect_vec();
+        for &id in &excusing {
+            // Other hits must not stand in for the example, which holds the facts at one place.
+            is_needed[id] |= exceptions[id].example.as_ref().is_none_or(|example| *example == finding.line.text);
+        }
+        if let Some(&first) = excusing.first() {
+            hits[first] += 1;
+            continue;
+        }
+        if let Some(&first) = about.first() {
+            finding.words += &format!(" ({})", why_not_excused(&exceptions[first], &finding));
+        }
+        findings.push(finding);
+    }
+    for (exception, _) in exceptions
+        .iter()
+        .zip(is_needed)
+        .filter(|(exception, is_needed)| !is_needed && must_be_needed(target, exception))
+    {
+        let (subject, mnemonics) =
+            (Subject::Exception(exception.subject.clone()), exception.mnemonics.iter().join(" "));
+        let words = exception.example.as_ref().map(|example| format!("it does not excuse its example, `{example}`"));
+        findings.push(
+            Finding::new(Fault::UnneededException, subject, &mnemonics, exception.span)
+                .saying(words.unwrap_or_default()),
+        );
+    }
+    hits
+}
+
+/// One with an example is put to the test on every target that inherits it and has one of its GPUs.
+fn must_be_needed(target: &Target, exception: &Exception) -> bool {
+    let has_gpu = exception.gpus.is_empty() || exception.gpus.iter().any(|gpu| target.processors.contains(gpu));
+    exception.span.file == target.span.file || exception.example.is_some() && has_gpu
+}
+
+fn why_not_excused(exception: &Exception, finding: &Finding) -> String {
+    let reason = match exception.quirk {
+        Quirk::Refuses => "excuses only lines that the assembler refuses",
+        Quirk::Garbles if finding.is_taken => "excuses only lines whose machine code is another line's",
+        Quirk::Takes | Quirk::Garbles => "lacks `assembler = \"refuses\"`",
+    };
+    format!("the exception `{}` {reason}", exception.subject)
+}
