@@ -30,8 +30,10 @@ impl Prober<'_> {
             let refusal = if let Verdict::Illegal(refusal) = judge.judge(text) { Some(refusal) } else { None };
             let at_fault = refusal.as_ref().map_or("", |refusal| refusal.text);
             let replaced = |new: &str| with_term_replaced(text, at_fault, new).filter(|_| !at_fault.is_empty());
-            // A number may come back under a name, which says nothing of whether it fits.
-            let is_value = matches!(&finding.subject, Subject::Claim(claim) if claim.sort == ClaimSort::Value);
+            // An integer may come back under a name, which says nothing of whether it fits.
+            let is_float = at_fault.contains('.') && at_fault.parse::<f64>().is_ok();
+            let is_value =
+                !is_float && matches!(&finding.subject, Subject::Claim(claim) if claim.sort == ClaimSort::Value);
             let has_same_fault = |back: &String| match judge.judge(back) {
                 Verdict::Illegal(again) => {
                     refusal.as_ref().is_none_or(|first| judge.claim(first) == judge.claim(&again))

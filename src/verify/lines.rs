@@ -7,7 +7,7 @@ use super::trial::{FormExample, Prober, Trial};
 use crate::assembler::{Answer, Code};
 use crate::line::printed::{split_mnemonic, with_term_replaced};
 use crate::line::write::Line;
-use crate::line::write::near_misses::LegalLine;
+use crate::line::write::near_misses::{LegalLine, Ranged};
 use crate::line::{self, Judge, Verdict};
 use crate::model::{Claim, ClaimSort, Exception, Part, RuleId};
 use anyhow::Result;
@@ -95,8 +95,12 @@ impl<'a> LineTest<'a> {
         let near_misses = self.changed(&drawn(&mut random), |line| vec![line.near_miss(&mut random)]);
         let mut seen = FxHashSet::default();
         let past_ranges = self.changed(examples, |line| {
-            let encoding = line.judge.form(line.halves[0].form).encoding;
-            line.past_ranges(|ranged| seen.insert((encoding, ranged)))
+            // A rule may refuse a modifier's value on the first form, and so hide that others take it.
+            let form = line.judge.form(line.halves[0].form);
+            line.past_ranges(|ranged| {
+                let others = matches!(ranged, Ranged::Modifier(_)).then(|| form.shape.modifiers.clone());
+                seen.insert((form.encoding, ranged, others))
+            })
         });
         self.ranges_fit_their_fields(examples)?;
         Ok(Agreements {
