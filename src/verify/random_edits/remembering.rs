@@ -10,11 +10,13 @@ use std::sync::Mutex;
 type Memory<K, V> = Mutex<FxHashMap<K, V>>;
 /// A GPU and its features.
 type MachineKey = [String; 2];
+/// With its triple and its text.
+type ProgramKey = (MachineKey, Option<String>, String);
 
 pub struct Remembering<A> {
     assembler: A,
     lines: Memory<MachineKey, FxHashMap<String, Answer>>,
-    programs: Memory<(MachineKey, Option<String>, String), Vec<(usize, Answer)>>,
+    programs: Memory<ProgramKey, Vec<(usize, Answer)>>,
     codes: Memory<(MachineKey, Vec<Code>), Vec<Answer>>,
     unsupported: Memory<MachineKey, Option<String>>,
     disassemblers: Memory<String, bool>,
