@@ -23,7 +23,7 @@ mod target;
 mod target_id;
 mod withheld;
 
-pub use claim::{Claim, ClaimPattern, ClaimSort, Part, PartPattern, TemplateWord};
+pub use claim::{Claim, ClaimPattern, ClaimSort, Part, PartPattern, Quirk, TemplateWord};
 pub use definitions::{
     ANY_OPERAND, Access, Case, Condition, Encoding, Home, Kind, Mode, Modifier, Operand, PageName, Range, Role,
     Spelling, Subject, Tag,
