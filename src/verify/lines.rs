@@ -9,7 +9,7 @@ use crate::line::printed::{split_mnemonic, with_term_replaced};
 use crate::line::write::Line;
 use crate::line::write::near_misses::{LegalLine, Ranged};
 use crate::line::{self, Judge, Verdict};
-use crate::model::{Claim, ClaimSort, Exception, Part, RuleId};
+use crate::model::{Claim, ClaimSort, Exception, Part, RuleExamples, RuleId};
 use anyhow::Result;
 use fastrand::Rng;
 use itertools::Itertools;
@@ -81,7 +81,15 @@ impl<'a> LineTest<'a> {
                 self.findings.push(Finding { line, is_taken: answer.is_accepted(), ..finding.saying(words) });
             }
         }
-        Ok(())
+        // On other targets, the same lines show a rule that is missing there, or needless.
+        let has_modes =
+            |examples: &&RuleExamples| examples.modes.iter().all(|mode| reference[speller.target].modes.contains(mode));
+        let others = reference.rules.iter().map(|rule| &rule.examples).filter(has_modes);
+        let others = others.filter(|examples| examples.target != Some(speller.target)).flat_map(|examples| {
+            let features = reference.features(examples.modes.iter().copied());
+            [&examples.passes, &examples.fails].map(|text| Line::new(text, &features))
+        });
+        self.compare(others.filter(|line| !line.text.is_empty()).collect()).map(drop)
     }
 
     /// `examples` are legal lines, which the others are made from.
