@@ -2,11 +2,11 @@
 
 use super::change::{Change, Direction};
 use super::side::Side;
-use crate::line::printed::with_term_replaced;
-use crate::line::write::{Attempt, Choice, FormWriter, Line, Variation};
-use crate::line::{Fault, Refusal, Verdict};
+use crate::asm::printed::with_term_replaced;
+use crate::asm::write::{Attempt, Choice, FormWriter, Line, Variation};
+use crate::asm::{Fault, Refusal, Verdict};
 use crate::model::{ClaimSort, Exception, ModeId, ModifierId, OperandFact, Part, keyword};
-use crate::prose::summary;
+use crate::text::prose::summary;
 use itertools::Itertools;
 use serde::Serialize;
 

@@ -2,10 +2,10 @@
 
 use super::notes::Notes;
 use super::port::why_it_differs;
-use crate::line::directives::{DirectiveLine, Directives};
-use crate::line::{DirectiveFault, DirectiveJudge, Judge, Platform};
+use crate::asm::directives::{DirectiveLine, Directives};
+use crate::asm::{DirectiveFault, DirectiveJudge, Judge, Platform};
 use crate::model::{FeatureSetting, GpuName, PortingId};
-use crate::prose::words;
+use crate::text::prose::words;
 
 /// A target as the user named it.
 pub struct Named<'a> {

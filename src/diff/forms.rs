@@ -17,7 +17,7 @@ pub struct Difference {
 }
 
 /// What a sentence is about: a topic in one direction, or else one change.
-type Subject<'a> = Result<(Topic, Option<Direction>), &'a Change>;
+type ChangeTopic<'a> = Result<(Topic, Option<Direction>), &'a Change>;
 
 impl Difference {
     pub fn is_breaking(&self) -> bool {
@@ -30,7 +30,7 @@ impl Difference {
     }
 
     /// Changes with the same key can share a sentence.
-    pub fn sentence_key(&self) -> (Subject<'_>, bool, bool) {
+    pub fn sentence_key(&self) -> (ChangeTopic<'_>, bool, bool) {
         let topic = self
             .change
             .topic()

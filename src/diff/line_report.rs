@@ -2,9 +2,9 @@
 
 use super::notes::{Advice, Notes};
 use super::numbers::NumberCause;
-use crate::json::SCHEMA;
-use crate::line::{DirectiveFault, FileLine, Problem};
+use crate::asm::{DirectiveFault, FileLine, Problem};
 use crate::model::{Claim, PortingId};
+use crate::text::json::SCHEMA;
 use indexmap::IndexMap;
 use indexmap::map::Entry as MapEntry;
 use itertools::Itertools;

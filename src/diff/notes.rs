@@ -1,11 +1,11 @@
 //! Finds the porting notes for a change or for a line, and follows them through later generations.
 
 use super::change::{Change, Direction};
-use crate::line::{Judge, Match, MatchedOperand, Verdict, meets};
+use crate::asm::{Judge, Match, MatchedOperand, Verdict, meets};
 use crate::model::{
     ConditionFacts, DirectiveId, Form, KindId, OperandFact, PortingId, PortingNote, Reference, TargetId, keyword,
 };
-use crate::prose;
+use crate::text::prose;
 use itertools::Itertools;
 use serde::Serialize;
 use std::sync::OnceLock;

@@ -1,6 +1,6 @@
 //! Finds a plain number that stands for names, and for other names on the new target, as in `s_waitcnt 0xc07f`.
 
-use crate::line::{Held, Judge, Match};
+use crate::asm::{Judge, Match, OperandValue};
 use crate::model::{FieldSort, ModifierId, NumberField, OperandId, Packing, Pattern, Syntax, keyword, parse_integer};
 use itertools::Itertools;
 
@@ -133,7 +133,7 @@ fn numbers<'a>(judge: &'a Judge, half: &Match<'a>) -> impl Iterator<Item = (Numb
     let operands = half.operands.iter().filter_map(move |operand| {
         let value = operand.number?;
         let id = judge.form(half.form).shape.slots[operand.slot].operand;
-        let style = if matches!(operand.holds, Held::Special(_)) { Style::Call } else { Style::Plain };
+        let style = if matches!(operand.holds, OperandValue::Special(_)) { Style::Call } else { Style::Plain };
         Some((NumberCause::Operand(id), number(operand.text, &reference[id].syntax, style, value)))
     });
     let modifiers = half.modifiers.iter().filter_map(move |modifier| {

@@ -1,12 +1,12 @@
 //! Finds what a project has that starts or stops overriding its base, when the base changes. The project hides such
 //! a change, so a comparison of the two references cannot show it.
 
-use crate::load::files::THEME;
-use crate::load::format::{DefinitionsFile, TargetFile, Text};
-use crate::load::{self, Content, Files, base};
 use crate::model::{Reference, TargetId};
-use crate::resolve;
-use crate::source::Span;
+use crate::project::load::files::THEME;
+use crate::project::load::format::{DefinitionsFile, TargetFile, Text};
+use crate::project::load::{self, Content, Files, base};
+use crate::project::resolve;
+use crate::text::source::Span;
 use itertools::Itertools;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};

@@ -5,7 +5,7 @@ use super::forms::Difference;
 use crate::model::{
     CaseFacts, ConditionFacts, KindFacts, KindSpelling, ModifierFacts, OperandFact, PortingNote, Reference, RuleWords,
 };
-use crate::words::{and_list, or_list};
+use crate::text::words::{and_list, or_list};
 use itertools::Itertools;
 use std::collections::BTreeSet;
 
@@ -192,7 +192,7 @@ fn alone(reference: &Reference, change: &Change, operands: &str) -> String {
 }
 
 fn says(rule: &RuleWords) -> String {
-    crate::prose::summary(&rule.says).trim_end_matches('.').to_owned()
+    crate::text::prose::summary(&rule.says).trim_end_matches('.').to_owned()
 }
 
 fn modifier_redefined(old: &ModifierFacts, new: &ModifierFacts) -> String {

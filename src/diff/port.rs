@@ -3,8 +3,8 @@
 use super::line_report::{Cause, LineFault, Status};
 use super::notes::Notes;
 use super::numbers::ChangedNumber;
-use crate::line::printed::split_mnemonic;
-use crate::line::{Held, Judge, Match, Problem, Refusal, Statement, Verdict};
+use crate::asm::printed::split_mnemonic;
+use crate::asm::{Judge, Match, OperandValue, Problem, Refusal, Statement, Verdict};
 use crate::model::PortingId;
 use itertools::Itertools;
 
@@ -144,7 +144,8 @@ impl Port<'_, '_> {
     fn notes_for_difference(&self, halves: &[Match]) -> Vec<PortingId> {
         // The facts tell whether a number changes its meaning, where a note can only say that it may.
         let operands = || halves.iter().flat_map(|half| &half.operands);
-        let is_number = |word: &str| operands().any(|operand| operand.text == word && operand.holds == Held::Number);
+        let is_number =
+            |word: &str| operands().any(|operand| operand.text == word && operand.holds == OperandValue::Number);
         let notes =
             self.notes.for_line(halves).into_iter().filter(|(_, word)| !word.is_some_and(is_number)).map(|(id, _)| id);
         notes.filter(|&id| self.old[0].reference[id].differs).sorted().dedup().collect()

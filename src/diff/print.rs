@@ -3,8 +3,8 @@
 use super::breaks::BrokenLine;
 use super::overrides::Override;
 use super::result::{Diff, Impact, SummaryLine};
-use crate::style::{BAD, CHANGED, FAINT, GOOD, NAME, STRONG, printable};
-use crate::words::count;
+use crate::text::style::{BAD, CHANGED, FAINT, GOOD, NAME, STRONG, printable};
+use crate::text::words::count;
 use itertools::Itertools;
 use serde::Serialize;
 use std::collections::HashMap;

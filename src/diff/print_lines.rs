@@ -3,9 +3,9 @@
 use super::line_report::{Entry, LineReport, Status};
 use super::notes::Advice;
 use super::print::{code, escaped};
-use crate::github::Annotations;
-use crate::style::{BAD, CHANGED, FAINT, GOOD, STRONG, printable};
-use crate::words::count;
+use crate::text::github::Annotations;
+use crate::text::style::{BAD, CHANGED, FAINT, GOOD, STRONG, printable};
+use crate::text::words::count;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use std::fmt::Write;

@@ -4,7 +4,7 @@ use super::breaks::BrokenLine;
 use super::forms::Difference;
 use super::notes::Advice;
 use super::side::Side;
-use crate::wildcard::Wildcard;
+use crate::text::wildcard::Wildcard;
 use itertools::Itertools;
 use serde::Serialize;
 use std::collections::BTreeMap;

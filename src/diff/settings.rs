@@ -4,9 +4,9 @@ use super::breaks::{BrokenLine, broken_line};
 use super::notes::Notes;
 use super::result::{Impact, SummaryLine};
 use super::side::Side;
-use crate::line::write::{Choice, register_text};
+use crate::asm::write::{Choice, register_text};
 use crate::model::{Condition, FactsReader, Grammar, KindId, ModeId, Spelling};
-use crate::words::{and_list, or_list};
+use crate::text::words::{and_list, or_list};
 use itertools::Itertools;
 use std::collections::BTreeMap;
 

@@ -1,7 +1,7 @@
 //! A target as one side of a comparison: its forms by mnemonic, and the means to write and judge its lines.
 
-use crate::line::write::{Choice, ExampleAttempt, FormWriter, Line, ModifierTable, Speller};
-use crate::line::{Judge, Verdict};
+use crate::asm::write::{Choice, ExampleAttempt, FormWriter, Line, ModifierTable, Speller};
+use crate::asm::{Judge, Verdict};
 use crate::model::{Form, FormFacts, Reference, Target, TargetId};
 use indexmap::IndexMap;
 use itertools::Itertools;

@@ -9,7 +9,7 @@ use super::phrases;
 use super::result::{Changed, Diff, Filter, Impact, SummaryLine};
 use super::side::Side;
 use crate::model::{OperandFact, PortingId};
-use crate::words::and_list;
+use crate::text::words::and_list;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rayon::prelude::*;

@@ -1,6 +1,6 @@
 //! Writes content as a person would lay it out.
 
-use crate::load::format::{Table, TargetFile, Text};
+use crate::project::load::format::{Table, TargetFile, Text};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;

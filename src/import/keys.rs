@@ -1,6 +1,6 @@
 //! Readable keys for operand definitions: name and size, then what sets one apart from its kin.
 
-use crate::load::format::Operand;
+use crate::project::load::format::Operand;
 use itertools::Itertools;
 use std::collections::HashSet;
 

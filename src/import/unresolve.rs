@@ -1,11 +1,11 @@
 //! Turns parts of the model back into the content format, as `resolve` would read them.
 
 use super::emit::{FormLine, slot_word};
-use crate::load::At;
-use crate::load::format::{self, Table, TargetFile, Text};
 use crate::model::{
     Condition, Exception, Form, KindId, ModeId, Modifier, Operand, Reference, Role, Syntax, Tag, TargetId,
 };
+use crate::project::load::At;
+use crate::project::load::format::{self, Table, TargetFile, Text};
 use itertools::Itertools;
 
 pub fn operand(reference: &Reference, operand: &Operand) -> format::Operand {

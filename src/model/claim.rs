@@ -1,7 +1,7 @@
 //! What a finding of `verify` is about, and the patterns with which an exception names it.
 
 use super::{Condition, KindId, ModifierId, Reference};
-use crate::wildcard::Wildcard;
+use crate::text::wildcard::Wildcard;
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

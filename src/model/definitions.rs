@@ -4,7 +4,7 @@ use super::pattern::words_in;
 use super::{
     EncodingId, Grammar, KindId, ModeId, ModifierId, NoteId, OperandId, PageId, Pattern, Prose, Syntax, TagId,
 };
-use crate::source::Span;
+use crate::text::source::Span;
 use std::collections::BTreeMap;
 
 pub type Range = [i64; 2];
@@ -13,7 +13,7 @@ pub type Range = [i64; 2];
 pub const ANY_OPERAND: &str = "*";
 
 /// The page and id where prose places a kind or a modifier.
-pub type Home = Option<(PageId, String)>;
+pub type PlaceOnPage = Option<(PageId, String)>;
 
 #[derive(Debug)]
 pub struct Kind {
@@ -37,7 +37,7 @@ pub struct Kind {
     /// Whether it is kept to some targets.
     pub is_restricted: bool,
     pub not_on: Vec<String>,
-    pub home: Home,
+    pub placed_at: PlaceOnPage,
     pub span: Span,
 }
 
@@ -70,7 +70,7 @@ pub struct Modifier {
     /// Those with the same word here may be written in any order among themselves.
     pub any_order: Option<String>,
     pub about: Prose,
-    pub home: Home,
+    pub placed_at: PlaceOnPage,
     pub span: Span,
 }
 

@@ -4,8 +4,8 @@ use super::{
     Case, Condition, Form, Kind, KindId, Operand, OperandFact, Reference, Rule, RuleId, Shape, Slot, SlotFacts,
     Spelling, Tag, TargetId, Test,
 };
-use crate::wildcard::Wildcard;
-use crate::words::{count, or_list};
+use crate::text::wildcard::Wildcard;
+use crate::text::words::{count, or_list};
 use itertools::Itertools;
 
 #[derive(Clone, Copy, PartialEq)]

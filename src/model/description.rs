@@ -1,7 +1,7 @@
 //! What an instruction does, with the parts of its family filled in.
 
 use super::{CategoryId, DescriptionId, Prose, Reference, TargetId};
-use crate::source::Span;
+use crate::text::source::Span;
 
 #[derive(Debug, Default)]
 pub struct Description {

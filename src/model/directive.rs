@@ -1,8 +1,8 @@
 //! Directives of the assembler, such as those that describe a kernel.
 
 use super::{DirectiveId, Feature, ModeId, Prose, Range, Reference, TargetId};
-use crate::source::Span;
-use crate::words::{and_list, or_list};
+use crate::text::source::Span;
+use crate::text::words::{and_list, or_list};
 use itertools::Itertools;
 
 #[derive(Debug)]

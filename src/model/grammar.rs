@@ -1,8 +1,8 @@
 //! What is needed to read an operand, beyond one way to write it.
 
 use super::{Form, KindId, Range, Reference, Slot, TargetId};
-use crate::source::Span;
-use crate::wildcard::Wildcard;
+use crate::text::source::Span;
+use crate::text::wildcard::Wildcard;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

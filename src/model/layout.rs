@@ -1,8 +1,8 @@
 //! The bit fields of an encoding, and how they decode machine code.
 
 use super::{EncodingId, Form, KindId, LayoutId, Reference, TargetId};
-use crate::source::Span;
-use crate::wildcard::Wildcard;
+use crate::text::source::Span;
+use crate::text::wildcard::Wildcard;
 
 #[derive(Debug)]
 pub struct Layout {

@@ -1,8 +1,8 @@
 //! The examples in the prose, with the targets that they are for.
 
 use super::{KindId, Link, Reference, Subject, TargetId, Topic};
-use crate::prose::{self, Piece};
-use crate::source::Span;
+use crate::text::prose::{self, Piece};
+use crate::text::source::Span;
 use itertools::Itertools;
 
 #[derive(Clone, PartialEq, Eq, Hash)]

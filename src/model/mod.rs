@@ -25,7 +25,7 @@ mod withheld;
 
 pub use claim::{Claim, ClaimPattern, ClaimSort, Part, PartPattern, Quirk, TemplateWord};
 pub use definitions::{
-    ANY_OPERAND, Access, Case, Condition, Encoding, Home, Kind, Mode, Modifier, Operand, PageName, Range, Role,
+    ANY_OPERAND, Access, Case, Condition, Encoding, Kind, Mode, Modifier, Operand, PageName, PlaceOnPage, Range, Role,
     Spelling, Subject, Tag,
 };
 pub use describe::Detail;
@@ -50,8 +50,8 @@ pub use target::{Alias, Exception, Form, Gpu, ModifierUse, Shape, Slot, TagUse, 
 pub use target_id::{Feature, FeatureSetting, GpuName};
 pub use withheld::Withheld;
 
-use crate::source::{FileId, Span};
-use crate::words::did_you_mean;
+use crate::text::source::{FileId, Span};
+use crate::text::words::did_you_mean;
 use anyhow::{Result, anyhow};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};

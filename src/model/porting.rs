@@ -3,8 +3,8 @@
 use super::pattern::words_in;
 use super::rule::names;
 use super::{DirectiveId, Form, KindId, ModeId, PortingId, Prose, Reference, TargetId, keyword};
-use crate::source::Span;
-use crate::wildcard::Wildcard;
+use crate::text::source::Span;
+use crate::text::wildcard::Wildcard;
 use itertools::Itertools;
 use std::borrow::Cow;
 

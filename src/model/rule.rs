@@ -1,8 +1,10 @@
 //! Rules between the operands and modifiers of one line, and the forms that each one binds.
 
-use super::{Condition, EncodingId, Form, Home, KindId, ModeId, Prose, Reference, RuleId, Shape, Slot, TargetId};
-use crate::source::Span;
-use crate::wildcard::Wildcard;
+use super::{
+    Condition, EncodingId, Form, KindId, ModeId, PlaceOnPage, Prose, Reference, RuleId, Shape, Slot, TargetId,
+};
+use crate::text::source::Span;
+use crate::text::wildcard::Wildcard;
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -31,7 +33,7 @@ pub struct Rule {
     pub except: Vec<Wildcard>,
     pub replaces: Vec<RuleId>,
     pub examples: RuleExamples,
-    pub home: Home,
+    pub placed_at: PlaceOnPage,
     pub span: Span,
 }
 

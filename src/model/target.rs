@@ -4,8 +4,8 @@ use super::{
     Claim, ClaimPattern, DirectiveFacts, DirectiveId, EncodingId, Grammar, KindId, LayoutId, ModeId, ModifierId,
     OperandId, Prose, Quirk, RuleId, Subject, TagId, TargetId,
 };
-use crate::source::Span;
-use crate::wildcard::Wildcard;
+use crate::text::source::Span;
+use crate::text::wildcard::Wildcard;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 

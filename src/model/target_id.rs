@@ -1,8 +1,8 @@
 //! Target IDs: a GPU's name with settings of its features, as in `gfx90a:sramecc+:xnack-`.
 
 use super::{Reference, TargetId};
-use crate::style::printable;
-use crate::words::{and_list, or_list};
+use crate::text::style::printable;
+use crate::text::words::{and_list, or_list};
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use std::fmt;

@@ -1,7 +1,7 @@
 //! What the setting `targets` keeps off the site.
 
 use super::{DirectiveId, KindId, Link, ModifierId, Reference, RuleId, TargetId};
-use crate::prose::Piece;
+use crate::text::prose::Piece;
 use rustc_hash::FxHashSet;
 
 /// The definitions that no published target uses. It is empty without the setting.

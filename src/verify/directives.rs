@@ -1,9 +1,9 @@
 //! Tries each directive of the project on a GPU.
 
-use super::finding::{Fault, Finding, Tally};
-use crate::assembler::{Assembler, Machine};
-use crate::line::write::directives::{Case, cases, program};
-use crate::line::write::{Line, Speller};
+use super::finding::{Disagreement, Finding, Tally};
+use crate::asm::write::directives::{Case, cases, program};
+use crate::asm::write::{Line, Speller};
+use crate::verify::assembler::{Assembler, Machine};
 use anyhow::Result;
 use itertools::Itertools;
 
@@ -25,8 +25,10 @@ pub fn check(speller: Speller, assembler: &dyn Assembler, tally: &mut Tally) -> 
         for (case, lines) in cases.into_iter().zip(programs) {
             let error = errors.iter().find(|(line, _)| (start..start + lines.len()).contains(line));
             start += lines.len();
-            let (directive, fault) =
-                (&reference[case.directive], if case.must_assemble { Fault::Refused } else { Fault::Missing });
+            let (directive, fault) = (
+                &reference[case.directive],
+                if case.must_assemble { Disagreement::Refused } else { Disagreement::Missing },
+            );
             let name = &directive.name;
             let mut text = case.value.map_or(format!("(no {name})"), |value| format!("{name} {value}"));
             if !case.others.is_empty() {

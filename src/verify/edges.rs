@@ -1,8 +1,8 @@
 //! Lines that random ones seldom reach: on both sides of each rule, and with a half of a pair in another's place.
 
 use super::trial::{FormExample, Prober};
-use crate::line::write::{Choice, Line};
-use crate::line::{Fault, Judge, Verdict};
+use crate::asm::write::{Choice, Line};
+use crate::asm::{Fault, Judge, Verdict};
 use crate::model::{FactsReader, Form, RuleId};
 use indexmap::IndexMap;
 use itertools::Itertools;

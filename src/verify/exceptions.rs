@@ -1,6 +1,6 @@
 //! Takes away the findings that a target's exceptions excuse, and holds each exception to what it says.
 
-use super::finding::{Fault, Finding, Subject};
+use super::finding::{Checked, Disagreement, Finding};
 use crate::model::{Exception, Quirk, Target};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -11,9 +11,9 @@ pub type Hits = Vec<usize>;
 
 /// Whether the exception is about the finding, whatever it says that the assembler does.
 fn is_about(exception: &Exception, finding: &Finding) -> bool {
-    matches!(&finding.subject, Subject::Claim(claim) if exception.explains(&finding.mnemonic, claim))
+    matches!(&finding.subject, Checked::Claim(claim) if exception.explains(&finding.mnemonic, claim))
         && (exception.gpus.is_empty() || finding.gpus.iter().all(|gpu| exception.gpus.contains(gpu)))
-        && finding.fault != Fault::NotChecked
+        && finding.fault != Disagreement::NotChecked
 }
 
 /// By GPU, the indexes of the findings that are excused if their line is garbled.
@@ -57,10 +57,10 @@ pub fn apply(target: &Target, findings: &mut Vec<Finding>, garbled: &FxHashSet<u
         .filter(|(exception, is_needed)| !is_needed && must_be_needed(target, exception))
     {
         let (subject, mnemonics) =
-            (Subject::Exception(exception.subject.clone()), exception.mnemonics.iter().join(" "));
+            (Checked::Exception(exception.subject.clone()), exception.mnemonics.iter().join(" "));
         let words = exception.example.as_ref().map(|example| format!("it does not excuse its example, `{example}`"));
         findings.push(
-            Finding::new(Fault::UnneededException, subject, &mnemonics, exception.span)
+            Finding::new(Disagreement::UnneededException, subject, &mnemonics, exception.span)
                 .saying(words.unwrap_or_default()),
         );
     }

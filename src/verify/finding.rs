@@ -1,15 +1,15 @@
 //! What a check found, and the words for it.
 
 use super::trial::{FormExample, Trial};
-use crate::assembler::Answer;
-use crate::line::write::Line;
+use crate::asm::write::Line;
 use crate::model::{Claim, Reference};
-use crate::source::Span;
+use crate::text::source::Span;
+use crate::verify::assembler::Answer;
 use indexmap::IndexMap;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Fault {
+pub enum Disagreement {
     /// The content claims it, and the assembler refuses it.
     Refused,
     /// The assembler takes it, and the content leaves it out.
@@ -26,19 +26,19 @@ pub enum Fault {
 
 /// What a finding is about.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Subject {
+pub enum Checked {
     Claim(Claim),
     /// An exception, by its subject as it is written.
     Exception(String),
 }
 
-impl<T: Into<Claim>> From<T> for Subject {
+impl<T: Into<Claim>> From<T> for Checked {
     fn from(claim: T) -> Self {
         Self::Claim(claim.into())
     }
 }
 
-impl Subject {
+impl Checked {
     pub fn text(&self, reference: &Reference) -> String {
         match self {
             Self::Claim(claim) => claim.text(reference),
@@ -49,8 +49,8 @@ impl Subject {
 
 #[derive(Debug, Clone)]
 pub struct Finding {
-    pub fault: Fault,
-    pub subject: Subject,
+    pub fault: Disagreement,
+    pub subject: Checked,
     pub mnemonic: String,
     /// The form's index in its target.
     pub form: Option<usize>,
@@ -69,7 +69,12 @@ pub struct Tally {
 }
 
 impl Finding {
-    pub fn new(fault: Fault, subject: impl Into<Subject>, mnemonic: &str, span: impl Into<Option<Span>>) -> Self {
+    pub fn new(
+        fault: Disagreement,
+        subject: impl Into<Checked>,
+        mnemonic: &str,
+        span: impl Into<Option<Span>>,
+    ) -> Self {
         let (form, gpus, line, words) = Default::default();
         Self {
             fault,
@@ -80,17 +85,21 @@ impl Finding {
             span: span.into(),
             line,
             words,
-            is_taken: matches!(fault, Fault::Missing | Fault::Layout),
+            is_taken: matches!(fault, Disagreement::Missing | Disagreement::Layout),
         }
     }
 
     /// One that takes the form's example away.
-    pub fn of_form(fault: Fault, subject: impl Into<Subject>, FormExample { index, form, .. }: &FormExample) -> Self {
+    pub fn of_form(
+        fault: Disagreement,
+        subject: impl Into<Checked>,
+        FormExample { index, form, .. }: &FormExample,
+    ) -> Self {
         Self { form: Some(*index), ..Self::new(fault, subject, &form.mnemonic, form.span) }
     }
 
     pub fn shown_by(self, trial: &Trial) -> Self {
-        let fault = if *trial.answer == Answer::Crashed { Fault::Crash } else { self.fault };
+        let fault = if *trial.answer == Answer::Crashed { Disagreement::Crash } else { self.fault };
         Self { fault, line: trial.line.clone(), words: trial.answer.words(), ..self }
     }
 
@@ -122,7 +131,7 @@ impl Tally {
     }
 }
 
-impl Fault {
+impl Disagreement {
     pub fn words(self) -> &'static str {
         match self {
             Self::Refused => "is listed, but does not assemble",

@@ -3,11 +3,11 @@
 //! The proof is that the code disassembles without the part at fault, or else a twin: a line that means something
 //! else, and has the same code.
 
-use super::finding::{Finding, Subject};
+use super::finding::{Checked, Finding};
 use super::trial::Prober;
-use crate::line::printed::with_term_replaced;
-use crate::line::write::Line;
-use crate::line::{Judge, Verdict};
+use crate::asm::printed::with_term_replaced;
+use crate::asm::write::Line;
+use crate::asm::{Judge, Verdict};
 use crate::model::{ClaimSort, parse_integer};
 use anyhow::Result;
 use itertools::Itertools;
@@ -33,7 +33,7 @@ impl Prober<'_> {
             // An integer may come back under a name, which says nothing of whether it fits.
             let is_float = at_fault.contains('.') && at_fault.parse::<f64>().is_ok();
             let is_value =
-                !is_float && matches!(&finding.subject, Subject::Claim(claim) if claim.sort == ClaimSort::Value);
+                !is_float && matches!(&finding.subject, Checked::Claim(claim) if claim.sort == ClaimSort::Value);
             let has_same_fault = |back: &String| match judge.judge(back) {
                 Verdict::Illegal(again) => {
                     refusal.as_ref().is_none_or(|first| judge.claim(first) == judge.claim(&again))

@@ -1,13 +1,13 @@
 //! The checks of a target's forms on one GPU. [`check`] lists them, and a new one joins that list.
 
-use super::finding::{Fault, Finding, Tally};
+use super::finding::{Disagreement, Finding, Tally};
 use super::layouts;
 use super::plan::{self, Depth};
 use super::probe::{Expect, Probe};
 use super::trial::{FormExample, Outcome, Prober, Trial};
-use crate::assembler::Answer;
-use crate::line::write::{Line, Variation};
+use crate::asm::write::{Line, Variation};
 use crate::model::{ClaimSort, Form, Part, Spelling};
+use crate::verify::assembler::Answer;
 use anyhow::Result;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -40,7 +40,7 @@ pub fn check_like(prober: Prober, other: &GpuResult) -> Result<Tally> {
     let answers = prober.session.ask(other.evidence.iter().map(|(line, _)| line))?;
     let is_alike = |theirs: &Answer, own: &Answer| theirs.bytes() == own.bytes() && *own != Answer::Crashed;
     let agrees = other.evidence.iter().zip(answers).all(|((_, theirs), own)| is_alike(theirs, &own));
-    if !agrees || other.tally.findings.iter().any(|finding| finding.fault == Fault::Crash) {
+    if !agrees || other.tally.findings.iter().any(|finding| finding.fault == Disagreement::Crash) {
         return Ok(check(prober)?.tally);
     }
     let mut checked =
@@ -61,8 +61,10 @@ impl GpuResult {
             let finding = |fault, sort: ClaimSort| Finding::new(fault, sort, &form.mnemonic, form.span);
             self.tally.count(match outcome {
                 Outcome::Accepted(_) => None,
-                Outcome::Unwritable => Some(finding(Fault::NotChecked, ClaimSort::Form)),
-                Outcome::Refused(trial) => Some(finding(Fault::Refused, refuted_claim(&trial.answer)).shown_by(trial)),
+                Outcome::Unwritable => Some(finding(Disagreement::NotChecked, ClaimSort::Form)),
+                Outcome::Refused(trial) => {
+                    Some(finding(Disagreement::Refused, refuted_claim(&trial.answer)).shown_by(trial))
+                }
             });
             outcome.accepted().or(outcome.failing()).inspect(|trial| self.keep_as_evidence(trial));
         }
@@ -73,7 +75,7 @@ impl GpuResult {
         for example in examples {
             for modifier in prober.writer(&example.form).undeclared_required_modifiers(&example.trial.choice) {
                 let finding = Finding::of_form(
-                    Fault::Refused,
+                    Disagreement::Refused,
                     ClaimSort::WithoutModifier.about([Part::Modifier(modifier)]),
                     example,
                 );
@@ -149,8 +151,11 @@ impl GpuResult {
 
     fn modifiers_are_in_order(&mut self, prober: Prober, examples: &[FormExample]) -> Result<()> {
         for found in prober.misordered(examples)? {
-            let finding =
-                Finding::of_form(Fault::Refused, ClaimSort::Order.about(found.pair.map(Part::Modifier)), found.example);
+            let finding = Finding::of_form(
+                Disagreement::Refused,
+                ClaimSort::Order.about(found.pair.map(Part::Modifier)),
+                found.example,
+            );
             self.tally.findings.push(finding.shown_by(&found.as_listed));
         }
         Ok(())
@@ -159,9 +164,9 @@ impl GpuResult {
     fn no_encoding_is_missing(&mut self, prober: Prober, forms: &[&Form], examples: &[FormExample]) -> Result<()> {
         for (new, trial) in prober.missing_variants(forms, examples)? {
             let claim = ClaimSort::Encoding.about([Part::Text(new.variant.suffix)]);
-            self.tally
-                .findings
-                .push(Finding::new(Fault::Missing, claim, &new.mnemonic, new.sibling.form.span).shown_by(&trial));
+            self.tally.findings.push(
+                Finding::new(Disagreement::Missing, claim, &new.mnemonic, new.sibling.form.span).shown_by(&trial),
+            );
             self.keep_as_evidence(&trial);
         }
         Ok(())
@@ -172,7 +177,7 @@ impl GpuResult {
         for (name, trial) in prober.missing_names()? {
             self.tally
                 .findings
-                .push(Finding::new(Fault::Missing, ClaimSort::Instruction, &name, span).shown_by(&trial));
+                .push(Finding::new(Disagreement::Missing, ClaimSort::Instruction, &name, span).shown_by(&trial));
         }
         Ok(())
     }
@@ -198,7 +203,7 @@ fn alias_probes<'e>(prober: Prober, examples: &'e [FormExample]) -> Vec<Probe<'e
 
 fn probe_finding(prober: Prober, probe: &Probe, trial: Option<&Trial>) -> Finding {
     let (reference, claim) = (prober.reference, probe.claim(prober.reference));
-    let fault = if probe.expect == Expect::Refused { Fault::Missing } else { Fault::Refused };
+    let fault = if probe.expect == Expect::Refused { Disagreement::Missing } else { Disagreement::Refused };
     let finding = match (&probe.variation, probe.expect) {
         (Variation::Alias(name), _) => {
             Finding::new(fault, claim, name, reference[prober.speller.target].aliases[name].span)
@@ -214,6 +219,6 @@ fn probe_finding(prober: Prober, probe: &Probe, trial: Option<&Trial>) -> Findin
         (None, Variation::Kind { kind, .. }) if reference[*kind].spelling != Spelling::Samples(Vec::new()) => {
             finding.saying("it has no spelling of this size")
         }
-        (None, _) => Finding { fault: Fault::NotChecked, ..finding },
+        (None, _) => Finding { fault: Disagreement::NotChecked, ..finding },
     }
 }

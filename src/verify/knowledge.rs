@@ -1,6 +1,6 @@
 //! What the project knows from all its targets, which is what a form could be lacking.
 
-use crate::line::write::ModifierTable;
+use crate::asm::write::ModifierTable;
 use crate::model::{Case, Condition, EncodingId, Form, KindId, ModifierId, Reference, Slot, TagId};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;

@@ -1,8 +1,8 @@
 //! Proves layouts: decoding an example's bytes must give its opcode and the registers in its text.
 
-use super::finding::{Fault, Finding, Tally};
+use super::finding::{Disagreement, Finding, Tally};
 use super::trial::FormExample;
-use crate::line::write::Speller;
+use crate::asm::write::Speller;
 use crate::model::{ClaimSort, Field, FieldUse, Layout};
 use rustc_hash::FxHashMap;
 
@@ -12,7 +12,7 @@ pub fn check(speller: Speller, examples: &[FormExample], tally: &mut Tally) {
     for example in examples.iter().filter(|_| !reference[speller.target].layouts.is_empty()) {
         let (form, bytes) = (&example.form, example.trial.answer.bytes().unwrap_or_default());
         let finding = |sort: ClaimSort, words: String| {
-            Finding::of_form(Fault::Layout, sort, example).shown_by(&example.trial).saying(words)
+            Finding::of_form(Disagreement::Layout, sort, example).shown_by(&example.trial).saying(words)
         };
         let Some(id) = reference.layout_of(speller.target, form, bytes) else {
             tally.count(Some(finding(

@@ -1,15 +1,15 @@
 //! Holds our verdict against the assembler's: on the examples of rules and exceptions, and on lines that
 //! nobody chose.
 
-use super::finding::{Fault, Finding};
+use super::finding::{Disagreement, Finding};
 use super::garbling::smaller_numbers;
 use super::trial::{FormExample, Prober, Trial};
-use crate::assembler::{Answer, Code};
-use crate::line::printed::{split_mnemonic, with_term_replaced};
-use crate::line::write::Line;
-use crate::line::write::near_misses::{LegalLine, Ranged};
-use crate::line::{self, Judge, Verdict};
+use crate::asm::printed::{split_mnemonic, with_term_replaced};
+use crate::asm::write::Line;
+use crate::asm::write::near_misses::{LegalLine, Ranged};
+use crate::asm::{self, Judge, Verdict};
 use crate::model::{Claim, ClaimSort, Exception, Part, RuleExamples, RuleId};
+use crate::verify::assembler::{Answer, Code};
 use anyhow::Result;
 use fastrand::Rng;
 use itertools::Itertools;
@@ -77,7 +77,7 @@ impl<'a> LineTest<'a> {
                     continue;
                 };
                 let claim = ClaimSort::Rule.about([Part::Text(rule.key.clone())]);
-                let finding = Finding::new(Fault::Example, claim, split_mnemonic(&line.text).0, rule.span);
+                let finding = Finding::new(Disagreement::Example, claim, split_mnemonic(&line.text).0, rule.span);
                 self.findings.push(Finding { line, is_taken: answer.is_accepted(), ..finding.saying(words) });
             }
         }
@@ -144,7 +144,7 @@ impl<'a> LineTest<'a> {
             let has_same_code = |twin: &usize| answers[0].is_accepted() && answers[*twin].bytes() == answers[0].bytes();
             let Some(twin) = (1..row.len()).find(has_same_code) else { continue };
             let claim = ClaimSort::Value.about([end.value.replace(' ', ""), end.name].map(Part::Text));
-            let finding = Finding::new(Fault::Refused, claim, &forms[end.form].mnemonic, forms[end.form].span);
+            let finding = Finding::new(Disagreement::Refused, claim, &forms[end.form].mnemonic, forms[end.form].span);
             let words = format!("it has the machine code of `{}`", row[twin].text);
             self.findings.push(Finding { line: row[0].clone(), ..finding.saying(words) });
         }
@@ -234,7 +234,7 @@ fn with_flipped_bits(bytes: &[u8], random: &mut Rng) -> Code {
 fn rule_example_fault(judge: &Judge, rule: RuleId, text: &str, must_pass: bool) -> Option<String> {
     match judge.judge(text) {
         Verdict::Legal(_) if must_pass => None,
-        Verdict::Illegal(refusal) if !must_pass && matches!(refusal.fault, line::Fault::Rule(own) if own == rule) => {
+        Verdict::Illegal(refusal) if !must_pass && matches!(refusal.fault, asm::Fault::Rule(own) if own == rule) => {
             None
         }
         Verdict::Illegal(refusal) => Some(judge.why(&refusal)),
@@ -252,7 +252,7 @@ fn disagreement(judge: &Judge, text: &str, verdict: &Verdict, answer: &Answer) -
         Verdict::Legal(halves) if !answer.is_accepted() => {
             let by_message = ClaimSort::Refusal.about([Part::Text(answer.words())]);
             let claim = if answer.rejects_mnemonic() { ClaimSort::Mnemonic.into() } else { by_message };
-            let fault = if *answer == Answer::Crashed { Fault::Crash } else { Fault::Refused };
+            let fault = if *answer == Answer::Crashed { Disagreement::Crash } else { Disagreement::Refused };
             Some(finding(fault, claim, Some(halves[0].form)).saying(answer.words()))
         }
         Verdict::Illegal(refusal) if answer.is_accepted() => {
@@ -263,7 +263,7 @@ fn disagreement(judge: &Judge, text: &str, verdict: &Verdict, answer: &Answer) -
                 _ => refusal.clone(),
             };
             let words = format!("{}; but by the definitions, {}", answer.words(), judge.why(&refusal));
-            Some(finding(Fault::Missing, judge.claim(&refusal), refusal.form).saying(words))
+            Some(finding(Disagreement::Missing, judge.claim(&refusal), refusal.form).saying(words))
         }
         _ => None,
     }

@@ -4,6 +4,7 @@
 //! `target` runs the checks, and `gpu` has those of forms. There, `trial` finds each form an example, `plan`
 //! chooses its probes, and `probe` runs them. `import assembler` uses the same parts to correct a draft.
 
+pub mod assembler;
 pub mod directives;
 mod edges;
 mod exceptions;
@@ -28,9 +29,9 @@ pub mod trial;
 
 pub use lines::Sampling;
 
-use crate::assembler::Assembler;
 use crate::model::{Reference, TargetId, Verified, listings};
-use crate::source::Sources;
+use crate::text::source::Sources;
+use crate::verify::assembler::Assembler;
 use anyhow::Result;
 use indicatif::ProgressBar;
 use itertools::Itertools;

@@ -6,7 +6,7 @@
 use super::knowledge::Family;
 use super::probe::{Expect, Probe};
 use super::trial::{FormExample, Prober};
-use crate::line::write::Variation;
+use crate::asm::write::Variation;
 use crate::model::{Case, Form, KindId, ModifierId, ModifierUse, OperandId, Reference, Role, TagId};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;

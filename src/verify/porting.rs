@@ -1,10 +1,10 @@
 //! Assembles the lines of the porting notes.
 
-use super::finding::{Fault, Finding, Tally};
+use super::finding::{Disagreement, Finding, Tally};
 use super::trial::Prober;
-use crate::line::printed::split_mnemonic;
-use crate::line::write::Line;
-use crate::line::{Judge, Verdict};
+use crate::asm::printed::split_mnemonic;
+use crate::asm::write::Line;
+use crate::asm::{Judge, Verdict};
 use crate::model::{ClaimSort, Part, PortingNote};
 use anyhow::Result;
 use itertools::Itertools;
@@ -25,7 +25,7 @@ pub fn check(prober: Prober, tally: &mut Tally) -> Result<()> {
             let claim = ClaimSort::Porting.about([Part::Text(note.key.clone())]);
             Finding {
                 line: line.clone(),
-                ..Finding::new(Fault::Example, claim, split_mnemonic(&line.text).0, note.span).saying(words)
+                ..Finding::new(Disagreement::Example, claim, split_mnemonic(&line.text).0, note.span).saying(words)
             }
         };
         let (before, after) = (lines(note, &note.before), lines(note, &note.after));

@@ -2,11 +2,11 @@
 
 use super::knowledge::Effect;
 use super::trial::{FormExample, Outcome, Prober};
-use crate::assembler::{Answer, Reason};
-use crate::line::Judge;
-use crate::line::printed::{Printed, names_form};
-use crate::line::write::{Attempt, Choice, FormWriter, Spelt, Variation};
+use crate::asm::Judge;
+use crate::asm::printed::{Printed, names_form};
+use crate::asm::write::{Attempt, Choice, FormWriter, Spelt, Variation};
 use crate::model::{Claim, ModifierId, Reference};
+use crate::verify::assembler::{Answer, Reason};
 use anyhow::Result;
 use itertools::Itertools;
 

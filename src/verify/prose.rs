@@ -1,11 +1,11 @@
 //! Assembles the examples in the prose.
 
-use super::finding::{Fault, Finding, Tally};
-use crate::assembler::{Assembler, Machine};
-use crate::line::printed::split_mnemonic;
-use crate::line::write::Line;
+use super::finding::{Disagreement, Finding, Tally};
+use crate::asm::printed::split_mnemonic;
+use crate::asm::write::Line;
 use crate::model::{ClaimSort, Listing, Reference, TargetId};
-use crate::source::Sources;
+use crate::text::source::Sources;
+use crate::verify::assembler::{Assembler, Machine};
 use anyhow::Result;
 use itertools::Itertools;
 
@@ -31,7 +31,8 @@ pub fn check(
             tally.count(own.into_iter().next().map(|(index, answer)| {
                 let line = listing.code.lines().nth(index).unwrap_or_default().trim();
                 let span = listing.span.map(|span| sources.narrow(span, line));
-                let finding = Finding::new(Fault::Refused, ClaimSort::ProseExample, split_mnemonic(line).0, span);
+                let finding =
+                    Finding::new(Disagreement::Refused, ClaimSort::ProseExample, split_mnemonic(line).0, span);
                 Finding { line: Line::new(line, ""), gpus: vec![gpu.clone()], ..finding.saying(answer.words()) }
             }));
         }

@@ -1,13 +1,13 @@
 //! The report of `verify`: findings by cause, and counts by target.
 
-use super::finding::{Fault, Finding};
+use super::finding::{Disagreement, Finding};
 use super::lines::{Agreement, Agreements};
 use super::target::TargetResult;
-use crate::json::SCHEMA;
 use crate::model::{Exception, Quirk, Reference, Target, TargetId};
-use crate::source::Sources;
-use crate::style::{BAD, CHANGED, FAINT, GOOD, STRONG};
-use crate::words::count;
+use crate::text::json::SCHEMA;
+use crate::text::source::Sources;
+use crate::text::style::{BAD, CHANGED, FAINT, GOOD, STRONG};
+use crate::text::words::count;
 use itertools::Itertools;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -51,7 +51,7 @@ struct ExceptionUse {
 
 #[derive(Debug, Serialize)]
 struct Cause {
-    fault: Fault,
+    fault: Disagreement,
     subject: String,
     findings: Vec<Instance>,
 }
@@ -70,12 +70,13 @@ struct Instance {
 
 impl TargetReport {
     fn new(reference: &Reference, sources: &Sources, target: &Target, checked: &TargetResult) -> Self {
-        let mut causes: BTreeMap<(Fault, String), Vec<Instance>> = BTreeMap::new();
+        let mut causes: BTreeMap<(Disagreement, String), Vec<Instance>> = BTreeMap::new();
         for finding in checked.tally.findings.iter().sorted_by_key(|own| (own.span, &own.mnemonic)) {
             let cause = (finding.fault, finding.subject.text(reference));
             causes.entry(cause).or_default().push(Instance::new(sources, finding));
         }
-        let unwritable = checked.tally.findings.iter().filter(|finding| finding.fault == Fault::NotChecked).count();
+        let unwritable =
+            checked.tally.findings.iter().filter(|finding| finding.fault == Disagreement::NotChecked).count();
         let exception_use = |(exception, &hits): (&Exception, _)| ExceptionUse {
             subject: exception.subject.clone(),
             assembler: exception.quirk,
@@ -164,7 +165,7 @@ impl Report {
 
 impl Cause {
     fn write(&self, out: &mut fmt::Formatter<'_>, target: &TargetReport) -> fmt::Result {
-        let colour = if self.fault == Fault::NotChecked { CHANGED } else { BAD };
+        let colour = if self.fault == Disagreement::NotChecked { CHANGED } else { BAD };
         let times = count(self.findings.len(), "finding");
         let (name, subject, fault) = (&target.name, &self.subject, self.fault.words());
         writeln!(out, "{colour}{name}:{colour:#} {STRONG}{subject}{STRONG:#} {fault} ({times})")?;

@@ -3,10 +3,10 @@
 
 use super::knowledge::Variant;
 use super::trial::{FormExample, Outcome, Prober, Trial};
-use crate::assembler::Answer;
-use crate::line::printed::mnemonic_for;
-use crate::line::write::{Attempt, Choice, Variation};
+use crate::asm::printed::mnemonic_for;
+use crate::asm::write::{Attempt, Choice, Variation};
 use crate::model::{Form, ModifierId, Spelling, keyword};
+use crate::verify::assembler::Answer;
 use anyhow::Result;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;

@@ -1,18 +1,18 @@
 //! `verify` finds nothing in a true project, and finds a planted fault of each sort.
 
-use super::finding::{Fault, Subject};
+use super::finding::{Checked, Disagreement};
 use super::{Knowledge, Sampling, Verifier};
-use crate::assembler::toy::{PROJECT, ToyAssembler, project};
 use crate::model::{ClaimSort, TargetId};
+use crate::verify::assembler::toy::{PROJECT, ToyAssembler, project};
 use indicatif::ProgressBar;
 use itertools::Itertools;
 
-fn findings(old: &str, new: &str) -> Vec<(Fault, Option<ClaimSort>, String)> {
+fn findings(old: &str, new: &str) -> Vec<(Disagreement, Option<ClaimSort>, String)> {
     findings_after(&[(old, new)])
 }
 
 /// The fault, the claim and the mnemonic of each finding on toy1, after some edits.
-fn findings_after(edits: &[(&str, &str)]) -> Vec<(Fault, Option<ClaimSort>, String)> {
+fn findings_after(edits: &[(&str, &str)]) -> Vec<(Disagreement, Option<ClaimSort>, String)> {
     for (old, _) in edits {
         assert!(PROJECT.iter().any(|(_, text)| text.contains(old)), "the project lacks {old}");
     }
@@ -26,7 +26,7 @@ fn findings_after(edits: &[(&str, &str)]) -> Vec<(Fault, Option<ClaimSort>, Stri
     let verifier = Verifier { reference, sources, assembler: &ToyAssembler, knowledge, listings, sampling, progress };
     let checked = verifier.check(TargetId(0)).unwrap();
     assert!(checked.tally.passed > 50 && checked.agreements.disassembled.lines > 20);
-    let sort = |subject| if let Subject::Claim(claim) = subject { Some(claim.sort) } else { None };
+    let sort = |subject| if let Checked::Claim(claim) = subject { Some(claim.sort) } else { None };
     checked.tally.findings.into_iter().map(|own| (own.fault, sort(own.subject), own.mnemonic)).collect()
 }
 
@@ -37,7 +37,7 @@ fn a_true_project_has_no_finding() {
 
 #[test]
 fn a_planted_fault_of_each_sort_is_found() {
-    use {ClaimSort::*, Fault::Missing, Fault::Refused};
+    use {ClaimSort::*, Disagreement::Missing, Disagreement::Refused};
     #[rustfmt::skip]
     let plants = [
         ("mov result, any", "mov result, address", Refused, Form, "mov"),
@@ -45,8 +45,8 @@ fn a_planted_fault_of_each_sort_is_found() {
         ("mov result, any", "mov result, any\ncopy result, any", Refused, Name, "copy"),
         ("wait count:optional", "", Missing, Instruction, "wait"),
         ("mul_l result, src0=any:n, src1=any:n | sat", "", Missing, Encoding, "mul_l"),
-        ("7:0   vdst", "7:0   src0", Fault::Layout, Layout, "mov"),
-        ("OP        23:16", "UNUSED 23:17\nOP 16:16", Fault::Layout, Opcode, "mov"),
+        ("7:0   vdst", "7:0   src0", Disagreement::Layout, Layout, "mov"),
+        ("OP        23:16", "UNUSED 23:17\nOP 16:16", Disagreement::Layout, Opcode, "mov"),
         ("move = \"mov\"", "move = \"add\"", Refused, Alias, "move"),
         ("mov r1, u2", "mov u1, r2", Refused, ProseExample, "mov"),
         ("mov result, any", "mov result, src=register", Missing, Kind, "mov"),
@@ -66,9 +66,9 @@ fn a_planted_fault_of_each_sort_is_found() {
         ("offset pair", "offset pair sat", Refused, Modifier, "load"),
         ("any:n | sat", "any:n", Missing, Modifier, "add_l"),
         ("offset pair", "pair offset", Refused, Order, "load"),
-        ("u1, u2", "u1, r2", Fault::Example, Rule, "add_l"),
+        ("u1, u2", "u1, r2", Disagreement::Example, Rule, "add_l"),
         ("count = 32", "count = 33", Refused, Refusal, "add_l"),
-        ("[layouts.all]", "[porting.sub]\nfrom = 'toy9'\nto = 'toy1'\nmnemonics = ['wait']\ninstead = 'Wait less.'\nafter = 'wait 16'\n[layouts.all]", Fault::Example, Porting, "wait"),
+        ("[layouts.all]", "[porting.sub]\nfrom = 'toy9'\nto = 'toy1'\nmnemonics = ['wait']\ninstead = 'Wait less.'\nafter = 'wait 16'\n[layouts.all]", Disagreement::Example, Porting, "wait"),
         ("[layouts.all]", "[directives.waves]\n[layouts.all]", Refused, Directive, ".waves"),
         ("[1, 4]", "[1, 3]", Missing, Value, ".lanes"),
         ("count:optional", "count", Missing, OperandCount, "wait"),
@@ -85,7 +85,7 @@ fn a_planted_fault_of_each_sort_is_found() {
 #[test]
 fn an_exception_takes_a_finding_away_and_must_be_needed() {
     let exception = "exceptions = [{ mnemonics = ['wait'], subject = 'modifier sat', reason = 'None.' }]\n[gpus]";
-    assert_eq!(findings("[gpus]", exception), [(Fault::UnneededException, None, "wait".to_owned())]);
+    assert_eq!(findings("[gpus]", exception), [(Disagreement::UnneededException, None, "wait".to_owned())]);
     let with_fault = |end: &str| findings("sync | all!\n'''", &format!("sync | all!\n'''\n{end}"));
     let plant = "SPARE = 'not result, any'\n";
     assert_eq!(with_fault(plant).len(), 1);
@@ -109,9 +109,9 @@ fn an_exception_excuses_only_what_it_says_that_the_assembler_does() {
     let (too_narrow, too_wide) = ("[0, 14]", "[0, 16]");
     assert_eq!(faults(too_narrow, ""), []);
     assert_eq!(faults(too_narrow, "assembler = 'takes',"), []);
-    assert_eq!(faults(too_narrow, "assembler = 'garbles',"), [Fault::Missing, Fault::UnneededException]);
-    assert_eq!(faults(too_narrow, "assembler = 'refuses',"), [Fault::Missing, Fault::UnneededException]);
-    assert_eq!(faults(too_narrow, "example = 'wait 14',"), [Fault::UnneededException]);
-    assert_eq!(faults(too_wide, ""), [Fault::Refused, Fault::UnneededException]);
+    assert_eq!(faults(too_narrow, "assembler = 'garbles',"), [Disagreement::Missing, Disagreement::UnneededException]);
+    assert_eq!(faults(too_narrow, "assembler = 'refuses',"), [Disagreement::Missing, Disagreement::UnneededException]);
+    assert_eq!(faults(too_narrow, "example = 'wait 14',"), [Disagreement::UnneededException]);
+    assert_eq!(faults(too_wide, ""), [Disagreement::Refused, Disagreement::UnneededException]);
     assert_eq!(faults(too_wide, "assembler = 'refuses',"), []);
 }

@@ -1,11 +1,11 @@
 //! Tries ways to write forms, in attempts of growing effort, until the assembler takes one.
 
 use super::knowledge::Knowledge;
-use crate::assembler::Answer;
-use crate::assembler::session::Session;
-use crate::line::printed::names_form;
-use crate::line::write::{Choice, ExampleAttempt, FormWriter, Line, Speller, Spelt};
+use crate::asm::printed::names_form;
+use crate::asm::write::{Choice, ExampleAttempt, FormWriter, Line, Speller, Spelt};
 use crate::model::{Form, Reference};
+use crate::verify::assembler::Answer;
+use crate::verify::assembler::session::Session;
 use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;

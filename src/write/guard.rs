@@ -1,8 +1,8 @@
 //! Refuses places where a command would mix its files with, or write past, what is not its own.
 
-use crate::load::files::{INPUTS, SETTINGS, input_paths};
-use crate::load::{Project, base};
-use crate::site_path::folders_of;
+use crate::project::load::files::{INPUTS, SETTINGS, input_paths};
+use crate::project::load::{Project, base};
+use crate::text::site_path::folders_of;
 use anyhow::{Context, Result, bail};
 use std::path::{Component, Path, PathBuf};
 

@@ -1,6 +1,6 @@
 //! The list, kept in the output folder, of the files that builds have written there.
 
-use crate::site_path;
+use crate::text::site_path;
 use anyhow::{Context, Result};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;

@@ -1,9 +1,9 @@
 //! Writes the files of a project, as opposed to those of its site.
 
 use super::guard::{self, real_path};
-use crate::load::Files;
-use crate::load::files::{LEDGER, SETTINGS};
-use crate::site_path::{self, folders_of};
+use crate::project::load::Files;
+use crate::project::load::files::{LEDGER, SETTINGS};
+use crate::text::site_path::{self, folders_of};
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 use std::fs::{self, File};

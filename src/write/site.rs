@@ -4,8 +4,8 @@
 use super::guard;
 use super::lock::Lock;
 use super::manifest::{self, Manifest};
-use crate::load::files::slashed;
-use crate::site_path::folders_of;
+use crate::project::load::files::slashed;
+use crate::text::site_path::folders_of;
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 use std::collections::BTreeSet;

@@ -27,6 +27,7 @@ mod inference;
 mod inheritance;
 mod init;
 mod kernels;
+mod layout;
 mod ledger;
 mod limits;
 mod lines;

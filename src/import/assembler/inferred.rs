@@ -1,10 +1,10 @@
 //! The new target's forms, aliases and exceptions, as far as they are inferred.
 
 use super::sample::{PairPlace, pair_place};
-use crate::assembler::Answer;
-use crate::line::printed::{Half, mnemonic_for};
+use crate::asm::printed::{Half, mnemonic_for};
 use crate::model::{Form, KindId, ModifierId, Reference, Shape};
-use crate::source::Span;
+use crate::text::source::Span;
+use crate::verify::assembler::Answer;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 

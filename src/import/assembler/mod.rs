@@ -26,8 +26,8 @@ mod tests;
 pub use draft::Request;
 pub use emit::{Imported, paths};
 
-use crate::assembler::Assembler;
-use crate::site::Resolved;
+use crate::project::Resolved;
+use crate::verify::assembler::Assembler;
 use anyhow::Result;
 use draft::Draft;
 use inferred::Inferred;

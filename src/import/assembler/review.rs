@@ -5,7 +5,7 @@ use super::discover::Discoveries;
 use super::doubts::Doubts;
 use super::draft::Draft;
 use super::inferred::{Inferred, InferredForm, Origin};
-use crate::line::printed::{Token, mnemonic_for, split_mnemonic};
+use crate::asm::printed::{Token, mnemonic_for, split_mnemonic};
 use crate::model::{Condition, Form, keyword};
 use anyhow::Result;
 use itertools::Itertools;

@@ -1,8 +1,8 @@
 //! An instruction as the assembler or the disassembler printed it, with its machine code.
 
-use crate::assembler::Answer;
-use crate::line::Judge;
-use crate::line::printed::{Half, Printed, with_term_replaced};
+use crate::asm::Judge;
+use crate::asm::printed::{Half, Printed, with_term_replaced};
+use crate::verify::assembler::Answer;
 use itertools::Itertools;
 use std::collections::BTreeSet;
 use std::sync::Arc;

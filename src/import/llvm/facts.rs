@@ -3,9 +3,9 @@
 use super::inline::{paragraphs, references};
 use super::release::{Definition, LABEL_PREFIX};
 use super::rst::{Block, Node, Parsed, descendants, fault};
-use crate::load::At;
-use crate::load::format::{Case, Operand, Role, Tag, Text};
 use crate::model::{Pattern, parse_integer};
+use crate::project::load::At;
+use crate::project::load::format::{Case, Operand, Role, Tag, Text};
 use itertools::Itertools;
 use regex::{Captures, Regex};
 use std::sync::LazyLock;

@@ -1,7 +1,7 @@
 //! Which GPUs and products each of LLVM's target pages stands for.
 
 use super::rst::Line;
-use crate::load::format::TargetFile;
+use crate::project::load::format::TargetFile;
 use indexmap::IndexMap;
 
 /// Name, architecture, predecessor and GPUs, in the order of lists. `AMDGPUUsage` has these facts

@@ -5,8 +5,8 @@ use super::facts;
 use super::release::{Definition, LABEL_PREFIX, Release};
 use super::rows::{Row, TargetPage};
 use crate::model::{Form, Reference, Subject, TargetId};
-use crate::plan::{HOME, subject_path, target_path, with_target};
-use crate::prose::slug;
+use crate::site::plan::{HOME, subject_path, target_path, with_target};
+use crate::text::prose::slug;
 use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 

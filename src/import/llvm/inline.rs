@@ -1,7 +1,7 @@
 //! The inline markup of reST: roles, emphasis, literals and escapes.
 
 use super::rst::{Block, Node, Parsed, descendants, fault};
-use crate::source::Span;
+use crate::text::source::Span;
 use itertools::Itertools;
 
 #[derive(Debug, Clone, PartialEq)]

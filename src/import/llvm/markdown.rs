@@ -2,8 +2,8 @@
 
 use super::inline::{self, Inline};
 use super::rst::{Block, Node, Parsed};
-use crate::prose::slug;
-use crate::source::Span;
+use crate::text::prose::slug;
+use crate::text::source::Span;
 use itertools::Itertools;
 use std::collections::{HashMap, HashSet};
 
@@ -125,7 +125,10 @@ impl Writer<'_> {
                 }
                 Inline::Doc { name, .. } => format!(
                     "[{text}]({})",
-                    self.link(crate::site_path::stem(name), &format!("{}.html", crate::site_path::encode(name)))
+                    self.link(
+                        crate::text::site_path::stem(name),
+                        &format!("{}.html", crate::text::site_path::encode(name))
+                    )
                 ),
             }
         });

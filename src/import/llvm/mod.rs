@@ -12,13 +12,14 @@ mod rst;
 mod supplement;
 
 use super::emit::{target_file, to_toml};
-use crate::load::Files;
-use crate::load::files::{LEDGER, REDIRECTS, SETTINGS};
-use crate::load::format::{DefinitionsFile, PageHead, Table, Text};
-use crate::load::ledger;
-use crate::problem::{Problem, Report};
-use crate::prose::slug;
-use crate::site::{Resolved, Site};
+use crate::project::Resolved;
+use crate::project::load::Files;
+use crate::project::load::files::{LEDGER, REDIRECTS, SETTINGS};
+use crate::project::load::format::{DefinitionsFile, PageHead, Table, Text};
+use crate::project::load::ledger;
+use crate::site::Site;
+use crate::text::problem::{Problem, Report};
+use crate::text::prose::slug;
 use anyhow::{Context, Result};
 use catalog::{Catalog, Entry, Found};
 use heirs::Heirs;
@@ -78,7 +79,7 @@ fn repeated_rows(rows: &[rows::Row]) -> Vec<Problem> {
 }
 
 fn content(release: &Release, catalog: &Catalog, supplement: &Supplement, facts_only: bool) -> Parsed<Files> {
-    let mut files = crate::load::schemas::files();
+    let mut files = crate::project::load::schemas::files();
     let mut add = |name: &str, text: String| drop(files.insert(name.to_owned(), text.into()));
     let credit = if facts_only { FACTS_CREDIT } else { PROSE_CREDIT };
     add(SETTINGS, SETTINGS_TEXT.replace("CREDIT", credit));
@@ -170,7 +171,7 @@ fn links(release: &Release, catalog: &Catalog) -> HashMap<String, String> {
     let pages = SHARED_PAGES.iter().map(|(stem, key, _)| ((*stem).to_owned(), format!("page:{key}")));
     let targets = release.targets.iter().map(|target| {
         (
-            crate::plan::with_target(&format!("{TARGET_PAGE}{{TARGET}}"), &target.file_name),
+            crate::site::plan::with_target(&format!("{TARGET_PAGE}{{TARGET}}"), &target.file_name),
             format!("target:{}", target.name),
         )
     });

@@ -3,10 +3,11 @@
 use super::rows::{self, TARGET_PAGE};
 use super::rst::{self, Block, Node, Parsed, fault};
 use super::{gpus, inline};
-use crate::load::files::{MOST_FILE_BYTES, read_limited};
-use crate::problem::{Problem, Report};
-use crate::prose::slug;
-use crate::source::{FileId, Sources, Span};
+use crate::project::load::files::MOST_FILE_BYTES;
+use crate::text::file::read_limited;
+use crate::text::problem::{Problem, Report};
+use crate::text::prose::slug;
+use crate::text::source::{FileId, Sources, Span};
 use anyhow::{Result, bail};
 use indexmap::IndexMap;
 use rayon::prelude::*;

@@ -2,8 +2,8 @@
 
 use super::inline::{self, Inline};
 use super::rst::{Block, Line, Node, Parsed, fault};
-use crate::problem::Problem;
-use crate::source::Span;
+use crate::text::problem::Problem;
+use crate::text::source::Span;
 
 pub const TARGET_PAGE: &str = "AMDGPUAsm";
 

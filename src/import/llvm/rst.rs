@@ -1,7 +1,7 @@
 //! A strict reader of the blocks of reST that LLVM's AMDGPU pages use. Anything else is an error.
 
-use crate::problem::Problem;
-use crate::source::{FileId, Span};
+use crate::text::problem::Problem;
+use crate::text::source::{FileId, Span};
 use itertools::Itertools;
 
 const MOST_NESTING: usize = 32;

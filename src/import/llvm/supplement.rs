@@ -4,8 +4,8 @@
 use super::catalog::Catalog;
 use super::facts::syntax_patterns;
 use super::rst::Parsed;
-use crate::load::format::{DefinitionsFile, Encoding, Kind, Mode, Modifier, Text};
-use crate::load::{self, Project};
+use crate::project::load::format::{DefinitionsFile, Encoding, Kind, Mode, Modifier, Text};
+use crate::project::load::{self, Project};
 use anyhow::Result;
 
 pub struct Supplement(DefinitionsFile);

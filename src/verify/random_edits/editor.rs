@@ -1,8 +1,8 @@
 //! Makes one random edit to a file of the content, as a maintainer might by mistake.
 
 use crate::model::{Form, Operand, Reference, TargetId, parse_integer};
-use crate::site::Resolved;
-use crate::source::{Sources, Span};
+use crate::project::Resolved;
+use crate::text::source::{Sources, Span};
 use fastrand::Rng;
 use itertools::Itertools;
 use regex::Regex;

@@ -6,10 +6,10 @@ mod remembering;
 mod witness;
 
 use super::{Sampling, verify};
-use crate::assembler::llvm_mc::LlvmMc;
-use crate::load::Project;
 use crate::model::TargetId;
-use crate::site::Resolved;
+use crate::project::Resolved;
+use crate::project::load::Project;
+use crate::verify::assembler::llvm_mc::LlvmMc;
 use editor::{Editor, Sort};
 use fastrand::Rng;
 use indicatif::ProgressBar;

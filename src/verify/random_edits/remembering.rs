@@ -1,6 +1,6 @@
 //! An assembler that is asked each thing once, since an edit changes few of the lines that `verify` tries.
 
-use crate::assembler::{Answer, Assembler, Code, Machine};
+use crate::verify::assembler::{Answer, Assembler, Code, Machine};
 use anyhow::Result;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;

@@ -1,9 +1,9 @@
 //! Shows that an edit changes which lines are legal. It is told which forms changed, as `verify` is not, and
 //! tries far more lines on those.
 
-use crate::line::write::near_misses::LegalLine;
-use crate::line::write::{Attempt, ExampleAttempt, FormWriter, Line, ModifierTable, Speller, Variation};
-use crate::line::{Judge, Verdict};
+use crate::asm::write::near_misses::LegalLine;
+use crate::asm::write::{Attempt, ExampleAttempt, FormWriter, Line, ModifierTable, Speller, Variation};
+use crate::asm::{Judge, Verdict};
 use crate::model::{Reference, TargetId};
 use fastrand::Rng;
 use itertools::Itertools;

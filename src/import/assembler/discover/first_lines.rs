@@ -3,12 +3,12 @@
 
 use super::found::Discoveries;
 use super::sweep;
-use crate::assembler::{Answer, Reason};
+use crate::asm::printed::split_mnemonic;
+use crate::asm::write::{Line, register_text};
 use crate::import::assembler::draft::Draft;
 use crate::import::assembler::inferred::Inferred;
-use crate::line::printed::split_mnemonic;
-use crate::line::write::{Line, register_text};
 use crate::model::{Reference, Spelling};
+use crate::verify::assembler::{Answer, Reason};
 use anyhow::Result;
 use itertools::Itertools;
 use std::sync::Arc;

@@ -1,11 +1,11 @@
 //! What has been discovered, and which lines are worth keeping.
 
-use crate::assembler::Code;
+use crate::asm::printed::Token;
 use crate::import::assembler::doubts::Doubts;
 use crate::import::assembler::inferred::Inferred;
 use crate::import::assembler::sample::{PairPlace, Sample};
-use crate::line::printed::Token;
 use crate::model::{Reference, keyword};
+use crate::verify::assembler::Code;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};

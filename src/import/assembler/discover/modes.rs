@@ -2,8 +2,8 @@
 //! to, so a mode counts only if it changes what assembles.
 
 use super::found::Discoveries;
+use crate::asm::write::{Line, Variation};
 use crate::import::assembler::draft::Draft;
-use crate::line::write::{Line, Variation};
 use crate::model::{Condition, Form, ModeId};
 use crate::verify::probe::{Expect, Probe};
 use crate::verify::trial::{FormExample, Outcome};

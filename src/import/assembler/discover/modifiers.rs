@@ -2,13 +2,13 @@
 
 use super::found::Discoveries;
 use super::ranges;
-use crate::assembler::Answer;
+use crate::asm::value;
+use crate::asm::write::Line;
 use crate::import::assembler::draft::Draft;
 use crate::import::assembler::inferred::InferredForm;
 use crate::import::assembler::sample::{Sample, needed_for_longest};
-use crate::line::value;
-use crate::line::write::Line;
 use crate::model::{Condition, ModifierId, Pattern, Prose, Syntax, keyword};
+use crate::verify::assembler::Answer;
 use anyhow::Result;
 use itertools::Itertools;
 use std::cmp::Reverse;

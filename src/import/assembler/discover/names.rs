@@ -1,10 +1,10 @@
 //! Finds the mnemonics that no disassembly shows, by asking the assembler about likely names.
 
 use super::found::Discoveries;
-use crate::assembler::Reason;
+use crate::asm::write::Line;
 use crate::import::assembler::draft::Draft;
 use crate::import::assembler::inferred::Inferred;
-use crate::line::write::Line;
+use crate::verify::assembler::Reason;
 use anyhow::Result;
 use itertools::Itertools;
 use std::collections::BTreeSet;

@@ -1,7 +1,7 @@
 //! Finds the range of a modifier's number, from the values that could end a field of bits.
 
-use crate::assembler::Answer;
 use crate::model::{Pattern, Syntax};
+use crate::verify::assembler::Answer;
 use itertools::Itertools;
 use std::sync::Arc;
 

@@ -3,10 +3,10 @@
 
 use super::found::Discoveries;
 use super::names::is_public;
-use crate::assembler::{Answer, Code};
 use crate::import::assembler::draft::Draft;
 use crate::import::assembler::inferred::InferredForm;
 use crate::import::assembler::sample::{Sample, first_word};
+use crate::verify::assembler::{Answer, Code};
 use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;

@@ -1,9 +1,9 @@
 //! Adds modifiers and tags to the draft. They are in its `Knowledge` once its forms are set again.
 
 use super::Draft;
-use crate::line::meets;
+use crate::asm::meets;
 use crate::model::{Condition, Modifier, ModifierId, ModifierUse, PageName, Prose, Shape, Syntax, Tag, TagId, keyword};
-use crate::resolve::hashed_digits;
+use crate::project::resolve::hashed_digits;
 use itertools::Itertools;
 use std::collections::BTreeSet;
 
@@ -23,7 +23,8 @@ impl Draft<'_> {
         let key = keys.find(|key| self.modifiers.iter().all(|modifier| modifier.key != *key)).unwrap_or_default();
         let (required, also, off, any_order, about, home) = Default::default();
         let (name, span) = (name.to_owned(), self.target().span);
-        let modifier = Modifier { key, name, syntax, required, varies, also, off, any_order, about, home, span };
+        let modifier =
+            Modifier { key, name, syntax, required, varies, also, off, any_order, about, placed_at: home, span };
         self.project.reference.modifiers.push(modifier);
         ModifierId(self.modifiers.len() - 1)
     }

@@ -3,9 +3,9 @@
 use crate::import::assembler::draft::Extended;
 use crate::import::keys::operand_keys;
 use crate::import::unresolve;
-use crate::load::format::{self, DefinitionsFile, Table, Text};
 use crate::model::{FactsReader, OperandId, Shape, Subject, Target};
-use crate::resolve::{hashed_digits, operand_on};
+use crate::project::load::format::{self, DefinitionsFile, Table, Text};
+use crate::project::resolve::{hashed_digits, operand_on};
 use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet};
 

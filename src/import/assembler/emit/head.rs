@@ -3,10 +3,10 @@
 use super::definitions::named_subjects;
 use crate::import::assembler::draft::Extended;
 use crate::import::unresolve;
-use crate::load::format::{Table, TargetFile, Text};
 use crate::model::{FactsReader, Subject};
-use crate::resolve::{hashed_digits, operand_on};
-use crate::source::Span;
+use crate::project::load::format::{Table, TargetFile, Text};
+use crate::project::resolve::{hashed_digits, operand_on};
+use crate::text::source::Span;
 use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 

@@ -8,9 +8,9 @@ use super::draft::Extended;
 use super::inferred::{Inferred, Origin};
 use crate::import::emit::{FormLine, target_file, to_toml};
 use crate::import::unresolve;
-use crate::load::Files;
-use crate::load::format::DefinitionsFile;
 use crate::model::Form;
+use crate::project::load::Files;
+use crate::project::load::format::DefinitionsFile;
 use itertools::Itertools;
 use std::collections::{BTreeMap, HashSet};
 

@@ -1,7 +1,7 @@
 //! Changes one form's facts to match the outcomes of its probes.
 
+use crate::asm::write::Variation;
 use crate::import::assembler::draft::Draft;
-use crate::line::write::Variation;
 use crate::model::{Condition, KindId, ModifierId, Operand, Role, Shape, Tag, TagId, TagUse};
 use crate::verify::probe::{Expect, Probe};
 use crate::verify::trial::{FormExample, Outcome, Trial};

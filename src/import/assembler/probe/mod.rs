@@ -9,10 +9,10 @@ mod special;
 use super::discover::Discoveries;
 use super::draft::Draft;
 use super::inferred::Inferred;
-use crate::line::write::Variation;
+use crate::asm::write::Variation;
 use crate::model::{ClaimSort, Exception, KindId};
 use crate::verify::directives;
-use crate::verify::finding::{Fault, Finding, Subject, Tally};
+use crate::verify::finding::{Checked, Disagreement, Finding, Tally};
 use crate::verify::plan::{self, Depth};
 use crate::verify::probe::Probe;
 use anyhow::Result;
@@ -49,15 +49,15 @@ pub fn finish(draft: &mut Draft, mut inferred: Inferred) -> Result<Inferred> {
         let mut tally = Tally::default();
         directives::check(draft.prober().speller, draft.gpu().assembler, &mut tally)?;
         for Finding { mnemonic: name, subject, fault, .. } in &tally.findings {
-            let Subject::Claim(claim) = subject else { continue };
+            let Checked::Claim(claim) = subject else { continue };
             let mut exceptions = draft.like().exceptions.iter().filter(|own| own.gpus.is_empty());
-            let is_taken = *fault == Fault::Missing;
+            let is_taken = *fault == Disagreement::Missing;
             let excuses =
                 |exception: &&Exception| exception.quirk.is_taken() == is_taken && exception.explains(name, claim);
             if let Some(exception) = exceptions.find(excuses) {
                 inferred.exceptions.extend(may_remove.then_some(exception.span));
-            } else if *claim == ClaimSort::Directive.into() && (may_remove || *fault == Fault::Missing) {
-                draft.set_directive(name, *fault == Fault::Missing);
+            } else if *claim == ClaimSort::Directive.into() && (may_remove || *fault == Disagreement::Missing) {
+                draft.set_directive(name, *fault == Disagreement::Missing);
             } else if claim.sort == ClaimSort::WithoutOperand && !may_remove {
                 draft.set_directive(name, false);
             }

@@ -1,8 +1,8 @@
 //! Where a form does not assemble in a mode, looks for the operands whose size the mode doubles or halves.
 
+use crate::asm::write::{Attempt, Choice};
 use crate::import::assembler::draft::Draft;
 use crate::import::assembler::inferred::InferredForm;
-use crate::line::write::{Attempt, Choice};
 use crate::model::{Case, Condition, ModeId};
 use crate::verify::trial::{FormExample, Outcome};
 use anyhow::Result;

@@ -1,11 +1,11 @@
 //! Facts about modifiers that `verify` only checks, and that inference must search for.
 
-use crate::assembler::Answer;
+use crate::asm::write::{Choice, Pick};
 use crate::import::assembler::discover::ranges;
 use crate::import::assembler::draft::Draft;
 use crate::import::assembler::inferred::{InferredForm, Origin};
-use crate::line::write::{Choice, Pick};
 use crate::model::{Form, ModifierId, ModifierUse, Slot};
+use crate::verify::assembler::Answer;
 use crate::verify::trial::FormExample;
 use anyhow::Result;
 use itertools::Itertools;
@@ -61,7 +61,7 @@ fn widest_true(draft: &Draft, form: &Form, listed: ModifierId, answers: &GroupAn
     let top = |id: &ModifierId| {
         let [_, high] = draft[*id].syntax.range()?;
         let index =
-            draft.modifier_table().spellings(*id).iter().position(|text| crate::line::value(text) == Some(high))?;
+            draft.modifier_table().spellings(*id).iter().position(|text| crate::asm::value(text) == Some(high))?;
         Some((high, answers[id][index].bytes()?))
     };
     // The assembler cuts some values to fit, and then the top of a range encodes as a lower one.

@@ -1,10 +1,10 @@
 //! Keeps the assembler's quirks out of the facts.
 
-use crate::assembler::Answer;
+use crate::asm::printed::split_mnemonic;
+use crate::asm::write::{Line, Variation};
 use crate::import::assembler::draft::Draft;
-use crate::line::printed::split_mnemonic;
-use crate::line::write::{Line, Variation};
-use crate::source::Span;
+use crate::text::source::Span;
+use crate::verify::assembler::Answer;
 use crate::verify::probe::{Expect, Probe};
 use anyhow::Result;
 use itertools::Itertools;

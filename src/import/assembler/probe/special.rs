@@ -1,13 +1,13 @@
 //! Finds which values of special operands, such as hardware registers and messages, this GPU has.
 
-use crate::assembler::session::Session;
+use crate::asm::printed::Token;
+use crate::asm::write::Line;
 use crate::import::assembler::discover::Discoveries;
 use crate::import::assembler::draft::Draft;
 use crate::import::assembler::inferred::InferredForm;
 use crate::import::assembler::sample::Sample;
-use crate::line::printed::Token;
-use crate::line::write::Line;
 use crate::model::{OperandId, Pattern, Prose, Slot, Syntax};
+use crate::verify::assembler::session::Session;
 use crate::verify::trial::FormExample;
 use anyhow::Result;
 use itertools::Itertools;

@@ -1,12 +1,12 @@
 //! Adds to forms the modifiers, sizes and lists that counterexamples show.
 
+use crate::asm::Judge;
+use crate::asm::printed::{Printed, Token};
 use crate::import::assembler::counterexamples::{self, Counterexample, Gap};
 use crate::import::assembler::discover::Discoveries;
 use crate::import::assembler::draft::Draft;
 use crate::import::assembler::inferred::{Addition, Inferred, InferredForm};
 use crate::import::assembler::sample::Sample;
-use crate::line::Judge;
-use crate::line::printed::{Printed, Token};
 use crate::model::{Case, Condition, Modifier, ModifierId, Operand, Shape, keyword};
 use anyhow::Result;
 use itertools::Itertools;

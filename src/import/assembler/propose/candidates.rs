@@ -1,11 +1,11 @@
 //! Tries candidates for a form, best first, and keeps the first that assembles.
 
-use crate::assembler::{Answer, Code};
+use crate::asm::Judge;
+use crate::asm::printed::{Half, Printed, mnemonic_for};
 use crate::import::assembler::draft::Draft;
 use crate::import::assembler::inferred::{Inferred, InferredForm, Origin};
-use crate::line::Judge;
-use crate::line::printed::{Half, Printed, mnemonic_for};
 use crate::model::{EncodingId, Form, Reference, Shape};
+use crate::verify::assembler::{Answer, Code};
 use crate::verify::knowledge::Variant;
 use crate::verify::trial::{Outcome, Trial};
 use anyhow::Result;

@@ -1,10 +1,10 @@
 //! What the samples of a new instruction show of its operands, and shapes that agree with that.
 
 use super::additions::add_modifier;
+use crate::asm::printed::Token;
 use crate::import::assembler::discover::Discoveries;
 use crate::import::assembler::draft::Draft;
 use crate::import::assembler::sample::Sample;
-use crate::line::printed::Token;
 use crate::model::{Case, Condition, KindId, Operand, OperandId, Reference, Role, Shape, Slot, TagId, TagUse, keyword};
 use itertools::Itertools;
 use std::cmp::Reverse;

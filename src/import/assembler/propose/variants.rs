@@ -2,10 +2,10 @@
 
 use super::candidates::{Limit, Queue, select};
 use super::similar::without_short_suffix;
+use crate::asm::write::Choice;
 use crate::import::assembler::discover::Discoveries;
 use crate::import::assembler::draft::Draft;
 use crate::import::assembler::inferred::{Inferred, Origin};
-use crate::line::write::Choice;
 use crate::model::{EncodingId, Form, ModifierId, ModifierUse, Shape, Slot, keyword};
 use crate::verify::search::NewVariant;
 use anyhow::Result;

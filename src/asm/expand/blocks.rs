@@ -1,0 +1,153 @@
+//! The directives that take the lines after them: macros, loops, kernel descriptors and metadata.
+
+use super::arguments::{ArgumentReader, CallError};
+use super::macros::{self, Expansion, Macro, Parameter};
+use super::{Expander, Failure, SourceLine, Step, first_word, nothing_more};
+use crate::asm::cursor::Cursor;
+use crate::asm::directives::DirectiveLine;
+use crate::asm::expression::{self, Value};
+use crate::asm::program::Written;
+use crate::asm::source_fault::SourceFault;
+use crate::asm::unjudged::Unjudged;
+use anyhow::Result;
+use std::borrow::Cow;
+use std::rc::Rc;
+
+const LOOPS: [&str; 4] = [".rept", ".rep", ".irp", ".irpc"];
+
+impl<'a> Expander<'a, '_> {
+    /// The lines up to the end that matches the current line. Blocks of the same sort may stand among them.
+    pub(super) fn body(&mut self, openers: &[&str], ends: &[&str]) -> Result<Vec<SourceLine<'a>>> {
+        let (mut body, mut depth) = (Vec::new(), 0_usize);
+        while let Some(line) = self.input.next_in_frame()? {
+            let (word, rest) = first_word(line.text);
+            if ends.contains(&word) && depth == 0 {
+                self.report(Written { text: line.text, origin: self.input.origin(line) }, nothing_more(rest))?;
+                return Ok(body);
+            }
+            depth -= usize::from(ends.contains(&word));
+            depth += usize::from(openers.contains(&word));
+            body.push(line);
+        }
+        Err(self.input.error(self.origin, format!("this block has no `{}`", ends[0])))
+    }
+
+    /// The lines between `.NAME` and `.end_NAME`.
+    pub(super) fn named_block(&mut self, directive: &str) -> Result<Vec<SourceLine<'a>>> {
+        self.body(&[], &[&format!(".end_{}", &directive[1..])])
+    }
+
+    pub(super) fn define_macro(&mut self, mut cursor: Cursor<'a>) -> Step {
+        let body = self.body(&[".macro"], &[".endm", ".endmacro"])?;
+        let name = cursor.symbol().ok_or(SourceFault::Expected("the name of a macro"))?;
+        let parameters = macros::parameters(cursor, |default| self.input.keep(default))?;
+        if self.macros.contains_key(name) {
+            return Err(self.unless_after_gap(SourceFault::Redefined(name.into())));
+        }
+        self.macros.insert(name, (Rc::new(Macro { parameters, body }), 0));
+        Ok(())
+    }
+
+    /// Nothing if there is no such macro.
+    pub(super) fn call_macro(&mut self, name: &str, cursor: Cursor<'a>) -> Option<Step> {
+        let definition = self.macros.get(name).filter(|_| self.calls_macros)?.0.clone();
+        let values = match self.arguments(cursor).call(name, &definition.parameters) {
+            Ok(values) => values,
+            Err(error) => return Some(Err(self.failure_of(error))),
+        };
+        let calls = &mut self.macros.get_mut(name)?.1;
+        *calls += 1;
+        let expansion = Expansion { earlier_calls: *calls - 1, ..self.expansion(definition, values, 1) };
+        self.macro_calls += 1;
+        Some(self.input.call(self.origin, expansion, self.conditions.len()).map_err(Failure::Fatal))
+    }
+
+    /// `directive` is one of the loops.
+    pub(super) fn repeat(&mut self, directive: &str, mut cursor: Cursor<'a>) -> Step {
+        let body = self.body(&LOOPS, &[".endr"])?;
+        let (parameters, rounds) = match directive {
+            ".rept" | ".rep" => (Vec::new(), self.count(cursor.rest()).map(|count| (count, Vec::new()))),
+            _ => {
+                let name = cursor.symbol().filter(|_| cursor.eat(b','));
+                let name = name.ok_or(SourceFault::Expected("a parameter's name and a comma"))?;
+                let values = self.loop_values(directive == ".irpc", cursor);
+                (vec![Parameter { name, ..Parameter::default() }], values.map(|values| (values.len(), values)))
+            }
+        };
+        if matches!(rounds, Err(Failure::Unjudged(_))) {
+            body.iter().for_each(|line| self.pass_over(line.text));
+        }
+        let ((count, values), serial) = (rounds?, (!parameters.is_empty()).then_some(self.macro_calls));
+        let expansion = Expansion { serial, ..self.expansion(Rc::new(Macro { parameters, body }), values, count) };
+        Ok(self.input.repeat(self.origin, expansion, self.conditions.len())?)
+    }
+
+    fn count(&self, text: &str) -> Result<usize, Failure> {
+        Ok(usize::try_from(self.number(text)?).or(Err(SourceFault::Expected("a count that is not negative")))?)
+    }
+
+    fn loop_values(&mut self, by_character: bool, cursor: Cursor<'a>) -> Result<Vec<Cow<'a, str>>, Failure> {
+        let values = self.arguments(cursor).list().map_err(|error| self.failure_of(error))?;
+        match &values[..] {
+            _ if !by_character => Ok(values.into_iter().map(Option::unwrap_or_default).collect()),
+            [Some(word)] => Ok(word.chars().map(|character| character.to_string().into()).collect()),
+            _ => Err(SourceFault::Expected("one word or string").into()),
+        }
+    }
+
+    fn arguments(&self, cursor: Cursor<'a>) -> ArgumentReader<'a, '_> {
+        ArgumentReader { cursor, alternate: self.is_alternate.then(|| self.symbols()), may_have_angle_string: true }
+    }
+
+    fn failure_of(&mut self, error: CallError) -> Failure {
+        match error {
+            CallError::Refused(fault) => fault.into(),
+            CallError::Unjudged(text) => {
+                let reason = Unjudged::of_expression(text, &self.symbols());
+                self.add_gap();
+                reason.into()
+            }
+        }
+    }
+
+    fn expansion(&self, definition: Rc<Macro<'a>>, values: Vec<Cow<'a, str>>, rounds: usize) -> Expansion<'a> {
+        let (serial, is_alternate) = (Some(self.macro_calls), self.is_alternate);
+        Expansion { definition, values, rounds, serial, earlier_calls: 0, is_alternate, lines_given: 0 }
+    }
+
+    /// A directive of the project, with its block. The assembler reads a block as it is, with no macro or condition.
+    pub(super) fn project_directive(&mut self, line: SourceLine<'a>, opens_block: bool) -> Step {
+        let opener = self.program.directives.len();
+        self.add_directive(line, None);
+        for inner in if opens_block { self.named_block(first_word(line.text).0)? } else { Vec::new() } {
+            if !inner.text.starts_with('#') {
+                self.add_directive(inner, Some(opener));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_directive(&mut self, line: SourceLine<'a>, block: Option<usize>) {
+        let ((name, cursor), time) = (first_word(line.text), self.time());
+        let value = expression::evaluate(cursor.rest(), &self.symbols());
+        if value == Some(Value::Unknown) {
+            self.program.symbols.assign(&symbol_for_directive(self.program.directives.len()), time, cursor.rest());
+        }
+        self.program.directives.push(DirectiveLine { text: line.text.to_owned(), name: name.to_owned(), value, block });
+        self.program.directive_origins.push(self.input.origin(line));
+    }
+
+    /// Compilers set the symbols of a kernel's descriptor after it.
+    pub(super) fn settle_directives(&mut self) {
+        for (index, directive) in self.program.directives.iter_mut().enumerate() {
+            if directive.value == Some(Value::Unknown) {
+                directive.value = Some(self.program.symbols.final_value(&symbol_for_directive(index)));
+            }
+        }
+    }
+}
+
+/// No file can name it, since no symbol has a line break.
+fn symbol_for_directive(index: usize) -> String {
+    format!("\n{index}")
+}

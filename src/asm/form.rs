@@ -1,0 +1,175 @@
+//! Holds the terms of a line against one form: first its modifiers, then its operands.
+
+use super::conditions::Circumstances;
+use super::cursor::Cursor;
+use super::expression;
+use super::judge::Judge;
+use super::operand::OperandReader;
+use super::partial::PartialLine;
+use super::symbols::Symbols;
+use super::syntax::{Fit, Matcher};
+use super::terms::{Body, Term};
+use super::verdict::{Fault, Match, MatchedModifier, MatchedOperand, OperandValue, Refusal};
+use crate::model::{Form, ModifierId, Slot};
+use std::borrow::Cow;
+
+/// A slot, and the terms that are written for it.
+type Placed<'l, 't> = (usize, &'t [Term<'l>]);
+
+pub fn read<'l>(
+    judge: &'l Judge<'l>,
+    index: usize,
+    mnemonic: &'l str,
+    terms: &[Term<'l>],
+    symbols: &Symbols,
+) -> Result<Match<'l>, Refusal<'l>> {
+    let form = judge.form(index);
+    let refusal = |text, slot, fault| Refusal { form: Some(index), slot, text, fault };
+    let details = judge.details(index);
+    if details.is_absent {
+        return Err(refusal(mnemonic, None, Fault::FormNotOnGpu));
+    }
+    let (operands, modifiers) = terms.split_at(first_modifier(form, details.ends_in_phrase, terms));
+    let unjudged = operands.iter().find(|term| term.body == Body::Unjudged).map(|term| term.text);
+    let mut found =
+        Match { form: index, operands: Vec::with_capacity(operands.len()), modifiers: Vec::new(), unjudged };
+    read_modifiers(judge, modifiers, symbols, &mut found).map_err(|(text, fault)| refusal(text, None, fault))?;
+    let is_missing = |modifier: ModifierId| found.modifiers.iter().all(|own| own.modifier != modifier);
+    if let Some(used) = form.shape.modifiers.iter().find(|used| used.required && is_missing(used.modifier)) {
+        return Err(refusal(mnemonic, None, Fault::MissingModifier(used.modifier)));
+    }
+    let line = PartialLine { judge, form, modifiers: &found.modifiers, kind_in: &|_| None };
+    // Each operand's size and kinds may follow from that register or that modifier's value.
+    if found.unjudged.is_some() {
+        return Ok(found);
+    }
+    let placed = place(&line, operands, details.ends_in_phrase).map_err(|fault| refusal(mnemonic, None, fault))?;
+    let kind_in = |slot: usize| match &placed.iter().find(|(own, _)| *own == slot)?.1[0].body {
+        Body::Registers(registers) => Some(registers.kind),
+        _ => None,
+    };
+    let line = PartialLine { kind_in: &kind_in, ..line };
+    let mut matched = std::mem::take(&mut found.operands);
+    for &(slot, terms) in &placed {
+        let reader = OperandReader { line: &line, form: index, slot, symbols };
+        let operand: MatchedOperand = reader.read(terms).map_err(|(text, fault)| refusal(text, Some(slot), fault))?;
+        found.unjudged = found.unjudged.or((operand.holds == OperandValue::Unjudged).then_some(operand.text));
+        matched.push(operand);
+    }
+    Ok(Match { operands: matched, ..found })
+}
+
+/// A word such as `done` or `scc` may also be a label or a register, so its place decides.
+fn first_modifier(form: &Form, ends_in_phrase: bool, terms: &[Term]) -> usize {
+    let slots = &form.shape.slots;
+    let is_modifier = |(index, term): (usize, &Term)| {
+        let is_listed = || form.shape.modifiers.iter().any(|used| term.modifiers.contains(&used.modifier));
+        let is_register =
+            matches!(term.body, Body::Registers(_)) && (index == 0 || term.joint == ",") && index < slots.len();
+        let is_word =
+            !matches!(term.body, Body::Registers(_) | Body::List(_) | Body::Unjudged) || !term.modifiers.is_empty();
+        term.body == Body::Setting
+            || index >= slots.len()
+                && !ends_in_phrase
+                && is_word
+                && (term.joint.is_empty() || !term.modifiers.is_empty())
+            || !term.modifiers.is_empty() && !is_register && is_listed()
+    };
+    terms.iter().enumerate().position(is_modifier).unwrap_or(terms.len())
+}
+
+fn read_modifiers<'l>(
+    judge: &'l Judge<'l>,
+    terms: &[Term<'l>],
+    symbols: &Symbols,
+    found: &mut Match<'l>,
+) -> Result<(), (&'l str, Fault<'l>)> {
+    let (reference, listed) = (judge.reference, &judge.form(found.form).shape.modifiers);
+    let places = |term: &'_ Term<'l>| {
+        let own = term.modifiers;
+        (0..listed.len()).filter(move |&place| own.contains(&listed[place].modifier))
+    };
+    if let Some(term) = terms.iter().find(|term| places(term).next().is_none()) {
+        return Err((term.text, Fault::UnknownModifier(term.modifiers.first().copied())));
+    }
+    let mut taken: Vec<usize> = Vec::new();
+    for term in terms {
+        let plain = plain_text(term.text, symbols);
+        let fit = |place: usize| {
+            let modifier = &reference[listed[place].modifier];
+            let matcher = Matcher { values: &modifier.syntax.values, symbols, reserved: &judge.vocabulary.values };
+            let is_off = modifier.off.iter().any(|off| *off == plain);
+            let patterns = &judge.vocabulary.patterns[listed[place].modifier.0];
+            (if is_off { Fit::Yes(None) } else { matcher.whole(patterns, term.text) }, place, is_off)
+        };
+        let Some((fit, place, is_off)) = places(term).map(fit).max() else { continue };
+        let modifier = listed[place].modifier;
+        let value = match fit {
+            Fit::No => return Err((term.text, Fault::ModifierValue(modifier, None))),
+            Fit::Outside(range) => return Err((term.text, Fault::ModifierValue(modifier, Some(range)))),
+            Fit::Yes(value) => value,
+            Fit::Unjudged => {
+                found.unjudged = found.unjudged.or(Some(term.text));
+                None
+            }
+        };
+        let may_swap = |other: usize| {
+            reference[modifier].any_order.is_some()
+                && reference[modifier].any_order == reference[listed[other].modifier].any_order
+        };
+        if taken.contains(&place) {
+            return Err((term.text, Fault::RepeatedModifier(modifier)));
+        } else if let Some(&later) = taken.iter().find(|&&other| other > place && !may_swap(other)) {
+            return Err((term.text, Fault::ModifierOrder(modifier, listed[later].modifier)));
+        }
+        taken.push(place);
+        found.modifiers.extend((!is_off).then_some(MatchedModifier { modifier, text: term.text, plain, value }));
+    }
+    Ok(())
+}
+
+fn plain_text<'l>(text: &'l str, symbols: &Symbols) -> Cow<'l, str> {
+    let Some((keyword, rest)) = text.split_once(':').filter(|(_, rest)| !is_plain_number(rest)) else {
+        return if text.contains(' ') { text.replace(' ', "").into() } else { text.into() };
+    };
+    let mut cursor = Cursor::new(rest);
+    match expression::read(&mut cursor, symbols).and_then(|value| value.integer()).filter(|_| cursor.is_done()) {
+        Some(number) => format!("{}:{number}", keyword.trim_end()).into(),
+        None if text.contains(char::is_whitespace) => text.replace(char::is_whitespace, "").into(),
+        None => text.into(),
+    }
+}
+
+/// Decimal or hexadecimal, which conditions read as they are.
+fn is_plain_number(text: &str) -> bool {
+    let digits = text.strip_prefix("0x").or((!text.starts_with('0') || text == "0").then_some(text));
+    digits.is_some_and(|digits| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+/// Shares out the terms among the slots that this line has.
+fn place<'l, 't>(
+    line: &PartialLine<'l, '_>,
+    terms: &'t [Term<'l>],
+    ends_in_phrase: bool,
+) -> Result<Vec<Placed<'l, 't>>, Fault<'l>> {
+    let (reference, slots) = (line.judge.reference, &line.form.shape.slots);
+    let tags = |slot: &'l Slot| slot.tags.iter().map(|used| &reference[used.tag]);
+    let is_optional = |slot| tags(slot).any(|tag| tag.is_optional);
+    let is_present = |slot| line.has_operand(tags(slot));
+    let wanted = slots.iter().filter(|slot| is_present(slot)).count();
+    // Those that may be left out are left out together.
+    let present =
+        slots.iter().enumerate().filter(|(_, slot)| is_present(slot) && !(terms.len() < wanted && is_optional(slot)));
+    let mut placed = Vec::with_capacity(slots.len());
+    let mut rest = terms;
+    for (index, _) in present {
+        let is_last = index + 1 == slots.len();
+        let length = if is_last && rest.len() > 1 && ends_in_phrase { rest.len() } else { 1 };
+        let Some((own, others)) = rest.split_at_checked(length) else {
+            return Err(Fault::OperandCount { wanted, found: terms.len() });
+        };
+        placed.push((index, own));
+        rest = others;
+    }
+    if rest.is_empty() { Ok(placed) } else { Err(Fault::OperandCount { wanted, found: terms.len() }) }
+}

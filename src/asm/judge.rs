@@ -1,0 +1,135 @@
+//! What is needed to judge lines for one GPU in some modes. `instruction.rs` gives the verdicts.
+
+use super::symbols::SymbolTable;
+use super::syntax::words_of;
+use super::vocabulary::Vocabulary;
+use crate::model::{
+    ClaimSort, Exception, Form, ModeId, ModifierId, NumberFormat, Operand, Pattern, Reference, RuleId, TargetId,
+};
+use crate::text::style::printable;
+use anyhow::{Context, Result};
+use itertools::Itertools;
+use std::sync::{Arc, OnceLock};
+
+/// Copies in other modes share all the rest.
+#[derive(Clone)]
+pub struct Judge<'a> {
+    pub reference: &'a Reference,
+    pub target: TargetId,
+    pub gpu: &'a str,
+    pub modes: Vec<ModeId>,
+    pub(super) vocabulary: Arc<Vocabulary<'a>>,
+    /// What may stand between the halves of a dual instruction.
+    pub(super) joints: Arc<[&'a str]>,
+    /// By encoding, whether its forms are half of a pair.
+    pub(super) halves: Arc<[bool]>,
+    /// By form, made when a line first needs it.
+    details: Arc<[OnceLock<Box<FormDetails>>]>,
+    pub(super) no_symbols: Arc<SymbolTable>,
+}
+
+/// What is worked out once for a form.
+pub(super) struct FormDetails {
+    /// Whether an exception says that this GPU of the target lacks the form.
+    pub is_absent: bool,
+    pub rules: Vec<(RuleId, Vec<usize>)>,
+    /// For half of a pair, the slots that the other half's rules would be about.
+    pub partner_rules: Vec<(RuleId, Vec<usize>)>,
+    /// By slot.
+    pub formats: Vec<NumberFormat>,
+    /// By slot, a pattern for each word of its syntax.
+    pub patterns: Vec<Vec<Pattern>>,
+    /// Whether its last operand may be several words, as `vmcnt(0) expcnt(0)` is.
+    pub ends_in_phrase: bool,
+}
+
+impl<'a> Judge<'a> {
+    /// The modes are those that are on besides the target's default ones.
+    pub fn new(reference: &'a Reference, target: TargetId, gpu: &'a str, modes: &[ModeId]) -> Self {
+        let pairs = reference.encodings.iter().filter_map(|encoding| encoding.second_half.as_ref());
+        Self {
+            reference,
+            target,
+            gpu,
+            modes: reference[target].default_modes.iter().chain(modes).copied().unique().collect(),
+            vocabulary: Vocabulary::new(reference, target).into(),
+            joints: pairs.map(|(joint, _)| joint.as_str()).unique().collect(),
+            halves: reference.encoding_ids().map(|id| reference.is_half_of_pair(id)).collect(),
+            details: reference[target].forms.iter().map(|_| OnceLock::new()).collect(),
+            no_symbols: Arc::default(),
+        }
+    }
+
+    /// In the modes that these features of the assembler turn on.
+    pub fn with_features(reference: &'a Reference, target: TargetId, gpu: &'a str, features: &str) -> Self {
+        Self::new(reference, target, gpu, &[]).under(features)
+    }
+
+    /// The same, in the modes too that these features turn on.
+    pub fn under(&self, features: &str) -> Self {
+        self.in_modes(&self.reference.modes_under(features))
+    }
+
+    /// The same, in those of these modes too that its target has.
+    pub fn in_modes(&self, modes: &[ModeId]) -> Self {
+        let own = modes.iter().filter(|mode| self.reference[self.target].modes.contains(mode));
+        Self { modes: self.modes.iter().chain(own).copied().unique().collect(), ..self.clone() }
+    }
+
+    /// A judge for each target or GPU that a user named, in those of the modes that it has.
+    pub fn for_names(reference: &'a Reference, names: &[&String], modes: &[String]) -> Result<Vec<Self>> {
+        let targets: Vec<TargetId> = names.iter().map(|name| reference.target(name)).try_collect()?;
+        let known = targets.iter().flat_map(|&id| &reference[id].modes).copied().unique().collect_vec();
+        let mode = |typed: &String| {
+            known.iter().copied().find(|&id| reference[id].key.eq_ignore_ascii_case(typed.trim())).with_context(|| {
+                let keys = known.iter().map(|&id| &reference[id].key).join(", ");
+                let (targets, keys) = (reference.target_names(&targets), if keys.is_empty() { "none" } else { &keys });
+                format!("there is no mode `{}` on {targets}; the modes are: {keys}", printable(typed))
+            })
+        };
+        let modes: Vec<ModeId> = modes.iter().map(mode).try_collect()?;
+        let judge = |(name, &id): (&&String, &TargetId)| {
+            let own = modes.iter().copied().filter(|mode| reference[id].modes.contains(mode)).collect_vec();
+            Self::new(reference, id, reference.gpu_for(id, name), &own)
+        };
+        Ok(names.iter().zip(&targets).map(judge).collect())
+    }
+
+    pub(super) fn is_mnemonic_anywhere(&self, text: &str) -> bool {
+        self.reference.instructions.names.contains_key(self.reference.split(&text.to_ascii_lowercase()).0)
+    }
+
+    /// The modifier that a form must have, if `other` is what it is on other targets: they share a keyword.
+    pub(super) fn control_like(&self, form: &Form, other: ModifierId) -> Option<ModifierId> {
+        let keywords = |id: ModifierId| self.reference[id].syntax.keywords();
+        let mut required = form.shape.modifiers.iter().filter(|used| used.required).map(|used| used.modifier);
+        required.find(|&control| keywords(control).any(|keyword| keywords(other).contains(&keyword)))
+    }
+
+    pub fn form(&self, index: usize) -> &'a Form {
+        &self.reference[self.target].forms[index]
+    }
+
+    pub(super) fn details(&self, index: usize) -> &FormDetails {
+        self.details[index].get_or_init(|| {
+            let (reference, form) = (self.reference, self.form(index));
+            let operands = form.shape.slots.iter().map(|slot| &reference[slot.operand]);
+            let patterns = operands.map(|own| own.syntax.patterns.iter().chain(&own.also).flat_map(words_of).collect());
+            let of_partners = reference[self.target].rules.iter().filter(|_| self.halves[form.encoding.0]);
+            let lacks = |own: &Exception| {
+                own.gpus.iter().any(|gpu| gpu == self.gpu) && own.explains(&form.mnemonic, &ClaimSort::Mnemonic.into())
+            };
+            let is_phrase = |operand: &Operand| {
+                !operand.joined_by.is_empty() || operand.syntax.patterns.iter().any(|own| words_of(own).len() > 1)
+            };
+            Box::new(FormDetails {
+                ends_in_phrase: form.shape.slots.last().is_some_and(|slot| is_phrase(&reference[slot.operand])),
+                is_absent: reference[self.target].exceptions.iter().any(lacks),
+                partner_rules: of_partners.filter_map(|&id| Some((id, reference.rule_slots(id, form)?))).collect(),
+                rules: reference.rules_of(self.target, form),
+                formats: form.shape.slots.iter().map(|slot| reference.number_format(form, slot)).collect(),
+                patterns: patterns.collect(),
+            })
+        })
+    }
+}

@@ -1,0 +1,46 @@
+//! The one module that knows how assembly is spelt. It reads it, judges it and writes it.
+//!
+//! `expand` finds the instructions of a file. For each, `instruction` tries the forms of its mnemonic: `terms`
+//! splits the line, `form` and `operand` hold the pieces against a form, and `rules` against each other.
+//! `words` says why a line was refused. `printed` takes apart a line that may have no form, and `write` goes the other way.
+
+mod claims;
+mod conditions;
+mod cursor;
+mod directive_faults;
+pub mod directives;
+mod expand;
+mod expression;
+mod form;
+mod gpu_symbols;
+mod instruction;
+mod judge;
+mod numbers;
+mod operand;
+mod partial;
+pub mod printed;
+mod program;
+mod rules;
+mod source_fault;
+pub mod source_file;
+mod statement;
+mod symbols;
+mod syntax;
+mod target_line;
+mod terms;
+#[cfg(test)]
+mod tests;
+mod unjudged;
+mod verdict;
+mod vocabulary;
+mod words;
+pub mod write;
+
+pub use conditions::{meets, value};
+pub use directive_faults::{DirectiveFault, DirectiveJudge, Platform};
+pub use expand::{Options, expand, symbol_definition};
+pub use judge::Judge;
+pub use program::{FileLine, Origin, Problem, Program};
+pub use statement::Statement;
+pub use unjudged::Unjudged;
+pub use verdict::{Fault, Match, MatchedOperand, OperandValue, Refusal, Verdict};

@@ -1,0 +1,336 @@
+//! Holds what is written for one slot against the slot's operand.
+
+use super::conditions::Circumstances;
+use super::cursor::{Cursor, is_name_byte};
+use super::expression::{self, Value};
+use super::numbers;
+use super::partial::PartialLine;
+use super::symbols::Symbols;
+use super::syntax::{Fit, Matcher};
+use super::terms::{Body, Registers, Size, Term, TermReader};
+use super::verdict::{Fault, MatchedOperand, OperandValue};
+use crate::model::{Grammar, KindId, Operand, Reference, Spelling};
+
+/// Far more than any operand has, so that sizes cannot overflow.
+const MOST_IN_TUPLE: i64 = 1 << 16;
+
+pub struct OperandReader<'l, 'm> {
+    pub line: &'m PartialLine<'l, 'm>,
+    pub form: usize,
+    pub slot: usize,
+    pub symbols: &'m Symbols<'m>,
+}
+
+/// The kinds and sizes, in bits, that the operand has on this line.
+struct Wanted<'l, 's> {
+    kinds: &'l [KindId],
+    sizes: &'s [u32],
+}
+
+type Reading<'l> = Result<(Option<KindId>, OperandValue), Fault<'l>>;
+
+impl<'l> OperandReader<'l, '_> {
+    fn reference(&self) -> &'l Reference {
+        self.line.judge.reference
+    }
+
+    fn operand(&self) -> &'l Operand {
+        &self.reference()[self.line.form.shape.slots[self.slot].operand]
+    }
+
+    fn grammar(&self, kind: KindId) -> &'l Grammar {
+        self.line.judge.vocabulary.grammars[kind.0]
+    }
+
+    fn plain_kinds(&self, wanted: &Wanted<'l, '_>) -> impl Iterator<Item = KindId> + Clone + use<'l> {
+        let reference = self.reference();
+        wanted.kinds.iter().flat_map(|kind| reference.members(kind)).copied()
+    }
+
+    pub fn read(&self, terms: &[Term<'l>]) -> Result<MatchedOperand<'l>, (&'l str, Fault<'l>)> {
+        let (operand, term) = (self.operand(), &terms[0]);
+        let text = Term::text_of(terms);
+        let number = self.packed_number(terms);
+        let matched = |(kind, holds)| MatchedOperand { slot: self.slot, text, kind, holds, number, wraps: term.wraps };
+        if !operand.syntax.patterns.is_empty() {
+            let is_reserved =
+                term.body == Body::Number(Value::Unknown) && self.line.judge.vocabulary.values.contains(term.text);
+            let may_be_number = matches!(term.body, Body::Number(_)) && operand.range.is_some() && !is_reserved;
+            match self.special(terms) {
+                Ok(holds) => return Ok(matched((None, holds))),
+                Err(fault) if terms.len() > 1 || !may_be_number && operand.kinds.is_empty() => {
+                    return Err(fault);
+                }
+                Err(fault @ (_, Fault::Value(Some(_)))) => return Err(fault),
+                Err(_) => {}
+            }
+        }
+        self.check_wraps(term).and_then(|()| self.plain(term)).map(matched).map_err(|fault| (term.text, fault))
+    }
+
+    fn packed_number(&self, terms: &[Term]) -> Option<i64> {
+        let packing = &self.operand().syntax.packing;
+        let ([term], [_, ..]) = (terms, packing.fields.as_slice()) else { return None };
+        if let Body::Number(value) = term.body {
+            return value.integer();
+        }
+        // The call of a counter, such as `vmcnt(0)`, names its field.
+        let (mut cursor, mut arguments) = (Cursor::new(term.text), Vec::new());
+        cursor.name().filter(|_| packing.named_mask() != 0)?;
+        while cursor.eat(if arguments.is_empty() { b'(' } else { b',' }) {
+            arguments.push(expression::read(&mut cursor, self.symbols)?.integer()?);
+        }
+        cursor.eat(b')').then(|| packing.pack(&arguments).into())
+    }
+
+    fn special(&self, terms: &[Term<'l>]) -> Result<OperandValue, (&'l str, Fault<'l>)> {
+        let operand = self.operand();
+        let matcher = Matcher {
+            values: &operand.syntax.values,
+            symbols: self.symbols,
+            reserved: &self.line.judge.vocabulary.values,
+        };
+        let mut held = OperandValue::Special(None);
+        for (index, term) in terms.iter().enumerate() {
+            let is_joined =
+                index == 0 || operand.joined_by.iter().any(|joint| joint == term.joint) || operand.joined_by.is_empty();
+            match matcher.whole(&self.line.judge.details(self.form).patterns[self.slot], term.text) {
+                Fit::Outside(range) => return Err((term.text, Fault::Value(Some(range)))),
+                Fit::Yes(value) if is_joined && index == 0 => held = OperandValue::Special(value),
+                Fit::Yes(_) if is_joined => {}
+                Fit::Unjudged if is_joined => held = OperandValue::Unjudged,
+                _ => return Err((term.text, Fault::Value(None))),
+            }
+        }
+        Ok(held)
+    }
+
+    /// A tag lists its modifiers from the innermost.
+    fn check_wraps(&self, term: &Term) -> Result<(), Fault<'l>> {
+        let [Some(outer), inner] = term.wraps else { return Ok(()) };
+        let tags = &self.line.form.shape.slots[self.slot].tags;
+        // The assembler works the modifiers into a floating-point number where the encoding has no bits for them.
+        if matches!(term.body, Body::Number(Value::Float(_)))
+            && tags.iter().all(|used| self.reference()[used.tag].wraps.is_empty())
+        {
+            return Ok(());
+        }
+        let place =
+            |wanted| tags.iter().flat_map(|used| &self.reference()[used.tag].wraps).position(|own| *own == wanted);
+        match (place(outer), inner.map(|inner| (inner, place(inner)))) {
+            (None, _) => Err(Fault::Wrap(outer)),
+            (_, Some((inner, None))) => Err(Fault::Wrap(inner)),
+            (Some(outside), Some((inner, Some(inside)))) if inside >= outside => Err(Fault::WrapOrder(outer, inner)),
+            _ => Ok(()),
+        }
+    }
+
+    fn plain(&self, term: &Term<'l>) -> Reading<'l> {
+        let (operand, unit) = (self.operand(), self.reference().settings.unit_bits);
+        let first = operand.bits.first().copied().unwrap_or(unit);
+        let (bits, kinds) = self.line.apply(operand.cases.iter(), unit, first, &operand.kinds);
+        let own = [bits];
+        let wanted =
+            Wanted { kinds, sizes: if operand.bits.len() > 1 && bits == first { &operand.bits } else { &own } };
+        let reading = match &term.body {
+            Body::Registers(registers) => self.registers(*registers, &wanted),
+            Body::List(items) => self.list(items, &wanted),
+            Body::Number(Value::Address) if operand.takes_label && !term.text.bytes().all(is_name_byte) => {
+                Err(Fault::Value(None))
+            }
+            Body::Number(value) => self.number(*value, &wanted),
+            Body::Marked(kind, value) if self.plain_kinds(&wanted).any(|own| own == *kind) => {
+                self.literal(*kind, *value).ok_or(Fault::Value(None))
+            }
+            Body::Marked(_, value) if operand.is_literal() => self.number(*value, &wanted),
+            Body::Marked(kind, _) => Err(Fault::Kind { found: Some(*kind), takes: kinds }),
+            Body::Setting | Body::Other | Body::Unjudged => Err(Fault::Kind { found: None, takes: kinds }),
+        };
+        // What the content gives no grammar for cannot be ruled out.
+        let lacks_grammar = |kind: KindId| match (&self.reference()[kind].spelling, &term.body) {
+            _ if *self.grammar(kind) != Grammar::default() => false,
+            (Spelling::Samples(samples), body) => {
+                let is_number = |sample: &String| !sample.starts_with(char::is_alphabetic);
+                samples.is_empty() || matches!(body, Body::Number(_)) && samples.iter().any(is_number)
+            }
+            (Spelling::Named(named), Body::List(_)) => named.values().flatten().any(|name| name.starts_with('[')),
+            _ => false,
+        };
+        let says_nothing = kinds.is_empty() && operand.range.is_none() && operand.syntax.patterns.is_empty();
+        reading.or_else(|fault| {
+            if says_nothing || self.plain_kinds(&wanted).any(lacks_grammar) {
+                Ok((None, OperandValue::Unjudged))
+            } else {
+                Err(fault)
+            }
+        })
+    }
+
+    fn registers(&self, registers: Registers, wanted: &Wanted<'l, '_>) -> Reading<'l> {
+        let (reference, kind) = (self.reference(), registers.kind);
+        if !self.plain_kinds(wanted).any(|own| own == kind) && reference[self.line.judge.target].kinds.contains(&kind) {
+            return Err(Fault::Kind { found: Some(kind), takes: wanted.kinds });
+        }
+        self.check_existence(registers)?;
+        let unit = reference.settings.unit_bits;
+        let found = match registers.size {
+            Size::Count(count) => Some((count as u32).saturating_mul(unit)),
+            Size::Bits(bits) => Some(bits),
+            Size::Any => None,
+        };
+        if let Some(found) = found {
+            self.check_size(found, wanted)?;
+        }
+        self.check_alignment(registers, self.operand().align)?;
+        Ok((Some(kind), OperandValue::Registers(registers)))
+    }
+
+    fn check_size(&self, found: u32, wanted: &Wanted) -> Result<(), Fault<'l>> {
+        let unit = self.reference().settings.unit_bits;
+        let fits = wanted.sizes.iter().any(|bits| bits.div_ceil(unit) == found.div_ceil(unit));
+        if fits { Ok(()) } else { Err(Fault::Size { found, wanted: wanted.sizes.to_vec() }) }
+    }
+
+    fn check_existence(&self, Registers { kind, first, size, is_spelt_here }: Registers) -> Result<(), Fault<'l>> {
+        let (judge, own) = (self.line.judge, &self.reference()[kind]);
+        let is_absent = own.is_restricted && !self.reference()[judge.target].kinds.contains(&kind);
+        if !is_spelt_here || is_absent || own.not_on.iter().any(|gpu| gpu == judge.gpu) {
+            return Err(Fault::NotOnGpu(kind));
+        }
+        if let Some(mode) = own.mode.filter(|mode| !judge.modes.contains(mode)) {
+            return Err(Fault::NeedsMode(kind, mode));
+        }
+        let count = self.grammar(kind).count;
+        let most = i64::from(count.unwrap_or(u16::MAX.into()));
+        let last = |first: i64, length: i64| {
+            if self.grammar(kind).may_overrun { first } else { first.saturating_add(length - 1) }
+        };
+        match size {
+            Size::Count(length)
+                if first < 0 || !(1..=MOST_IN_TUPLE).contains(&length) || last(first, length) >= most =>
+            {
+                Err(Fault::NoSuchRegister { kind, count })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_alignment(
+        &self,
+        Registers { kind, first, size, .. }: Registers,
+        own: Option<u32>,
+    ) -> Result<(), Fault<'l>> {
+        let Size::Count(length) = size else { return Ok(()) };
+        let usual =
+            || if length > 1 { self.reference().alignment(self.line.judge.target, kind, length as u32) } else { 1 };
+        let multiple = own.unwrap_or_else(usual);
+        if first % i64::from(multiple) == 0 { Ok(()) } else { Err(Fault::Alignment { kind, multiple }) }
+    }
+
+    fn list(&self, items: &[Registers], wanted: &Wanted<'l, '_>) -> Reading<'l> {
+        let as_tuple = self.tuple_of(items).map(|tuple| self.registers(tuple, wanted));
+        let is_of_items =
+            |&kind: &KindId| self.grammar(kind).list.is_some_and(|list| items.iter().all(|item| item.kind == list.of));
+        let lists = self.plain_kinds(wanted).filter(is_of_items).map(|kind| self.list_of_kind(kind, items, wanted));
+        let readings: Vec<Reading> = lists.chain(as_tuple).collect();
+        let best = readings.iter().find(|reading| reading.is_ok()).or(readings.first());
+        best.cloned().unwrap_or(Err(Fault::Kind { found: None, takes: wanted.kinds }))
+    }
+
+    /// The tuple that single registers make if they follow each other, as `[v0, v1]` and `[vcc_lo, vcc_hi]` do.
+    fn tuple_of(&self, items: &[Registers]) -> Option<Registers> {
+        let (head, unit) = (*items.first()?, self.reference().settings.unit_bits);
+        let follows = |(index, item): (usize, &Registers)| {
+            *item == Registers { first: head.first.saturating_add(index as i64), ..head }
+        };
+        let size = match head.size {
+            _ if items.len() == 1 => head.size,
+            Size::Count(1) => Size::Count(items.len() as i64),
+            Size::Bits(bits) if bits == unit => Size::Bits(bits * items.len() as u32),
+            _ => return None,
+        };
+        items.iter().enumerate().all(follows).then_some(Registers { size, ..head })
+    }
+
+    fn list_of_kind(&self, kind: KindId, items: &[Registers], wanted: &Wanted<'l, '_>) -> Reading<'l> {
+        let length = |item: &Registers| if let Size::Count(count) = item.size { count as u32 } else { 1 };
+        for item in items {
+            self.check_existence(*item)?;
+            self.check_alignment(*item, None)?;
+        }
+        let (total, unit) = (items.iter().map(length).sum::<u32>(), self.reference().settings.unit_bits);
+        self.check_size(total.saturating_mul(unit), wanted)?;
+        let reader = TermReader { vocabulary: &self.line.judge.vocabulary, symbols: self.symbols };
+        let list = self.grammar(kind).list;
+        let fits = match (list.and_then(|list| list.most_items), &self.reference()[kind].spelling) {
+            (Some(most), _) => {
+                let may_be_tuple =
+                    |index: usize| index + 1 == most as usize && list.is_some_and(|list| list.ends_in_tuple);
+                items.len() <= most as usize
+                    && items.iter().enumerate().all(|(index, item)| length(item) == 1 || may_be_tuple(index))
+            }
+            (None, Spelling::Named(named)) => named.values().flatten().any(|list| reader.is_like(list, items)),
+            (None, _) => true,
+        };
+        if fits { Ok((Some(kind), OperandValue::List(total))) } else { Err(Fault::ListShape(kind)) }
+    }
+
+    fn number(&self, value: Value, wanted: &Wanted<'l, '_>) -> Reading<'l> {
+        let (reference, operand) = (self.reference(), self.operand());
+        let format = self.line.judge.details(self.form).formats[self.slot];
+        let is_within = |[low, high]: [i64; 2]| value.integer().is_some_and(|number| (low..=high).contains(&number));
+        match value {
+            Value::Address | Value::Unknown if operand.takes_label => return Ok((None, OperandValue::Special(None))),
+            // A symbol is a number, and never a register.
+            Value::Unknown if self.takes_numbers(wanted) => return Ok((None, OperandValue::Unjudged)),
+            Value::Unknown => return Err(Fault::Kind { found: None, takes: wanted.kinds }),
+            Value::Address if operand.is_literal() => return Ok((None, OperandValue::Literal(None))),
+            Value::Address if operand.range.is_some() => return Ok((None, OperandValue::Unjudged)),
+            Value::Float(_) | Value::Integer(_) if operand.is_literal() => {
+                let is_allowed = value.integer().is_none() || operand.range.is_some_and(is_within);
+                let bits = numbers::bits(value, format).filter(|_| is_allowed);
+                return bits.map(|bits| (None, OperandValue::Literal(Some(bits)))).ok_or(Fault::Value(operand.range));
+            }
+            _ if operand.range.is_some_and(is_within) => return Ok((None, OperandValue::Number)),
+            _ => {}
+        }
+        let kinds = self.plain_kinds(wanted);
+        let range_of = |kind: KindId| reference[kind].range();
+        let is_listed = |&kind: &KindId| {
+            let grammar = self.grammar(kind);
+            range_of(kind).is_some_and(is_within) || grammar.has_numbers() && numbers::is_listed(grammar, value, format)
+        };
+        if let Some(kind) = kinds.clone().find(is_listed) {
+            return Ok((Some(kind), OperandValue::Number));
+        }
+        kinds.clone().find_map(|kind| self.literal(kind, value)).ok_or_else(|| {
+            let range = operand.range.or(kinds.clone().filter_map(range_of).last());
+            if range.is_some() || kinds.clone().any(|kind| self.grammar(kind).literal_bits.is_some()) {
+                return Fault::Value(range);
+            }
+            // Which kind the number would be, if the operand took every kind.
+            let all = reference[self.line.judge.target].kinds.iter().copied();
+            let inline = all.clone().find(|&kind| numbers::is_listed(self.grammar(kind), value, format));
+            let found = inline.or_else(|| all.clone().find(|&kind| self.literal(kind, value).is_some()));
+            Fault::Kind { found, takes: wanted.kinds }
+        })
+    }
+
+    fn takes_numbers(&self, wanted: &Wanted<'l, '_>) -> bool {
+        let is_number = |kind: KindId| {
+            self.grammar(kind).has_numbers() || matches!(self.reference()[kind].spelling, Spelling::Range(_))
+        };
+        self.operand().range.is_some() || self.plain_kinds(wanted).any(is_number)
+    }
+
+    fn literal(&self, kind: KindId, value: Value) -> Option<(Option<KindId>, OperandValue)> {
+        let width = self.grammar(kind).literal_bits?;
+        let format = self.line.judge.details(self.form).formats[self.slot];
+        let holds = match value {
+            Value::Address => OperandValue::Literal(None),
+            Value::Unknown => OperandValue::Unjudged,
+            _ => OperandValue::Literal(Some(numbers::literal(value, format, width)?)),
+        };
+        Some((Some(kind), holds))
+    }
+}

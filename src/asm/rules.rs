@@ -1,0 +1,192 @@
+//! Holds a line whose operands each fit their form against the rules between them.
+
+use super::conditions::Circumstances;
+use super::judge::Judge;
+use super::partial::PartialLine;
+use super::terms::{Registers, Size};
+use super::verdict::{Fault, Match, MatchedOperand, OperandValue, Refusal};
+use crate::model::{Condition, Rule, RuleId, Test, keyword, parse_integer};
+use itertools::Itertools;
+
+/// An operand that a rule is about, with the half of the line that has it.
+type Chosen<'l, 'm> = (usize, &'m MatchedOperand<'l>);
+
+/// Gives the line back unless it breaks a rule. One that is unjudged is not known to break any.
+pub fn check<'l>(judge: &'l Judge<'l>, halves: Vec<Match<'l>>) -> Result<Vec<Match<'l>>, Refusal<'l>> {
+    if halves.iter().any(|half| half.unjudged.is_some()) {
+        return Ok(halves);
+    }
+    for (index, half) in halves.iter().enumerate() {
+        for (id, _) in &judge.details(half.form).rules {
+            let is_done =
+                halves[..index].iter().any(|earlier| judge.details(earlier.form).rules.iter().any(|own| own.0 == *id));
+            let is_replaced = halves.len() > 1 && is_replaced(judge, &halves, *id);
+            if let Some(text) = (!is_done && !is_replaced).then(|| breach(judge, &halves, half, *id)).flatten() {
+                return Err(Refusal { form: Some(half.form), slot: None, text, fault: Fault::Rule(*id) });
+            }
+        }
+    }
+    Ok(halves)
+}
+
+fn is_replaced(judge: &Judge, halves: &[Match], id: RuleId) -> bool {
+    let mut all = halves.iter().flat_map(|half| &judge.details(half.form).rules);
+    all.any(|(other, _)| judge.reference[*other].replaces.contains(&id))
+}
+
+/// The text that breaks the rule, if any does. `half` is the first that the rule binds.
+fn breach<'l>(judge: &'l Judge<'l>, halves: &[Match<'l>], half: &Match<'l>, id: RuleId) -> Option<&'l str> {
+    let rule = &judge.reference[id];
+    let kind_in = |slot: usize| half.operands.iter().find(|operand| operand.slot == slot)?.kind;
+    let line = PartialLine { judge, form: judge.form(half.form), modifiers: &half.modifiers, kind_in: &kind_in };
+    let holds = |condition: &Condition| line.holds(condition);
+    if !rule.when.iter().all(holds) || rule.unless.iter().any(holds) {
+        return None;
+    }
+    let chosen = halves.iter().enumerate().flat_map(|(index, own)| {
+        let details = judge.details(own.form);
+        let slots = details.rules.iter().chain(&details.partner_rules).find(|(own, _)| *own == id);
+        let slots = slots.map_or(&[][..], |(_, slots)| slots);
+        slots.iter().filter_map(move |&slot| Some((index, own.operands.iter().find(|operand| operand.slot == slot)?)))
+    });
+    let of_kinds = chosen.clone().filter(|(_, operand)| match operand.kind {
+        Some(kind) => rule.kinds.contains(&kind),
+        None => {
+            matches!(operand.holds, OperandValue::Literal(_))
+                && rule.kinds.iter().any(|&kind| judge.reference[kind].extra_bytes)
+        }
+    });
+    let modifier = |wanted: &str| half.modifiers.iter().find(|own| keyword(&own.plain) == keyword(wanted));
+    let first_named = |conditions: &[Condition]| {
+        let named = conditions.iter().find_map(|condition| match condition {
+            Condition::Modifier(wanted) if holds(condition) => modifier(wanted),
+            _ => None,
+        });
+        named.map_or("", |own| own.text)
+    };
+    match &rule.test {
+        Test::Limit { most, implicit } => over_limit(of_kinds, *most as usize, implicit),
+        Test::SameKind => of_kinds.tuple_windows().find(|(a, b)| a.1.kind != b.1.kind).map(|(_, b)| b.1.text),
+        Test::NoOverlap { may_be_equal } => overlap(chosen, *may_be_equal),
+        Test::Banks { modulo, may_be_equal } => shared_bank(of_kinds, i64::from(*modulo), *may_be_equal),
+        Test::Highest { most } => {
+            let last = |operand: &MatchedOperand| match operand.holds {
+                OperandValue::Registers(Registers { first, .. }) => {
+                    span(operand).map(|[_, end]| end - 1).or(Some(first))
+                }
+                _ => None,
+            };
+            of_kinds
+                .map(|(_, operand)| operand)
+                .find(|operand| last(operand) > Some(i64::from(*most)))
+                .map(|own| own.text)
+        }
+        Test::Longest { most } => {
+            let is_long =
+                |operand: &&MatchedOperand| span(operand).is_some_and(|[start, end]| end - start > i64::from(*most));
+            of_kinds.map(|(_, operand)| operand).find(is_long).map(|operand| operand.text)
+        }
+        Test::Needs => (!rule.conditions.iter().any(holds)).then(|| first_named(&rule.when)),
+        Test::Excludes => rule.conditions.iter().any(holds).then(|| first_named(&rule.conditions)),
+        Test::Size { by, packed_with, may_round_up } => {
+            let by = modifier(by)?;
+            let name = &judge.reference[by.modifier].syntax.values.get(by.value?)?.0;
+            let wanted = wanted_size(judge, rule, half, name, modifier(packed_with).is_some())?;
+            chosen
+                .into_iter()
+                .find(|(_, operand)| !has_size(operand, wanted, *may_round_up))
+                .map(|(_, operand)| operand.text)
+        }
+        Test::Flags { modifier: keyword, ending } => {
+            let own = modifier(keyword)?;
+            let flags = own.plain.split([',', '[', ']']).skip(1).filter_map(parse_integer).collect_vec();
+            let is_wrong = |(place, (_, operand)): (usize, Chosen)| {
+                let is_high = operand.text.trim_end_matches([')', '|', ' ']).ends_with(ending.as_str());
+                operand.kind.is_some_and(|kind| rule.kinds.contains(&kind)) && (flags.get(place) == Some(&1)) != is_high
+            };
+            (flags.contains(&1) && chosen.enumerate().any(is_wrong)).then_some(own.text)
+        }
+    }
+}
+
+/// The first numbered register, and the one after the last.
+fn span(operand: &MatchedOperand) -> Option<[i64; 2]> {
+    match operand.holds {
+        OperandValue::Registers(Registers { first, size: Size::Count(count), .. }) => Some([first, first + count]),
+        _ => None,
+    }
+}
+
+fn over_limit<'l: 'm, 'm>(
+    chosen: impl Iterator<Item = Chosen<'l, 'm>> + Clone,
+    most: usize,
+    implicit: &[String],
+) -> Option<&'l str> {
+    let operands = chosen.map(|(_, operand)| operand);
+    let are_same = |a: &MatchedOperand, b: &MatchedOperand| match (a.holds, b.holds) {
+        // Each is a relocation of its own.
+        (OperandValue::Literal(None), _) => false,
+        // One of two spellings of such a value is the other with a prefix.
+        (OperandValue::Registers(Registers { size: Size::Any, .. }), _) => {
+            a.kind == b.kind && (bare(a.text).ends_with(bare(b.text)) || bare(b.text).ends_with(bare(a.text)))
+        }
+        (own, other) => own == other,
+    };
+    let mut count = implicit.len();
+    for (index, operand) in operands.clone().enumerate() {
+        let is_new = !implicit.iter().any(|name| name == bare(operand.text))
+            && !operands.clone().take(index).any(|earlier| are_same(earlier, operand));
+        count += usize::from(is_new);
+        if is_new && count > most {
+            return Some(operand.text);
+        }
+    }
+    None
+}
+
+/// An operand's text without the modifiers around it.
+fn bare(text: &str) -> &str {
+    text.rsplit('(').next().unwrap_or(text).trim_matches(['-', '|', ')', ' '])
+}
+
+fn overlap<'l: 'm, 'm>(mut chosen: impl Iterator<Item = Chosen<'l, 'm>>, may_be_equal: bool) -> Option<&'l str> {
+    let (_, first) = chosen.next()?;
+    let [start, end] = span(first)?;
+    let overlaps = |(_, other): &Chosen| {
+        span(other).is_some_and(|own| {
+            other.kind == first.kind && own[0] < end && start < own[1] && !(may_be_equal && own == [start, end])
+        })
+    };
+    chosen.find(overlaps).map(|(_, other)| other.text)
+}
+
+fn shared_bank<'l: 'm, 'm>(
+    chosen: impl Iterator<Item = Chosen<'l, 'm>> + Clone,
+    modulo: i64,
+    may_be_equal: bool,
+) -> Option<&'l str> {
+    let share = |[(a_half, a), (b_half, b)]: &[Chosen; 2]| {
+        span(a).zip(span(b)).is_some_and(|(a, b)| {
+            let is_shared = (a[0]..a[1]).cartesian_product(b[0]..b[1]).any(|(a, b)| a % modulo == b % modulo);
+            a_half != b_half && is_shared && !(may_be_equal && a == b)
+        })
+    };
+    chosen.array_combinations().find(share).map(|[_, (_, second)]| second.text)
+}
+
+fn wanted_size(judge: &Judge, rule: &Rule, half: &Match, value: &str, is_packed: bool) -> Option<u32> {
+    let sizes = rule.sizes(judge.reference.split(&judge.form(half.form).mnemonic).0);
+    sizes.iter().find(|(own, _)| own == value).map(|(_, sizes)| sizes[usize::from(is_packed)])
+}
+
+fn has_size(operand: &MatchedOperand, wanted: u32, may_round_up: Option<[u32; 2]>) -> bool {
+    match (operand.holds, span(operand)) {
+        (OperandValue::List(count), _) => count == wanted,
+        (_, Some([start, end])) => {
+            let count = (end - start) as u32;
+            count == wanted
+                || may_round_up.is_some_and(|[least, padded]| count == padded && (least..padded).contains(&wanted))
+        }
+        _ => true,
+    }
+}

@@ -1,0 +1,65 @@
+//! Why the assembler refuses a line that is no instruction: a directive, a label or a macro's call.
+
+use crate::text::words::count;
+use std::fmt;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum SourceFault {
+    /// With what should stand there.
+    Expected(&'static str),
+    /// A directive, and the one that it needs before it.
+    Unmatched(&'static str, &'static str),
+    UnknownDirective(Box<str>),
+    RemovedDirective(Box<str>),
+    /// The file's own `.error`, with its message.
+    Raised(Box<str>),
+    /// Such as the no-break space that comes with text from a web page.
+    NotAscii(char),
+    Redefined(Box<str>),
+    UnknownMacro(Box<str>),
+    UnknownParameter {
+        of: Box<str>,
+        name: Box<str>,
+    },
+    MissingArgument {
+        of: Box<str>,
+        name: Box<str>,
+    },
+    TooManyArguments {
+        of: Box<str>,
+        most: usize,
+    },
+    TooManyParameters(usize),
+}
+
+impl SourceFault {
+    pub fn advice(&self) -> Option<&'static str> {
+        matches!(self, Self::RemovedDirective(_)).then_some(
+            "Delete it. Name the GPU with .amdgcn_target, and describe each kernel with .amdhsa_kernel and .amdgpu_metadata.",
+        )
+    }
+}
+
+impl fmt::Display for SourceFault {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Expected(what) => write!(out, "the assembler expects {what}"),
+            Self::Unmatched(directive, opener) => write!(out, "this `{directive}` belongs to no `{opener}`"),
+            Self::UnknownDirective(name) => write!(out, "there is no directive or macro `{name}`"),
+            Self::RemovedDirective(name) => {
+                write!(out, "`{name}` went with version 2 of the code object, which the assembler no longer writes")
+            }
+            Self::Raised(message) if message.is_empty() => write!(out, "the file raises an error"),
+            Self::Raised(message) => write!(out, "the file raises an error: {message}"),
+            Self::NotAscii(character) => {
+                write!(out, "the assembler takes only ASCII here, and the line has U+{:04X}", u32::from(*character))
+            }
+            Self::Redefined(name) => write!(out, "`{name}` is already defined"),
+            Self::UnknownMacro(name) => write!(out, "there is no macro `{name}`"),
+            Self::UnknownParameter { of, name } => write!(out, "the macro `{of}` has no parameter `{name}`"),
+            Self::MissingArgument { of, name } => write!(out, "the macro `{of}` needs a value for `{name}`"),
+            Self::TooManyArguments { of, most } => write!(out, "the macro `{of}` takes {}", count(*most, "argument")),
+            Self::TooManyParameters(most) => write!(out, "isadoc reads no macro with more than {most} parameters"),
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! A verdict in a reader's words.
+
+use super::judge::Judge;
+use super::verdict::{Fault, Refusal};
+use crate::model::{Form, KindId, ModifierId, Range, Spelling, Syntax, Test};
+use crate::text::prose::summary;
+use crate::text::words::{count, did_you_mean, or_list};
+use itertools::Itertools;
+
+/// More alternatives than this are cut short in a sentence.
+const MOST_SPELLINGS: usize = 8;
+
+impl Judge<'_> {
+    /// One sentence, without its full stop.
+    pub fn why(&self, refusal: &Refusal) -> String {
+        self.why_on(self.place(), refusal)
+    }
+
+    /// The same, with other words for the GPU.
+    pub fn why_on(&self, place: &str, refusal: &Refusal) -> String {
+        let guess = matches!(refusal.fault, Fault::Mnemonic).then(|| self.guess_mnemonic(refusal.text)).flatten();
+        [self.why_without_guess(place, refusal)].into_iter().chain(guess).join("; ")
+    }
+
+    /// The same without a search for a misspelt mnemonic, which is slow.
+    pub fn why_without_guess(&self, place: &str, refusal: &Refusal) -> String {
+        let (reference, text) = (self.reference, refusal.text);
+        let Some(form) = refusal.form.map(|index| self.form(index)) else { return self.unknown_mnemonic(place, text) };
+        let slot = refusal.slot.map(|slot| &form.shape.slots[slot]);
+        let operand = slot.map_or("", |slot| &slot.name);
+        let mnemonic = &form.mnemonic;
+        let name = |modifier: &ModifierId| {
+            or_list(&reference[*modifier].syntax.keywords().unique().map(str::to_owned).collect_vec())
+        };
+        match &refusal.fault {
+            Fault::Mnemonic => self.unknown_mnemonic(place, text),
+            Fault::FormNotOnGpu => format!("{place} has no {mnemonic}, though its target has"),
+            Fault::Partner(encoding) if reference.is_half_of_pair(*encoding) => {
+                let half = if reference[*encoding].second_half.is_some() { "first" } else { "second" };
+                let places = self.vocabulary.mnemonics.get(&**mnemonic).into_iter().flatten();
+                let places = places.map(|&index| &reference[self.form(index).encoding].name).collect_vec();
+                match places[..] {
+                    [only] => format!("`{text}` can only be the {half} half of a dual instruction, in {only}"),
+                    _ => format!(
+                        "`{text}` is half of a dual instruction, in {}, and has no partner that fits",
+                        or_list(&places.into_iter().cloned().collect_vec())
+                    ),
+                }
+            }
+            Fault::Partner(_) => format!("`{text}` cannot be half of a dual instruction"),
+            Fault::OperandCount { wanted, found } => {
+                format!(
+                    "{mnemonic} takes {} here, and the line has {found}{}",
+                    count(*wanted, "operand"),
+                    self.operand_list(form)
+                )
+            }
+            Fault::Kind { found, takes } => {
+                let found =
+                    found.map(|kind| format!(", which is of the kind {}", reference[kind].name)).unwrap_or_default();
+                let takes = if takes.is_empty() { "a number".to_owned() } else { self.kinds(takes) };
+                format!("{operand} of {mnemonic} takes {takes}{}, and not `{text}`{found}", self.cases(refusal))
+            }
+            Fault::ListShape(kind) => format!(
+                "`{text}` does not have the items that {operand} needs. {}",
+                summary(&reference[*kind].about.text).trim_end_matches('.')
+            ),
+            Fault::NotOnGpu(_) => format!("{place} has no `{text}`"),
+            Fault::NeedsMode(_, mode) => format!("`{text}` needs the mode {}", reference[*mode].key),
+            Fault::Size { found, wanted } => {
+                let (found, wanted) = (reference.size_text(&[*found]), reference.size_text(wanted));
+                format!("{operand} of {mnemonic} takes {wanted}{}, and `{text}` has {found}", self.cases(refusal))
+            }
+            Fault::Alignment { multiple, .. } => format!("`{text}` must start at a multiple of {multiple}"),
+            Fault::NoSuchRegister { kind, count } => match (&reference[*kind].spelling, count) {
+                (Spelling::Registers { single, .. }, Some(count)) => {
+                    let [first, last] =
+                        [0, count.saturating_sub(1)].map(|number| single.replace("{n}", &number.to_string()));
+                    format!("`{text}` is not within {first} to {last}, which {place} has")
+                }
+                _ => format!("`{text}` names no registers"),
+            },
+            Fault::Value(Some(range)) => format!("`{text}` is out of range for {operand}: {}", within(range)),
+            Fault::Value(None) => {
+                match slot.map(|slot| &reference[slot.operand].syntax).filter(|own| !own.patterns.is_empty()) {
+                    Some(syntax) => {
+                        format!("{operand} cannot be `{text}` on {place}; {}", alternatives(syntax, text))
+                    }
+                    None => format!("`{text}` does not fit in {operand} of {mnemonic}"),
+                }
+            }
+            Fault::Wrap(modifier) => {
+                format!("{operand} of {mnemonic} does not take {} as in `{text}`", reference[*modifier].name)
+            }
+            Fault::WrapOrder(outer, inner) => {
+                format!("in `{text}`, {} cannot stand inside {}", reference[*inner].name, reference[*outer].name)
+            }
+            Fault::UnknownModifier(Some(wanted)) if let Some(control) = self.control_like(form, *wanted) => {
+                let controls = name(&control);
+                format!(
+                    "{} lacks the control `{text}` on {place}; its {} form has {controls}",
+                    reference.instruction(mnemonic),
+                    reference[form.encoding].name
+                )
+            }
+            Fault::UnknownModifier(_) => {
+                let takes = form.shape.modifiers.iter().flat_map(|used| reference[used.modifier].syntax.keywords());
+                let takes = takes.unique().map(str::to_owned).collect_vec();
+                let takes = if takes.is_empty() { "none".to_owned() } else { or_list(&takes) };
+                let has_other_forms =
+                    self.vocabulary.mnemonics.get(reference.instruction(mnemonic)).is_some_and(|forms| forms.len() > 1);
+                let encoding =
+                    if has_other_forms { format!(" in {}", reference[form.encoding].name) } else { String::new() };
+                format!("`{text}` is not a modifier of {mnemonic}{encoding} on {place}, which takes {takes}")
+            }
+            Fault::ModifierValue(_, Some(range)) => format!("`{text}` is out of range: {}", within(range)),
+            Fault::ModifierValue(modifier, None) => {
+                format!("{mnemonic} does not take `{text}`; {}", alternatives(&reference[*modifier].syntax, text))
+            }
+            Fault::RepeatedModifier(modifier) => format!("`{text}` gives {} a second time", reference[*modifier].name),
+            Fault::ModifierOrder(_, later) => format!("`{text}` must come before {}", name(later)),
+            Fault::MissingModifier(modifier) => format!("{mnemonic} needs the modifier {}", name(modifier)),
+            Fault::Rule(id) => {
+                let rule = &reference[*id];
+                let what = if text.is_empty() { "the line".to_owned() } else { format!("`{text}`") };
+                let sizes = matches!(rule.test, Test::Size { .. })
+                    .then(|| format!(". {}", reference.rule_sizes_text(*id, form)));
+                format!(
+                    "{what} breaks the rule \"{}\": {}{}",
+                    rule.name,
+                    summary(&rule.says.text).trim_end_matches('.'),
+                    sizes.unwrap_or_default()
+                )
+            }
+        }
+    }
+
+    /// The GPU or, if the target has none, the target.
+    pub fn place(&self) -> &str {
+        if self.gpu.is_empty() { &self.reference[self.target].name } else { self.gpu }
+    }
+
+    fn unknown_mnemonic(&self, place: &str, text: &str) -> String {
+        let reference = self.reference;
+        let typed = text.to_ascii_lowercase();
+        let (name, suffix) = reference.split(&typed);
+        if self.vocabulary.mnemonics.contains_key(name) {
+            return format!("{name} has no {suffix} form on {place}");
+        }
+        let other_name = reference.instructions.support(reference, self.target, name);
+        let hint = other_name.map(|support| format!("; other targets have it as another name of {}", support.name));
+        format!("{place} has no instruction `{text}`{}", hint.unwrap_or_default())
+    }
+
+    fn guess_mnemonic(&self, text: &str) -> Option<String> {
+        let typed = text.to_ascii_lowercase();
+        let name = self.reference.split(&typed).0;
+        let is_near =
+            |known: &&str| known.len().abs_diff(name.len()) <= 2 && known.bytes().next() == name.bytes().next();
+        let candidates = self.vocabulary.mnemonics.keys().map(String::as_str).filter(is_near);
+        (!self.is_mnemonic_anywhere(text)).then(|| did_you_mean(name, candidates))?
+    }
+
+    fn kinds(&self, kinds: &[KindId]) -> String {
+        or_list(&kinds.iter().map(|&kind| self.reference[kind].name.clone()).collect_vec())
+    }
+
+    /// The operands' names, each with what makes it come or go.
+    fn operand_list(&self, form: &Form) -> String {
+        let reference = self.reference;
+        let slots = form.shape.slots.iter().map(|slot| {
+            let tags = slot.tags.iter().map(|used| &reference[used.tag]);
+            let tags = tags.filter(|tag| tag.present_with.is_some() || tag.absent_with.is_some() || tag.is_optional);
+            [slot.name.clone()]
+                .into_iter()
+                .chain(tags.flat_map(|tag| reference.tag_facts(tag)).map(|fact| format!("({fact})")))
+                .join(" ")
+        });
+        if form.shape.slots.is_empty() { String::new() } else { format!(": {}", slots.format(", ")) }
+    }
+
+    /// " here (with tfe, 1 dword more)", for an operand that has cases.
+    fn cases(&self, refusal: &Refusal) -> String {
+        let Some((form, slot)) = refusal.form.zip(refusal.slot) else { return String::new() };
+        let (reference, shape) = (self.reference, &self.form(form).shape);
+        let cases = reference[shape.slots[slot].operand].cases.iter();
+        let cases = cases.filter(|case| case.when.iter().all(|condition| reference.can_hold(shape, condition)));
+        let cases =
+            cases.map(|case| reference.case_text(case)).map(|(when, then)| format!("{when}, {then}")).join("; ");
+        if cases.is_empty() { cases } else { format!(" here ({cases})") }
+    }
+}
+
+fn within([low, high]: &Range) -> String {
+    format!("the number must be from {low} to {high}")
+}
+
+fn alternatives(syntax: &Syntax, typed: &str) -> String {
+    let all = syntax.spelt_out();
+    // A name that is merely alike, as of another register, would be a harmful guess.
+    let same = all.iter().find(|own| own.eq_ignore_ascii_case(typed)).map(|own| format!("did you mean `{own}`?"));
+    same.unwrap_or_else(|| {
+        let more = if all.len() > MOST_SPELLINGS {
+            format!(", and {} more", all.len() - MOST_SPELLINGS)
+        } else {
+            String::new()
+        };
+        format!("it takes {}{more}", all.iter().take(MOST_SPELLINGS).join(", "))
+    })
+}

@@ -1,0 +1,291 @@
+//! Writes a form as a line of assembly, from its facts and a choice among what they allow.
+
+use crate::asm::conditions::{Circumstances, meets, value};
+use crate::model::{Case, Condition, Form, KindId, ModeId, ModifierId, Range, Reference, Spelling, TagId, TargetId};
+use crate::text::placeholders::fill;
+use itertools::Itertools;
+
+/// From this length on, a tuple may be a whole register file, so it starts at 0.
+const LONG_TUPLE: u32 = 16;
+const USUAL_LINE_BYTES: usize = 96;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Line {
+    pub text: String,
+    pub features: String,
+}
+
+impl Line {
+    pub fn new(text: impl Into<String>, features: &str) -> Self {
+        Self { text: text.into(), features: features.to_owned() }
+    }
+}
+
+/// One way to write a form.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Choice {
+    /// One for each slot.
+    pub picks: Vec<Pick>,
+    /// In the order of the line.
+    pub modifiers: Vec<(ModifierId, String)>,
+    pub modes: Vec<ModeId>,
+    /// Which of the encoding's `lines`.
+    pub template: usize,
+    pub mnemonic: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Pick {
+    /// Taken if the facts allow it.
+    pub kind: Option<KindId>,
+    /// Take the kind, whatever the facts say.
+    pub is_forced: bool,
+    /// Which of the kind's spellings.
+    pub spelling: usize,
+    /// The size before cases apply.
+    pub bits: Option<u32>,
+    /// Written as it is.
+    pub text: Option<String>,
+    /// A modifier around the operand, and which of its patterns.
+    pub wrap: Option<(ModifierId, usize)>,
+    pub is_misaligned: bool,
+    pub is_left_out: bool,
+    /// Facts that the form does not have, to see whether it should.
+    pub extra_case: Option<Case>,
+    pub extra_tag: Option<TagId>,
+}
+
+impl Choice {
+    pub fn has(&self, modifier: ModifierId) -> bool {
+        self.modifiers.iter().any(|(own, _)| *own == modifier)
+    }
+
+    pub fn with_pick(&self, slot: usize, change: impl FnOnce(&mut Pick)) -> Self {
+        let mut changed = self.clone();
+        change(&mut changed.picks[slot]);
+        changed
+    }
+
+    /// With this kind in a slot, whatever the facts say.
+    pub fn with_kind(&self, slot: usize, kind: KindId) -> Self {
+        self.with_pick(slot, |pick| (pick.kind, pick.is_forced, pick.spelling) = (Some(kind), true, 0))
+    }
+}
+
+/// A register, or the first of a tuple, that a line names.
+#[derive(Debug, Clone, Copy)]
+pub struct Register {
+    pub slot: usize,
+    pub kind: KindId,
+    pub number: u32,
+}
+
+pub struct Spelt {
+    pub line: Line,
+    pub registers: Vec<Register>,
+    /// Whether it has a kind that may lengthen the machine code.
+    pub may_grow: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Speller<'a> {
+    pub reference: &'a Reference,
+    pub target: TargetId,
+    pub gpu: &'a str,
+}
+
+/// A line that is about to be written, for conditions to look at.
+struct Written<'a> {
+    speller: Speller<'a>,
+    form: &'a Form,
+    choice: &'a Choice,
+}
+
+impl Written<'_> {
+    /// The word of the line that makes a condition on a modifier hold.
+    fn word(&self, wanted: &str) -> Option<&str> {
+        self.choice.modifiers.iter().flat_map(|(_, text)| text.split(' ')).find(|word| meets(word, wanted))
+    }
+}
+
+impl Circumstances for Written<'_> {
+    fn holds(&self, condition: &Condition) -> bool {
+        let slots = &self.form.shape.slots;
+        match condition {
+            Condition::Modifier(wanted) => self.word(wanted).is_some(),
+            Condition::Mode(mode) => self.choice.modes.contains(mode),
+            Condition::Gpu(gpu) => gpu == self.speller.gpu,
+            Condition::Operand { name, kind, is } => {
+                slots.iter().position(|slot| slot.name == *name).is_some_and(|other| {
+                    let first = || self.speller.reference[slots[other].operand].kinds.first().copied();
+                    (self.choice.picks[other].kind.or_else(first) == Some(*kind)) == *is
+                })
+            }
+        }
+    }
+
+    fn number(&self, wanted: &str) -> Option<i64> {
+        value(self.word(wanted)?)
+    }
+}
+
+impl Speller<'_> {
+    pub fn has_kind(&self, kind: KindId) -> bool {
+        // Another target's kind of list may be spelt just like this target's own.
+        let is_foreign_list = self.reference[kind].grammar.list.is_some_and(|list| list.most_items.is_some())
+            && !self.reference[self.target].kinds.contains(&kind);
+        let kind = &self.reference[kind];
+        !is_foreign_list
+            && !kind.not_on.iter().any(|gpu| gpu == self.gpu)
+            && kind.mode.is_none_or(|mode| self.reference[self.target].modes.contains(&mode))
+    }
+
+    /// How many ways there are to write a kind at a size.
+    pub fn spelling_count(&self, kind: KindId, bits: u32) -> usize {
+        let unit = self.reference.settings.unit_bits;
+        match &self.reference[kind].spelling {
+            Spelling::Registers { tuple, .. } => usize::from(bits <= unit || tuple.is_some()),
+            Spelling::Named(named) => named.get(&bits.max(unit)).map_or(0, Vec::len),
+            Spelling::Samples(samples) => samples.len(),
+            Spelling::Range(_) => 1,
+            Spelling::Group(_) => 0,
+        }
+    }
+
+    pub fn is_present(&self, form: &Form, choice: &Choice, slot: usize) -> bool {
+        let line = Written { speller: *self, form, choice };
+        let tags = form.shape.slots[slot].tags.iter().map(|used| used.tag).chain(choice.picks[slot].extra_tag);
+        !choice.picks[slot].is_left_out && line.has_operand(tags.map(|tag| &self.reference[tag]))
+    }
+
+    /// A slot's size and kinds once the cases have applied.
+    pub fn size_and_kinds(&self, form: &Form, choice: &Choice, slot: usize) -> (u32, Vec<KindId>) {
+        let (bits, kinds) = self.size_and_listed_kinds(form, choice, slot);
+        (bits, self.reference.plain_kinds(kinds))
+    }
+
+    fn size_and_listed_kinds<'s>(&'s self, form: &Form, choice: &'s Choice, slot: usize) -> (u32, &'s [KindId]) {
+        let operand = &self.reference[form.shape.slots[slot].operand];
+        let pick = &choice.picks[slot];
+        let unit = self.reference.settings.unit_bits;
+        let bits = pick.bits.or(operand.bits.first().copied()).unwrap_or(unit);
+        let cases = operand.cases.iter().chain(&pick.extra_case);
+        Written { speller: *self, form, choice }.apply(cases, unit, bits, &operand.kinds)
+    }
+
+    /// The kind that a slot is written as, and its size.
+    pub fn kind_of(&self, form: &Form, choice: &Choice, slot: usize) -> (Option<KindId>, u32) {
+        let (bits, listed) = self.size_and_listed_kinds(form, choice, slot);
+        let kinds = || listed.iter().flat_map(|kind| self.reference.members(kind)).copied();
+        let pick = &choice.picks[slot];
+        let picked = pick.kind.filter(|kind| pick.is_forced || kinds().contains(kind));
+        (picked.or_else(|| kinds().find(|&kind| self.has_kind(kind) && self.spelling_count(kind, bits) > 0)), bits)
+    }
+
+    /// Nothing if the facts do not say how to write some operand.
+    pub fn spell(&self, form: &Form, choice: &Choice) -> Option<Spelt> {
+        let reference = self.reference;
+        let mut text = String::with_capacity(USUAL_LINE_BYTES) + choice.mnemonic.as_deref().unwrap_or(&form.mnemonic);
+        let mut modes = choice.modes.clone();
+        let mut files = RegisterFiles::default();
+        let mut may_grow = false;
+        let present = (0..choice.picks.len()).filter(|&slot| self.is_present(form, choice, slot));
+        for (position, slot) in present.enumerate() {
+            let pick = &choice.picks[slot];
+            let written = match (&pick.text, self.kind_of(form, choice, slot)) {
+                (Some(text), (kind, _)) => {
+                    may_grow |= kind.is_some_and(|kind| reference[kind].extra_bytes);
+                    text.clone()
+                }
+                (None, (Some(kind), bits)) => {
+                    may_grow |= reference[kind].extra_bytes;
+                    modes.extend(reference[kind].mode);
+                    let align = reference[form.shape.slots[slot].operand].align.unwrap_or(1);
+                    self.operand(&mut files, Register { slot, kind, number: 0 }, [bits, align], pick)?
+                }
+                (None, (None, _)) => {
+                    let operand = &reference[form.shape.slots[slot].operand];
+                    let example =
+                        operand.syntax.example.clone().or_else(|| operand.syntax.spellings().into_iter().next());
+                    example.or(operand.range.map(sample))?
+                }
+            };
+            text += if position == 0 { " " } else { ", " };
+            match pick.wrap {
+                Some((modifier, pattern)) => text += reference[modifier].syntax.wrapping(&written).get(pattern)?,
+                None => text += &written,
+            }
+        }
+        for (_, modifier) in &choice.modifiers {
+            text.extend([" ", modifier]);
+        }
+        if let Some(template) = reference[form.encoding].lines.get(choice.template) {
+            text = template.replace("{form}", &text);
+        }
+        let features = reference.features(modes.into_iter().sorted().dedup());
+        Some(Spelt { line: Line { text, features }, registers: files.named, may_grow })
+    }
+
+    fn operand<'r>(
+        &'r self,
+        files: &mut RegisterFiles<'r>,
+        mut register: Register,
+        [bits, align]: [u32; 2],
+        pick: &Pick,
+    ) -> Option<String> {
+        let unit = self.reference.settings.unit_bits;
+        match &self.reference[register.kind].spelling {
+            Spelling::Registers { single, tuple, .. } => {
+                let length = bits.div_ceil(unit);
+                // Even where no alignment is needed, so that targets share their examples.
+                let align = self.reference.alignment(self.target, register.kind, length).max(length.min(2)).max(align);
+                register.number = files.take(single, length, align, pick.is_misaligned);
+                if self
+                    .reference
+                    .grammar(self.target, register.kind)
+                    .count
+                    .is_some_and(|count| register.number + length > count)
+                {
+                    register.number = u32::from(pick.is_misaligned);
+                }
+                files.named.push(register);
+                register_text(single, tuple.as_deref(), register.number, length)
+            }
+            Spelling::Named(named) => named.get(&bits.max(unit))?.get(pick.spelling).cloned(),
+            Spelling::Samples(samples) => samples.get(pick.spelling).cloned(),
+            Spelling::Range(range) => Some(sample(*range)),
+            Spelling::Group(_) => None,
+        }
+    }
+}
+
+/// Hands out registers so that no two operands overlap.
+#[derive(Default)]
+struct RegisterFiles<'a> {
+    /// The next free register, by the letters before the number.
+    next: Vec<(&'a str, u32)>,
+    named: Vec<Register>,
+}
+
+impl<'a> RegisterFiles<'a> {
+    fn take(&mut self, pattern: &'a str, length: u32, align: u32, is_misaligned: bool) -> u32 {
+        let file = pattern.split('{').next().unwrap_or(pattern);
+        let index = self.next.iter().position(|(known, _)| *known == file).unwrap_or_else(|| {
+            self.next.push((file, u32::from(length < LONG_TUPLE)));
+            self.next.len() - 1
+        });
+        let first = self.next[index].1.next_multiple_of(align) + if is_misaligned { align / 2 } else { 0 };
+        self.next[index].1 = first.saturating_add(length).min(u16::MAX.into());
+        first
+    }
+}
+
+/// So many registers from a number on. Nothing if they would be a tuple, and the kind has none.
+pub fn register_text(single: &str, tuple: Option<&str>, first: u32, length: u32) -> Option<String> {
+    let pattern = if length > 1 { tuple? } else { single };
+    Some(fill(pattern, &[("{n}", &first.to_string()), ("{last}", &(first + length - 1).to_string())]))
+}
+
+fn sample([low, high]: Range) -> String {
+    4.clamp(low, high.max(low)).to_string()
+}

@@ -1,0 +1,267 @@
+//! Whatever else a word names: modifiers, kinds, operands, named values, rules, encodings and modes.
+
+use super::{write_note, write_page, write_values};
+use crate::model::{Link, Operand, Pattern, Prose, Reference, Spelling, Subject, Syntax, TargetId, keyword};
+use crate::site::plan;
+use crate::text::prose::summary;
+use crate::text::style::{BAD, FAINT, GOOD, STRONG};
+use indexmap::IndexMap;
+use itertools::Itertools;
+use std::fmt::Write;
+
+/// More operands of one name than this get a line each, and not a paragraph.
+const MOST_IN_FULL: usize = 8;
+
+struct Search<'a> {
+    reference: &'a Reference,
+    targets: &'a [TargetId],
+    typed: &'a str,
+    out: String,
+}
+
+/// Empty if the word names nothing on these targets.
+pub fn text(reference: &Reference, targets: &[TargetId], typed: &str) -> String {
+    // `offset:4` and `vmcnt(0)` go by their first word.
+    let typed = typed.split([':', '(']).next().unwrap_or(typed);
+    let mut search = Search { reference, targets, typed, out: String::new() };
+    search.modifiers();
+    search.kinds();
+    search.operands();
+    search.others();
+    search.directive();
+    search.notes();
+    search.out
+}
+
+/// Every word that [`text`] knows, to guess from.
+pub fn words(reference: &Reference) -> impl Iterator<Item = &str> {
+    let modifiers = reference.modifiers.iter().map(|own| (&own.name, &own.syntax));
+    let syntaxes = modifiers.chain(reference.operands.iter().map(|own| (&own.page.name, &own.syntax)));
+    let named = syntaxes.flat_map(|(name, syntax)| {
+        first_words(syntax).chain(syntax.values.iter().map(|own| own.0.as_str())).chain([name.as_str()])
+    });
+    named.chain(reference.kinds.iter().map(|kind| kind.name.as_str()))
+}
+
+fn first_words(syntax: &Syntax) -> impl Iterator<Item = &str> {
+    syntax.patterns.iter().filter_map(|pattern| pattern.text.split([':', '(', '{']).next())
+}
+
+impl Search<'_> {
+    fn is(&self, word: &str) -> bool {
+        !word.is_empty() && word.eq_ignore_ascii_case(self.typed)
+    }
+
+    fn on(&self, has: impl Fn(TargetId) -> bool) -> Vec<TargetId> {
+        self.targets.iter().copied().filter(|&id| has(id)).collect()
+    }
+
+    fn heading(&mut self, name: &str, sort: &str, targets: &[TargetId], about: &Prose) {
+        let gap = if self.out.is_empty() { "" } else { "\n" };
+        let _ = writeln!(self.out, "{gap}{STRONG}{name}{STRONG:#}  {sort} on {}", self.reference.target_names(targets));
+        self.line(&summary(&about.text));
+    }
+
+    fn newest_published(&self, targets: &[TargetId]) -> Option<TargetId> {
+        targets.iter().copied().rfind(|&id| self.reference.is_published(id))
+    }
+
+    fn page(&mut self, path: Option<String>) {
+        if let Some(path) = path {
+            write_page(&mut self.out, "  ", (&path, String::new()));
+        }
+    }
+
+    fn page_of(&mut self, link: Link, place: plan::Place) {
+        if self.reference.is_link_published(&link) {
+            write_page(&mut self.out, "  ", place);
+        }
+    }
+
+    fn line(&mut self, text: &str) {
+        if !text.is_empty() {
+            let _ = writeln!(self.out, "  {text}");
+        }
+    }
+
+    /// The whole of a syntax, or else the named values that the word is. False if it is neither.
+    fn syntax(&mut self, [name, key, sort]: [&str; 3], syntax: &Syntax, about: &Prose, targets: &[TargetId]) -> bool {
+        let values =
+            syntax.values.iter().filter(|(value, _)| value.split(',').any(|word| self.is(word.trim()))).collect_vec();
+        if targets.is_empty() {
+            false
+        } else if self.is(name) || self.is(key) || first_words(syntax).any(|word| self.is(word)) {
+            self.heading(name, sort, targets, about);
+            syntax.patterns.iter().for_each(|pattern| self.line(&format!("{GOOD}{}{GOOD:#}", syntax.brief(pattern))));
+            write_values(&mut self.out, "    ", syntax);
+            true
+        } else {
+            for (value, meaning) in &values {
+                self.heading(value, &format!("value of the {sort} {name}"), targets, meaning);
+                let uses = syntax.patterns.iter().filter(|pattern| pattern.has_values());
+                uses.for_each(|pattern| {
+                    self.line(&format!("{GOOD}{}{GOOD:#}", pattern.text.replace("{value}", value)))
+                });
+            }
+            !values.is_empty()
+        }
+    }
+
+    fn modifiers(&mut self) {
+        let reference = self.reference;
+        for id in reference.modifier_ids() {
+            let (own, targets) = (&reference[id], self.on(|target| reference[target].modifiers.contains(&id)));
+            if self.syntax([&own.name, &own.key, "modifier"], &own.syntax, &own.about, &targets) {
+                self.page_of(Link::Modifier(id), plan::modifier_place(reference, id));
+            }
+        }
+    }
+
+    fn kinds(&mut self) {
+        let reference = self.reference;
+        for id in reference.kind_ids() {
+            let (kind, targets) = (&reference[id], self.on(|target| reference[target].kinds.contains(&id)));
+            let spellings = |&target: &TargetId| reference.kind_spellings(target, id);
+            let is_spelt = !matches!(kind.spelling, Spelling::Group(_))
+                && targets.iter().flat_map(spellings).any(|word| self.is(&word));
+            if !targets.is_empty() && (self.is(&kind.name) || self.is(&kind.key) || is_spelt) {
+                self.heading(&kind.name, "kind of operand", &targets, &kind.about);
+                let groups = targets.iter().chunk_by(|target| spellings(target).join(", "));
+                for (text, group) in groups.into_iter().map(|(text, group)| (text, group.copied().collect_vec())) {
+                    let place = if group == targets {
+                        String::new()
+                    } else {
+                        format!(" on {}", reference.target_names(&group))
+                    };
+                    self.line(&format!("{GOOD}{text}{GOOD:#}{place}"));
+                }
+                self.line(&if kind.not_on.is_empty() {
+                    String::new()
+                } else {
+                    format!("Not on {}.", kind.not_on.join(", "))
+                });
+                self.page_of(Link::Kind(id), plan::kind_place(reference, id));
+            }
+        }
+    }
+
+    fn operands(&mut self) {
+        let reference = self.reference;
+        let users = |id| self.on(|target| reference[target].subjects.contains(&Subject::Operand(id)));
+        let used = reference.operand_ids().map(|id| (id, users(id))).filter(|(_, targets)| !targets.is_empty());
+        let used = used.sorted_by_key(|(_, targets)| targets[0]).collect_vec();
+        let is_long = used.iter().filter(|(id, _)| self.is(&reference[*id].page.name)).count() > MOST_IN_FULL;
+        for (id, targets) in used {
+            let own = &reference[id];
+            let path = self
+                .newest_published(&targets)
+                .map(|newest| plan::subject_path(reference, newest, Subject::Operand(id)));
+            if is_long && self.is(&own.page.name) {
+                let _ = writeln!(
+                    self.out,
+                    "{STRONG}{}{STRONG:#}  {}{}",
+                    own.page.key,
+                    reference.operand_text(own),
+                    path.map(|path| format!("  {FAINT}{path}{FAINT:#}")).unwrap_or_default()
+                );
+            } else if let Some(pattern) = self.other_spelling(own) {
+                self.heading(
+                    self.typed,
+                    &format!("another spelling in the operand {}", own.page.name),
+                    &targets,
+                    &Prose::default(),
+                );
+                self.line(&format!("{GOOD}{}{GOOD:#}", pattern.text));
+                self.page(path);
+            } else if self.syntax([&own.page.name, &own.page.key, "operand"], &own.syntax, &own.about, &targets) {
+                self.line(&if own.syntax.patterns.is_empty() { reference.operand_text(own) } else { String::new() });
+                self.page(path);
+            }
+        }
+    }
+
+    /// A pattern that has the word, if the operand reads it but does not list it among its values.
+    fn other_spelling<'o>(&self, operand: &'o Operand) -> Option<&'o Pattern> {
+        let has_word = |text: &str| text.split(['(', ')', '{', '}', '|', ',']).any(|word| self.is(word.trim()));
+        let is_listed = operand.syntax.values.iter().any(|(value, _)| has_word(value))
+            || first_words(&operand.syntax).any(|word| self.is(word));
+        operand.also.iter().find(|pattern| !is_listed && has_word(&pattern.text))
+    }
+
+    fn directive(&mut self) {
+        let reference = self.reference;
+        let Some(id) = reference.find_directive(&format!(".{}", self.typed.trim_start_matches('.').to_lowercase()))
+        else {
+            return;
+        };
+        let targets = self.on(|target| reference[target].directives.contains_key(&id));
+        if targets.is_empty() {
+            return;
+        }
+        self.heading(&reference[id].name, "directive", &targets, &reference[id].about);
+        for (facts, group) in &targets.iter().chunk_by(|&&target| reference[target].directives[&id]) {
+            let words = [facts.values_text(), if facts.required { "required" } else { "" }.to_owned()];
+            let words = words.iter().filter(|word| !word.is_empty()).join(", ");
+            let names = reference.target_names(&group.copied().collect_vec());
+            self.line(&if words.is_empty() { words } else { format!("{GOOD}{words}{GOOD:#} on {names}") });
+        }
+        let demands = targets.iter().flat_map(|&target| {
+            reference.directive_demands(id, target).into_iter().map(move |demand| (demand, target))
+        });
+        let mut groups: IndexMap<String, Vec<TargetId>> = IndexMap::new();
+        demands.for_each(|(demand, target)| groups.entry(demand).or_default().push(target));
+        for (demand, group) in groups {
+            self.line(&format!("{}: {GOOD}{}{GOOD:#}", reference.target_names(&group), demand.replace('`', "")));
+        }
+        if let Some(newest) = self.newest_published(&targets) {
+            write_page(&mut self.out, "  ", (plan::DIRECTIVES, reference[newest].name.clone()));
+        }
+    }
+
+    /// The porting notes about a word that was found.
+    fn notes(&mut self) {
+        let reference = self.reference;
+        for (id, note) in reference.porting_ids().zip(&reference.porting) {
+            let kinds = note.kinds.iter().map(|&kind| reference[kind].name.as_str());
+            let directives = note.directives.iter().map(|&own| reference[own].name.as_str());
+            let mut words = note.modifiers.iter().map(|word| keyword(word)).chain(kinds).chain(directives);
+            if !self.out.is_empty() && (words.any(|word| self.is(word)) || note.has_value_in(self.typed)) {
+                write_note(&mut self.out, reference, id);
+            }
+        }
+    }
+
+    fn others(&mut self) {
+        let reference = self.reference;
+        for id in reference.rule_ids() {
+            let (rule, targets) = (&reference[id], self.on(|target| reference[target].rules.contains(&id)));
+            if !targets.is_empty()
+                && (self.is(&rule.key) || self.is(&rule.name) || self.is(&rule.name.replace(' ', "_")))
+            {
+                self.heading(&rule.name, "rule", &targets, &rule.says);
+                self.line(&reference.rule_scope_text(rule));
+                self.line(&format!(
+                    "{GOOD}passes{GOOD:#}  {}\n  {BAD}fails{BAD:#}   {}",
+                    rule.examples.passes, rule.examples.fails
+                ));
+                self.page_of(Link::Rule(id), plan::rule_place(reference, id));
+            }
+        }
+        for id in reference.encoding_ids().filter(|&id| self.is(&reference[id].name)).collect_vec() {
+            let targets = self.on(|target| reference[target].forms.iter().any(|form| form.encoding == id));
+            if !targets.is_empty() {
+                self.heading(&reference[id].name, "encoding", &targets, &reference[id].about);
+            }
+            if let Some(newest) = self.newest_published(&targets) {
+                write_page(&mut self.out, "  ", (&plan::target_path(reference, newest), reference[id].anchor.clone()));
+            }
+        }
+        for id in reference.mode_ids().filter(|&id| self.is(&reference[id].key)).collect_vec() {
+            let targets = self.on(|target| reference[target].modes.contains(&id));
+            if !targets.is_empty() {
+                self.heading(&reference[id].key, "mode", &targets, &reference[id].about);
+            }
+            self.page(self.newest_published(&targets).map(|newest| plan::target_path(reference, newest)));
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! One instruction across all targets, for a terminal.
+
+use super::{description, rule_text, write_instruction_page, write_note, write_values};
+use crate::model::{Detail, Group, Overview, Reference, TargetId};
+use crate::text::source::Sources;
+use crate::text::style::{BAD, CHANGED, FAINT, GOOD, NAME, STRONG};
+use crate::text::wildcard::Wildcard;
+use itertools::Itertools;
+use std::fmt::Write;
+
+pub fn text(overview: &Overview, reference: &Reference, sources: &Sources) -> String {
+    let mut out = format!("{STRONG}{}{STRONG:#}\n{}\n", overview.name, description::text(overview, reference));
+    let width = overview.targets.iter().map(|(id, _)| reference[*id].name.len()).max().unwrap_or(0);
+    for (id, support) in &overview.targets {
+        let target = &reference[*id].name;
+        let status = match support {
+            None => format!("{BAD}not on {target}{BAD:#}"),
+            Some(support) if support.is_other => {
+                let other = reference.instructions.newest_name(*id, support.name);
+                format!("{CHANGED}this name is {other}, another instruction{CHANGED:#}")
+            }
+            Some(support) if support.name == overview.name => format!("{GOOD}yes{GOOD:#}"),
+            Some(support) => format!(
+                "{GOOD}as {}{GOOD:#} ({})",
+                support.name,
+                if support.takes_name { "this name is an alias" } else { "not under this name" }
+            ),
+        };
+        let modifiers = support.iter().flat_map(|support| Overview::modifiers(reference, *id, support)).join(" ");
+        let _ = writeln!(out, "{}", format!("  {target:width$}  {status}  {modifiers}").trim_end());
+    }
+    for group in &overview.groups {
+        write_group(group, reference, sources, &mut out);
+    }
+    overview.notes(reference).into_iter().for_each(|id| write_note(&mut out, reference, id));
+    write_instruction_page(&mut out, "\n", reference, overview.name);
+    out
+}
+
+/// The instructions and aliases that match a pattern, each with its operands or, for several targets, with those.
+pub fn matching(reference: &Reference, targets: &[TargetId], pattern: &str) -> String {
+    let (instructions, pattern) = (&reference.instructions, Wildcard::new(pattern));
+    let rows = instructions.names.keys().filter(|name| pattern.matches(name)).filter_map(|name| {
+        let supports = targets
+            .iter()
+            .filter_map(|&id| Some((id, instructions.support(reference, id, name).filter(|own| own.takes_name)?)));
+        let about = match (targets, &supports.collect_vec()[..]) {
+            (_, []) => return None,
+            ([_], [(_, support)]) if support.name != name => format!("{FAINT}alias of {}{FAINT:#}", support.name),
+            ([_], [(id, support)]) => {
+                let slots = support.forms.iter().take(1).flat_map(|&index| &reference[*id].forms[index].shape.slots);
+                let summary = Some(reference.summary(*id, name)).filter(|own| !own.is_empty());
+                let summary = summary.map(|own| format!("  {FAINT}{own}{FAINT:#}")).unwrap_or_default();
+                slots.map(|slot| reference.slot_text(slot)).join(", ") + &summary
+            }
+            (_, supports) => supports.iter().map(|(id, _)| &reference[*id].name).join(", "),
+        };
+        Some((name, about))
+    });
+    let rows = rows.collect_vec();
+    let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+    rows.iter().map(|(name, about)| format!("{STRONG}{name:width$}{STRONG:#}  {about}")).join("\n")
+}
+
+fn write_group(group: &Group, reference: &Reference, sources: &Sources, out: &mut String) {
+    let shape = &group.form.shape;
+    let operands = shape.slots.iter().map(|slot| reference.slot_text(slot)).join(", ");
+    let modifiers = shape
+        .modifiers
+        .iter()
+        .map(|used| format!(" {}{}", reference[used.modifier].name, if used.required { "!" } else { "" }))
+        .join("");
+    let _ = writeln!(out, "\n{STRONG}{}{STRONG:#} {operands}{NAME}{modifiers}{NAME:#}", group.form.mnemonic);
+    let _ = writeln!(out, "  {} on {}", group.encodings.join(", "), reference.target_names(&group.targets));
+    let width = shape.slots.iter().map(|slot| slot.name.len()).max().unwrap_or(0);
+    for ((name, facts), slot) in group.operands(reference, Detail::EachKind).zip(&shape.slots) {
+        let _ = writeln!(out, "  {name:width$}  {facts}");
+        write_values(out, "    ", &reference[slot.operand].syntax);
+    }
+    for (&rule, targets) in &group.rules {
+        let place =
+            if *targets == group.targets { String::new() } else { format!(" on {}", reference.target_names(targets)) };
+        let _ = writeln!(out, "  {FAINT}rule{place}{FAINT:#} {}", rule_text(reference, rule, group.form));
+    }
+    for ((example, layout), targets) in &group.examples {
+        let Some(example) = example else {
+            let _ = writeln!(out, "  {FAINT}not verified on {}{FAINT:#}", reference.target_names(targets));
+            continue;
+        };
+        let opcode =
+            layout.and_then(|id| reference[id].opcode(&example.bytes)).map(|opcode| format!("opcode {opcode}"));
+        let notes = [
+            Some(example.hex()),
+            opcode,
+            Some(example.features.clone()).filter(|features| !features.is_empty()),
+            (group.examples.len() > 1).then(|| reference.target_names(targets)),
+        ];
+        let _ = writeln!(
+            out,
+            "  {GOOD}{}{GOOD:#}  {FAINT}; {}{FAINT:#}",
+            example.text,
+            notes.into_iter().flatten().join("; ")
+        );
+    }
+    for exception in group.exceptions(reference) {
+        let _ = writeln!(
+            out,
+            "  exception, {}: {}",
+            exception.subject,
+            crate::text::prose::summary(&exception.reason.text)
+        );
+    }
+    // An edit to a line reaches every target that inherits it, not only those of this group.
+    for form in &group.lines {
+        let heirs = reference.targets_with_line(form).into_iter().filter(|&id| id != form.origin).collect_vec();
+        let inherited = match heirs.len() {
+            0 => String::new(),
+            1 => format!(", which {} inherits", reference.target_names(&heirs)),
+            _ => format!(", which {} inherit", reference.target_names(&heirs)),
+        };
+        let _ = writeln!(out, "  {FAINT}from {}{inherited}{FAINT:#}", sources.place(form.span));
+    }
+}

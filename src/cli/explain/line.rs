@@ -1,0 +1,152 @@
+//! Lines of assembly: what each operand and modifier is, or why the line is not legal.
+
+use super::{rule_text, write_instruction_page, write_page};
+use crate::asm::{Fault, Judge, Match, MatchedOperand, OperandValue, Problem, Program, Refusal, Unjudged, Verdict};
+use crate::model::{Access, Link, RuleId, Spelling, Subject, Syntax};
+use crate::site::plan;
+use crate::text::prose::summary;
+use crate::text::style::{BAD, CHANGED, FAINT, GOOD, NAME, STRONG};
+use indexmap::IndexMap;
+use itertools::Itertools;
+use std::fmt::Write;
+
+/// What the judges say of one line.
+#[derive(Default)]
+struct Answers<'a> {
+    places_by_verdict: IndexMap<String, Vec<&'a str>>,
+    refusals: usize,
+    details: String,
+}
+
+/// The text, and whether some line is legal for none of the judges. Each judge has its own program.
+pub fn text(programs: &[Program], judges: &[Judge]) -> (String, bool) {
+    let mut lines: IndexMap<&str, Answers> = IndexMap::new();
+    let is_alone = judges.len() == 1;
+    for (program, judge) in programs.iter().zip(judges) {
+        let place = if is_alone { judge.place() } else { &judge.reference[judge.target].name };
+        let not_legal = |why: String| format!("{BAD}not legal{BAD:#}: {why}");
+        let unjudged = |reason: &Unjudged| format!("{CHANGED}unjudged{CHANGED:#}: {reason}");
+        for (line, problem) in program.problems.iter().unique_by(|(line, _)| line.text) {
+            let answers = lines.entry(line.text).or_default();
+            answers.refusals += usize::from(matches!(problem, Problem::Refused(_)));
+            let verdict = match problem {
+                Problem::Refused(fault) => not_legal(fault.to_string()),
+                Problem::Unjudged(reason) => unjudged(reason),
+            };
+            answers.places_by_verdict.entry(verdict).or_default().push(place);
+        }
+        for statement in program.statements() {
+            let (answers, mut details) = (lines.entry(statement.text).or_default(), String::new());
+            let verdict = statement.verdict(judge);
+            let words = match &verdict {
+                Verdict::Legal(halves) => {
+                    halves.iter().filter(|_| is_alone).for_each(|half| explain(judge, half, &mut details));
+                    format!("{GOOD}legal{GOOD:#}")
+                }
+                Verdict::Illegal(refusal) => {
+                    if is_alone {
+                        point_to_facts(judge, refusal, &mut details);
+                    }
+                    // The same reason on several targets is one line.
+                    not_legal(judge.why_on(if is_alone { judge.place() } else { "the GPU" }, refusal))
+                }
+                Verdict::Unjudged(part) => unjudged(&statement.why_unjudged(judge, part)),
+            };
+            let places = answers.places_by_verdict.entry(words).or_default();
+            if places.last() != Some(&place) {
+                places.push(place);
+                answers.refusals += usize::from(matches!(verdict, Verdict::Illegal(_)));
+                answers.details += &details;
+            }
+        }
+    }
+    let line_text = |(text, answers): (&&str, &Answers)| {
+        let verdicts = answers
+            .places_by_verdict
+            .iter()
+            .map(|(verdict, places)| format!("  on {}: {verdict}\n", places.join(", ")));
+        format!("{STRONG}{text}{STRONG:#}\n{}{}", verdicts.format(""), answers.details)
+    };
+    (lines.iter().map(line_text).join("\n"), lines.values().any(|answers| answers.refusals >= judges.len()))
+}
+
+fn point_to_facts(judge: &Judge, refusal: &Refusal, out: &mut String) {
+    let reference = judge.reference;
+    if let Some(exception) = judge.exception(refusal) {
+        let _ = writeln!(out, "  exception: {}", summary(&exception.reason.text));
+    }
+    let Some(form) = refusal.form.map(|index| judge.form(index)) else { return };
+    match (&refusal.fault, refusal.slot) {
+        (&Fault::Rule(rule), _) if reference.is_link_published(&Link::Rule(rule)) => {
+            write_page(out, "  ", plan::rule_place(reference, rule));
+        }
+        (_, Some(slot)) if reference.is_published(judge.target) => {
+            let path = plan::subject_path(reference, judge.target, Subject::Operand(form.shape.slots[slot].operand));
+            write_page(out, "  ", (&path, String::new()));
+        }
+        _ => write_instruction_page(out, "  ", reference, reference.instruction(&form.mnemonic)),
+    }
+}
+
+fn explain(judge: &Judge, half: &Match, out: &mut String) {
+    let (reference, form) = (judge.reference, judge.form(half.form));
+    let instruction = reference.instruction(&form.mnemonic);
+    let _ = writeln!(out, "\n  {STRONG}{}{STRONG:#} in {}", form.mnemonic, reference[form.encoding].name);
+    let operands = half
+        .operands
+        .iter()
+        .map(|own| (own.text, reference.slot_text(&form.shape.slots[own.slot]), operand_meaning(judge, half, own)));
+    let modifiers = half.modifiers.iter().map(|own| {
+        let modifier = &reference[own.modifier];
+        (
+            own.text,
+            modifier.name.clone(),
+            [summary(&modifier.about.text), value_meaning(&modifier.syntax, own.value)].join(" "),
+        )
+    });
+    let rows = operands.chain(modifiers).collect_vec();
+    let text_width = rows.iter().map(|row| row.0.len()).max().unwrap_or(0);
+    let name_width = rows.iter().map(|row| row.1.len()).max().unwrap_or(0);
+    for (text, name, meaning) in rows {
+        let _ = writeln!(out, "  {text:text_width$}  {NAME}{name:name_width$}{NAME:#}  {}", meaning.trim());
+    }
+    let is_unconditional =
+        |(rule, _): &(RuleId, _)| reference[*rule].when.is_empty() || !reference[*rule].parts.is_empty();
+    for (rule, _) in reference.rules_of(judge.target, form).into_iter().filter(is_unconditional) {
+        let _ = writeln!(out, "  {FAINT}rule{FAINT:#} {}", rule_text(reference, rule, form));
+    }
+    write_instruction_page(out, "  ", reference, instruction);
+}
+
+fn operand_meaning(judge: &Judge, half: &Match, written: &MatchedOperand) -> String {
+    let reference = judge.reference;
+    let slot = &judge.form(half.form).shape.slots[written.slot];
+    let operand = &reference[slot.operand];
+    // A register file is plain from the register's name.
+    let kind =
+        written.kind.map(|kind| &reference[kind]).filter(|kind| !matches!(kind.spelling, Spelling::Registers { .. }));
+    let kind = kind.map(|kind| summary(&kind.about.text));
+    let held = match written.holds {
+        OperandValue::Literal(Some(bits)) => format!("Its bits are {bits:#x}."),
+        OperandValue::Special(value) => value_meaning(&operand.syntax, value),
+        _ => String::new(),
+    };
+    let wraps = written.wraps.iter().flatten().map(|&modifier| summary(&reference[modifier].about.text));
+    let access = match reference.access(slot) {
+        Access::Read => "Read.",
+        Access::Written => "Written.",
+        Access::ReadAndWritten => "Read and written.",
+    };
+    let is_result_too = slot.tags.iter().filter_map(|used| reference[used.tag].written_with.as_ref());
+    let is_result_too = is_result_too.map(|condition| format!("Also written {}.", reference.condition_text(condition)));
+    let parts =
+        [access.to_owned(), is_result_too.collect(), summary(&operand.about.text), kind.unwrap_or_default(), held]
+            .into_iter()
+            .chain(wraps);
+    parts.filter(|part| !part.is_empty()).join(" ")
+}
+
+fn value_meaning(syntax: &Syntax, value: Option<usize>) -> String {
+    let named = value.and_then(|index| syntax.values.get(index));
+    named.map(|(name, about)| format!("{name}: {}", summary(&about.text))).unwrap_or_default()
+}

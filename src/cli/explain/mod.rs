@@ -1,0 +1,50 @@
+//! Answers for a terminal: about an instruction, a line of assembly, or any other word of the reference.
+
+pub mod definitions;
+mod description;
+pub mod instruction;
+pub mod line;
+
+use crate::model::{Form, PortingId, Reference, RuleId, Syntax};
+use crate::site::plan;
+use crate::text::prose::{summary, words};
+use crate::text::style::{BAD, FAINT, GOOD, STRONG};
+use std::fmt::Write;
+
+fn write_page(out: &mut String, indent: &str, (path, id): (&str, String)) {
+    let _ = writeln!(out, "{indent}{FAINT}page: {path}{}{id}{FAINT:#}", if id.is_empty() { "" } else { "#" });
+}
+
+fn write_instruction_page(out: &mut String, indent: &str, reference: &Reference, name: &str) {
+    if reference.is_instruction_published(name) {
+        write_page(out, indent, (&plan::instruction_path(reference, name), String::new()));
+    }
+}
+
+/// Each named value, with what it means.
+fn write_values(out: &mut String, indent: &str, syntax: &Syntax) {
+    let width = syntax.values.iter().map(|(value, _)| value.len()).max().unwrap_or(0);
+    for (value, about) in &syntax.values {
+        let _ = writeln!(out, "{}", format!("{indent}{value:width$}  {}", summary(&about.text)).trim_end());
+    }
+}
+
+fn write_note(out: &mut String, reference: &Reference, id: PortingId) {
+    let note = &reference[id];
+    let (from, to) = (&reference[note.from].name, &reference[note.to].name);
+    let fate = if note.differs { ", where it still assembles" } else { "" };
+    let _ = writeln!(
+        out,
+        "\n{STRONG}Porting from {from} to {to}{fate}{STRONG:#}\n  {}",
+        words(&note.instead.text).trim_end()
+    );
+    out.extend(note.before.iter().filter(|_| !note.after.is_empty()).map(|line| format!("  {BAD}-{BAD:#} {line}\n")));
+    out.extend(note.after.iter().map(|line| format!("  {GOOD}+{GOOD:#} {line}\n")));
+}
+
+/// "Constant bus: It reads at most ...".
+fn rule_text(reference: &Reference, id: RuleId, form: &Form) -> String {
+    let rule = &reference[id];
+    let text = format!("{}: {} {}", rule.name, summary(&rule.says.text), reference.rule_sizes_text(id, form));
+    text.trim_end().to_owned()
+}

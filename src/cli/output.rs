@@ -1,0 +1,57 @@
+//! Results go to standard output, and everything else to standard error.
+
+use crate::text::problem::Report;
+use crate::text::style::{for_terminal, without_workflow_commands};
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+use std::time::Duration;
+
+pub fn result(text: impl Display) -> Result<()> {
+    print(without_workflow_commands(&for_terminal(&text.to_string())))
+}
+
+/// A result whose lines are meant as commands, for GitHub or a shell.
+pub fn commands(text: &str) -> Result<()> {
+    print(for_terminal(text))
+}
+
+/// A reader that has gone away, as `head` does, is no error.
+fn print(mut text: String) -> Result<()> {
+    if !text.is_empty() && !text.ends_with('\n') {
+        text.push('\n');
+    }
+    let mut out = anstream::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+pub fn note(text: impl Display) {
+    let _ = writeln!(anstream::stderr(), "{}", without_workflow_commands(&for_terminal(&text.to_string())));
+}
+
+pub fn warnings(report: Option<Report>) {
+    report.into_iter().for_each(note);
+}
+
+/// A progress bar that shows on a terminal alone.
+pub fn progress(template: &str) -> ProgressBar {
+    let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template(template).expect("a valid template"));
+    bar.enable_steady_tick(Duration::from_millis(200));
+    bar
+}
+
+/// What the exit status tells.
+pub enum Outcome {
+    Fine,
+    Findings,
+}
+
+impl Outcome {
+    pub fn findings_if(found: bool) -> Self {
+        if found { Self::Findings } else { Self::Fine }
+    }
+}

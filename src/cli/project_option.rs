@@ -1,0 +1,64 @@
+//! Finds the project that a command works on.
+
+use super::output;
+use crate::project::Resolved;
+use crate::project::load::Project;
+use crate::project::load::files::{LEDGER, SETTINGS};
+use crate::project::load::project::project_below;
+use anyhow::{Result, bail};
+use std::path::{Path, PathBuf};
+
+/// The `--project` option.
+pub struct ProjectOption(pub Option<PathBuf>);
+
+impl ProjectOption {
+    /// The project to read; outside any, the embedded one.
+    pub fn project(&self) -> Result<Project> {
+        if let Some(folder) = &self.0 {
+            return Project::at(folder);
+        }
+        let here = std::env::current_dir()?;
+        if let Some(above) = here.ancestors().skip(1).find(|folder| folder.join(SETTINGS).is_file())
+            && !here.join(SETTINGS).is_file()
+        {
+            output::note(format_args!("Using the project in {}", above.display()));
+            return Project::at(above);
+        }
+        // A project that has lost its settings must not turn into another site.
+        if [SETTINGS, "content/targets", LEDGER].iter().any(|sign| here.join(sign).exists()) {
+            return Project::at(Path::new("."));
+        }
+        output::note("No project here; using the built-in AMDGPU reference");
+        Ok(Project::Embedded)
+    }
+
+    /// For checks in CI, which must not pass on the built-in reference because they ran a folder too high.
+    pub fn project_to_check(&self) -> Result<Project> {
+        let project = self.project()?;
+        match project.folder().is_none().then(|| project_below(Path::new("."))).flatten() {
+            Some(below) => bail!("there is a project in {0}; check it with `--project {0}`", below.display()),
+            None => Ok(project),
+        }
+    }
+
+    /// The project to change, and its folder.
+    pub fn own_project(&self) -> Result<(Project, PathBuf)> {
+        match self.project()? {
+            Project::Folder(folder) => Ok((Project::Folder(folder.clone()), folder)),
+            Project::Embedded => {
+                bail!(
+                    "this command changes a project; `isadoc init DIR --base amdgpu` starts one on the built-in reference"
+                )
+            }
+        }
+    }
+
+    pub fn resolved(&self) -> Result<&'static Resolved> {
+        Ok(until_exit(Resolved::new(self.project()?.files()?)?))
+    }
+}
+
+/// Freeing a reference piece by piece takes a while, and the process ends soon anyway.
+pub fn until_exit<'a, T>(value: T) -> &'a T {
+    Box::leak(Box::new(value))
+}

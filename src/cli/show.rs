@@ -1,0 +1,88 @@
+use super::explain;
+use super::output::{self, Outcome};
+use super::project_option::ProjectOption;
+use crate::asm::{Judge, Options, expand};
+use crate::model::{Overview, Reference, TargetId};
+use crate::project::Resolved;
+use crate::text::words::did_you_mean;
+use anyhow::{Result, bail, ensure};
+use bumpalo::Bump;
+use itertools::Itertools;
+
+/// Explain an instruction, a line of assembly, a modifier, an operand or a named value
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Examples:\n  isadoc show buffer_load_dword\n  isadoc show 'v_fma_f32 v0, s0, s1, v2' --target gfx942\n  isadoc show 'v_mfma*' --target gfx950\n  isadoc show vmcnt"
+)]
+pub struct Args {
+    /// An instruction or alias, a pattern with * and ?, a whole line, or another word of the reference
+    what: String,
+    /// A target, a GPU, a target ID or a former name [default: all]
+    #[arg(long, value_name = "T")]
+    target: Option<String>,
+    /// A mode to judge a line in, such as wave64; may be repeated
+    #[arg(long, value_name = "MODE")]
+    mode: Vec<String>,
+}
+
+pub fn run(option: &ProjectOption, args: Args) -> Result<Outcome> {
+    let resolved = option.resolved()?;
+    let reference = &resolved.reference;
+    let only = args.target.as_deref().map(|name| reference.target(name)).transpose()?;
+    let targets = only.map_or_else(|| reference.target_ids().collect(), |id| vec![id]);
+    let typed = args.what.trim();
+    let lower = typed.to_lowercase();
+    let is_word = !typed.contains(char::is_whitespace);
+    if is_word && typed.contains(['*', '?']) {
+        let text = explain::instruction::matching(reference, &targets, &lower);
+        ensure!(
+            !text.is_empty(),
+            "no instruction{} matches `{typed}`",
+            only.map(|id| format!(" of {}", reference[id].name)).unwrap_or_default()
+        );
+        return output::result(text).map(|()| Outcome::findings_if(false));
+    }
+    let names = &reference.instructions.names;
+    if let Some((name, _)) = names.get_key_value(reference.instruction(&lower)) {
+        return instruction(resolved, name, only);
+    }
+    let text = explain::definitions::text(reference, &targets, typed);
+    if !text.is_empty() {
+        output::result(text).map(|()| Outcome::findings_if(false))
+    } else if !is_word {
+        line(reference, &args)
+    } else if let Some(id) =
+        only.filter(|_| !explain::definitions::text(reference, &reference.target_ids().collect_vec(), typed).is_empty())
+    {
+        output::result(format!("`{typed}` is not on {}", reference[id].name)).map(|()| Outcome::findings_if(true))
+    } else {
+        let known = names.keys().map(String::as_str).chain(explain::definitions::words(reference));
+        let guess = did_you_mean(reference.instruction(&lower), known);
+        bail!("no target has `{lower}`{}", guess.map(|guess| format!("; {guess}")).unwrap_or_default());
+    }
+}
+
+fn instruction(resolved: &Resolved, name: &str, only: Option<TargetId>) -> Result<Outcome> {
+    let (reference, record) = (&resolved.reference, resolved.record()?);
+    let overview = |targets: &mut dyn Iterator<Item = _>| Overview::new(reference, &record, name, targets);
+    let mut shown = overview(&mut reference.target_ids());
+    if let Some(only) = only {
+        shown.groups = overview(&mut [only].into_iter()).groups;
+    }
+    output::result(explain::instruction::text(&shown, reference, &resolved.content.sources))?;
+    Ok(Outcome::findings_if(shown.groups.is_empty()))
+}
+
+fn line(reference: &Reference, args: &Args) -> Result<Outcome> {
+    let names = args
+        .target
+        .as_ref()
+        .map_or_else(|| reference.targets.iter().map(|target| &target.name).collect(), |name| vec![name]);
+    let (judges, arena) = (Judge::for_names(reference, &names, &args.mode)?, Bump::new());
+    let programs: Vec<_> =
+        judges.iter().map(|judge| expand("the line", &args.what, judge, &Options::default(), &arena)).try_collect()?;
+    let (text, has_illegal) = explain::line::text(&programs, &judges);
+    ensure!(!text.is_empty(), "`{}` holds no instruction", args.what.trim());
+    output::result(text)?;
+    Ok(Outcome::findings_if(has_illegal))
+}

@@ -1,0 +1,114 @@
+use super::output::{self, Outcome};
+use super::project_option::ProjectOption;
+use crate::model::{Reference, TargetId, Verified};
+use crate::project::Resolved;
+use crate::project::load::files::RECORD;
+use crate::project::load::record::RecordFile;
+use crate::project::resolve::record;
+use crate::text::json::to_json;
+use crate::text::problem::Report;
+use crate::verify::assembler::llvm_mc::LlvmMc;
+use crate::verify::{Sampling, verify};
+use crate::write;
+use anyhow::{Result, ensure};
+use itertools::Itertools;
+use std::path::{Path, PathBuf};
+
+const MOST_LINES: i64 = 1_000_000;
+
+/// Hold the definitions against llvm-mc, and record their examples
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  isadoc verify\n  isadoc verify --target gfx942 --assembler build/bin/llvm-mc")]
+pub struct Args {
+    /// A target, a GPU, a target ID or a former name; may be repeated [default: all]
+    #[arg(long, value_name = "T")]
+    target: Vec<String>,
+    /// [default: the newest llvm-mc or llvm-mc-NN on PATH]
+    #[arg(long, value_name = "PATH")]
+    assembler: Option<PathBuf>,
+    /// How many disassembled lines and near misses each target gets [default: 4000 if the project has rules, else 0]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=MOST_LINES))]
+    lines: Option<u32>,
+    /// Chooses those lines, and the GPU that they are tried on
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Record this assembler's results in place of another version's
+    #[arg(long)]
+    replace_record: bool,
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+pub fn run(option: &ProjectOption, args: Args) -> Result<Outcome> {
+    let project = option.project_to_check()?;
+    let Resolved { content, reference, record_file, warnings } = Resolved::new(project.files()?)?;
+    output::warnings(Report::unless_empty(warnings, &content.sources).err());
+    let named: Vec<_> = args.target.iter().map(|name| reference.target(name)).collect::<Result<_>>()?;
+    let targets: Vec<_> = reference.target_ids().filter(|id| named.is_empty() || named.contains(id)).collect();
+    let is_partial = targets.len() < reference.targets.len();
+    if let Some(damage) = record_file.damage(&content).filter(|_| is_partial) {
+        return Err(Report::new(vec![damage], &content.sources).into());
+    }
+    let assembler = LlvmMc::find(args.assembler.as_deref(), reference.settings.triple.as_deref())?;
+    let progress = output::progress("{bar:30} {pos}/{len} GPUs, {elapsed}");
+    // Without rules, the definitions do not claim to decide every line.
+    let lines = args.lines.unwrap_or(if reference.rules.is_empty() { 0 } else { Sampling::USUAL_LINES });
+    let sampling = Sampling { lines: lines as usize, seed: args.seed };
+    let results = verify(&reference, &content.sources, &assembler, &targets, sampling, &progress);
+    progress.finish_and_clear();
+    let (report, checked) = results?;
+    let is_recorded = match project.folder() {
+        Some(folder) => {
+            save(folder, (&reference, &RecordFile::of_bases(&content)), checked, is_partial, args.replace_record)?
+        }
+        None => true,
+    };
+    match args.format {
+        Format::Text => output::result(&report)?,
+        Format::Json => output::result(to_json(&report))?,
+    }
+    Ok(Outcome::findings_if(!report.has_passed() || !is_recorded))
+}
+
+/// Puts results into the record as it stands now, since another run may have changed it meanwhile.
+/// False if that leaves forms without an example, because their entries are another assembler's.
+fn save(
+    folder: &Path,
+    (reference, base): (&Reference, &RecordFile),
+    checked: Vec<(TargetId, Verified)>,
+    is_partial: bool,
+    replaces_any: bool,
+) -> Result<bool> {
+    let mut is_complete = true;
+    write::update(folder, RECORD, |text| {
+        let mut file = RecordFile::parse(text).on(base);
+        ensure!(!(is_partial && file.is_damaged()), "{RECORD} was damaged while the assembler ran, so it is unchanged");
+        let recorded_by = |id| record::entries_of(reference, &file, id).map(|(_, entries)| &entries.assembler);
+        let (own, foreign): (Vec<_>, Vec<_>) = checked.into_iter().partition(|(id, verified)| {
+            replaces_any || recorded_by(*id).is_none_or(|assembler| Some(assembler) == verified.assembler.as_ref())
+        });
+        if !foreign.is_empty() {
+            let recorded = record::read(reference, &file);
+            is_complete = !file.is_damaged()
+                && foreign
+                    .iter()
+                    .all(|(id, _)| reference.all_facts(*id).all(|own| recorded[*id].example(own).is_some()));
+            output::note(format_args!(
+                "note: {RECORD} keeps what {} recorded for {}{}; --replace-record replaces it",
+                foreign.iter().filter_map(|(id, _)| recorded_by(*id)).unique().join(" and "),
+                foreign.iter().map(|(id, _)| &reference[*id].name).join(", "),
+                if is_complete { "" } else { ", which is out of date" }
+            ));
+        }
+        record::update(reference, &mut file, &own);
+        file.leave_to(base);
+        Ok((!own.is_empty()).then(|| file.to_string()))
+    })?;
+    Ok(is_complete)
+}

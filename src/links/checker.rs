@@ -1,0 +1,151 @@
+//! Reads the pages of a site, and then gathers what is broken.
+
+use super::findings::{Broken, Findings, Mention};
+use super::follow::Follower;
+use super::locate::{Location, Locator};
+use super::options::{Exclusions, Options};
+use super::page::{KeptLinks, Link, PageLinks};
+use super::read::{Known, read};
+use super::{external, refresh};
+use crate::text::site_path;
+use anyhow::Result;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// Past these, links are not kept in memory: their page is read again when they can be judged.
+const MOST_KEPT_OF_PAGE: usize = 100_000;
+const MOST_KEPT: usize = 4_000_000;
+
+pub struct Checker<'a> {
+    options: &'a Options,
+    exclusions: Exclusions,
+    locator: Locator<'a>,
+    /// For each thread, by folder.
+    known: Vec<Mutex<FxHashMap<Box<str>, Known>>>,
+    kept: AtomicUsize,
+}
+
+impl<'a> Checker<'a> {
+    /// `paths` are all the site's files.
+    pub fn new(paths: &'a [impl AsRef<[u8]>], options: &'a Options) -> Self {
+        Self {
+            options,
+            exclusions: Exclusions::new(options),
+            locator: Locator::new(paths.iter().map(AsRef::as_ref).collect(), options),
+            known: (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect(),
+            kept: AtomicUsize::new(0),
+        }
+    }
+
+    /// Reads the file with this index; one that is no HTML has no links.
+    pub fn read(&self, page: usize, bytes: &[u8]) -> Option<PageLinks> {
+        let path = self.locator.name(page as u32);
+        if !site_path::is_html(&path) {
+            return None;
+        }
+        let known = &self.known[rayon::current_thread_index().unwrap_or(0) % self.known.len()];
+        let mut known = known.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let known = known.entry(site_path::folder(&path).into()).or_default();
+        let mut read_after = |earlier: Option<&PageLinks>| {
+            let mut links = KeptLinks::default();
+            let keep = |link: Link<&str>| {
+                if links.len() < MOST_KEPT_OF_PAGE {
+                    links.add(link);
+                }
+            };
+            (read(&self.locator, page as u32, bytes, earlier, known, keep), links)
+        };
+        let first = read_after(None);
+        let (found, mut links) = if first.0.base.is_some() { read_after(Some(&first.0)) } else { first };
+        let fits = links.len() < MOST_KEPT_OF_PAGE && self.kept.fetch_add(links.len(), Ordering::Relaxed) < MOST_KEPT;
+        links.to_ids.sort_unstable();
+        links.to_ids.dedup();
+        links.to_ids.shrink_to_fit();
+        links.others.shrink_to_fit();
+        Some(PageLinks { links: fits.then_some(links), ..found })
+    }
+
+    /// `pages` has what [`Self::read`] gave for each path, and `open` gives the bytes of a file.
+    pub fn findings<B: AsRef<[u8]>>(
+        &self,
+        pages: &[Option<PageLinks>],
+        open: impl Fn(usize) -> Result<B>,
+    ) -> Result<Findings> {
+        let follower = Follower::new(&self.locator, pages, keeping_fragments(pages, &open)?);
+        let mut findings = Findings::default();
+        let mut to_ask: BTreeMap<Arc<str>, Vec<Mention>> = BTreeMap::new();
+        let mut unasked = FxHashSet::default();
+        for (page, found) in pages.iter().enumerate().filter_map(|(index, page)| Some((index, page.as_ref()?))) {
+            findings.links += found.count;
+            if found.is_garbled && !self.exclusions.cover(&self.locator.name(page as u32)) {
+                let reason = "browsers cannot decode this page; save it as UTF-8".to_owned();
+                findings
+                    .add(Broken { destination: self.locator.name(page as u32), reason }, Mention { page, offset: 0 });
+            }
+            let mut judge = |link: &Link| {
+                let mention = Mention { page, offset: link.offset as usize };
+                match &link.to {
+                    _ if self.is_excluded(link) => {}
+                    Location::Web(url) if self.options.external => to_ask.entry(url.clone()).or_default().push(mention),
+                    Location::Web(url) => drop(unasked.insert(xxh3_64(url.as_bytes()))),
+                    _ => {
+                        if let Some(broken) =
+                            follower.follow(page as u32, link).filter(|at| !self.exclusions.cover(&at.destination))
+                        {
+                            findings.add(broken, mention);
+                        }
+                    }
+                }
+            };
+            let is_there = |&(file, id): &(u32, u64)| pages[file as usize].as_ref().is_none_or(|own| own.shows(id));
+            match found.links.as_ref().filter(|links| links.to_ids.iter().all(is_there)) {
+                Some(links) => links.others.iter().for_each(judge),
+                None => {
+                    let (bytes, known) = (open(page)?, &mut Known::default());
+                    read(&self.locator, page as u32, bytes.as_ref(), Some(found), known, |link| judge(&link.owned()));
+                }
+            }
+        }
+        findings.external_unchecked = unasked.len();
+        for (url, reason) in external::failures(to_ask.keys().map(|url| &**url)) {
+            for mention in &to_ask[url] {
+                findings.add(Broken { destination: url.to_owned(), reason: reason.clone() }, *mention);
+            }
+        }
+        Ok(findings)
+    }
+
+    fn is_excluded(&self, link: &Link) -> bool {
+        if self.options.exclude.is_empty() {
+            return false;
+        }
+        let name = match &link.to {
+            Location::File(file) => &self.locator.name(*file),
+            Location::Missing(name) | Location::Outside(name) | Location::Disk(name) | Location::Web(name) => &**name,
+            Location::Other => return false,
+        };
+        self.exclusions.cover(&std::iter::once(name).chain(link.fragment.as_deref()).join("#"))
+    }
+}
+
+/// The redirect pages that have a script, in them or in a file of the site, to take a fragment along.
+fn keeping_fragments<B: AsRef<[u8]>>(
+    pages: &[Option<PageLinks>],
+    open: impl Fn(usize) -> Result<B>,
+) -> Result<FxHashSet<u32>> {
+    let redirects = (0..).zip(pages).filter_map(|(index, page)| Some((index, page.as_ref()?.redirect.as_ref()?)));
+    let mut scripts = FxHashSet::default();
+    for &script in redirects.clone().flat_map(|(_, redirect)| &redirect.scripts).unique() {
+        if refresh::carries_fragment(open(script as usize)?.as_ref()) {
+            scripts.insert(script);
+        }
+    }
+    let keeping_fragments = redirects.filter(|(_, redirect)| {
+        redirect.has_script_for_fragment || redirect.scripts.iter().any(|script| scripts.contains(script))
+    });
+    Ok(keeping_fragments.map(|(index, _)| index).collect())
+}

@@ -1,0 +1,199 @@
+//! Gathers the ids of one page, and resolves its URLs.
+
+use super::locate::{Location, Locator};
+use super::page::{Link, PageLinks, Redirect, hash_id};
+use super::scan::{Visitor, scan};
+use super::tag::{Attribute, Namespace, Tag};
+use super::uses::{Purpose, Use, each_use};
+use super::{decode, refresh};
+use crate::text::site_path;
+use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+use std::ops::{ControlFlow, Range};
+use url::Url;
+
+/// A page that waits longer before it refreshes is there to be read, and is no redirect.
+const MOST_REDIRECT_SECONDS: u32 = 5;
+const MOST_KNOWN_URLS: usize = 50_000;
+
+/// What relative URLs lead to from one folder. Most of a site's links repeat.
+pub type Known = FxHashMap<Box<str>, Location>;
+
+struct Reader<'a, L> {
+    locator: &'a Locator<'a>,
+    page: u32,
+    url: Option<Url>,
+    /// Whether an earlier reading has looked for a `<base>`.
+    knows_base: bool,
+    known: &'a mut Known,
+    links: L,
+    found: PageLinks,
+    has_refresh: bool,
+    scripts: Vec<Range<usize>>,
+    script_files: Vec<u32>,
+    has_handler_for_fragment: bool,
+    fragment_redirects: FxHashMap<Box<str>, Link>,
+}
+
+/// `links` gets each link that needs a second look. A `<base>` also counts for the links above it, so a first reading
+/// stops at one, and the page must be read again with what `earlier` found.
+pub fn read(
+    locator: &Locator,
+    page: u32,
+    bytes: &[u8],
+    earlier: Option<&PageLinks>,
+    known: &mut Known,
+    links: impl FnMut(Link<&str>),
+) -> PageLinks {
+    let html = decode::decode(bytes);
+    let base = earlier.and_then(|own| own.base.clone());
+    let mut reader = Reader {
+        locator,
+        page,
+        url: None,
+        knows_base: earlier.is_some(),
+        known,
+        links,
+        found: PageLinks { is_garbled: decode::is_garbled(&html), base, ..PageLinks::default() },
+        has_refresh: false,
+        scripts: Vec::new(),
+        script_files: Vec::new(),
+        has_handler_for_fragment: false,
+        fragment_redirects: FxHashMap::default(),
+    };
+    scan(html.as_bytes(), &mut reader);
+    let mut found = reader.found;
+    found.ids.sort_unstable();
+    found.ids.shrink_to_fit();
+    if let Some(redirect) = &mut found.redirect {
+        redirect.has_script_for_fragment = reader.has_handler_for_fragment
+            || reader.scripts.into_iter().any(|script| refresh::carries_fragment(&html.as_bytes()[script]));
+        redirect.scripts = reader.script_files;
+        redirect.fragments = reader.fragment_redirects;
+    }
+    found
+}
+
+fn base_url(tag: &Tag) -> Option<&str> {
+    let counts = tag.name == b"base" && tag.namespace == Namespace::Html && !tag.is_in_template && !tag.is_in_noscript;
+    counts.then(|| tag.text(Attribute::Href))?
+}
+
+/// Drops what the URL standard ignores: blanks at the ends, and tabs and line ends anywhere.
+fn clean(written: &str) -> Cow<'_, str> {
+    if written.bytes().fold(u8::MAX, u8::min) > b' ' {
+        return written.into();
+    }
+    written.trim_matches(|c: char| c <= ' ').replace(['\t', '\n', '\r'], "").into()
+}
+
+impl<L: FnMut(Link<&str>)> Reader<'_, L> {
+    fn base_for(&self, found: &Use) -> Option<&Url> {
+        let (base, offset) = self.found.base.as_deref()?;
+        match found.purpose {
+            Purpose::OwnElement => None,
+            Purpose::Refresh { .. } if found.url.is_empty() => None,
+            Purpose::Include | Purpose::Refresh { .. } if found.offset < *offset => None,
+            _ => Some(base),
+        }
+    }
+
+    /// `url` ends before its fragment. It keeps the `#`, so that blanks before that stay in the path.
+    fn locate(&mut self, found: &Use, url: &str) -> Location {
+        if let Some(base) = self.base_for(found) {
+            return self.locator.locate(base, url);
+        }
+        if url.is_empty() || url.starts_with(['?', '#']) {
+            return Location::File(self.page);
+        }
+        if let Some(location) = self.known.get(url) {
+            return location.clone();
+        }
+        let own = self.url.get_or_insert_with(|| self.locator.url_of(self.page));
+        let location = self.locator.locate(own, url);
+        if self.known.len() < MOST_KNOWN_URLS {
+            self.known.insert(url.into(), location.clone());
+        }
+        location
+    }
+
+    fn url(&mut self, tag: &Tag, found: &Use) {
+        let written = clean(found.url);
+        match found.purpose {
+            // Nothing is fetched for an empty `src`.
+            Purpose::Media | Purpose::Include if written.is_empty() => return,
+            _ => self.found.count += usize::from(!written.is_empty()),
+        }
+        let (url, fragment) = site_path::split_fragment(&written);
+        let to = self.locate(found, &written[..url.len() + usize::from(fragment.is_some())]);
+        let link = |to| Link {
+            to,
+            // A shadow tree has ids of its own.
+            fragment: fragment.filter(|_| !(tag.is_in_template && found.purpose == Purpose::OwnElement)),
+            // The limit on a page's size keeps offsets below 2^32.
+            offset: found.offset as u32,
+            is_in_noscript: tag.is_in_noscript,
+        };
+        match (found.purpose, &to) {
+            (_, Location::Other) => return,
+            (Purpose::Refresh { seconds }, _) if !tag.is_in_template => self.refresh(seconds, link(to.clone()).owned()),
+            (Purpose::FragmentRedirect(from), _) => {
+                self.fragment_redirects.entry(from.into()).or_insert_with(|| link(to.clone()).owned());
+            }
+            (_, Location::File(file)) if tag.is_running_script() => return self.script_files.push(*file),
+            (_, Location::File(_)) if fragment.is_none() => return,
+            _ => {}
+        }
+        (self.links)(link(to));
+    }
+
+    /// The first refresh counts.
+    fn refresh(&mut self, seconds: u32, link: Link) {
+        if self.has_refresh {
+            return;
+        }
+        self.has_refresh = !link.is_in_noscript;
+        // A page may reload itself or jump to its own fragment. Only a reload at once never ends.
+        if link.to != Location::File(self.page) || seconds == 0 && link.fragment.is_none() {
+            self.found.redirect = Some(Box::new(Redirect {
+                is_prompt: seconds <= MOST_REDIRECT_SECONDS && !link.is_in_noscript,
+                link,
+                has_script_for_fragment: false,
+                scripts: Vec::new(),
+                fragments: FxHashMap::default(),
+            }));
+        }
+    }
+}
+
+impl<L: FnMut(Link<&str>)> Visitor for Reader<'_, L> {
+    fn tag(&mut self, tag: &Tag) -> ControlFlow<()> {
+        if !tag.has_attributes() || tag.is_inert {
+            return ControlFlow::Continue(());
+        }
+        if !self.knows_base
+            && let Some(written) = base_url(tag)
+        {
+            self.knows_base = true;
+            let url = self.locator.join(&self.locator.url_of(self.page), &clean(written));
+            if let Some(url) = url.filter(|url| !matches!(url.scheme(), "data" | "javascript")) {
+                self.found.base = Some(Box::new((url, tag.start)));
+                return ControlFlow::Break(());
+            }
+        }
+        if !tag.is_in_template {
+            let name = tag.bytes(Attribute::Name).filter(|_| tag.name == b"a" && tag.namespace == Namespace::Html);
+            let ids = tag.bytes(Attribute::Id).into_iter().chain(name);
+            self.found.ids.extend(ids.map(|id| hash_id(id, tag.is_in_noscript)));
+        }
+        if let Some(handler) = tag.bytes(Attribute::OnLoad).filter(|_| tag.name == b"body") {
+            self.has_handler_for_fragment |= refresh::carries_fragment(handler);
+        }
+        each_use(tag, |found| self.url(tag, &found));
+        ControlFlow::Continue(())
+    }
+
+    fn script(&mut self, text: Range<usize>) {
+        self.scripts.push(text);
+    }
+}

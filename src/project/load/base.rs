@@ -1,0 +1,129 @@
+//! A project that stands on a base. The base's files come along under names that start with `base:`, and the
+//! project's own definitions and pages take the place of those with the same key.
+
+use super::content::{Content, Document, MarkdownFile};
+use super::files::{Files, SETTINGS};
+use super::format::{DefinitionsFile, Table};
+use super::project::Project;
+use crate::text::source::Sources;
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use std::path::{Path, PathBuf};
+
+const PREFIX: &str = "base:";
+/// The name of the reference that the binary holds.
+pub const BUILT_IN: &str = "amdgpu";
+const MOST_BASES: usize = 8;
+
+/// How many bases down a file lies, and its name there.
+pub fn split(name: &str) -> (usize, &str) {
+    let own = name.trim_start_matches(PREFIX);
+    ((name.len() - own.len()) / PREFIX.len(), own)
+}
+
+/// What these settings call their base. Loading reports any mistake in them.
+pub fn named_in(settings: &[u8]) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Settings {
+        base: Option<String>,
+    }
+    let mut sources = Sources::default();
+    let file = sources.add(SETTINGS, settings.to_vec()).ok()?;
+    toml::from_str::<Settings>(sources.text(file)).ok()?.base
+}
+
+/// The base that a project in this folder names.
+pub fn find(name: &str, folder: &Path) -> Result<Project> {
+    if name.trim().eq_ignore_ascii_case(BUILT_IN) {
+        return Ok(Project::Embedded);
+    }
+    ensure!(!name.trim().is_empty(), "it is blank");
+    Project::at(&folder.join(name.trim()))
+}
+
+/// Adds the files of the base, and of its base in turn. `read` gives a base's own files.
+pub fn attach(mut files: Files, folder: &Path, mut read: impl FnMut(&Project) -> Result<Files>) -> Result<Files> {
+    let (mut folder, mut prefix) = (folder.to_owned(), String::new());
+    while let Some(name) = files.get(&format!("{prefix}{SETTINGS}")).and_then(|bytes| named_in(bytes)) {
+        prefix += PREFIX;
+        ensure!(
+            split(&prefix).0 <= MOST_BASES,
+            "the project stands on more than {MOST_BASES} bases; do they form a loop?"
+        );
+        let settings = folder.join(SETTINGS);
+        let unknown = || format!("the `base` of {} is not \"{BUILT_IN}\" and no project's folder", settings.display());
+        let base = find(&name, &folder).with_context(unknown)?;
+        files.extend(read(&base)?.into_iter().map(|(name, bytes)| (format!("{prefix}{name}"), bytes)));
+        folder = base.folder().map_or(folder, Path::to_owned);
+    }
+    Ok(files)
+}
+
+impl Project {
+    /// With those of its base.
+    pub fn files(&self) -> Result<Files> {
+        attach(self.own_files()?, self.folder().unwrap_or(Path::new("")), Self::own_files)
+    }
+}
+
+/// The project's own files, on another base.
+pub fn replaced(mut files: Files, base: Files) -> Files {
+    files.retain(|name, _| !name.starts_with(PREFIX));
+    files.extend(base.into_iter().map(|(name, bytes)| (format!("{PREFIX}{name}"), bytes)));
+    files
+}
+
+/// The files of a project's base, as a project of their own.
+pub fn files_below(files: &Files) -> Files {
+    files.iter().filter_map(|(name, bytes)| Some((name.strip_prefix(PREFIX)?.to_owned(), bytes.clone()))).collect()
+}
+
+/// The project's folder, and those of its bases.
+pub fn folders(project: &Project) -> Vec<PathBuf> {
+    let base = |folder: &PathBuf| {
+        let name = named_in(&std::fs::read(folder.join(SETTINGS)).ok()?)?;
+        Some(find(&name, folder).ok()?.folder()?.to_owned())
+    };
+    std::iter::successors(project.folder().map(Path::to_owned), base).take(MOST_BASES + 1).collect()
+}
+
+/// Takes out of each base what a project above it defines again.
+pub(super) fn drop_replaced(content: &mut Content) {
+    let sources = &content.sources;
+    let depth = |file| sources.depth(sources.whole(file));
+    content.definitions.sort_by_key(|own| depth(own.file));
+    let count = content.definitions.len();
+    for index in 0..count {
+        let (above, rest) = content.definitions.split_at_mut(index);
+        let Document { file, value } = &mut rest[0];
+        above.iter().filter(|own| depth(own.file) < depth(*file)).for_each(|own| drop_keys_of(&own.value, value));
+    }
+    for files in [&mut content.pages, &mut content.notes] {
+        let depths: Vec<_> =
+            files.iter().map(|own: &MarkdownFile| (own.stem.clone(), sources.depth(own.body))).collect();
+        files.retain(|own| {
+            sources.depth(own.body) == 0
+                || !depths.iter().any(|(stem, depth)| *stem == own.stem && *depth < sources.depth(own.body))
+        });
+    }
+    for index in 1..content.redirects.len() {
+        let (above, rest) = content.redirects.split_at_mut(index);
+        above.iter().for_each(|own| without(&mut rest[0].value.redirects, &own.value.redirects));
+    }
+}
+
+fn without<T>(table: &mut Table<T>, above: &Table<T>) {
+    table.retain(|key, _| !above.contains_key(key));
+}
+
+fn drop_keys_of(above: &DefinitionsFile, file: &mut DefinitionsFile) {
+    // Every table is named, so that a new one cannot be forgotten. Descriptions, with their parts and terms, are laid
+    // over the base's when they are resolved.
+    macro_rules! each {
+        ($($table:ident)*) => {{
+            let DefinitionsFile { $($table,)* instructions: _, parts: _, terms: _ } = file;
+            $(without($table, &above.$table);)*
+        }};
+    }
+    each!(kinds modifiers tags operands encodings modes layouts rules types porting directives categories);
+}

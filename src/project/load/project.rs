@@ -1,0 +1,50 @@
+//! A project: a folder, or the reference that is embedded in the binary.
+
+use super::embedded;
+use super::files::{Files, MOST_FILE_BYTES, PRIVATE, SETTINGS, input_paths, is_clutter};
+use super::symlinks::Bounds;
+use crate::text::file::read_limited;
+use anyhow::{Result, bail};
+use rayon::prelude::*;
+use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
+
+#[derive(Debug, Clone)]
+pub enum Project {
+    Folder(PathBuf),
+    Embedded,
+}
+
+impl Project {
+    /// The project in `folder`, which must be one.
+    pub fn at(folder: &Path) -> Result<Self> {
+        if !folder.join(SETTINGS).is_file() {
+            bail!("{} is not a project: it has no {SETTINGS}. `isadoc init DIR` starts one", folder.display());
+        }
+        Ok(Self::Folder(folder.to_owned()))
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        match self {
+            Self::Folder(folder) => Some(folder),
+            Self::Embedded => None,
+        }
+    }
+
+    pub fn own_files(&self) -> Result<Files> {
+        let Self::Folder(folder) = self else { return Ok(embedded::reference()) };
+        let bounds = Bounds::of(folder)?;
+        let read = |(name, path): (String, PathBuf)| match bounds.allows(&name, &path)? {
+            true => Ok((name, read_limited(&path, MOST_FILE_BYTES)?)),
+            false => Ok((format!("{PRIVATE}{name}"), Vec::new())),
+        };
+        input_paths(folder)?.into_par_iter().map(read).collect()
+    }
+}
+
+/// A project in a folder just below this one, for a user who is one step away from it.
+pub fn project_below(folder: &Path) -> Option<PathBuf> {
+    let walk = WalkDir::new(folder).min_depth(1).max_depth(2).into_iter();
+    let visible = walk.filter_entry(|entry| !is_clutter(&entry.file_name().to_string_lossy())).flatten();
+    visible.filter(|entry| entry.path().join(SETTINGS).is_file()).map(|entry| entry.relative_path().to_owned()).min()
+}

@@ -1,0 +1,144 @@
+//! `verified.lock` as it is written. Its entries are kept whether or not they fit today's content.
+
+use super::content::Content;
+use crate::model::Example;
+use crate::text::problem::Problem;
+use itertools::Itertools;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::sync::Arc;
+
+const HEADER: &str = "\
+# Written by `isadoc verify`; do not edit. Fields are separated by tabs.
+# A target: `checked`, its first GPU, a fingerprint of its settings, the assembler.
+# A form: its example, machine code, features, a fingerprint of its facts, the GPUs.
+";
+
+/// What was recorded of one target.
+#[derive(Debug, Default, Clone)]
+pub struct Entries {
+    /// A fingerprint of the target's settings.
+    pub settings: u64,
+    /// `llvm-mc 22.1.8`.
+    pub assembler: String,
+    /// Each with the fingerprint of its form's facts.
+    pub examples: Vec<(u64, Arc<Example>)>,
+}
+
+#[derive(Debug, Default)]
+pub struct RecordFile {
+    /// By the target's first GPU.
+    pub targets: indexmap::IndexMap<String, Entries, rustc_hash::FxBuildHasher>,
+    /// The first line that could not be read.
+    damaged: Option<std::ops::Range<usize>>,
+}
+
+impl Entries {
+    fn is_checked_as(&self, other: &Self) -> bool {
+        (self.settings, &self.assembler) == (other.settings, &other.assembler)
+    }
+}
+
+impl RecordFile {
+    /// With the entries of the project's bases.
+    pub fn of(content: &Content) -> Self {
+        Self::parse(content.record.map_or("", |file| content.sources.text(file))).on(&Self::of_bases(content))
+    }
+
+    pub fn of_bases(content: &Content) -> Self {
+        content
+            .base_records
+            .iter()
+            .fold(Self::default(), |below, &file| Self::parse(content.sources.text(file)).on(&below))
+    }
+
+    /// With a base's entries too, unless its own are for other settings.
+    pub fn on(mut self, base: &Self) -> Self {
+        for (gpu, theirs) in &base.targets {
+            match self.targets.get_mut(gpu) {
+                Some(own) if own.settings == theirs.settings => drop(own.examples.splice(..0, theirs.examples.clone())),
+                Some(_) => {}
+                None => drop(self.targets.insert(gpu.clone(), theirs.clone())),
+            }
+        }
+        self
+    }
+
+    /// Takes out what the base has recorded already.
+    pub fn leave_to(&mut self, base: &Self) {
+        self.targets.retain(|gpu, own| {
+            let Some(theirs) = base.targets.get(gpu).filter(|theirs| own.is_checked_as(theirs)) else { return true };
+            let recorded: BTreeSet<u64> = theirs.examples.iter().map(|(facts, _)| *facts).collect();
+            own.examples.retain(|(facts, _)| !recorded.contains(facts));
+            !own.examples.is_empty()
+        });
+    }
+
+    /// Reads every line that it can.
+    pub fn parse(text: &str) -> Self {
+        let mut record = Self::default();
+        let mut end = 0;
+        for whole in text.split_inclusive('\n') {
+            end += whole.len();
+            let line = whole.trim_start_matches('\u{feff}').trim();
+            if !line.is_empty() && !line.starts_with('#') && record.read_line(line).is_none() {
+                record.damaged.get_or_insert(end - whole.len()..end);
+            }
+        }
+        record.targets.retain(|_, entries| !entries.assembler.is_empty());
+        record
+    }
+
+    fn read_line(&mut self, line: &str) -> Option<()> {
+        let number = |hex| u64::from_str_radix(hex, 16).ok();
+        match line.split('\t').collect_vec()[..] {
+            ["checked", gpu, settings, assembler] => {
+                let settings = number(settings)?;
+                let entries = self.entries(gpu);
+                (entries.settings, entries.assembler) = (settings, assembler.to_owned());
+            }
+            [text, bytes, features, facts, gpus] => {
+                let (facts, bytes) = (number(facts)?, hex::decode(bytes).ok()?);
+                let example = Arc::new(Example { text: text.to_owned(), bytes, features: features.to_owned() });
+                gpus.split(' ').for_each(|gpu| self.entries(gpu).examples.push((facts, example.clone())));
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn entries(&mut self, gpu: &str) -> &mut Entries {
+        let index = self.targets.get_index_of(gpu);
+        let index = index.unwrap_or_else(|| self.targets.insert_full(gpu.to_owned(), Entries::default()).0);
+        &mut self.targets[index]
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        self.damaged.is_some()
+    }
+
+    /// For a record that [`Self::of`] read.
+    pub fn damage(&self, content: &Content) -> Option<Problem> {
+        let span = content.record?.span(self.damaged.clone()?);
+        let help = "`isadoc verify` writes it anew, when it is run on all targets";
+        Some(Problem::new(span, "this line of the record is damaged").advise(help))
+    }
+}
+
+impl fmt::Display for RecordFile {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(HEADER)?;
+        let mut rows: BTreeMap<(&Example, u64), BTreeSet<&str>> = BTreeMap::new();
+        for (gpu, Entries { settings, assembler, examples }) in &self.targets {
+            writeln!(out, "checked\t{gpu}\t{settings:012x}\t{assembler}")?;
+            for (facts, example) in examples {
+                rows.entry((example, *facts)).or_default().insert(gpu);
+            }
+        }
+        for ((example, facts), gpus) in rows {
+            let (line, gpus) = (example.text.replace(['\t', '\n'], " "), gpus.iter().join(" "));
+            writeln!(out, "{line}\t{}\t{}\t{facts:012x}\t{gpus}", example.hex(), example.features)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,264 @@
+//! Resolves kinds, modifiers, tags, operands, encodings and modes.
+
+use super::names::Names;
+use super::scope::Scope;
+use super::{grammar, packing, values};
+use crate::model::{
+    Case, Condition, Encoding, EncodingId, Grammar, Kind, KindId, Mode, ModeId, Modifier, ModifierId, Note, NoteId,
+    Operand, PageName, Pattern, Reference, Role, Spelling, Syntax, Tag, keyword,
+};
+use crate::project::load::format::{self, Text};
+use crate::text::problem::Problem;
+use crate::text::prose::slug;
+use crate::text::source::Span;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use sha2::{Digest, Sha256};
+
+pub fn resolve(names: &Names, reference: &mut Reference) {
+    let scope = |span: Span| names.scope(span.file);
+    reference.kinds = names.kinds.iter().map(|(key, span, raw)| kind(&scope(span), key, span, raw)).collect();
+    reference.modifiers =
+        names.modifiers.iter().map(|(key, span, raw)| modifier(&scope(span), key, span, raw)).collect();
+    reference.tags = names.tags.iter().map(|(key, span, raw)| tag(&scope(span), key, span, raw)).collect();
+    reference.operands = names.operands.iter().map(|(key, span, raw)| operand(&scope(span), key, span, raw)).collect();
+    let modes = names.modes.iter().map(|(key, span, raw)| Mode {
+        key: key.to_owned(),
+        about: scope(span).prose(&raw.about),
+        features: raw.features.clone(),
+        span,
+    });
+    reference.modes = modes.collect();
+    reference.encodings = encodings(names);
+    reference.types = grammar::types(names);
+    let notes =
+        names.content.notes.iter().map(|note| Note { key: note.stem.clone(), body: super::links::body(names, note) });
+    reference.notes = notes.collect();
+    for note in names.content.notes.iter().duplicates_by(|note| &note.stem) {
+        let problem = Problem::new(note.body, format!("note `{}` is defined twice", note.stem));
+        names.report(problem.advise("a note goes by its file's name, whatever the folder; rename one"));
+    }
+}
+
+fn kind(scope: &Scope, key: &str, span: Span, raw: &format::Kind) -> Kind {
+    let names = scope.names;
+    let named = raw.spellings.iter().filter_map(|(bits, spellings)| {
+        let parsed =
+            bits.parse().map_err(|_| scope.fault(bits, format!("`{}` is not a size", **bits), "write it in bits"));
+        Some((parsed.ok()?, spellings.clone()))
+    });
+    for member in &raw.includes {
+        if names.kinds.entries.get(member.as_str()).is_some_and(|(_, inner)| !inner.includes.is_empty()) {
+            scope.fault(member, format!("`{}` is a group itself", **member), "list its kinds here");
+        }
+    }
+    if raw.single.is_none() && (raw.tuple.is_some() || raw.align.is_some()) {
+        let problem =
+            Problem::warning(span, format!("kind `{key}` has no `single`, so `tuple` and `align` do nothing"));
+        names.report(problem.advise("say how one register is written, as in `single = \"r{n}\"`"));
+    }
+    let registers = raw.single.clone().map(|single| Spelling::Registers {
+        single,
+        tuple: raw.tuple.clone(),
+        align: raw.align.unwrap_or(1).max(1).into(),
+    });
+    let spellings = [
+        registers,
+        (!raw.spellings.is_empty()).then(|| Spelling::Named(named.collect())),
+        (!raw.samples.is_empty()).then(|| Spelling::Samples(raw.samples.clone())),
+        raw.range.as_ref().map(|range| Spelling::Range(scope.range(range))),
+        (!raw.includes.is_empty()).then(|| Spelling::Group(scope.find_all(&names.kinds, &raw.includes, KindId))),
+    ];
+    let spelling = spellings.into_iter().flatten().at_most_one().unwrap_or_else(|_| {
+        let help = "keep one of `single`, `spellings`, `samples`, `range` and `includes`";
+        names.report(Problem::new(span, format!("kind `{key}` is written in several ways")).advise(help));
+        None
+    });
+    let name = raw.name.as_deref().unwrap_or(key).to_owned();
+    Kind {
+        key: key.to_owned(),
+        title: raw.title.as_ref().map_or_else(|| name.clone(), |title| format!("{} ({name})", title.trim())),
+        name,
+        grouped_as: raw.grouped_as.clone(),
+        about: scope.prose(&raw.about),
+        spelling: spelling.unwrap_or(Spelling::Samples(Vec::new())),
+        grammar: grammar::changed(scope, Grammar::default(), &raw.grammar),
+        read_only: raw.read_only,
+        extra_bytes: raw.extra_bytes,
+        together: raw.together,
+        per_lane: raw.per_lane.unwrap_or(raw.together),
+        part_bits: raw.part_bits.as_ref().map(|bits| scope.bits(bits)),
+        mode: raw.mode.as_ref().and_then(|mode| scope.find(&names.modes, mode)).map(ModeId),
+        is_restricted: raw.targets.is_some(),
+        not_on: scope.gpus(&raw.not_on),
+        placed_at: None,
+        span,
+    }
+}
+
+fn modifier(scope: &Scope, key: &str, span: Span, raw: &format::Modifier) -> Modifier {
+    let name = raw.name.as_deref().unwrap_or(key).to_owned();
+    let mut syntax = scope.syntax(&raw.syntax, values::resolve(scope.names, &scope.names.modifiers, key), &raw.example);
+    syntax.packing = packing::resolve(scope.names, &scope.names.modifiers, key);
+    if syntax.patterns.is_empty() {
+        syntax.patterns.push(Pattern::literal(&name));
+    }
+    Modifier {
+        key: key.to_owned(),
+        name,
+        also: scope.syntax(&raw.also, syntax.values.clone(), &None).patterns,
+        syntax,
+        required: raw.required,
+        varies: raw.varies,
+        off: raw.off.clone(),
+        any_order: raw.any_order.clone(),
+        about: scope.prose(&raw.about),
+        placed_at: None,
+        span,
+    }
+}
+
+/// The digits of a definition that pins none.
+pub fn hashed_digits(key: &str) -> String {
+    Sha256::digest(key).iter().take(3).map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn page_name(scope: &Scope, key: &str, span: Span, [name, digits]: [&Option<Text>; 2], labels: &[Text]) -> PageName {
+    PageName {
+        key: key.to_owned(),
+        name: name.as_ref().map_or_else(|| key.to_owned(), |name| scope.name(name)),
+        digits: digits.as_ref().map_or_else(|| hashed_digits(key), |digits| scope.digits(digits)),
+        labels: scope.name_all(labels),
+        span,
+    }
+}
+
+fn tag(scope: &Scope, key: &str, span: Span, raw: &format::Tag) -> Tag {
+    let one = |word: &Option<Text>| word.as_ref().and_then(|word| condition(scope, word.trim(), word));
+    Tag {
+        page: page_name(scope, key, span, [&raw.name, &raw.digits], &raw.labels),
+        title: raw.title.clone(),
+        shown: raw.shown.as_deref().unwrap_or(key).to_owned(),
+        values: raw.values.iter().map(|value| value.to_string()).collect(),
+        wraps: scope.find_all(&scope.names.modifiers, &raw.wraps, ModifierId),
+        present_with: one(&raw.present_with),
+        absent_with: one(&raw.absent_with),
+        written_with: one(&raw.written_with),
+        is_optional: raw.optional,
+        is_read_and_written: raw.read_and_written,
+        about: scope.prose(&raw.about),
+    }
+}
+
+fn operand(scope: &Scope, key: &str, span: Span, raw: &format::Operand) -> Operand {
+    let notes = raw.notes.iter().filter_map(|note| {
+        let index = scope.names.notes.get(note.as_str()).copied();
+        if index.is_none() {
+            scope.names.unknown("note", note, scope.span(note), scope.names.notes.keys().copied());
+        }
+        index.map(NoteId)
+    });
+    let values = values::resolve(scope.names, &scope.names.operands, key);
+    let packing = packing::resolve(scope.names, &scope.names.operands, key);
+    Operand {
+        page: page_name(scope, key, span, [&raw.name, &raw.digits], &raw.labels),
+        role: if raw.role == Some(format::Role::Output) { Role::Output } else { Role::Input },
+        bits: raw.bits.iter().map(|bits| scope.bits(bits)).sorted().dedup().collect(),
+        kinds: scope.find_all(&scope.names.kinds, &raw.kinds, KindId),
+        depends_on: scope.find_all(&scope.names.modifiers, &raw.depends_on, ModifierId),
+        align: raw.align.as_ref().map(|align| u32::from(**align).max(1)),
+        cases: raw.cases.iter().map(|raw| case(scope, span, raw)).collect(),
+        range: raw.range.as_ref().map(|range| scope.range(range)),
+        also: scope.syntax(&raw.also, values.clone(), &None).patterns,
+        syntax: Syntax { packing, ..scope.syntax(&raw.syntax, values, &raw.example) },
+        joined_by: raw.joined_by.iter().map(|joint| joint.trim().to_owned()).collect(),
+        takes_label: raw.takes_label,
+        about: scope.prose(&raw.about),
+        notes: notes.collect(),
+    }
+}
+
+fn case(scope: &Scope, operand: Span, raw: &format::Case) -> Case {
+    if raw.when.trim().is_empty() {
+        scope
+            .names
+            .report(Problem::new(operand, "a case has no `when`").advise("say when it holds, as in `when = \"tfe\"`"));
+    }
+    let bits = |bits: &Option<_>| bits.as_ref().map(|bits| scope.bits(bits));
+    Case {
+        when: raw.when.split_whitespace().filter_map(|word| condition(scope, word, &raw.when)).collect(),
+        bits: bits(&raw.bits),
+        per_bit: bits(&raw.per_bit),
+        halve: raw.halve,
+        add: bits(&raw.add),
+        kinds: scope.find_all(&scope.names.kinds, &raw.kinds, KindId),
+    }
+}
+
+pub fn condition(scope: &Scope, word: &str, within: &Text) -> Option<Condition> {
+    let names = scope.names;
+    let span = names.sources().narrow(scope.span(within), word);
+    let gpus = || names.target_files().flat_map(|(_, target)| target.gpus.keys()).map(|gpu| gpu.as_str());
+    if let Some((left, kind)) = word.split_once('=') {
+        let kind = KindId(names.find(&names.kinds, kind, span)?);
+        Some(Condition::Operand { name: left.trim_end_matches('!').to_owned(), kind, is: !left.ends_with('!') })
+    } else if let Some(mode) = names.modes.entries.get_index_of(word) {
+        Some(Condition::Mode(ModeId(mode)))
+    } else if names.keywords.contains(keyword(word)) {
+        Some(Condition::Modifier(word.to_owned()))
+    } else if gpus().contains(&word) {
+        Some(Condition::Gpu(word.to_owned()))
+    } else {
+        let known = names.keywords.iter().chain(names.modes.entries.keys()).copied().chain(gpus());
+        names.unknown("modifier, mode or GPU", keyword(word), span, known);
+        None
+    }
+}
+
+/// Those that are defined and those that targets only name, by name.
+fn encodings(names: &Names) -> Vec<Encoding> {
+    report_lookalike_encodings(names);
+    let named = names.target_files().flat_map(|(_, target)| target.forms.keys()).map(|name| name.as_str());
+    let all = names.encodings.entries.keys().copied().chain(named).sorted().dedup().collect_vec();
+    let encoding = |name: &str| {
+        let mut encoding = Encoding { name: name.to_owned(), anchor: slug(name), ..Encoding::default() };
+        if let Some((span, raw)) = names.encodings.entries.get(name) {
+            let scope = names.scope(span.file);
+            for line in raw.lines.iter().filter(|line| !line.contains("{form}")) {
+                scope.fault(line, "this line has no place for the form", "put `{form}` in it");
+            }
+            encoding.about = scope.prose(&raw.about);
+            encoding.suffix = raw.suffix.to_lowercase();
+            encoding.lines = raw.lines.iter().map(|line| line.to_string()).collect();
+            encoding.second_half = raw.pairs_with.as_ref().and_then(|second| {
+                let joint = raw.joint.as_ref().map(|joint| joint.trim()).filter(|joint| !joint.is_empty());
+                if joint.is_none() {
+                    scope.fault(second, "a pair has no `joint`", "say what stands between the halves, as in \"::\"");
+                }
+                let index = all.binary_search(&second.trim()).ok();
+                if index.is_none() {
+                    names.unknown("encoding", second, scope.span(second), all.iter().copied());
+                }
+                Some((joint?.to_owned(), EncodingId(index?)))
+            });
+        }
+        encoding
+    };
+    all.iter().map(|name| encoding(name)).collect()
+}
+
+/// `vop2` beside `VOP2` would be a second section with the same id, and would replace no inherited form.
+fn report_lookalike_encodings(names: &Names) {
+    let defined = names.encodings.iter().map(|(name, span, _)| (name, span));
+    let named = names
+        .target_files()
+        .flat_map(|(span, target)| target.forms.keys().map(move |name| (name.as_str(), span.file.span(name.range()))));
+    let mut firsts = FxHashMap::default();
+    for (name, span) in defined.chain(named) {
+        let (first, earlier) = *firsts.entry(slug(name)).or_insert((name, span));
+        if first != name {
+            let problem = Problem::new(span, format!("encodings `{first}` and `{name}` would have the same id"));
+            names.report(problem.related(earlier, "the other one").advise("spell them alike, or rename one"));
+        }
+    }
+}

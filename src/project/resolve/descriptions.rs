@@ -1,0 +1,326 @@
+//! Gives each instruction of each target its description, from the most particular definitions that match it.
+
+use super::availability::Availability;
+use super::budget::{Budget, Work};
+use super::families::{self, Filler, NamePattern, Parts, PatternError, Spelt, Terms};
+use super::grammar::patterns;
+use super::names::Names;
+use crate::model::{Category, CategoryId, Description, DescriptionId, Prose, Reference, TargetId};
+use crate::project::load::format::{self, Text};
+use crate::text::problem::Problem;
+use crate::text::source::Span;
+use itertools::Itertools;
+use rayon::prelude::*;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+struct Definition<'a> {
+    key: &'a str,
+    span: Span,
+    raw: &'a format::Instruction,
+    /// By target.
+    holds_on: Vec<bool>,
+}
+
+/// A definition that matches one name.
+struct Candidate<'a> {
+    definition: &'a Definition<'a>,
+    parts: Vec<Spelt<'a>>,
+    /// The project's own wins over a base's, then one for some targets over one for all, and then one for a name
+    /// over one for a family.
+    rank: (Reverse<usize>, bool, bool),
+}
+
+struct Describer<'a> {
+    names: &'a Names<'a>,
+    reference: &'a Reference,
+    /// By depth.
+    parts: Vec<Parts<'a>>,
+    terms: Terms<'a>,
+    budget: Budget,
+    /// Every instruction, with the targets that have it under that name.
+    instructions: BTreeMap<&'a str, Vec<TargetId>>,
+}
+
+/// An instruction's descriptions, each with the targets that it holds on.
+type ByTargets = Vec<(Description, Vec<TargetId>)>;
+
+pub fn resolve(names: &Names, reference: &mut Reference) {
+    let category = |(key, _, raw): (&str, _, &format::Category)| Category {
+        key: key.to_owned(),
+        name: raw.name.as_deref().unwrap_or(key).trim().to_owned(),
+        order: raw.order,
+    };
+    reference.categories = names.categories.iter().map(category).collect();
+    if names.instructions.iter().all(|definitions| definitions.entries.is_empty()) {
+        return;
+    }
+    for (name, descriptions) in describe_all(names, reference) {
+        let mut by_target = Vec::new();
+        for (description, targets) in descriptions {
+            by_target.extend(targets.into_iter().map(|target| (target, DescriptionId(reference.descriptions.len()))));
+            reference.descriptions.push(description);
+        }
+        reference.described.insert(name, by_target);
+    }
+}
+
+fn describe_all(names: &Names, reference: &Reference) -> Vec<(String, ByTargets)> {
+    let earlier_problems = names.take_problems();
+    let describer = Describer::new(names, reference);
+    let mut described = describer.all(1);
+    if describer.budget.is_overrun() {
+        // Where threads pass a limit is chance, so one thread finds the place. What else was found is partial.
+        described.clear();
+        let describer = Describer::new(names, reference);
+        describer.all(usize::MAX);
+        names.take_problems();
+        if let Some(problem) = describer.budget.problem() {
+            // A problem with a place in a base would count as the base's, and be dropped.
+            let span = problem.span.filter(|_| !names.sources().is_in_base(problem.span));
+            names.report(Problem { span, ..problem });
+        }
+    }
+    earlier_problems.into_iter().for_each(|problem| names.report(problem));
+    described
+}
+
+impl<'a> Describer<'a> {
+    fn new(names: &'a Names<'a>, reference: &'a Reference) -> Self {
+        let all = &reference.instructions;
+        let targets = |name: &str| reference.target_ids().filter(|&id| all.id(id, name).is_some()).collect_vec();
+        let instructions =
+            all.names.par_iter().map(|(name, _)| (name.as_str(), targets(name))).filter(|(_, own)| !own.is_empty());
+        Self {
+            names,
+            reference,
+            parts: (0..names.parts.len()).map(|depth| families::parts(names, depth)).collect(),
+            terms: families::terms(names, reference),
+            budget: Budget::default(),
+            instructions: instructions.collect(),
+        }
+    }
+
+    /// A thread gets at least `batch` definitions or instructions at a time.
+    fn all(&self, batch: usize) -> Vec<(String, ByTargets)> {
+        let written = self.names.instructions.iter().flat_map(|definitions| definitions.iter());
+        let definitions = written.map(|(key, span, raw)| self.definition(key, span, raw)).collect_vec();
+        let sorted = self.instructions.keys().copied().collect_vec();
+        let mut candidates = sorted.iter().map(|_| Vec::new()).collect_vec();
+        let matches: Vec<_> = definitions
+            .par_iter()
+            .with_min_len(batch)
+            .flat_map_iter(|definition| self.matches(definition, &sorted))
+            .collect();
+        matches.into_iter().for_each(|(index, candidate)| candidates[index].push(candidate));
+        let described = sorted.into_par_iter().zip(candidates).with_min_len(batch).map(|(name, mut candidates)| {
+            let mut faults = Vec::new();
+            candidates.sort_by_key(|own| (Reverse(own.rank), !own.definition.raw.summary.is_empty()));
+            ((name.to_owned(), self.describe(name, &candidates, &mut faults)), faults)
+        });
+        let (described, faults): (Vec<_>, Vec<Vec<PatternError>>) = described.unzip();
+        // A family would otherwise report a fault for each of its members.
+        for (span, message) in faults.into_iter().flatten().unique_by(|(span, _)| *span) {
+            self.names.report(Problem::new(span, message));
+        }
+        described
+    }
+
+    fn definition(&self, key: &'a str, span: Span, raw: &'a format::Instruction) -> Definition<'a> {
+        let availability = Availability::new(
+            &self.names.scope(span.file),
+            raw.targets.as_deref().unwrap_or_default(),
+            &raw.dropped_by,
+        );
+        let holds_on = |id| availability.on(self.reference, id, |_| None).unwrap_or(raw.targets.is_none());
+        Definition { key, span, raw, holds_on: self.reference.target_ids().map(holds_on).collect() }
+    }
+
+    /// Each pattern counts alone, or a slip in one would hide behind the others.
+    fn matches<'d>(&'d self, definition: &'d Definition<'d>, sorted: &[&str]) -> Vec<(usize, Candidate<'d>)>
+    where
+        'a: 'd,
+    {
+        let (Definition { key, span, raw, holds_on }, scope) = (definition, self.names.scope(definition.span.file));
+        let (except, is_for_some) = (patterns(&raw.except), raw.targets.is_some() || !raw.dropped_by.is_empty());
+        let depth = self.names.sources().depth(*span);
+        let patterns = raw.mnemonics.iter().filter_map(|text| {
+            Some((NamePattern::parse(&scope, &self.parts[depth], text)?, text.trim(), scope.span(text)))
+        });
+        let mut all = Vec::new();
+        for (pattern, text, span) in
+            patterns.chain(raw.mnemonics.is_empty().then(|| (NamePattern::one_name(key), *key, *span)))
+        {
+            let mut found = pattern.among(sorted, &self.budget, span);
+            if !self.budget.spend(Work::Comparisons, found.len() * except.len(), span) {
+                return Vec::new();
+            }
+            found.retain(|(index, _)| {
+                self.instructions[sorted[*index]].iter().any(|id| holds_on[id.0])
+                    && !except.iter().any(|own| own.matches(sorted[*index]))
+            });
+            if found.is_empty() {
+                let problem = Problem::new(
+                    span,
+                    format!("`{text}` matches no instruction{}", if is_for_some { " of these targets" } else { "" }),
+                );
+                self.names.report(problem.advise("write an instruction's own name, without a suffix"));
+            }
+            let rank = (Reverse(depth), is_for_some, pattern.is_one_name());
+            all.extend(found.into_iter().map(|(index, parts)| (index, Candidate { definition, parts, rank })));
+        }
+        self.check_related(definition, &all);
+        all.into_iter().unique_by(|(index, _)| *index).collect()
+    }
+
+    fn filler(&self, target: TargetId) -> Filler<'_> {
+        Filler { names: self.names, terms: &self.terms, budget: &self.budget, target, used_terms: BTreeSet::new() }
+    }
+
+    fn is_name(&self, name: &str) -> bool {
+        self.reference.instructions.names.contains_key(name)
+    }
+
+    fn check_related(&self, definition: &Definition, matches: &[(usize, Candidate)]) {
+        for text in
+            definition.raw.related.iter().flatten().take_while(|_| !matches.is_empty() && !self.budget.is_overrun())
+        {
+            let span = definition.span.file.span(text.range());
+            let mut filled = matches.iter().map(|(_, own)| self.filler(TargetId(0)).fill(text, span, &own.parts));
+            // A hole that cannot be filled is reported with the other texts.
+            if !filled.any(|name| name.is_err() || name.is_ok_and(|name| self.is_name(&name.to_lowercase()))) {
+                self.names.unknown("instruction", text.trim(), span, self.instructions.keys().copied());
+            }
+        }
+    }
+
+    /// Targets share a description if they have the same definitions, and the same words for its terms.
+    fn describe(
+        &self,
+        name: &str,
+        candidates: &[Candidate],
+        faults: &mut Vec<PatternError>,
+    ) -> Vec<(Description, Vec<TargetId>)> {
+        let mut all: Vec<(Description, Vec<TargetId>, BTreeSet<usize>)> = Vec::new();
+        for &target in
+            self.instructions[name].iter().filter(|id| candidates.iter().any(|own| own.definition.holds_on[id.0]))
+        {
+            if self.budget.is_overrun() {
+                break;
+            }
+            let word = |term: usize, target: TargetId| self.terms[term][target.0].map(|(_, word)| word);
+            let is_alike = |other: TargetId, terms: &BTreeSet<usize>| {
+                candidates.iter().all(|own| own.definition.holds_on[other.0] == own.definition.holds_on[target.0])
+                    && terms.iter().all(|&term| word(term, other) == word(term, target))
+            };
+            if let Some((_, targets, _)) = all.iter_mut().find(|(_, targets, terms)| is_alike(targets[0], terms)) {
+                targets.push(target);
+                continue;
+            }
+            let holding = candidates.iter().filter(|own| own.definition.holds_on[target.0]).collect_vec();
+            let mut writer = Writer { filler: self.filler(target), layers: layers(name, &holding, faults), faults };
+            let description = self.description(name, &mut writer);
+            all.push((description, vec![target], writer.filler.used_terms));
+        }
+        all.into_iter().map(|(description, targets, _)| (description, targets)).collect()
+    }
+
+    fn description(&self, name: &str, writer: &mut Writer) -> Description {
+        let (category, span) = writer.text(|raw| raw.category.if_written());
+        let category = span.and_then(|span| self.names.find(&self.names.categories, &category, span)).map(CategoryId);
+        let related = writer.list(|raw| &raw.related).into_iter().map(|own| own.to_lowercase());
+        let (about, span) = writer.text(|raw| raw.about.if_written());
+        Description {
+            summary: writer
+                .text(|raw| Some(&raw.summary).filter(|summary| !summary.is_empty()))
+                .0
+                .split_whitespace()
+                .join(" "),
+            formula: writer.text(|raw| raw.formula.if_written()).0,
+            about: Prose { text: about, span },
+            category,
+            related: related.filter(|own| own != name && self.is_name(own)).unique().collect(),
+            operands: self.operands(name, writer),
+            reads: writer.list(|raw| &raw.reads),
+            writes: writer.list(|raw| &raw.writes),
+            counter: writer.text(|raw| raw.counter.if_written()).0,
+            span: writer.layers.first().map(|own| own.definition.span),
+            // It speaks of the summary, so a new summary does not inherit it.
+            is_unpublished: writer
+                .first(|raw| raw.unpublished.or((!raw.summary.is_empty()).then_some(false)))
+                .is_some_and(|(_, is_unpublished)| is_unpublished),
+        }
+    }
+
+    /// A name may lack the operand's first letter, as `src1` stands for `vsrc1` too.
+    fn operands(&self, name: &str, writer: &mut Writer) -> Vec<(String, String)> {
+        let Some((layer, written)) = writer.first(|raw| raw.operands.as_ref()) else { return Vec::new() };
+        let (reference, target) = (self.reference, writer.filler.target);
+        let forms = reference.instructions.support(reference, target, name).into_iter().flat_map(|own| own.forms);
+        let slots = forms.flat_map(|&form| &reference[target].forms[form].shape.slots).map(|slot| slot.name.as_str());
+        let is_named = |slot: &str, key: &str| slot.strip_suffix(key).is_some_and(|start| start.len() <= 1);
+        let present = written.iter().filter(|(key, _)| slots.clone().any(|slot| is_named(slot, key)));
+        let operands = present.map(|(key, text)| (key.to_string(), writer.fill(text, layer))).collect_vec();
+        if let Some(key) = written.keys().next().filter(|_| operands.is_empty()) {
+            writer
+                .faults
+                .push((layer.definition.span.file.span(key.range()), format!("{name} has none of these operands")));
+        }
+        operands
+    }
+}
+
+/// The definitions that count, the most particular first. From the project and then from each base, they are those
+/// that only add, and the first with a summary.
+fn layers<'c>(name: &str, holding: &[&'c Candidate<'c>], faults: &mut Vec<PatternError>) -> Vec<&'c Candidate<'c>> {
+    let has_summary = |candidate: &&Candidate| !candidate.definition.raw.summary.is_empty();
+    if !holding.iter().any(has_summary) {
+        faults.push((holding[0].definition.span, format!("no definition gives {name} a `summary`")));
+    }
+    let mut layers = Vec::new();
+    for of_one_depth in holding.chunk_by(|a, b| a.rank.0 == b.rank.0) {
+        let (whole, adding): (Vec<&Candidate>, Vec<_>) = of_one_depth.iter().copied().partition(has_summary);
+        if let [first, second, ..] = whole[..]
+            && first.rank == second.rank
+        {
+            let message = format!(
+                "both `{}` and `{}` describe {name}; narrow one with `except` or `targets`",
+                first.definition.key, second.definition.key
+            );
+            faults.push((second.definition.span, message));
+        }
+        layers.extend(adding.into_iter().chain(whole.first().copied()));
+    }
+    layers
+}
+
+/// Takes each field from the first definition that names it.
+struct Writer<'w> {
+    filler: Filler<'w>,
+    layers: Vec<&'w Candidate<'w>>,
+    faults: &'w mut Vec<PatternError>,
+}
+
+impl<'w> Writer<'w> {
+    fn first<T>(&self, field: impl Fn(&'w format::Instruction) -> Option<T>) -> Option<(&'w Candidate<'w>, T)> {
+        self.layers.iter().find_map(|&layer| Some((layer, field(layer.definition.raw)?)))
+    }
+
+    fn fill(&mut self, text: &Text, layer: &'w Candidate) -> String {
+        let span = layer.definition.span.file.span(text.range());
+        self.filler.fill(text, span, &layer.parts).map_err(|fault| self.faults.push(fault)).unwrap_or_default()
+    }
+
+    fn text(&mut self, field: fn(&format::Instruction) -> Option<&Text>) -> (String, Option<Span>) {
+        let Some((layer, text)) = self.first(field).filter(|(_, text)| !text.is_empty()) else {
+            return Default::default();
+        };
+        (self.fill(text, layer), Some(layer.definition.span.file.span(text.range())))
+    }
+
+    /// An item that comes to nothing is left out, so that a part or a term can do without it.
+    fn list(&mut self, field: fn(&format::Instruction) -> &Option<Vec<Text>>) -> Vec<String> {
+        let Some((layer, texts)) = self.first(|raw| field(raw).as_ref()) else { return Vec::new() };
+        texts.iter().map(|text| self.fill(text, layer)).filter(|text| !text.is_empty()).collect()
+    }
+}

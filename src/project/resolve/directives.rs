@@ -1,0 +1,156 @@
+//! Resolves the directives, and gives each target its own.
+
+use super::availability::{Availability, targets_of_each};
+use super::names::Names;
+use super::scope::Scope;
+use crate::model::{
+    Directive, DirectiveFacts, DirectiveId, Feature, Limit, ModeId, Reference, TargetId, parse_integer,
+};
+use crate::project::load::format::{self, Table, Text};
+use crate::text::problem::Problem;
+use crate::text::source::Span;
+use itertools::Itertools;
+
+pub fn resolve(names: &Names, reference: &mut Reference) {
+    let each = targets_of_each(
+        (names, reference),
+        &names.directives,
+        |raw| (raw.targets.as_deref(), &raw.dropped_by),
+        |file| &file.directives,
+    );
+    for (index, ((key, span, raw), targets)) in names.directives.iter().zip(each).enumerate() {
+        let scope = names.scope(span.file);
+        let directive = directive(&scope, reference, key, span, raw);
+        reference.directives.push(directive);
+        let ranges = raw
+            .ranges
+            .iter()
+            .filter_map(|(name, range)| Some((TargetId(scope.find(&names.targets, name)?), scope.range(range))));
+        let (ranges, usual): (Vec<_>, _) = (ranges.collect(), reference.directives[index].usual);
+        for id in targets {
+            let own = reference.with_ancestors(id).find_map(|own| ranges.iter().find(|(target, _)| *target == own));
+            let facts = DirectiveFacts { range: own.map(|(_, range)| *range).or(usual.range), ..usual };
+            reference.targets[id.0].directives.insert(DirectiveId(index), facts);
+        }
+    }
+    // Without its block, there is nowhere to write a directive.
+    for target in &mut reference.targets {
+        let own = target.directives.clone();
+        target
+            .directives
+            .retain(|id, _| reference.directives[id.0].within.is_none_or(|block| own.contains_key(&block)));
+    }
+}
+
+fn directive(scope: &Scope, reference: &Reference, key: &str, span: Span, raw: &format::Directive) -> Directive {
+    let names = scope.names;
+    let within = raw.within.as_ref().and_then(|block| {
+        let index = scope.find(&names.directives, block)?;
+        if !names.directives.entries[index].1.opens_block {
+            scope.fault(block, format!("`{}` opens no block", **block), "give it `opens_block = true`");
+        }
+        Some(DirectiveId(index))
+    });
+    let selects = raw.selects.iter().filter_map(|(number, mode)| {
+        let parsed = parse_integer(number);
+        if parsed.is_none() {
+            scope.fault(
+                number,
+                format!("`{}` is not an integer", **number),
+                "write it as in `selects = { 0 = \"wave64\" }`",
+            );
+        }
+        Some((parsed?, ModeId(scope.find(&names.modes, mode)?)))
+    });
+    if let Some(text) = raw.text.as_ref().filter(|text| !text.contains("{gpu}")) {
+        scope.fault(text, "this text has no place for the GPU", "put `{gpu}` in it");
+    }
+    let is_feature =
+        |name: &Text| names.directives.iter().any(|(.., other)| other.features.contains_key(name.as_str()));
+    if let Some(name) = raw.follows.as_ref().filter(|name| !is_feature(name)) {
+        scope.fault(name, format!("unknown feature `{}`", **name), "name one of the `features` of a directive");
+    }
+    let features = raw.features.iter().map(|(name, feature)| {
+        if name.is_empty() || !name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-')) {
+            scope.fault(name, format!("`{}` cannot name a feature", **name), "use lower-case letters and digits");
+        }
+        let gpus = gpus(scope, reference, feature.targets.as_deref(), &feature.dropped_by, &feature.gpus);
+        Feature { name: name.to_string(), gpus }
+    });
+    Directive {
+        name: format!(".{key}"),
+        about: scope.prose(&raw.about),
+        opens_block: raw.opens_block,
+        is_unique: raw.unique,
+        within,
+        limits: raw.limits.iter().flat_map(|limit| limits(scope, reference, (span, raw), limit)).collect(),
+        default: raw.default,
+        follows: raw.follows.as_ref().map(|name| name.to_string()),
+        features: features.collect(),
+        usual: DirectiveFacts {
+            range: raw.range.as_ref().map(|range| scope.range(range)),
+            multiple: raw.multiple.unwrap_or(1).max(1).into(),
+            required: raw.required,
+        },
+        selects: selects.collect(),
+        text: raw.text.as_ref().map(|text| text.trim().to_owned()),
+        triple: raw.triple.clone(),
+        beside: raw.beside.clone(),
+        span,
+    }
+}
+
+/// One for each end that `raw` bounds.
+fn limits(
+    scope: &Scope,
+    reference: &Reference,
+    (span, directive): (Span, &format::Directive),
+    raw: &format::Limit,
+) -> Vec<Limit> {
+    if raw.at_least.is_none() && raw.at_most.is_none() {
+        scope.names.report(Problem::new(span, "a limit has no bound").advise("give it `at_least` or `at_most`"));
+    }
+    let (plus, when, unless) = (
+        numbers(scope, directive, &raw.plus),
+        numbers(scope, directive, &raw.when),
+        numbers(scope, directive, &raw.unless),
+    );
+    let gpus = gpus(scope, reference, raw.targets.as_deref(), &raw.dropped_by, &raw.gpus);
+    let limit = |(is_upper, constant): (bool, Option<i64>)| {
+        let (plus, when, unless, gpus) = (plus.clone(), when.clone(), unless.clone(), gpus.clone());
+        Some(Limit { is_upper, constant: constant?, plus, when, unless, gpus })
+    };
+    [(false, raw.at_least), (true, raw.at_most)].into_iter().filter_map(limit).collect()
+}
+
+/// Numbers for directives of the same block as `directive`.
+fn numbers<T: Copy + Into<i64>>(
+    scope: &Scope,
+    directive: &format::Directive,
+    table: &Table<T>,
+) -> Vec<(DirectiveId, i64)> {
+    let block = |raw: &format::Directive| raw.within.as_ref().map(|key| key.trim().to_owned());
+    let number = |(key, number): (&Text, &T)| {
+        let index = scope.find(&scope.names.directives, key)?;
+        if directive.within.is_none() || block(scope.names.directives.entries[index].1) != block(directive) {
+            scope.fault(key, format!("`{}` is not of this directive's block", **key), "give both the same `within`");
+        }
+        Some((DirectiveId(index), (*number).into()))
+    };
+    table.iter().filter_map(number).collect()
+}
+
+/// The GPUs of these targets, and `more`.
+fn gpus(
+    scope: &Scope,
+    reference: &Reference,
+    targets: Option<&[Text]>,
+    dropped_by: &[Text],
+    more: &[Text],
+) -> Vec<String> {
+    let availability = Availability::new(scope, targets.unwrap_or_default(), dropped_by);
+    let has_it =
+        |&id: &TargetId| availability.on(reference, id, |_| None).unwrap_or(targets.is_none() && more.is_empty());
+    let of_targets = reference.target_ids().filter(has_it).flat_map(|id| reference[id].processors.clone());
+    of_targets.chain(scope.gpus(more)).unique().collect()
+}

@@ -1,0 +1,128 @@
+//! Reads a target's exceptions. A subject such as "kind vccz of ssrc" becomes patterns of typed claims, in
+//! which a kind or a modifier may go by its key or by its name.
+
+use super::scope::Scope;
+use crate::model::{ClaimPattern, ClaimSort, Condition, Exception, Kind, PartPattern, Reference, TemplateWord};
+use crate::project::load::format;
+use crate::text::problem::Problem;
+use crate::text::source::Span;
+use crate::text::wildcard::Wildcard;
+use itertools::Itertools;
+use std::cell::LazyCell;
+
+/// No claim has more, and the ways to read a subject multiply with its length.
+const MOST_WORDS: usize = 24;
+
+pub fn resolve(scope: &Scope, reference: &Reference, target: Span, raw: &format::Exception) -> Exception {
+    let span = if raw.subject.is_empty() { target } else { scope.span(&raw.subject) };
+    let claims = patterns(reference, &raw.subject);
+    if raw.mnemonics.is_empty() || raw.subject.is_empty() || raw.reason.trim().is_empty() {
+        let problem = Problem::new(span, "an exception is incomplete");
+        scope.names.report(problem.advise("it needs `mnemonics`, `subject` and a `reason`"));
+    } else if claims.is_empty() {
+        let problem = Problem::warning(span, format!("no finding can have the subject `{}`", *raw.subject));
+        scope.names.report(problem.advise("write it as `verify` prints it, such as \"kind vccz of ssrc\""));
+    }
+    Exception {
+        mnemonics: raw.mnemonics.iter().map(|mnemonic| Wildcard::new(&mnemonic.to_lowercase())).collect(),
+        subject: raw.subject.to_string(),
+        claims,
+        quirk: raw.assembler,
+        gpus: scope.gpus(&raw.gpus),
+        reason: scope.prose(&raw.reason),
+        example: raw.example.as_ref().map(|line| line.trim().to_owned()),
+        span,
+    }
+}
+
+/// Every way in which the subject fits a sort of claim.
+pub fn patterns(reference: &Reference, subject: &str) -> Vec<ClaimPattern> {
+    // A `*` inside a word may also stand for the blanks between several.
+    let spaced =
+        subject.split_whitespace().map(|word| word.split('*').join("* *").trim_matches(' ').to_owned()).join(" ");
+    let readings =
+        [subject, &spaced].map(|text| text.split_whitespace().dedup_by(|a, b| (*a, *b) == ("*", "*")).collect_vec());
+    let mut found = Vec::new();
+    for words in readings.iter().dedup().filter(|words| words.len() <= MOST_WORDS) {
+        for (sort, template) in ClaimSort::TEMPLATES {
+            for parts in fill(reference, template, words, false) {
+                let pattern = ClaimPattern { sort, parts };
+                if !found.contains(&pattern) {
+                    found.push(pattern);
+                }
+            }
+        }
+    }
+    found
+}
+
+/// The ways to share out the words among the template's. After a `*`, or before one, any may be skipped.
+fn fill(reference: &Reference, template: &[TemplateWord], words: &[&str], follows_star: bool) -> Vec<Vec<PartPattern>> {
+    let Some((&first, rest)) = template.split_first() else {
+        return if words.iter().all(|word| *word == "*") { vec![Vec::new()] } else { Vec::new() };
+    };
+    let is_fixed = matches!(first, TemplateWord::Fixed(_));
+    let mut ways = Vec::new();
+    let mut add = |part: PartPattern, words: &[&str], follows_star: bool| {
+        for mut parts in fill(reference, rest, words, follows_star) {
+            parts.splice(..0, (!is_fixed).then(|| part.clone()));
+            ways.push(parts);
+        }
+    };
+    if follows_star || words.first().is_some_and(|word| word.starts_with('*')) {
+        add(PartPattern::Any, words, follows_star);
+    }
+    for length in 1..=words.len() {
+        let text = words[..length].join(" ");
+        if let Some(part) = part(reference, first, &text) {
+            add(part, &words[length..], text.ends_with('*'));
+        }
+    }
+    ways
+}
+
+fn part(reference: &Reference, word: TemplateWord, text: &str) -> Option<PartPattern> {
+    let whole = LazyCell::new(|| Wildcard::new(text));
+    let names = |pattern: &Wildcard, key: &str, name: &str| pattern.matches(key) || pattern.matches(name);
+    match word {
+        _ if text == "*" => Some(PartPattern::Any),
+        TemplateWord::Fixed(fixed) => whole.matches(fixed).then_some(PartPattern::Any),
+        TemplateWord::Text => Some(PartPattern::Text(Wildcard::new(text))),
+        TemplateWord::Kinds => {
+            let patterns = text.split(", ").map(Wildcard::new).collect_vec();
+            let is_named = |kind: &Kind| patterns.iter().any(|one| names(one, &kind.key, &kind.name));
+            let kinds = reference.kind_ids().filter(|&id| is_named(&reference[id])).collect_vec();
+            (!kinds.is_empty()).then_some(PartPattern::Kinds(kinds))
+        }
+        TemplateWord::Modifier => {
+            let named = reference.modifier_ids().filter(|&id| names(&whole, &reference[id].key, &reference[id].name));
+            Some(named.collect_vec()).filter(|modifiers| !modifiers.is_empty()).map(PartPattern::Modifiers)
+        }
+        TemplateWord::Size => {
+            let (number, unit) = text.split_once(' ').unwrap_or((text.strip_suffix('*').unwrap_or(""), "*"));
+            let each = if unit.starts_with("bit") { 1 } else { reference.settings.unit_bits };
+            Some(PartPattern::Size(number.parse::<u32>().ok()?.checked_mul(each)?))
+        }
+        TemplateWord::Conditions => {
+            let exact = text.split(" and ").filter(|clause| !clause.ends_with('*'));
+            let all = exact.map(|clause| condition(reference, clause)).collect::<Option<_>>()?;
+            Some(PartPattern::Conditions { all, is_open: text.ends_with('*') })
+        }
+    }
+}
+
+/// "with tfe", "in wave64", "on gfx810" or "if saddr is not off". After the first, "with" is left out.
+fn condition(reference: &Reference, clause: &str) -> Option<Condition> {
+    let operand = |name: &str, kind: &str, is| {
+        let kind = reference.kind_ids().find(|&id| reference[id].key == kind || reference[id].name == kind)?;
+        Some(Condition::Operand { name: name.to_owned(), kind, is })
+    };
+    match clause.split(' ').collect_vec()[..] {
+        ["with", word] | [word] => Some(Condition::Modifier(word.to_owned())),
+        ["in", key] => reference.mode_ids().find(|&id| reference[id].key == key).map(Condition::Mode),
+        ["on", gpu] => Some(Condition::Gpu(gpu.to_owned())),
+        ["if", name, "is", "not", kind] => operand(name, kind, false),
+        ["if", name, "is", kind] => operand(name, kind, true),
+        _ => None,
+    }
+}

@@ -1,0 +1,71 @@
+//! Resolves the grammars of kinds, on each target, and the types of numbers.
+
+use super::names::Names;
+use super::scope::Scope;
+use crate::model::{Grammar, KindId, NumberFormat, NumberType, Reference, RegisterList};
+use crate::project::load::format::{self, Text};
+use crate::text::wildcard::Wildcard;
+
+/// A grammar with the fields that `raw` gives replaced.
+pub fn changed(scope: &Scope, base: Grammar, raw: &format::Grammar) -> Grammar {
+    let of = raw.list_of.as_ref().and_then(|kind| scope.find(&scope.names.kinds, kind)).map(KindId);
+    let list = of.or(base.list.map(|list| list.of)).map(|of| RegisterList {
+        of,
+        most_items: raw.most_items.map(u32::from).or(base.list.and_then(|list| list.most_items)),
+        ends_in_tuple: raw.ends_in_tuple.unwrap_or(base.list.is_some_and(|list| list.ends_in_tuple)),
+    });
+    let spelling = |text: &Text| {
+        let spelling = text.trim().to_owned();
+        if spelling.replace("{n}", "").replace("{last}", "").contains(['{', '}']) || spelling.starts_with('{') {
+            scope.fault(
+                text,
+                format!("`{spelling}` is not a spelling"),
+                "write it as in \"acc{n}\" or \"r[{n}:{last}]\"",
+            );
+        }
+        spelling
+    };
+    Grammar {
+        count: raw.count.map(u32::from).or(base.count),
+        may_overrun: raw.may_overrun.unwrap_or(base.may_overrun),
+        also: raw.also.as_ref().map_or(base.also, |also| also.iter().map(spelling).collect()),
+        integers: raw.integers.as_ref().map(|range| scope.range(range)).or(base.integers),
+        floats: raw.floats.clone().unwrap_or(base.floats),
+        literal_bits: raw.literal_bits.as_ref().map(|bits| scope.bits(bits).min(64)).or(base.literal_bits),
+        list,
+    }
+}
+
+/// Applies what each target and its ancestors change, the eldest first.
+pub fn on_targets(names: &Names, reference: &mut Reference) {
+    for id in reference.target_ids() {
+        for (span, file) in names.with_ancestors(id).into_iter().rev() {
+            let scope = names.scope(span.file);
+            for (key, raw) in &file.grammar {
+                let Some(kind) = scope.find(&names.kinds, key).map(KindId) else { continue };
+                let grammar = changed(&scope, reference.grammar(id, kind).clone(), raw);
+                reference.targets[id.0].grammar.insert(kind, grammar);
+            }
+        }
+    }
+}
+
+pub fn types(names: &Names) -> Vec<NumberType> {
+    let types = names.types.iter().map(|(key, span, raw)| {
+        let scope = names.scope(span.file);
+        let bits = raw.bits.as_ref().map_or(32, |bits| scope.bits(bits).min(64));
+        NumberType {
+            key: key.to_owned(),
+            format: NumberFormat { bits, float: raw.float, float_literals: raw.float_literals.unwrap_or(true) },
+            sizes: raw.sizes.iter().map(|bits| scope.bits(bits)).collect(),
+            tags: patterns(&raw.tags),
+            mnemonics: patterns(&raw.mnemonics),
+            span,
+        }
+    });
+    types.collect()
+}
+
+pub fn patterns(words: &[Text]) -> Vec<Wildcard> {
+    words.iter().map(|word| Wildcard::new(&word.trim().to_lowercase())).collect()
+}

@@ -1,0 +1,228 @@
+//! Gives each target what its parent has, then checks the whole of it.
+
+use super::exceptions;
+use super::names::{MOST_ANCESTORS, Names};
+use super::scope::Scope;
+use crate::model::{EncodingId, Exception, Form, Reference, Target, TargetId};
+use crate::project::load::format::{TargetFile, Text};
+use crate::text::problem::Problem;
+use crate::text::wildcard::Wildcard;
+use crate::text::words::did_you_mean;
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use std::sync::Arc;
+
+/// Ids that the target page has besides its encodings and forms.
+const PAGE_IDS: [&str; 9] =
+    ["main", "introduction", "notation", "overview", "instructions", "aliases", "operands", "rules", "exceptions"];
+
+/// `changes` has, by target, what each file that changes it says.
+pub fn apply(names: &Names, reference: &Reference, targets: &mut [Target], mut changes: Vec<Vec<Target>>) {
+    targets
+        .par_iter_mut()
+        .chain(changes.par_iter_mut().flatten())
+        .for_each(|target| sort_own_forms(names, reference, target));
+    let depths: Vec<Option<usize>> = (0..targets.len()).map(|index| depth(names, targets, TargetId(index))).collect();
+    for index in (0..targets.len()).sorted_by_key(|&index| depths[index]) {
+        let (_, (span, raw)) = names.targets.entries.get_index(index).expect("each target has a file");
+        let scope = names.scope(span.file);
+        match (depths[index], targets[index].parent) {
+            (None, _) => targets[index].parent = None,
+            (Some(_), Some(parent)) => {
+                let mut inherited = targets[parent.0].clone();
+                raw.remove.iter().for_each(|entry| remove(&scope, reference, &mut inherited, entry));
+                inherit(&mut targets[index], inherited);
+            }
+            (Some(_), None) if raw.extends.is_none() => {
+                if let Some(entry) = raw.remove.first() {
+                    scope.fault(entry, "there is nothing to remove", "only a target with `extends` inherits forms");
+                }
+            }
+            (Some(_), None) => {}
+        }
+        for (change, (span, raw)) in std::mem::take(&mut changes[index]).into_iter().zip(&names.changes[index]) {
+            apply_change(&names.scope(span.file), reference, &mut targets[index], change, raw);
+        }
+    }
+    targets.par_iter_mut().for_each(|target| {
+        check_aliases(names, reference, target);
+        name_anchors(reference, target);
+    });
+}
+
+/// A project's change to a target of its base. It reaches the targets that extend this one, as an edit would.
+fn apply_change(scope: &Scope, reference: &Reference, target: &mut Target, mut change: Target, raw: &TargetFile) {
+    if let Some(fixed) = raw.extends.iter().chain(&raw.predecessor).chain(&raw.former_names).next() {
+        scope.fault(
+            fixed,
+            format!("{} is the base's, and keeps its place among the targets", target.name),
+            "take this out, or give your target a new name",
+        );
+    }
+    raw.remove.iter().for_each(|entry| remove(scope, reference, target, entry));
+    inherit(&mut change, target.clone());
+    let Target {
+        forms,
+        modes,
+        align,
+        digits,
+        aliases,
+        exceptions,
+        gpus,
+        processors,
+        about,
+        manual,
+        renamed,
+        anchors,
+        ..
+    } = change;
+    (target.forms, target.modes, target.align, target.digits) = (forms, modes, align, digits);
+    (target.aliases, target.exceptions, target.manual) = (aliases, exceptions, manual.or(target.manual.take()));
+    for gpu in gpus {
+        match target.gpus.iter_mut().find(|own| own.name == gpu.name) {
+            Some(own) => *own = gpu,
+            None => target.gpus.push(gpu),
+        }
+    }
+    target.processors = target.processors.drain(..).chain(processors).unique().collect();
+    target.renamed.extend(renamed);
+    target.anchors.extend(anchors);
+    if raw.architecture.if_written().is_some() {
+        target.architecture = change.architecture;
+    }
+    if raw.family.if_written().is_some() {
+        target.family = change.family;
+    }
+    if raw.about.if_written().is_some() {
+        target.about = about;
+    }
+    target.changed_at = Some(change.span);
+}
+
+fn key(form: &Form) -> (EncodingId, &str) {
+    (form.encoding, &form.mnemonic)
+}
+
+fn sort_own_forms(names: &Names, reference: &Reference, target: &mut Target) {
+    target.forms.sort_by(|a, b| key(a).cmp(&key(b)));
+    target.forms.dedup_by(|later, first| {
+        let is_duplicate = key(later) == key(first);
+        if is_duplicate {
+            let message =
+                format!("{} has `{}` twice in {}", target.name, later.mnemonic, reference[later.encoding].name);
+            let problem = Problem::new(later.span, message).related(first.span, "first listed here");
+            names.report(problem.advise("remove one line, or move it to its own encoding"));
+        }
+        is_duplicate
+    });
+}
+
+/// How many ancestors a target has; none if they loop or are too many.
+fn depth(names: &Names, targets: &[Target], start: TargetId) -> Option<usize> {
+    let line: Vec<TargetId> =
+        std::iter::successors(Some(start), |id| targets[id.0].parent).take(MOST_ANCESTORS + 2).collect();
+    if line.len() <= MOST_ANCESTORS + 1 {
+        return Some(line.len() - 1);
+    }
+    let (_, (span, raw)) = names.targets.entries.get_index(start.0)?;
+    let (scope, extends) = (names.scope(span.file), raw.extends.as_ref()?);
+    match line[1..].iter().position(|id| *id == start) {
+        Some(last) if line.iter().min() == Some(&start) => {
+            let circle = line[..last + 2].iter().map(|id| &targets[id.0].name).join(" extends ");
+            scope.fault(extends, format!("inheritance cycle: {circle}"), "remove one `extends`");
+        }
+        None if line.iter().all_unique() => {
+            let message = format!("{} has more than {MOST_ANCESTORS} ancestors, which is the limit", *raw.name);
+            scope.fault(extends, message, "extend a target nearer the root");
+        }
+        // Another member of the cycle reports it.
+        _ => {}
+    }
+    None
+}
+
+fn remove(scope: &Scope, reference: &Reference, inherited: &mut Target, entry: &Text) {
+    let words = entry.split_whitespace().join(" ");
+    let (what, is_found) = match words.split_once(' ') {
+        Some(("mode", key)) => {
+            ("inherited mode", inherited.modes.extract_if(.., |mode| reference[*mode].key == key).count() > 0)
+        }
+        Some(("exception", subject)) => {
+            let claims = exceptions::patterns(reference, subject);
+            let is_named = |own: &mut Exception| own.claims == claims;
+            ("inherited exception", inherited.exceptions.extract_if(.., is_named).count() > 0)
+        }
+        _ => ("inherited form", remove_forms(reference, inherited, &words)),
+    };
+    // The project may have removed it already, further up.
+    if !is_found && !scope.names.sources().is_in_base(Some(scope.span(entry))) {
+        let problem = Problem::new(scope.span(entry), format!("unknown {what} `{}`", **entry));
+        let guess = did_you_mean(entry, inherited.forms.iter().map(|form| &*form.mnemonic));
+        let advice = format!("{} has no such thing to remove; take this entry out", inherited.name);
+        scope.names.report(problem.advise(&advice).help(guess));
+    }
+}
+
+/// Removes the forms and aliases that "PATTERN" or "PATTERN in ENCODING" names. False if there are none.
+fn remove_forms(reference: &Reference, inherited: &mut Target, entry: &str) -> bool {
+    let (name, encoding) = entry.split_once(" in ").map_or((entry, None), |(name, place)| (name, Some(place)));
+    let name = name.to_lowercase();
+    let is_in_place = |id: EncodingId| encoding.is_none_or(|name| name == reference[id].name);
+    let before = inherited.forms.len() + inherited.aliases.len();
+    if name.contains(['*', '?']) {
+        let pattern = Wildcard::new(&name);
+        inherited.forms.retain(|form| !pattern.matches(&form.mnemonic) || !is_in_place(form.encoding));
+        inherited.aliases.retain(|alias, _| !pattern.matches(alias) || encoding.is_some());
+    } else {
+        // A target removes hundreds of names, and looking each up beats a pass over all forms.
+        for id in reference.encoding_ids().filter(|&id| is_in_place(id)) {
+            if let Some(index) = inherited.form_index(id, &name) {
+                inherited.forms.remove(index);
+            }
+        }
+        inherited.aliases.remove(&name);
+    }
+    inherited.forms.len() + inherited.aliases.len() < before
+}
+
+fn inherit(target: &mut Target, parent: Target) {
+    let own = std::mem::take(&mut target.forms);
+    let merged = own.into_iter().merge_join_by(parent.forms, |own, inherited| key(own).cmp(&key(inherited)));
+    target.forms = merged.map(|either| either.reduce(|own, _| own)).collect();
+    target.forms.shrink_to_fit();
+    target.modes = parent.modes.into_iter().chain(target.modes.clone()).unique().collect();
+    target.align = parent.align.into_iter().chain(target.align.clone()).collect();
+    target.digits = parent.digits.into_iter().chain(target.digits.clone()).collect();
+    target.aliases = parent.aliases.into_iter().chain(target.aliases.clone()).collect();
+    target.exceptions.extend(parent.exceptions);
+}
+
+fn check_aliases(names: &Names, reference: &Reference, target: &mut Target) {
+    let instructions: FxHashSet<&str> = target.forms.iter().map(|form| reference.instruction(&form.mnemonic)).collect();
+    // A base's alias goes with an instruction that the project removes.
+    target
+        .aliases
+        .retain(|_, own| instructions.contains(own.of.as_str()) || !names.sources().is_in_base(Some(own.span)));
+    for (name, alias) in &target.aliases {
+        if !instructions.contains(alias.of.as_str()) {
+            names.unknown(&format!("{} instruction", target.name), &alias.of, alias.span, instructions.iter().copied());
+        } else if instructions.contains(name.as_str()) {
+            let problem =
+                Problem::new(alias.span, format!("`{name}` is both an alias and an instruction of {}", target.name));
+            names.report(problem.advise("remove the alias, or the instruction's forms"));
+        }
+    }
+}
+
+/// The mnemonic, with the encoding after it where the mnemonic alone is taken.
+fn name_anchors(reference: &Reference, target: &mut Target) {
+    let encodings = target.forms.iter().map(|form| form.encoding).dedup().map(|id| reference[id].anchor.as_str());
+    let reserved = encodings.chain(PAGE_IDS).chain(target.anchors.iter().map(String::as_str));
+    let mut taken: FxHashSet<Arc<str>> = reserved.map(Arc::from).collect();
+    for form in &mut target.forms {
+        if !taken.insert(form.mnemonic.clone()) {
+            form.anchor = format!("{}-{}", form.mnemonic, reference[form.encoding].anchor).into();
+        }
+    }
+}

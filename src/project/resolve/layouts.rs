@@ -1,0 +1,85 @@
+//! Reads the bit fields of layouts, and hands each layout to its targets.
+
+use super::availability::Availability;
+use super::forms::{BlockLine, lines};
+use super::names::Names;
+use crate::model::{EncodingId, Field, FieldUse, KindId, Layout, LayoutId, Reference};
+use crate::text::problem::Problem;
+use crate::text::wildcard::Wildcard;
+use itertools::Itertools;
+
+const MOST_BITS: u32 = 256;
+const MOST_FIELD_BITS: u32 = 32;
+const FIELD_HELP: &str = "a field looks like `OP 30:25 opcode`, `ENC 31 = 0`, `SRC0 8:0 src0 s v+256` or `GLC 14`";
+
+pub fn resolve(names: &Names, reference: &mut Reference) {
+    for (key, span, raw) in names.layouts.iter() {
+        let scope = names.scope(span.file);
+        let mut fields: Vec<Field> = Vec::new();
+        for line in lines(&scope, &raw.fields) {
+            let fault = |message: String| Problem::new(line.span_of(line.text), message);
+            let Some(field) = field(names, &line) else {
+                names.report(fault(format!("`{}` is not a field", line.text)).advise(FIELD_HELP));
+                continue;
+            };
+            match fields.iter().find(|other| other.low <= field.high && field.low <= other.high) {
+                Some(other) => names.report(fault(format!("{} shares bits with {}", field.name, other.name))),
+                None => fields.push(field),
+            }
+        }
+        fields.sort_by_key(|field| field.low);
+        let unit = reference.settings.unit_bits;
+        let bits = fields.last().map_or(0, |field| field.high + 1).next_multiple_of(unit);
+        let known = || reference.encodings.iter().map(|encoding| encoding.name.as_str());
+        let encodings = raw.encodings.iter().filter_map(|name| {
+            let index = known().position(|known| known == name.as_str());
+            if index.is_none() {
+                names.unknown("encoding", name, scope.span(name), known());
+            }
+            index.map(EncodingId)
+        });
+        let encodings = encodings.collect();
+        let mnemonics = raw.mnemonics.iter().map(|pattern| Wildcard::new(&pattern.to_lowercase())).collect();
+        let id = LayoutId(reference.layouts.len());
+        let name = if raw.name.is_empty() { key } else { &raw.name }.to_owned();
+        reference.layouts.push(Layout { key: key.to_owned(), name, bits, encodings, mnemonics, fields, span });
+        let availability = Availability::new(&scope, &raw.targets, &raw.dropped_by);
+        for target in reference.target_ids() {
+            if availability.on(reference, target, |_| None) == Some(true) {
+                reference.targets[target.0].layouts.push(id);
+            }
+        }
+    }
+}
+
+fn field(names: &Names, line: &BlockLine) -> Option<Field> {
+    let words: Vec<&str> = line.text.split_whitespace().collect();
+    let [name, bits, rest @ ..] = words.as_slice() else { return None };
+    let (high, low) = bits.split_once(':').unwrap_or((bits, bits));
+    let (high, low): (u32, u32) = (high.parse().ok()?, low.parse().ok()?);
+    if low > high || high >= MOST_BITS || high - low >= MOST_FIELD_BITS {
+        return None;
+    }
+    let holds = match rest {
+        [] => FieldUse::Other,
+        ["=", values @ ..] if !values.is_empty() => {
+            FieldUse::Fixed(values.iter().map(|value| u64::from_str_radix(value, 2)).try_collect().ok()?)
+        }
+        ["opcode"] => FieldUse::Opcode { shift: 0 },
+        ["opcode", shift] => FieldUse::Opcode { shift: shift.parse().ok().filter(|shift| *shift < MOST_FIELD_BITS)? },
+        [operands, codes @ ..] if !codes.is_empty() => FieldUse::Register {
+            operands: operands.split(',').map(str::to_owned).collect(),
+            codes: codes.iter().map(|word| code(names, line, word)).collect::<Option<_>>()?,
+        },
+        _ => return None,
+    };
+    Some(Field { name: (*name).to_owned(), high, low, holds })
+}
+
+/// `v`, `v+256` or `s/4`.
+fn code(names: &Names, line: &BlockLine, word: &str) -> Option<(KindId, u64, u64)> {
+    let (scaled, offset) = word.split_once('+').unwrap_or((word, "0"));
+    let (kind, scale) = scaled.split_once('/').unwrap_or((scaled, "1"));
+    let kind = KindId(names.find(&names.kinds, kind, line.span_of(kind))?);
+    Some((kind, scale.parse().ok().filter(|scale| *scale > 0)?, offset.parse::<u32>().ok()?.into()))
+}

@@ -1,0 +1,162 @@
+//! Resolves prose: its pages, the labels and definitions that they place, and what each link by key leads to.
+
+use super::names::Names;
+use crate::model::{Label, Link, Page, PageId, Prose, Reference, Subject};
+use crate::project::load::MarkdownFile;
+use crate::text::problem::Problem;
+use crate::text::prose::{self, Heading, Piece, slug};
+use crate::text::site_path;
+use crate::text::source::Span;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+
+pub fn body(names: &Names, file: &MarkdownFile) -> Prose {
+    Prose { text: names.sources().text(file.body.file)[file.body.range()].to_owned(), span: Some(file.body) }
+}
+
+pub fn resolve(names: &Names, reference: &mut Reference) {
+    reference.links = keyed_links(reference);
+    let mut anchors = Anchors::default();
+    for file in names.content.pages.iter().sorted_by_key(|file| (file.head.order, &file.stem)) {
+        add_page(names, reference, file, &mut anchors);
+    }
+    let shared = name_lone_anchors(reference, anchors).into_keys().collect();
+    super::prose::check_all(names, reference, &shared);
+}
+
+/// Labels that are their own id, such as `intro`, with the pages that have them. Unlike other labels,
+/// several pages may have one, since imported pages keep their old ids this way.
+type Anchors = BTreeMap<String, Vec<(PageId, Label)>>;
+
+/// Makes a label of each anchor that only one page has, and gives the rest.
+fn name_lone_anchors(reference: &mut Reference, mut anchors: Anchors) -> Anchors {
+    // Sphinx ignores the letter case of labels.
+    let taken: FxHashSet<String> = reference.links.keys().map(|link| link.to_lowercase()).collect();
+    anchors.retain(|name, owners| {
+        let [(page, label)] = &owners[..] else { return true };
+        let link = format!("label:{name}");
+        if !taken.contains(&link) {
+            reference.links.insert(link, Link::Page(*page, Some(name.clone())));
+            reference.pages[page.0].labels.push(label.clone());
+        }
+        false
+    });
+    anchors
+}
+
+fn keyed_links(reference: &Reference) -> FxHashMap<String, Link> {
+    let mut links = FxHashMap::default();
+    links.extend(reference.kind_ids().map(|id| (format!("kind:{}", reference[id].key), Link::Kind(id))));
+    links.extend(reference.modifier_ids().map(|id| (format!("modifier:{}", reference[id].key), Link::Modifier(id))));
+    links.extend(reference.rule_ids().map(|id| (format!("rule:{}", reference[id].key), Link::Rule(id))));
+    for id in reference.target_ids() {
+        links.extend(reference[id].names().map(|name| (format!("target:{name}"), Link::Target(id))));
+    }
+    // A definition that no form uses has no page.
+    let operands = reference.targets.iter().flat_map(|target| target.operands.keys().copied().map(Subject::Operand));
+    let tags = reference
+        .targets
+        .iter()
+        .flat_map(|target| &target.subjects)
+        .filter(|subject| matches!(subject, Subject::Tag(_)));
+    for subject in operands.chain(tags.copied()).unique() {
+        let page = reference.page_name(subject);
+        let scheme = if matches!(subject, Subject::Tag(_)) { "tag" } else { "operand" };
+        let names = page.labels.iter().map(|label| format!("label:{label}")).chain([format!("{scheme}:{}", page.key)]);
+        links.extend(names.map(|name| (name, Link::Subject(subject))));
+    }
+    links
+}
+
+fn add_page(names: &Names, reference: &mut Reference, file: &MarkdownFile, anchors: &mut Anchors) {
+    let id = PageId(reference.pages.len());
+    let scope = names.scope(file.body.file);
+    let path = file.head.path.as_ref().map_or(format!("{}.html", file.stem), |path| path.to_string());
+    let span = file.head.path.as_ref().map_or(names.sources().whole(scope.file), |path| scope.span(path));
+    if let Some(fault) = site_path::page_fault(&path) {
+        names.report(
+            Problem::new(span, format!("`{path}` {fault}")).advise("write a path such as \"guide/syntax.html\""),
+        );
+    }
+    let title = if file.head.title.is_empty() { &file.stem } else { &file.head.title }.clone();
+    let body = body(names, file);
+    let mut labels = Vec::new();
+    let mut define = |name: String, link: Link, span: &dyn Fn() -> Span| {
+        if reference.links.insert(name.clone(), link).is_some() {
+            names.report(Problem::new(span(), format!("`{name}` is defined twice")).advise("rename one"));
+        }
+    };
+    define(format!("page:{}", file.stem), Link::Page(id, None), &|| span);
+    let mut section = title.clone();
+    let mut placed = Vec::new();
+    for piece in named_pieces(names, file, &body.text) {
+        if let Piece::Heading(heading) = &piece {
+            section.clone_from(&heading.title);
+            let home = heading.marks.ids().next().or(heading.own_id.clone()).unwrap_or_default();
+            placed.extend(heading.marks.placed.iter().map(|name| (name.clone(), home.clone())));
+        }
+        for name in piece.marks().into_iter().flat_map(|marks| &marks.labels) {
+            let label = Label { name: name.clone(), title: section.clone() };
+            if slug(name) == *name {
+                anchors.entry(name.clone()).or_default().push((id, label));
+            } else {
+                let span = || names.sources().narrow(file.body, name);
+                define(format!("label:{name}"), Link::Page(id, Some(slug(name))), &span);
+                labels.push(label);
+            }
+        }
+    }
+    for (name, anchor) in placed {
+        let span = || names.sources().narrow(file.body, &name.replacen(':', "=", 1));
+        let home = match reference.links.get(&name) {
+            Some(Link::Kind(kind)) => &mut reference.kinds[kind.0].placed_at,
+            Some(Link::Modifier(modifier)) => &mut reference.modifiers[modifier.0].placed_at,
+            Some(Link::Rule(rule)) => &mut reference.rules[rule.0].placed_at,
+            // The check of all prose reports it.
+            _ => continue,
+        };
+        if home.replace((id, anchor)).is_some() {
+            names.report(
+                Problem::new(span(), format!("`{name}` is placed twice"))
+                    .advise("keep one, and link to it from the other"),
+            );
+        }
+    }
+    let anchors = scope.name_all(&file.head.anchors);
+    reference.pages.push(Page { key: file.stem.clone(), title, path, anchors, labels, body, span });
+}
+
+/// A page's pieces, with ids on its headings that keep clear of the theme's.
+fn named_pieces<'a>(names: &Names, file: &MarkdownFile, text: &'a str) -> Vec<Piece<'a>> {
+    let themes: FxHashSet<String> = names.content.theme.ids(names.sources(), "page.html").map(str::to_owned).collect();
+    let mut pieces = prose::parse(text);
+    prose::name_headings(&mut pieces, &mut themes.clone());
+    let span_of = |part: &str| names.sources().narrow(file.body, part);
+    let labels =
+        pieces.iter().filter_map(Piece::marks).flat_map(|marks| marks.labels.iter().unique_by(|label| slug(label)));
+    for label in labels.duplicates_by(|label| slug(label)) {
+        let problem = Problem::new(
+            span_of(&format!("#{label}")),
+            format!("two places on this page have the id `{}`", slug(label)),
+        );
+        names.report(problem.advise("links would all lead to the first; rename one label"));
+    }
+    for piece in &pieces {
+        for label in
+            piece.marks().into_iter().flat_map(|marks| &marks.labels).filter(|label| themes.contains(&slug(label)))
+        {
+            let problem =
+                Problem::new(span_of(&format!("#{label}")), format!("the theme has the id `{}` too", slug(label)));
+            names.report(problem.advise("links would lead to the theme's element; choose another label"));
+        }
+        if let Piece::Heading(Heading { title, own_id: Some(id), .. }) = piece
+            && themes.contains(&slug(title))
+        {
+            let message = format!("the theme has the id `{}`, so this heading gets `{id}`", slug(title));
+            let problem = Problem::warning(span_of(&format!("# {title}")), message);
+            names.report(problem.advise("give it a label of its own, as in `{#my_section}`"));
+        }
+    }
+    pieces
+}

@@ -1,0 +1,116 @@
+//! Resolves the porting notes and checks the renamings. Each must be about something that its targets have.
+
+use super::grammar::patterns;
+use super::names::Names;
+use super::scope::Scope;
+use crate::model::{DirectiveId, Form, KindId, ModeId, PortingId, PortingNote, Reference, TargetId, keyword};
+use crate::project::load::format::{self, Text};
+use crate::text::problem::Problem;
+use crate::text::source::Span;
+use crate::text::wildcard::Wildcard;
+use itertools::Itertools;
+use rayon::prelude::*;
+
+pub fn resolve(names: &Names, reference: &mut Reference) {
+    let notes =
+        names.porting.iter().filter_map(|(key, span, raw)| note(&names.scope(span.file), reference, key, span, raw));
+    reference.porting = notes.sorted_by_key(|note| note.to).collect();
+    let reference = &*reference;
+    reference.porting_ids().collect_vec().into_par_iter().for_each(|id| check_subjects(names, reference, id));
+    reference.target_ids().for_each(|id| check_renamed(names, reference, id));
+}
+
+fn note(scope: &Scope, reference: &Reference, key: &str, span: Span, raw: &format::PortingNote) -> Option<PortingNote> {
+    let names = scope.names;
+    let lacks = |what: &str, help: &str| {
+        names.report(Problem::new(span, format!("porting note `{key}` has no {what}")).advise(help))
+    };
+    if raw.instead.trim().is_empty() {
+        lacks("`instead`", "say what to write, or that there is nothing");
+    }
+    if [&raw.mnemonics, &raw.modifiers, &raw.values, &raw.kinds, &raw.directives].iter().all(|list| list.is_empty()) {
+        lacks("subject", "give it `mnemonics`, `modifiers`, `values`, `kinds` or `directives`");
+    }
+    if raw.to.trim().is_empty() {
+        lacks("`to`", "name the first target with the change");
+        return None;
+    }
+    let to = TargetId(scope.find(&names.targets, &raw.to)?);
+    let from = match &raw.from {
+        Some(from) => Some(TargetId(scope.find(&names.targets, from)?)),
+        None => reference[to].predecessor,
+    };
+    let Some(from) = from.filter(|&from| !reference.lineage(from).contains(&to)) else {
+        lacks("earlier target", "give it a `from` that does not come after `to`");
+        return None;
+    };
+    let lines = |text: &Text| text.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned).collect();
+    Some(PortingNote {
+        key: key.to_owned(),
+        from,
+        to,
+        mnemonics: patterns(&raw.mnemonics),
+        except: patterns(&raw.except),
+        modifiers: raw.modifiers.iter().map(|word| word.trim().to_owned()).collect(),
+        values: raw.values.iter().map(|word| Wildcard::new(word.trim())).collect(),
+        kinds: reference.plain_kinds(&scope.find_all(&names.kinds, &raw.kinds, KindId)),
+        directives: scope.find_all(&names.directives, &raw.directives, DirectiveId),
+        differs: raw.differs,
+        instead: scope.prose(&raw.instead),
+        before: lines(&raw.before),
+        after: lines(&raw.after),
+        modes: scope.find_all(&names.modes, &raw.modes, ModeId),
+        span,
+    })
+}
+
+/// Each word counts alone, or a slip in one would hide behind the others.
+fn check_subjects(names: &Names, reference: &Reference, id: PortingId) {
+    let (note, from) = (&reference[id], &reference[reference[id].from]);
+    let (raw, scope) = (names.porting.entries[note.key.as_str()].1, names.scope(note.span.file));
+    let unmatched = |word: &Text, what: &str| {
+        let message = format!("`{}` matches no {what} of {}", word.trim(), from.name);
+        scope.fault(word, message, "correct it, or remove it here");
+    };
+    for (word, pattern) in raw.mnemonics.iter().zip(&note.mnemonics) {
+        let matches = |form: &Form| {
+            let instruction = reference.instruction(&form.mnemonic);
+            pattern.matches(instruction) || pattern.matches(&[instruction, reference.full_suffix(form)].concat())
+        };
+        if !from.forms.iter().any(|form| pattern.may_start_with(&form.mnemonic) && matches(form)) {
+            unmatched(word, "instruction");
+        }
+    }
+    for word in &raw.modifiers {
+        if !from.modifiers.iter().any(|&own| reference[own].syntax.keywords().contains(&keyword(word.trim()))) {
+            unmatched(word, "modifier");
+        }
+    }
+    for (word, pattern) in raw.values.iter().zip(&note.values) {
+        if !from.operands.values().flat_map(|&own| reference[own].words()).any(|own| pattern.matches(own)) {
+            unmatched(word, "value");
+        }
+    }
+    let is_matched = note.is_general() || from.forms.iter().any(|form| reference.note_covers(id, note.from, form));
+    if !is_matched {
+        let problem = Problem::new(note.span, format!("porting note `{}` matches no form of {}", note.key, from.name));
+        names.report(problem.advise("its instructions must have one of its modifiers, values or kinds"));
+    }
+}
+
+fn check_renamed(names: &Names, reference: &Reference, id: TargetId) {
+    for (old, new) in &reference[id].renamed {
+        let Some(predecessor) = reference[id].predecessor else {
+            let problem =
+                Problem::new(new.span, format!("{} has no predecessor to rename `{old}` from", reference[id].name));
+            return names.report(problem.advise("give it a `predecessor`"));
+        };
+        for (target, name) in [(&reference[predecessor], old), (&reference[id], &new.of)] {
+            let mut candidates = target.forms.iter().filter(|form| form.mnemonic.starts_with(name));
+            if !candidates.any(|form| reference.instruction(&form.mnemonic) == name) {
+                let known = target.forms.iter().map(|form| reference.instruction(&form.mnemonic));
+                names.unknown(&format!("{} instruction", target.name), name, new.span, known);
+            }
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Resolves `content/site.toml`.
+
+use super::names::Names;
+use super::scope::Scope;
+use crate::model::{Prose, Server, Settings, TargetId};
+use crate::project::load::format::{self, FORMAT, SiteFile, Text, UrlPatterns};
+use crate::text::problem::Problem;
+use itertools::Itertools;
+
+/// A setting as the project gives it or, if it does not, as its nearest base does.
+pub fn nearest<'a, T>(names: &'a Names, setting: impl Fn(&'a SiteFile) -> Option<T>) -> Option<(Scope<'a>, T)> {
+    names.content.settings.iter().find_map(|site| Some((names.scope(site.file), setting(&site.value)?)))
+}
+
+/// As `nearest`, but a blank text takes back what a base says, and leaves the default.
+pub fn nearest_text<'a>(
+    names: &'a Names,
+    setting: impl Fn(&'a SiteFile) -> Option<&'a Text>,
+) -> Option<(Scope<'a>, &'a Text)> {
+    nearest(names, setting).filter(|(_, text)| !text.trim().is_empty())
+}
+
+pub fn resolve(names: &Names) -> Settings {
+    for site in names.content.settings.iter().filter(|site| site.value.format.as_ref().is_none_or(|own| **own == 0)) {
+        let problem = Problem::new(names.sources().whole(site.file), "the settings name no format version");
+        names.report(problem.help(format!("start the file with `format = {FORMAT}`")));
+    }
+    let text = |setting: fn(&SiteFile) -> Option<&Text>| nearest_text(names, setting).map(|(_, text)| text.to_string());
+    let prose = |setting: fn(&SiteFile) -> &Text| {
+        nearest_text(names, |site| setting(site).if_written())
+            .map_or(Prose::default(), |(scope, text)| scope.prose(text))
+    };
+    let url = |setting: fn(&UrlPatterns) -> &Option<Text>, default: &str, placeholders: &[&str]| {
+        nearest_text(names, |site| setting(&site.urls).as_ref())
+            .map_or(default.to_owned(), |(scope, own)| url(&scope, own, default, placeholders))
+    };
+    let suffixes =
+        nearest(names, |site| site.suffixes.as_ref()).map(|(scope, own)| scope.name_all(own)).unwrap_or_default();
+    let comparisons = nearest(names, |site| site.compare.as_ref()).map(|(scope, pairs)| {
+        let target = |name| scope.find(&names.targets, name).map(TargetId);
+        pairs.iter().filter_map(|[old, new]| target(old).zip(target(new))).collect()
+    });
+    let links = nearest(names, |site| site.links.as_ref())
+        .map(|(scope, links)| links.iter().map(|(text, url)| (text.to_string(), scope.web_url(url))).collect());
+    let (servers, label) = (servers(names), nearest_text(names, |site| site.urls.label.as_ref()));
+    Settings {
+        title: text(|site| site.title.if_written()).unwrap_or_else(|| "ISA reference".to_owned()),
+        about: prose(|site| &site.about),
+        about_instructions: prose(|site| &site.about_instructions),
+        footer: prose(|site| &site.footer),
+        links: links.unwrap_or_default(),
+        edit_url: edit_url(names),
+        published: published(names),
+        unit: text(|site| site.unit.as_ref()).unwrap_or_else(|| "word".to_owned()),
+        unit_bits: nearest(names, |site| site.unit_bits.as_ref()).map_or(32, |(scope, bits)| scope.bits(bits)),
+        suffixes: suffixes
+            .iter()
+            .map(|own| own.to_lowercase())
+            .sorted_by_key(|own| std::cmp::Reverse(own.len()))
+            .collect(),
+        comparisons: comparisons.unwrap_or_default(),
+        excluded_links: excluded_links(names),
+        // For Cloudflare, the canonical links have no `.html`.
+        clean_urls: nearest(names, |site| site.check.clean_urls).is_some_and(|(_, is_on)| is_on)
+            || servers.contains(&Server::Cloudflare),
+        servers,
+        triple: text(|site| site.triple.as_ref()),
+        target_url: url(|urls| &urls.target, "{target}.html", &["{target}"]),
+        operand_url: url(
+            |urls| &urls.operand,
+            "operands/{target}_{name}_{digits}.html",
+            &["{target}", "{name}", "{digits}"],
+        ),
+        instruction_url: url(|urls| &urls.instruction, "instructions/{mnemonic}.html", &["{mnemonic}"]),
+        label: label.map_or("operand_{file}".to_owned(), |(scope, label)| pattern(&scope, label, &["{file}"])),
+    }
+}
+
+/// A list adds to those of the bases, and an empty one takes them back.
+fn excluded_links(names: &Names) -> Vec<String> {
+    let lists = names.content.settings.iter().filter_map(|site| site.value.check.exclude.as_ref());
+    lists.take_while(|list| !list.is_empty()).flatten().cloned().collect()
+}
+
+fn servers(names: &Names) -> Vec<Server> {
+    let Some((scope, written)) = nearest(names, |site| site.server_redirects.as_ref()) else { return Vec::new() };
+    let servers = written.iter().unique().map(|server| match server {
+        format::Server::Nginx => Server::Nginx,
+        format::Server::Netlify => Server::Netlify,
+        format::Server::Cloudflare => Server::Cloudflare,
+    });
+    let servers = servers.collect_vec();
+    if [Server::Netlify, Server::Cloudflare].iter().all(|server| servers.contains(server)) {
+        let span = names.sources().narrow(names.sources().whole(scope.file), "server_redirects");
+        names.report(Problem::new(span, "Netlify and Cloudflare both read `_redirects`").advise("keep one"));
+    }
+    servers
+}
+
+/// A base's would lead to the wrong repository, so only the project's own counts.
+fn edit_url(names: &Names) -> Option<String> {
+    let site = names.content.settings.first()?;
+    let (scope, url) = (names.scope(site.file), site.value.edit_url.as_ref().filter(|url| !url.trim().is_empty())?);
+    if !scope.web_url(url).is_empty() && !url.contains("{file}") {
+        scope.fault(
+            url,
+            "this URL has no place for the file",
+            "put `{file}` in it, and `{line}` if the host takes one",
+        );
+    }
+    Some(url.trim().to_owned())
+}
+
+fn published(names: &Names) -> Option<Vec<TargetId>> {
+    let (scope, targets) = nearest(names, |site| site.targets.as_ref())?;
+    if targets.is_empty() {
+        let span = names.sources().narrow(names.sources().whole(scope.file), "targets");
+        names.report(Problem::new(span, "the site would have no target").advise("name the targets to publish"));
+    }
+    let with_gpu = |name: &Text| {
+        let has = |id: &TargetId| names.files_of(*id).any(|(_, own)| own.gpus.contains_key(name.trim()));
+        (0..names.changes.len()).map(TargetId).find(has).filter(|_| names.targets.index_of(name).is_none())
+    };
+    Some(
+        targets
+            .iter()
+            .filter_map(|name| with_gpu(name).or_else(|| scope.find(&names.targets, name).map(TargetId)))
+            .collect(),
+    )
+}
+
+fn url(scope: &Scope, written: &Text, default: &str, placeholders: &[&str]) -> String {
+    if let Some(fault) = crate::text::site_path::page_fault(written) {
+        scope.fault(written, format!("`{}` {fault}", **written), &format!("the default is \"{default}\""));
+    }
+    pattern(scope, written, placeholders)
+}
+
+fn pattern(scope: &Scope, written: &Text, placeholders: &[&str]) -> String {
+    let plain = written.replace("{TARGET}", "{target}");
+    let rest = placeholders.iter().fold(plain.clone(), |rest, placeholder| rest.replace(placeholder, ""));
+    if rest.contains(['{', '}']) || !placeholders.iter().all(|placeholder| plain.contains(placeholder)) {
+        let help = format!("it needs {}, and nothing else in braces", placeholders.join(", "));
+        scope.fault(written, format!("`{}` has the wrong placeholders", **written), &help);
+    }
+    written.to_string()
+}

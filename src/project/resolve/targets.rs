@@ -1,0 +1,123 @@
+//! Resolves what each target's own file says.
+
+use super::forms::{FormReader, tag_words};
+use super::names::Names;
+use super::scope::Scope;
+use super::{exceptions, inheritance};
+use crate::model::{Alias, Form, Gpu, KindId, ModeId, OperandId, Reference, Subject, TagId, Target, TargetId};
+use crate::project::load::format::{TargetFile, Text};
+use crate::text::problem::Problem;
+use crate::text::source::Span;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+/// Each instruction is looked up on each target, so the work grows with their product.
+const MOST_TARGETS: usize = 1000;
+
+pub fn resolve(names: &Names, reference: &mut Reference) {
+    let tags = tag_words(names, reference);
+    let files: Vec<_> = names.targets.iter().collect();
+    if let Some((_, span, _)) = files.get(MOST_TARGETS) {
+        names.report(Problem::new(*span, format!("the project has more targets than the limit of {MOST_TARGETS}")));
+    }
+    let read = |index: usize, (span, raw): (Span, &TargetFile)| {
+        let scope = names.scope(span.file);
+        let forms = FormReader::read(&scope, reference, &tags, TargetId(index), raw);
+        target(&scope, reference, TargetId(index), span, raw, forms)
+    };
+    let own = files.par_iter().enumerate().map(|(index, &(_, span, raw))| {
+        (read(index, (span, raw)), names.changes[index].iter().map(|&change| read(index, change)).collect())
+    });
+    let (mut targets, changes): (Vec<Target>, _) = own.unzip();
+    inheritance::apply(names, reference, &mut targets, changes);
+    reference.targets = targets;
+    report_shared_names(names);
+}
+
+fn target(
+    scope: &Scope,
+    reference: &Reference,
+    id: TargetId,
+    span: Span,
+    raw: &TargetFile,
+    forms: Vec<Form>,
+) -> Target {
+    let names = scope.names;
+    let other = |name: &Option<Text>| name.as_ref().and_then(|name| scope.find(&names.targets, name)).map(TargetId);
+    let gpus: Vec<Gpu> =
+        raw.gpus.iter().map(|(name, products)| Gpu { name: scope.name(name), products: products.clone() }).collect();
+    let align = raw
+        .align
+        .iter()
+        .filter_map(|(kind, &align)| Some((KindId(scope.find(&names.kinds, kind)?), align.max(1).into())));
+    let digits = raw.digits.iter().filter_map(|(key, digits)| {
+        let subject = match names.tags.entries.get_index_of(key.as_str()) {
+            Some(tag) if !names.operands.entries.contains_key(key.as_str()) => Subject::Tag(TagId(tag)),
+            _ => Subject::Operand(OperandId(scope.find(&names.operands, key)?)),
+        };
+        Some((subject, scope.digits(digits)))
+    });
+    let alias = |(name, of): (&Text, &Text)| {
+        (scope.name(name).to_lowercase(), Alias { of: of.trim().to_lowercase(), span: scope.span(name) })
+    };
+    let parent = other(&raw.extends);
+    Target {
+        name: raw.name.to_string(),
+        architecture: raw.architecture.to_string(),
+        family: raw.family.trim().to_owned(),
+        order: raw.order,
+        about: scope.prose(&raw.about),
+        parent,
+        predecessor: other(&raw.predecessor).or(parent),
+        former_names: scope.name_all(&raw.former_names),
+        processors: gpus.iter().map(|gpu| gpu.name.clone()).chain(scope.name_all(&raw.checked_on)).collect(),
+        gpus,
+        anchors: scope.name_all(&raw.anchors),
+        modes: scope.find_all(&names.modes, &raw.modes, ModeId),
+        default_modes: default_modes(names, id),
+        rules: Vec::new(),
+        grammar: Default::default(),
+        align: align.collect(),
+        digits: digits.collect(),
+        aliases: raw.aliases.iter().map(alias).collect(),
+        renamed: raw.renamed.iter().map(alias).collect(),
+        manual: raw.manual.as_ref().map(|own| (own.title.trim().to_owned(), scope.web_url(&own.url))),
+        changed_at: None,
+        directives: Default::default(),
+        exceptions: raw.exceptions.iter().map(|raw| exceptions::resolve(scope, reference, span, raw)).collect(),
+        layouts: Vec::new(),
+        forms,
+        kinds: Default::default(),
+        operands: Default::default(),
+        subjects: Default::default(),
+        modifiers: Default::default(),
+        span,
+    }
+}
+
+/// Those that the nearest of a target and its ancestors gives.
+fn default_modes(names: &Names, id: TargetId) -> Vec<ModeId> {
+    let nearest =
+        names.with_ancestors(id).into_iter().find_map(|(span, file)| Some((span, file.default_modes.as_ref()?)));
+    nearest.map(|(span, modes)| names.scope(span.file).find_all(&names.modes, modes, ModeId)).unwrap_or_default()
+}
+
+/// A name, a GPU or a former name must lead to one target.
+fn report_shared_names(names: &Names) {
+    let mut owners: FxHashMap<String, (&str, Span)> = FxHashMap::default();
+    let files = names
+        .targets
+        .iter()
+        .enumerate()
+        .flat_map(|(index, (name, ..))| names.files_of(TargetId(index)).map(move |own| (name, own)));
+    for (target, (at, raw)) in files {
+        for name in [&raw.name].into_iter().chain(raw.gpus.keys()).chain(&raw.former_names) {
+            let span = at.file.span(name.range());
+            let (owner, earlier) = *owners.entry(name.to_lowercase()).or_insert((target, span));
+            if owner != target {
+                let problem = Problem::new(span, format!("`{}` names both {owner} and {target}", **name));
+                names.report(problem.related(earlier, "also here").advise("keep it in one target"));
+            }
+        }
+    }
+}

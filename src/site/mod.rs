@@ -1,0 +1,114 @@
+//! Plans a resolved project as a site, renders it and checks its links.
+
+mod blame;
+pub mod plan;
+pub mod render;
+pub mod serve;
+
+use crate::links::report::Report as LinkReport;
+use crate::links::{Checker, Options};
+use crate::model::{Record, Reference};
+use crate::project::load::{Content, Files};
+use crate::project::{Resolved, resolve, warnings_among};
+use crate::text::problem::{Problem, Report};
+use anyhow::Result;
+use blame::Blame;
+use itertools::Itertools;
+use plan::{Output, Plan};
+use rayon::prelude::*;
+use render::{Rendered, Renderer};
+use url::Url;
+
+/// A project with every output planned.
+#[derive(Debug)]
+pub struct Site {
+    pub content: Content,
+    pub reference: Reference,
+    pub record: Record,
+    pub plan: Plan,
+    pub warnings: Vec<Problem>,
+}
+
+pub struct Built<T> {
+    /// What became of each file.
+    pub files: Vec<T>,
+    pub links: LinkReport,
+}
+
+impl Site {
+    pub fn new(files: Files, base_url: Option<Url>) -> Result<Self, Report> {
+        Self::plan(Resolved::new(files)?, base_url)
+    }
+
+    pub fn plan(resolved: Resolved, base_url: Option<Url>) -> Result<Self, Report> {
+        let mut record = resolved.record()?;
+        let Resolved { content, mut reference, warnings: mut problems, .. } = resolved;
+        resolve::publish::keep_published(&mut reference, &mut record);
+        let plan = plan::plan(&content, &reference, base_url, &mut problems);
+        let warnings = warnings_among(problems, &content)?;
+        Ok(Self { content, reference, record, plan, warnings })
+    }
+
+    pub fn warnings(&self) -> Option<Report> {
+        Report::unless_empty(self.warnings.clone(), &self.content.sources).err()
+    }
+
+    pub fn report(&self, problem: Problem) -> Report {
+        Report::new(vec![problem], &self.content.sources)
+    }
+
+    pub fn renderer(&self) -> Result<Renderer<'_>, Report> {
+        Renderer::new(&self.content, &self.reference, &self.record, &self.plan).map_err(|problem| self.report(*problem))
+    }
+
+    /// One output alone, with no check of its links.
+    pub fn render(&self, path: &str, output: &Output) -> Result<Vec<u8>, Report> {
+        match output {
+            Output::Asset(name) => Ok(self.content.theme.assets[name].clone()),
+            _ => self.renderer()?.render(path, output).map_err(|problem| self.report(*problem)),
+        }
+    }
+
+    /// How the project's settings say that its links are checked.
+    pub fn check_options(&self) -> Options {
+        let settings = &self.reference.settings;
+        Options {
+            base_url: self.plan.base_url.clone(),
+            external: false,
+            clean_urls: settings.clean_urls,
+            exclude: settings.excluded_links.clone(),
+        }
+    }
+
+    /// Renders every output and checks its links, but keeps no file.
+    pub fn check(&self, options: &Options) -> Result<LinkReport> {
+        Ok(self.build(options, |_, _| Ok(()))?.links)
+    }
+
+    /// Renders every output and checks its links. `take` gets each path with its bytes, which are then dropped.
+    pub fn build<T: Send>(
+        &self,
+        options: &Options,
+        take: impl Fn(&str, &[u8]) -> Result<T> + Sync,
+    ) -> Result<Built<T>> {
+        let renderer = self.renderer()?;
+        let (paths, outputs): (Vec<&str>, Vec<&Output>) =
+            self.plan.outputs.iter().map(|(path, output)| (path.as_str(), output)).unzip();
+        let checker = Checker::new(&paths, options);
+        let render = |index: usize| renderer.render(paths[index], outputs[index]);
+        // A few pages take far longer than the rest, so work is handed out in small pieces.
+        let done = (0..paths.len()).into_par_iter().with_max_len(1).map(|index| {
+            let bytes = render(index)?;
+            Ok((checker.read(index, &bytes), take(paths[index], &bytes)))
+        });
+        let done: Vec<Rendered<_>> = done.collect();
+        let (pages, files): (Vec<_>, Vec<_>) =
+            done.into_iter().try_collect().map_err(|problem| self.report(*problem))?;
+        let files = files.into_iter().try_collect()?;
+        let findings = checker.findings(&pages, |file| Ok(render(file).map_err(|problem| self.report(*problem))?))?;
+        let blame = Blame::new(&self.content, &self.reference, &findings);
+        let links =
+            LinkReport::new(findings, pages.iter().flatten().count(), |page| Ok(blame.on(paths[page], outputs[page])))?;
+        Ok(Built { files, links })
+    }
+}

@@ -1,0 +1,123 @@
+//! Reads the lines of `redirects.toml`.
+
+use super::output::Destination;
+use crate::project::load::Content;
+use crate::text::problem::Problem;
+use crate::text::site_path;
+use crate::text::source::Span;
+use rustc_hash::FxHashMap;
+use url::Url;
+
+/// A path, and the fragment if the rule is for one alone.
+pub type Source = (String, Option<String>);
+
+#[derive(Debug, Clone)]
+pub struct RedirectLine {
+    pub from: Source,
+    pub to: Destination,
+    pub span: Span,
+}
+
+impl RedirectLine {
+    /// What stands before and after the `*` on the left.
+    pub fn left(&self) -> Option<(&str, &str)> {
+        self.from.0.split_once('*')
+    }
+
+    /// What stands before and after the `*` of a site path on the right.
+    pub fn right(&self) -> Option<(&str, &str)> {
+        match &self.to {
+            Destination::Site { path, .. } => path.split_once('*'),
+            Destination::Web(_) => None,
+        }
+    }
+}
+
+pub fn read(content: &Content, problems: &mut Vec<Problem>) -> Vec<RedirectLine> {
+    let mut lines = Vec::new();
+    let mut plain: FxHashMap<Source, Span> = FxHashMap::default();
+    let all =
+        content.redirects.iter().flat_map(|document| document.value.redirects.iter().map(move |own| (document, own)));
+    for (document, (from, to)) in all {
+        let span = document.file.span(from.range());
+        let parsed = source(from).map_err(|fault| fault.at(span)).and_then(|from| {
+            Ok(RedirectLine {
+                from,
+                to: destination(to).map_err(|fault| fault.at(document.file.span(to.range())))?,
+                span,
+            })
+        });
+        match parsed {
+            Err(problem) => problems.push(problem),
+            Ok(line) if line.left().is_some() => lines.push(line),
+            Ok(line) if line.right().is_some() => {
+                problems
+                    .push(Problem::new(span, "only the right side has a `*`").advise("put one on the left side too"));
+            }
+            Ok(line) => match plain.insert(line.from.clone(), span) {
+                Some(earlier) => problems.push(
+                    Problem::new(span, format!("`{}` has two redirects", **from)).related(earlier, "the first one"),
+                ),
+                None => lines.push(line),
+            },
+        }
+    }
+    lines
+}
+
+struct RuleError(String, &'static str);
+
+impl RuleError {
+    fn at(self, span: Span) -> Problem {
+        Problem::new(span, self.0).advise(self.1)
+    }
+}
+
+fn source(written: &str) -> Result<Source, RuleError> {
+    let (path, fragment) = site_path::split_fragment(written.trim());
+    let mut path = site_path::decode(path.strip_prefix("./").unwrap_or(path)).into_owned();
+    if path.is_empty() || path.ends_with('/') {
+        path += "index.html";
+    }
+    if path.starts_with('/') {
+        return Err(RuleError(
+            format!("`{written}` leaves the site: it starts at the server's root"),
+            "write it from the site's root, with no leading `/` and none of the base URL's path",
+        ));
+    }
+    if path.matches('*').count() > 1 || fragment.is_some_and(|fragment| fragment.contains('*')) {
+        return Err(RuleError(format!("`{written}` has a `*` too many"), "a side has at most one, in its path"));
+    }
+    if let Some(fault) = site_path::fault(&path.replace('*', "x")) {
+        return Err(RuleError(
+            format!("`{written}` {fault}"),
+            "write a path from the site's root, such as \"old/page.html\"",
+        ));
+    }
+    // A server answers `old` with `old/index.html`.
+    if !path[site_path::folder(&path).len()..].contains(['.', '*']) {
+        path += "/index.html";
+    }
+    let fragment = fragment.filter(|fragment| !fragment.is_empty());
+    Ok((path, fragment.map(|fragment| site_path::decode(fragment).into_owned())))
+}
+
+fn destination(written: &str) -> Result<Destination, RuleError> {
+    let neither = || {
+        RuleError(
+            format!("`{written}` is neither a site path nor an http(s) URL"),
+            "write \"page.html\" or \"https://example.org/page.html\"",
+        )
+    };
+    match Url::parse(written) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(Destination::Web(url)),
+        Err(url::ParseError::RelativeUrlWithoutBase)
+            if !written.trim().is_empty()
+                && !written.trim().starts_with(['#', '\\'])
+                && !written.trim().starts_with("//") =>
+        {
+            source(written).map(|(path, fragment)| Destination::Site { path, fragment })
+        }
+        _ => Err(neither()),
+    }
+}

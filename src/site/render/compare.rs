@@ -1,0 +1,219 @@
+//! The pages of changes between targets, and the data from which a browser shows any other pair.
+
+use super::page::{Anchor, Canvas};
+use super::porting;
+use super::search::script;
+use super::template::Rendered;
+use crate::diff::harmless::{self, facts_id, short_id};
+use crate::diff::{Advice, Diff, Filter, SummaryLine, phrases};
+use crate::model::{InstructionId, ShapeFacts, TargetId, fingerprint};
+use crate::site::plan;
+use crate::text::prose;
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
+use serde::Serialize;
+use std::collections::BTreeMap;
+
+#[derive(Serialize)]
+struct ChangesView<'a> {
+    old: Anchor<'a>,
+    new: Anchor<'a>,
+    counts: String,
+    side_by_side: String,
+    /// The breaking ones first.
+    lines: Vec<LineView<'a>>,
+}
+
+#[derive(Serialize)]
+struct LineView<'a> {
+    text: &'a str,
+    count: usize,
+    families: String,
+    /// Each instruction and its URL.
+    instructions: Vec<(&'a str, String, &'a str)>,
+    /// Set for the first line under each heading.
+    heading: Option<&'static str>,
+    /// A line that it breaks, highlighted.
+    example: Option<String>,
+    /// The HTML of its porting notes.
+    notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct ChooserView<'a> {
+    targets: Vec<Choice<'a>>,
+    shared_data: String,
+    pairs: Vec<(String, String)>,
+    instruction_url: String,
+}
+
+#[derive(Serialize)]
+struct Choice<'a> {
+    text: &'a str,
+    href: String,
+    /// Its GPUs and former names too.
+    names: String,
+}
+
+fn line_view<'a>(
+    canvas: &Canvas,
+    diff: &'a Diff,
+    line: &'a SummaryLine,
+    heading: Option<&'static str>,
+) -> Rendered<LineView<'a>> {
+    let instructions = line.mnemonics.iter().unique_by(|mnemonic| canvas.reference.instruction(mnemonic));
+    Ok(LineView {
+        text: &line.text,
+        count: line.mnemonics.len(),
+        families: line.families(),
+        instructions: instructions
+            .map(|mnemonic| {
+                (
+                    mnemonic.as_str(),
+                    canvas.instruction_href(mnemonic),
+                    diff.descriptions.get(mnemonic).map_or("", String::as_str),
+                )
+            })
+            .collect(),
+        heading,
+        example: line.example.as_ref().map(|own| canvas.renderer.highlighter.html(&own.text())).transpose()?,
+        notes: line.notes.iter().map(|Advice { id, .. }| porting::note(canvas, *id, true)).try_collect()?,
+    })
+}
+
+pub fn changes(canvas: &Canvas, old: TargetId, new: TargetId) -> Rendered<String> {
+    let diff = &Diff::between(
+        canvas.renderer.side(old),
+        canvas.renderer.side(new),
+        &Filter { is_summary_only: true, ..Filter::default() },
+    );
+    let lines = diff.sections().flat_map(|(impact, lines)| {
+        lines
+            .iter()
+            .enumerate()
+            .map(move |(index, line)| line_view(canvas, diff, line, (index == 0).then(|| impact.heading())))
+    });
+    let (old, new) = (canvas.target_link(old), canvas.target_link(new));
+    let side_by_side = format!("{}?old={}&new={}", canvas.href(plan::COMPARE), old.text, new.text);
+    canvas.page(
+        "changes.html",
+        &format!("Changes from {} to {}", old.text, new.text),
+        &ChangesView { old, new, counts: diff.counts(), side_by_side, lines: lines.try_collect()? },
+    )
+}
+
+pub fn chooser(canvas: &Canvas) -> Rendered<String> {
+    let reference = canvas.reference;
+    let targets = reference.target_ids().map(|id| Choice {
+        text: &reference[id].name,
+        names: reference[id].names().join(" "),
+        href: canvas.href(&plan::compare_data_path(&reference[id].name)),
+    });
+    let pairs = plan::comparisons(reference).into_iter().rev().map(|(old, new)| {
+        let (old, new) = (&reference[old].name, &reference[new].name);
+        (format!("{old} → {new}"), canvas.href(&plan::changes_path(old, new)))
+    });
+    canvas.page(
+        "compare.html",
+        "Compare targets",
+        &ChooserView {
+            targets: targets.collect(),
+            shared_data: canvas.href(plan::COMPARE_SHARED),
+            pairs: pairs.collect(),
+            instruction_url: canvas.instruction_pattern(),
+        },
+    )
+}
+
+type Named<'a, T> = Vec<(&'a str, T)>;
+
+/// All that the script needs to line this target up with any other.
+#[derive(Serialize)]
+struct Data<'a> {
+    name: &'a str,
+    /// Its own and those of its predecessors.
+    lineage: Vec<&'a str>,
+    mnemonics: BTreeMap<&'a str, Mnemonic<'a>>,
+    aliases: BTreeMap<&'a str, &'a str>,
+    /// By instruction.
+    summaries: BTreeMap<&'a str, &'a str>,
+    /// Operands as a name and an index into `operands`, then modifiers as a name and an id.
+    shapes: Vec<(Named<'a, usize>, Named<'a, String>)>,
+    /// Each a list of indexes into `facts`.
+    operands: Vec<Vec<usize>>,
+    /// Each with its id and its words.
+    facts: Vec<(String, String)>,
+}
+
+/// The length of its instruction's name, that instruction, its full suffix, an id that is equal where the facts
+/// are, and its forms as an encoding and an index into `shapes`.
+#[derive(Serialize)]
+struct Mnemonic<'a>(usize, Option<InstructionId>, &'a str, String, Named<'a, usize>);
+
+#[derive(Serialize)]
+struct SharedData<'a> {
+    /// The ids of facts before and after each change that breaks no line.
+    harmless: Vec<[String; 2]>,
+    notes: Vec<NoteData<'a>>,
+}
+
+#[derive(Serialize)]
+struct NoteData<'a> {
+    from: &'a str,
+    to: &'a str,
+    differs: bool,
+    text: String,
+    instructions: Vec<InstructionId>,
+}
+
+pub fn shared_data(canvas: &Canvas) -> String {
+    let reference = canvas.reference;
+    let notes = reference.porting_ids().zip(&reference.porting).map(|(id, note)| {
+        let forms = reference[note.from].forms.iter().filter(|form| reference.note_covers(id, note.from, form));
+        let instructions =
+            forms.filter_map(|form| reference.instructions.id(note.from, reference.instruction(&form.mnemonic)));
+        let (from, to, text) = (&reference[note.from].name, &reference[note.to].name, prose::words(&note.instead.text));
+        NoteData { from, to, differs: note.differs, text, instructions: instructions.unique().collect() }
+    });
+    let sides = reference.target_ids().map(|id| canvas.renderer.side(id)).collect_vec();
+    script(&SharedData { harmless: harmless::changes(&sides), notes: notes.collect() })
+}
+
+pub fn data(canvas: &Canvas, id: TargetId) -> String {
+    let side = canvas.renderer.side(id);
+    let reference = canvas.reference;
+    let mut shapes: IndexMap<*const ShapeFacts, &ShapeFacts> = IndexMap::new();
+    let mnemonics = side.mnemonics.iter().map(|(&mnemonic, forms)| {
+        let forms = forms.iter().map(|&form| {
+            let shape: &ShapeFacts = &side.facts[form].shape;
+            (side.encoding(form), shapes.insert_full(shape, shape).0)
+        });
+        let name = reference.instruction(mnemonic);
+        let instruction = reference.instructions.id(id, name);
+        (mnemonic, Mnemonic(name.len(), instruction, side.suffix(mnemonic), facts_id(side, mnemonic), forms.collect()))
+    });
+    let mnemonics = mnemonics.collect();
+    let (mut operands, mut facts) = (IndexMap::new(), IndexSet::new());
+    let shapes = shapes.values().map(|shape| {
+        let slots = shape.slots.iter().map(|slot| {
+            let entry = operands.entry((&slot.operand, &slot.tags));
+            let index = entry.index();
+            entry.or_insert_with(|| slot.all().map(|fact| facts.insert_full(fact).0).collect());
+            (slot.name.as_str(), index)
+        });
+        let modifiers = shape.modifiers.iter().map(|used| (used.0.name.as_str(), short_id(fingerprint(used))));
+        (slots.collect(), modifiers.collect())
+    });
+    let shapes = shapes.collect();
+    let facts = facts.iter().map(|fact| (short_id(fingerprint(fact)), phrases::fact(reference, fact))).collect();
+    script(&Data {
+        name: &side.target.name,
+        mnemonics,
+        lineage: reference.lineage(id).map(|own| reference[own].name.as_str()).collect(),
+        summaries: side.mnemonics.keys().map(|own| (reference.instruction(own), reference.summary(id, own))).collect(),
+        aliases: side.target.aliases.iter().map(|(name, alias)| (name.as_str(), alias.of.as_str())).collect(),
+        shapes,
+        operands: operands.into_values().collect(),
+        facts,
+    })
+}

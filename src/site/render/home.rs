@@ -1,0 +1,63 @@
+//! The home page, which leads from a product or a GPU to its target.
+
+use super::page::{Anchor, Canvas};
+use super::template::Rendered;
+use crate::model::Gpu;
+use crate::site::plan;
+use itertools::Itertools;
+use serde::Serialize;
+
+#[derive(Serialize)]
+struct View<'a> {
+    about: String,
+    targets: Vec<Card<'a>>,
+    /// The family of each card, once.
+    families: Vec<&'a str>,
+    /// The index of instructions, if the site has one.
+    instructions: Option<String>,
+    /// Every prose page, if the menu does not have them all.
+    pages: Vec<Anchor<'a>>,
+}
+
+#[derive(Serialize)]
+struct Card<'a> {
+    link: Anchor<'a>,
+    architecture: &'a str,
+    family: &'a str,
+    former_names: &'a [String],
+    gpus: &'a [Gpu],
+    /// The targets that extend it, and have all of its forms as they are.
+    extended_by: Vec<&'a str>,
+    forms: usize,
+}
+
+pub fn render(canvas: &Canvas) -> Rendered<String> {
+    let reference = canvas.reference;
+    let cards = reference.target_ids().rev().map(|id| {
+        let target = &reference[id];
+        Card {
+            link: canvas.target_link(id),
+            architecture: &target.architecture,
+            family: &target.family,
+            former_names: &target.former_names,
+            gpus: &target.gpus,
+            extended_by: reference.supersets(id).map(|child| reference[child].name.as_str()).collect(),
+            forms: target.forms.len(),
+        }
+    });
+    // The newest first, but a family of one target must not push the large ones down.
+    let sizes = reference.targets.iter().counts_by(|own| own.family.as_str());
+    let families =
+        reference.targets.iter().rev().map(|own| own.family.as_str()).unique().sorted_by_key(|own| sizes[own] == 1);
+    canvas.page(
+        "home.html",
+        "",
+        &View {
+            about: canvas.prose(&reference.settings.about)?,
+            targets: cards.collect(),
+            families: families.collect(),
+            instructions: (!reference.described.is_empty()).then(|| canvas.href(plan::INSTRUCTIONS)),
+            pages: canvas.pages_past_the_menu(),
+        },
+    )
+}

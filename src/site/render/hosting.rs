@@ -1,0 +1,37 @@
+//! What serves the site rather than its readers: redirect pages and the sitemap.
+
+use super::page::Canvas;
+use super::template::Rendered;
+use crate::site::plan::{Destination, Output, Redirect};
+use crate::text::site_path;
+use serde::Serialize;
+use url::Position;
+
+#[derive(Serialize)]
+struct RedirectView<'a> {
+    href: String,
+    canonical: String,
+    /// Each old fragment with its URL.
+    fragments: Vec<(&'a str, String)>,
+}
+
+pub fn redirect_page(canvas: &Canvas, redirect: &Redirect) -> Rendered<String> {
+    let canonical = match &redirect.to {
+        Destination::Site { path, .. } => canvas.public_url(path).unwrap_or_else(|| canvas.href(path)),
+        Destination::Web(url) => url[..Position::AfterQuery].to_owned(),
+    };
+    let fragments = redirect.fragments.iter().map(|(fragment, (to, _))| (fragment.as_str(), to.link(canvas.path)));
+    let view = RedirectView { href: redirect.to.link(canvas.path), canonical, fragments: fragments.collect() };
+    canvas.fragment("redirect.html", &view)
+}
+
+pub fn sitemap(canvas: &Canvas) -> Rendered<String> {
+    let is_page = |path: &str, output: &Output| {
+        output.is_published()
+            && !matches!(output, Output::Redirect(_) | Output::Attachment(_))
+            && site_path::is_html(path)
+    };
+    let pages = canvas.renderer.plan.outputs.iter().filter(|(path, output)| is_page(path, output));
+    let urls: Vec<String> = pages.filter_map(|(path, _)| canvas.public_url(path)).collect();
+    canvas.fill("sitemap.xml", &tera::context! { urls => &urls })
+}

@@ -1,0 +1,134 @@
+//! Prose as HTML, with links by key resolved and definitions shown where it places them.
+
+use super::definitions;
+use super::page::Canvas;
+use super::template::Rendered;
+use crate::model::{PageId, Prose};
+use crate::site::plan;
+use crate::text::prose::{self, Heading, Piece};
+use pulldown_cmark::{CowStr, Event, HeadingLevel, Tag as Markup, TagEnd};
+use serde::Serialize;
+
+#[derive(Serialize)]
+struct PageView<'a> {
+    anchors: &'a [String],
+    contents: Vec<Section>,
+    body: String,
+}
+
+#[derive(Serialize)]
+struct Section {
+    text: String,
+    id: String,
+    level: u8,
+}
+
+pub fn render_page(canvas: &Canvas, id: PageId) -> Rendered<String> {
+    let page = &canvas.reference[id];
+    let mut pieces = canvas.parse(&page.body);
+    canvas.reference.withheld.take_sections(&mut pieces);
+    let contents = pieces.iter().filter_map(|piece| match piece {
+        Piece::Heading(heading) if heading.level <= HeadingLevel::H3 => {
+            Some(Section { text: heading.title.clone(), id: heading.ids().next()?, level: heading.level as u8 })
+        }
+        _ => None,
+    });
+    let view =
+        PageView { anchors: &page.anchors, contents: contents.collect(), body: canvas.html(pieces, &page.body)? };
+    canvas.page("page.html", &page.title, &view)
+}
+
+impl Canvas<'_, '_> {
+    fn parse<'p>(&self, prose: &'p Prose) -> Vec<Piece<'p>> {
+        let mut pieces = prose::parse(&prose.text);
+        self.name_headings(&mut pieces);
+        pieces
+    }
+
+    pub fn prose(&self, prose: &Prose) -> Rendered<String> {
+        self.html(self.parse(prose), prose)
+    }
+
+    /// Like [`Self::prose`], but a lone paragraph gets no element of its own.
+    pub fn phrase(&self, prose: &Prose) -> Rendered<String> {
+        let mut pieces = self.parse(prose);
+        let is_end = |piece: &Piece| matches!(piece, Piece::Markdown(Event::End(TagEnd::Paragraph)));
+        if matches!(pieces.first(), Some(Piece::Markdown(Event::Start(Markup::Paragraph))))
+            && pieces.iter().position(is_end) == Some(pieces.len() - 1)
+        {
+            pieces.pop();
+            pieces.remove(0);
+        }
+        self.html(pieces, prose)
+    }
+
+    fn html(&self, pieces: Vec<Piece>, prose: &Prose) -> Rendered<String> {
+        let mut events = Vec::with_capacity(pieces.len());
+        for piece in pieces {
+            match piece {
+                Piece::Markdown(event) => events.push(event),
+                Piece::Heading(heading) => self.heading(heading, &mut events)?,
+                Piece::Anchors(marks) => events.push(self.anchors(marks.ids().collect())?),
+                Piece::Assembly { code, targets } => {
+                    let (code, targets) =
+                        (self.renderer.highlighter.html(&code)?, targets.join(", ").replace("..", " to "));
+                    let view = tera::context! { code => &code, targets => &targets };
+                    events.push(Event::Html(self.fill("parts/code.html", &view)?.into()));
+                }
+            }
+        }
+        let mut html = String::new();
+        pulldown_cmark::html::push_html(&mut html, self.linked(events, prose));
+        Ok(html)
+    }
+
+    fn anchors(&self, ids: Vec<String>) -> Rendered<Event<'static>> {
+        Ok(Event::Html(self.fill("parts/anchors.html", &tera::context! { ids => &ids })?.into()))
+    }
+
+    fn heading<'a>(&self, heading: Heading<'a>, events: &mut Vec<Event<'a>>) -> Rendered<()> {
+        let mut ids = heading.ids();
+        let id = ids.next().map(CowStr::from);
+        let more = self.anchors(ids.collect())?;
+        // The page's title is its only heading of the first level.
+        let level = heading.level.max(HeadingLevel::H2);
+        events.extend([Event::Start(Markup::Heading { level, id, classes: Vec::new(), attrs: Vec::new() }), more]);
+        events.extend(heading.inline);
+        events.push(Event::End(TagEnd::Heading(level)));
+        let is_shared = heading.marks.placed.len() > 1;
+        for link in heading.marks.placed.iter().filter_map(|name| self.reference.links.get(name)) {
+            events.extend(definitions::facts(self, link, is_shared)?.map(|html| Event::Html(html.into())));
+        }
+        Ok(())
+    }
+
+    /// With the links resolved. One to something that this site lacks, as a base's may be, becomes plain text.
+    fn linked<'a>(&self, events: Vec<Event<'a>>, prose: &Prose) -> impl Iterator<Item = Event<'a>> {
+        let mut is_dropped = false;
+        events.into_iter().filter_map(move |mut event| {
+            if let Event::Start(Markup::Link { dest_url, .. } | Markup::Image { dest_url, .. }) = &mut event
+                && let Some(href) = self.href_by_key(dest_url).or_else(|| self.href_of_file(dest_url, prose))
+            {
+                *dest_url = href.into();
+            } else if let Event::Start(Markup::Link { dest_url, .. }) = &event
+                && prose::is_link_by_key(dest_url)
+            {
+                is_dropped = true;
+                return None;
+            } else if event == Event::End(TagEnd::Link) && std::mem::take(&mut is_dropped) {
+                return None;
+            }
+            Some(event)
+        })
+    }
+
+    fn href_of_file(&self, link: &str, prose: &Prose) -> Option<String> {
+        let (path, rest) = link.split_at(link.find(['#', '?']).unwrap_or(link.len()));
+        Some(self.href(self.reference.files.by_link.get(&(prose.span?.file, path.to_owned()))?) + rest)
+    }
+
+    fn href_by_key(&self, key: &str) -> Option<String> {
+        let (path, id) = plan::link_place(self.reference, self.target, key)?;
+        Some(if id.is_empty() { self.href(&path) } else { self.href_at((&path, id)) })
+    }
+}

@@ -1,0 +1,74 @@
+//! Stage 4: turns each output of the plan into bytes. Any one can be rendered alone, and on any
+//! thread.
+
+pub mod api;
+mod api_definitions;
+mod availability;
+mod compare;
+mod definitions;
+mod description;
+mod directives;
+mod edit;
+mod highlight;
+mod home;
+mod hosting;
+mod instruction;
+mod instruction_index;
+mod inventory;
+mod markdown;
+mod memo;
+mod page;
+mod porting;
+mod renderer;
+mod rules;
+mod search;
+mod server_rules;
+mod subject;
+mod target;
+mod template;
+
+use crate::site::plan::{Destination, Output};
+use page::Canvas;
+
+pub use renderer::Renderer;
+pub use server_rules::server_warnings;
+pub use template::{Rendered, template_of};
+
+impl Renderer<'_> {
+    pub fn render(&self, path: &str, output: &Output) -> Rendered<Vec<u8>> {
+        let ids = page::TakenIds::default();
+        let canvas = Canvas::new(self, path, output, &ids);
+        let text = match output {
+            Output::Home => home::render(&canvas),
+            Output::Page(page) => markdown::render_page(&canvas, *page),
+            Output::Definitions => definitions::render(&canvas),
+            Output::Directives => directives::render(&canvas),
+            Output::Instructions => instruction_index::render(&canvas),
+            Output::Target(id) => target::render(&canvas, *id),
+            Output::Subject(target, subject) => subject::render(&canvas, *target, *subject),
+            Output::Instruction(name) => instruction::render(&canvas, name),
+            Output::Changes(old, new) => compare::changes(&canvas, *old, *new),
+            Output::Compare => compare::chooser(&canvas),
+            Output::CompareData(id) => Ok(compare::data(&canvas, *id)),
+            Output::CompareShared => Ok(compare::shared_data(&canvas)),
+            Output::SearchIndex => Ok(search::index(&canvas)),
+            Output::TargetNames => Ok(search::target_names(self.reference)),
+            Output::ApiIndex => Ok(api::index(self.reference)),
+            Output::ApiTarget(id) => Ok(api::target(self.reference, self.record, *id)),
+            Output::Inventory => return Ok(inventory::render(self)),
+            Output::Asset(name) => return Ok(self.content.theme.assets[name].clone()),
+            Output::Attachment(name) | Output::File(name) => return Ok(self.content.other_files[name].bytes.clone()),
+            Output::Redirect(redirect) => match &redirect.to {
+                // No program that reads a data file would follow a redirect page.
+                Destination::Site { path: to, .. } if !crate::text::site_path::is_html(path) => {
+                    return self.render(to, &self.plan.outputs[to]);
+                }
+                _ => hosting::redirect_page(&canvas, redirect),
+            },
+            Output::Sitemap => hosting::sitemap(&canvas),
+            Output::NotFound => canvas.page_from("404.html", "Page not found", tera::Context::new()),
+            Output::ServerRedirects(server) => Ok(server_rules::server_file(self.plan, *server)),
+        };
+        text.map(String::into_bytes)
+    }
+}

@@ -1,0 +1,74 @@
+//! Rules, wherever pages show them.
+
+use super::page::{Anchor, Canvas, MOST_TARGETS_LISTED};
+use super::renderer::OperandRules;
+use super::template::Rendered;
+use crate::model::{FactsReader, Reference, RuleId, TargetId};
+use crate::site::plan;
+use itertools::Itertools;
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct RuleRow<'a> {
+    link: Anchor<'a>,
+    says: String,
+    /// What it applies to, or what it comes to for one instruction.
+    pub detail: String,
+}
+
+#[derive(Serialize)]
+struct RuleView<'a> {
+    rule: RuleRow<'a>,
+    targets: Vec<Anchor<'a>>,
+    /// The target and modes that the examples are for.
+    examples_on: String,
+    passes: String,
+    fails: String,
+    parts: Vec<[String; 3]>,
+}
+
+pub fn row<'a>(canvas: &Canvas<'a, '_>, id: RuleId) -> Rendered<RuleRow<'a>> {
+    let (reference, rule) = (canvas.reference, &canvas.reference[id]);
+    Ok(RuleRow {
+        link: Anchor { text: &rule.name, href: canvas.href_at(plan::rule_place(reference, id)) },
+        says: canvas.phrase(&rule.says)?,
+        detail: reference.rule_scope_text(rule),
+    })
+}
+
+/// The box that explains a rule.
+pub fn facts(canvas: &Canvas, id: RuleId) -> Rendered<String> {
+    let (reference, highlighter) = (canvas.reference, &canvas.renderer.highlighter);
+    let (rule, examples) = (&reference[id], &reference[id].examples);
+    let targets = reference.target_ids().filter(|&target| reference[target].rules.contains(&id));
+    let modes = examples.modes.iter().map(|&mode| &reference[mode].key);
+    let parts = rule.parts.iter().map(|part| {
+        let counts = part.counts.iter().into_group_map_by(|(_, count)| *count).into_iter().sorted();
+        let counts = counts
+            .map(|(count, values)| format!("{count} for {}", values.iter().map(|own| &own.0).join(", ")))
+            .join("; ");
+        let mnemonics = reference.patterns_text(&part.mnemonics, &part.except);
+        [part.name.clone(), mnemonics, if counts.is_empty() { part.count.to_string() } else { counts }]
+    });
+    let view = RuleView {
+        rule: row(canvas, id)?,
+        targets: targets.tail(MOST_TARGETS_LISTED).map(|target| canvas.target_link(target)).collect(),
+        examples_on: examples.target.iter().map(|&target| &reference[target].name).chain(modes).join(", "),
+        passes: if examples.passes.is_empty() { String::new() } else { highlighter.html(&examples.passes)? },
+        fails: highlighter.html(&examples.fails)?,
+        parts: parts.collect(),
+    };
+    canvas.fragment("parts/rule.html", &view)
+}
+
+pub fn of_operands(reference: &Reference, target: TargetId) -> OperandRules {
+    let (mut rules, mut reader) = (OperandRules::default(), FactsReader::new(reference, target));
+    for form in &reference[target].forms {
+        for rule in reader.rules(form) {
+            for &slot in &rule.slots {
+                rules.entry(form.shape.slots[slot].operand).or_default().insert(rule.id);
+            }
+        }
+    }
+    rules
+}

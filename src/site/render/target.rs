@@ -1,0 +1,286 @@
+//! A target's page: every form, by encoding.
+
+use super::page::{Anchor, Canvas, context, nearest};
+use super::rules::{self, RuleRow};
+use super::template::Rendered;
+use crate::model::{Alias, Exception, Gpu, ModeId, Reference, RuleId, Shape, Subject, Target, TargetId};
+use crate::site::plan;
+use crate::text::prose;
+use crate::text::wildcard::Wildcard;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+use std::sync::Arc;
+
+#[derive(Serialize)]
+struct View<'a> {
+    name: &'a str,
+    architecture: &'a str,
+    former_names: &'a [String],
+    anchors: &'a [String],
+    gpus: &'a [Gpu],
+    /// Its title and URL.
+    manual: &'a Option<(String, String)>,
+    about: String,
+    parent: Option<Anchor<'a>>,
+    /// The targets that extend it, and have all of its forms as they are.
+    children: Vec<Anchor<'a>>,
+    targets: Vec<Anchor<'a>>,
+    json: String,
+    changes: Vec<Anchor<'a>>,
+    instruction_url: String,
+    modes: Vec<Described<'a>>,
+    forms: usize,
+    /// Those that are new, or have other facts than on the parent.
+    own_forms: usize,
+    marks_own: bool,
+    /// How many of the parent's forms it does not have at all.
+    lacked_forms: usize,
+    assembler: Option<&'a str>,
+    unverified: usize,
+    sections: Vec<Section<'a>>,
+    aliases: Vec<AliasRow<'a>>,
+    exceptions: Vec<ExceptionRow<'a>>,
+    rules: Vec<RuleRow<'a>>,
+    legend: Vec<LegendRow<'a>>,
+}
+
+#[derive(Serialize)]
+struct Described<'a> {
+    name: &'a str,
+    about: String,
+}
+
+#[derive(Serialize)]
+struct Section<'a> {
+    name: &'a str,
+    id: &'a str,
+    about: String,
+    /// The one that its mnemonics may be written with.
+    suffix: &'a str,
+    rows: Vec<Row<'a>>,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    mnemonic: &'a str,
+    id: &'a str,
+    href: String,
+    /// Only in the first row of each instruction.
+    summary: &'a str,
+    /// The HTML of its operands and modifiers.
+    cells: Arc<str>,
+    /// For tips: each rule's place in the target's list, and those of the operands that it binds, as in `4:1:2 9:0`.
+    rules: String,
+    /// `own` and `unverified`.
+    marks: Vec<&'static str>,
+    /// The number of the first exception that marks it, or 0.
+    exception: usize,
+}
+
+#[derive(Serialize)]
+struct AliasRow<'a> {
+    name: &'a str,
+    of: Anchor<'a>,
+}
+
+#[derive(Serialize)]
+pub struct ExceptionRow<'a> {
+    mnemonics: &'a [Wildcard],
+    subject: &'a str,
+    gpus: &'a [String],
+    reason: String,
+    example: Option<&'a str>,
+}
+
+/// What hovering a link with this `href` shows.
+#[derive(Serialize)]
+struct LegendRow<'a> {
+    link: Anchor<'a>,
+    facts: String,
+    about: String,
+    /// For the filter, the keywords and values that the link's text does not show.
+    words: String,
+}
+
+#[derive(Serialize)]
+pub struct ShapeView<'a> {
+    slots: Vec<SlotView<'a>>,
+    modifiers: Vec<ModifierView<'a>>,
+}
+
+#[derive(Serialize)]
+struct SlotView<'a> {
+    link: Anchor<'a>,
+    tags: Vec<Anchor<'a>>,
+}
+
+#[derive(Serialize)]
+struct ModifierView<'a> {
+    link: Anchor<'a>,
+    required: bool,
+}
+
+pub fn shape_view<'a>(canvas: &Canvas<'a, '_>, target: TargetId, shape: &'a Shape) -> ShapeView<'a> {
+    let link = |text, subject| Anchor { text, href: canvas.subject_href(target, subject) };
+    let slots = shape.slots.iter().map(|slot| SlotView {
+        link: link(&slot.name, Subject::Operand(slot.operand)),
+        tags: slot.tags.iter().map(|used| link(&used.shown, Subject::Tag(used.tag))).collect(),
+    });
+    let modifiers = shape
+        .modifiers
+        .iter()
+        .map(|used| ModifierView { link: canvas.modifier_link(used.modifier), required: used.required });
+    ShapeView { slots: slots.collect(), modifiers: modifiers.collect() }
+}
+
+pub fn exception_row<'a>(canvas: &Canvas, exception: &'a Exception) -> Rendered<ExceptionRow<'a>> {
+    let Exception { mnemonics, subject, gpus, reason, example, .. } = exception;
+    Ok(ExceptionRow { mnemonics, subject, gpus, reason: canvas.phrase(reason)?, example: example.as_deref() })
+}
+
+pub fn render(canvas: &Canvas, id: TargetId) -> Rendered<String> {
+    let reference = canvas.reference;
+    let target = &reference[id];
+    let verified = &canvas.renderer.record[id];
+    let links = |ids: &mut dyn Iterator<Item = TargetId>| ids.map(|other| canvas.target_link(other)).collect();
+    let mode = |&mode: &ModeId| -> Rendered<_> {
+        Ok(Described { name: &reference[mode].key, about: canvas.phrase(&reference[mode].about)? })
+    };
+    let own_forms = (0..target.forms.len()).filter(|&index| !reference.is_as_on_parent(id, index)).count();
+    // A mark on most rows would tell a reader nothing.
+    let marks_own = target.parent.is_some() && own_forms * 2 <= target.forms.len();
+    let view = View {
+        name: &target.name,
+        architecture: &target.architecture,
+        former_names: &target.former_names,
+        anchors: &target.anchors,
+        gpus: &target.gpus,
+        manual: &target.manual,
+        about: canvas.prose(&target.about)?,
+        parent: target.parent.map(|parent| canvas.target_link(parent)),
+        children: links(&mut reference.supersets(id)),
+        targets: links(&mut nearest(&reference.target_ids().collect_vec(), id).iter().copied()),
+        json: canvas.href(&plan::api_path(&target.name)),
+        changes: plan::comparisons(reference)
+            .into_iter()
+            .filter(|(_, new)| *new == id)
+            .map(|(old, _)| Anchor {
+                text: &reference[old].name,
+                href: canvas.href(&plan::changes_path(&reference[old].name, &target.name)),
+            })
+            .collect(),
+        instruction_url: canvas.instruction_pattern(),
+        modes: target.modes.iter().map(mode).try_collect()?,
+        forms: target.forms.len(),
+        own_forms,
+        marks_own,
+        lacked_forms: target.parent.map_or(0, |parent| {
+            reference[parent].forms.iter().filter(|form| target.form(form.encoding, &form.mnemonic).is_none()).count()
+        }),
+        assembler: verified.assembler.as_deref(),
+        unverified: reference.all_facts(id).filter(|facts| verified.example(facts).is_none()).count(),
+        sections: sections(canvas, id, marks_own)?,
+        aliases: aliases(reference, target),
+        exceptions: target.exceptions.iter().map(|exception| exception_row(canvas, exception)).try_collect()?,
+        rules: target.rules.iter().map(|&rule| rules::row(canvas, rule)).try_collect()?,
+        legend: legend(canvas, id),
+    };
+    canvas.page_from("target.html", &format!("{} instructions", target.name), context(&view)?)
+}
+
+fn sections<'a>(canvas: &Canvas<'a, '_>, id: TargetId, marks_own: bool) -> Rendered<Vec<Section<'a>>> {
+    let reference = canvas.reference;
+    let target = &reference[id];
+    let verified = &canvas.renderer.record[id];
+    let mut cells: FxHashMap<*const Shape, Arc<str>> = FxHashMap::default();
+    let (mut sections, mut summarised) = (Vec::new(), FxHashSet::default());
+    let numbered = target.forms.iter().zip(reference.all_facts(id)).enumerate();
+    for (encoding, forms) in &numbered.chunk_by(|(_, (form, _))| form.encoding) {
+        let mut rows = Vec::new();
+        for (index, (form, facts)) in forms {
+            let key = Arc::as_ptr(&form.shape);
+            if let std::collections::hash_map::Entry::Vacant(entry) = cells.entry(key) {
+                entry.insert(canvas.fragment("parts/cells.html", &shape_view(canvas, id, &form.shape))?.into());
+            }
+            let marks = [
+                (marks_own && !reference.is_as_on_parent(id, index)).then_some("own"),
+                (verified.assembler.is_some() && verified.example(facts).is_none()).then_some("unverified"),
+            ];
+            let bound = facts.rules.iter().filter(|rule| !rule.slots.is_empty());
+            let place = |rule: RuleId| target.rules.partition_point(|other| *other < rule);
+            let mut rules = bound
+                .sorted_by_key(|rule| rule.id)
+                .map(|rule| format!("{}:{}", place(rule.id), rule.slots.iter().format(":")));
+            rows.push(Row {
+                mnemonic: &form.mnemonic,
+                id: &form.anchor,
+                href: canvas.instruction_href(&form.mnemonic),
+                summary: if summarised.insert(reference.instruction(&form.mnemonic)) {
+                    reference.summary(id, &form.mnemonic)
+                } else {
+                    ""
+                },
+                cells: cells[&key].clone(),
+                rules: rules.join(" "),
+                exception: target
+                    .exceptions
+                    .iter()
+                    .position(|own| own.marks(&form.mnemonic))
+                    .map_or(0, |index| index + 1),
+                marks: marks.into_iter().flatten().collect(),
+            });
+        }
+        let encoding = &reference[encoding];
+        sections.push(Section {
+            name: &encoding.name,
+            id: &encoding.anchor,
+            about: canvas.phrase(&encoding.about)?,
+            suffix: &encoding.suffix,
+            rows,
+        });
+    }
+    Ok(sections)
+}
+
+fn aliases<'a>(reference: &'a Reference, target: &'a Target) -> Vec<AliasRow<'a>> {
+    let forms = target
+        .forms
+        .iter()
+        .filter(|_| !target.aliases.is_empty())
+        .sorted_by_key(|form| std::cmp::Reverse(form.anchor.len()));
+    // The shortest anchor of each instruction comes last, and stays.
+    let anchors: FxHashMap<&str, &str> =
+        forms.map(|form| (reference.instruction(&form.mnemonic), &*form.anchor)).collect();
+    let row = |(name, alias): (&'a String, &'a Alias)| AliasRow {
+        name,
+        of: Anchor { text: &alias.of, href: format!("#{}", anchors[alias.of.as_str()]) },
+    };
+    target.aliases.iter().map(row).collect()
+}
+
+fn legend<'a>(canvas: &Canvas<'a, '_>, id: TargetId) -> Vec<LegendRow<'a>> {
+    let reference = canvas.reference;
+    let subjects = reference[id].subjects.iter().map(|&subject| {
+        let (facts, about) = match subject {
+            Subject::Operand(operand) => (reference.operand_text(&reference[operand]), &reference[operand].about),
+            Subject::Tag(tag) => (reference.tag_facts(&reference[tag]).join("; "), &reference[tag].about),
+        };
+        let link = Anchor { text: &reference.page_name(subject).name, href: canvas.subject_href(id, subject) };
+        let words =
+            if let Subject::Operand(id) = subject { reference[id].words().unique().join(" ") } else { String::new() };
+        LegendRow { link, facts, about: prose::summary(&about.text), words }
+    });
+    let modifiers = reference[id].modifiers.iter().map(|&modifier| LegendRow {
+        link: canvas.modifier_link(modifier),
+        facts: reference[modifier].syntax.patterns.iter().map(|own| reference[modifier].syntax.brief(own)).join(", "),
+        words: reference[modifier]
+            .syntax
+            .keywords()
+            .chain(reference[modifier].syntax.values.iter().map(|own| own.0.as_str()))
+            .unique()
+            .join(" "),
+        about: prose::summary(&reference[modifier].about.text),
+    });
+    subjects.sorted_by_key(|row| row.link.text).chain(modifiers).collect()
+}

@@ -1,0 +1,32 @@
+//! Which template draws which page, and what to say when one fails.
+
+use crate::site::plan::Output;
+use crate::text::problem::Problem;
+
+pub type Rendered<T> = Result<T, Box<Problem>>;
+
+/// The template that makes the body of a page.
+pub fn template_of(output: &Output) -> &'static str {
+    match output {
+        Output::Home => "home.html",
+        Output::Page(_) => "page.html",
+        Output::Definitions => "definitions.html",
+        Output::Directives => "directives.html",
+        Output::Instructions => "instructions.html",
+        Output::Target(_) => "target.html",
+        Output::Subject(..) => "operand.html",
+        Output::Instruction(_) => "instruction.html",
+        Output::Changes(..) => "changes.html",
+        Output::Compare => "compare.html",
+        Output::Redirect(_) => "redirect.html",
+        Output::NotFound => "404.html",
+        _ => "base.html",
+    }
+}
+
+pub fn template_problem(error: tera::Error) -> Box<Problem> {
+    let text = format!("{:#}", anyhow::Error::from(error));
+    Problem::new(None, "a template in themes/default/templates/ is faulty")
+        .help(text.trim_start_matches("error: ").to_owned())
+        .into()
+}

@@ -1,0 +1,17 @@
+//! Reads a user's file, unless it is too large.
+
+use anyhow::{Context, Result, bail};
+use std::fs;
+use std::path::Path;
+
+pub fn read_limited(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
+    let unreadable = || format!("cannot read {}", path.display());
+    let metadata = fs::metadata(path).with_context(unreadable)?;
+    if !metadata.is_file() {
+        bail!("{} is not a plain file", path.display());
+    }
+    if metadata.len() > most_bytes {
+        bail!("{} is larger than the limit of {} MiB", path.display(), most_bytes >> 20);
+    }
+    fs::read(path).with_context(unreadable)
+}
