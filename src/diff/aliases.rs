@@ -10,14 +10,15 @@ pub fn lines(old: &Side, new: &Side, filter: &Filter) -> Vec<SummaryLine> {
         let support = side.reference.instructions.support(side.reference, side.id, name)?;
         Some(side.target.forms[support.forms[0]].mnemonic.clone())
     };
-    let is_kept = |side: &Side, name: &str| first_mnemonic(side, name).is_some_and(|own| filter.keeps(side, &own));
-    let only = |own: &Side, other: &Side| {
-        let aliases = own
+    let is_kept =
+        |side: &Side, name: &str| first_mnemonic(side, name).is_some_and(|mnemonic| filter.keeps(side, &mnemonic));
+    let only = |side: &Side, other: &Side| {
+        let aliases = side
             .target
             .aliases
             .iter()
             .filter(|(name, alias)| other.assembles_as(name).is_none() && other.assembles_as(&alias.of).is_some());
-        aliases.map(|(name, _)| name.clone()).filter(|name| is_kept(own, name)).collect_vec()
+        aliases.map(|(name, _)| name.clone()).filter(|name| is_kept(side, name)).collect_vec()
     };
     let (removed, added) = (only(old, new), only(new, old));
     let example = removed.iter().find_map(|name| broken_example(old, new, &first_mnemonic(old, name)?, name));

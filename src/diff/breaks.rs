@@ -10,7 +10,7 @@ use crate::text::prose::summary;
 use itertools::Itertools;
 use serde::Serialize;
 
-/// So many faults of other changes are taken out of a line.
+/// At most this many faults, which other changes cause, are repaired in one line.
 const MOST_REPAIRS: usize = 6;
 
 /// A line that is legal on the old target and not on the new.
@@ -118,7 +118,7 @@ impl<'a> Search<'a> {
         let line = self.new.legal_line(form, &Choice { modes: modes.clone(), ..example.clone() })?;
         let judge = self.new.judge(&line.features);
         let Verdict::Legal(halves) = judge.judge(&line.text) else { return None };
-        with_term_replaced(text, refusal.text, halves[0].operands.iter().find(|own| own.slot == slot)?.text)
+        with_term_replaced(text, refusal.text, halves[0].operands.iter().find(|operand| operand.slot == slot)?.text)
     }
 
     fn is_caused_by(&self, refusal: &Refusal, change: &Change, slot: Option<usize>, choice: &Choice) -> bool {
@@ -128,10 +128,11 @@ impl<'a> Search<'a> {
         }
         let Change::ModifierRedefined { old, .. } = change else { return fits_change(refusal, change, slot) };
         let new = refusal.form.iter().flat_map(|&form| self.new.target.forms[form].shape.modifier_ids());
-        let is_spelt = |word: &str| new.clone().any(|own| self.new.reference[own].syntax.spells(word));
+        let is_spelt = |word: &str| new.clone().any(|modifier| self.new.reference[modifier].syntax.spells(word));
         let mut words =
             choice.modifiers.iter().map(|(_, word)| word).filter(|word| old.keywords.contains(keyword(word)));
-        words.any(|word| !is_spelt(word) || matches!(refusal.fault, Fault::ModifierValue(..)) && refusal.text == word)
+        let is_refused_value = |word: &str| matches!(refusal.fault, Fault::ModifierValue(..)) && refusal.text == word;
+        words.any(|word| !is_spelt(word) || is_refused_value(word))
     }
 
     /// The legal lines that the change could make illegal, the plainest first.
@@ -153,7 +154,7 @@ impl<'a> Search<'a> {
                 let both = [first, second].into_iter().flat_map(|name| self.modifiers_named(name));
                 (
                     both.into_iter()
-                        .try_fold(example.clone(), |own, id| self.writer.with_any_spelling(&own, id))
+                        .try_fold(example.clone(), |choice, id| self.writer.with_any_spelling(&choice, id))
                         .into_iter()
                         .collect(),
                     Vec::new(),
@@ -168,9 +169,9 @@ impl<'a> Search<'a> {
                 Some(slot),
             ) => {
                 let kinds = self.old.reference.kinds_of(self.writer.operand(slot)).into_iter();
-                let kinds = kinds.filter(|&own| self.old.reference[own].name == kind.name);
-                let sized = kinds.flat_map(|own| self.writer.in_each_size(example, slot, own));
-                (sized.map(|own| own.with_pick(slot, |pick| pick.is_misaligned = true)).collect(), Vec::new())
+                let kinds = kinds.filter(|&id| self.old.reference[id].name == kind.name);
+                let sized = kinds.flat_map(|id| self.writer.in_each_size(example, slot, id));
+                (sized.map(|choice| choice.with_pick(slot, |pick| pick.is_misaligned = true)).collect(), Vec::new())
             }
             (_, Some(slot)) if change.is_loss() => (Vec::new(), self.operand_variations(example, change, slot)),
             (
@@ -202,7 +203,7 @@ impl<'a> Search<'a> {
             Change::ModifierRedefined { old, new } => {
                 let lost =
                     self.modifiers_named(&old.name).into_iter().cartesian_product(old.syntax.difference(&new.syntax));
-                lost.flat_map(|(id, own)| spelt(id, self.old.reference[id].syntax.spellings_of(own))).collect()
+                lost.flat_map(|(id, syntax)| spelt(id, self.old.reference[id].syntax.spellings_of(syntax))).collect()
             }
             Change::Modifier(_, name) => self
                 .modifiers_named(name)
@@ -221,10 +222,12 @@ impl<'a> Search<'a> {
         };
         let is_about_it = |variation: &Variation| match (fact, variation) {
             (
-                Some(OperandFact::Kind(own)),
+                Some(OperandFact::Kind(changed)),
                 Variation::Kind { kind, .. } | Variation::Value { kind: Some(kind), .. },
-            ) => reference[*kind].name == own.name,
-            (Some(OperandFact::Wrap(own)), Variation::Wrap { modifier, .. }) => reference[*modifier].name == own.name,
+            ) => reference[*kind].name == changed.name,
+            (Some(OperandFact::Wrap(changed)), Variation::Wrap { modifier, .. }) => {
+                reference[*modifier].name == changed.name
+            }
             (Some(OperandFact::Kind(_) | OperandFact::Wrap(_)), _) => false,
             (_, Variation::Kind { kind, .. }) => {
                 operand.cases.iter().any(|case| !case.kinds.is_empty()) || reference[*kind].is_list()
@@ -232,9 +235,9 @@ impl<'a> Search<'a> {
             (_, variation) => !matches!(variation, Variation::Wrap { .. } | Variation::Value { kind: Some(_), .. }),
         };
         match fact {
-            Some(OperandFact::Spelling(own)) => operand
+            Some(OperandFact::Spelling(spelling)) => operand
                 .syntax
-                .spellings_of(own)
+                .spellings_of(spelling)
                 .into_iter()
                 .map(|text| Variation::Value { slot, kind: None, text })
                 .collect(),
@@ -249,16 +252,18 @@ impl<'a> Search<'a> {
 /// The choice as a line that the new target refuses, under a name for the form. It gets a suffix only if the
 /// bare name would fall back on another encoding.
 pub fn broken_line(old: &Side, new: &Side, form: usize, name: &str, choice: &Choice) -> Option<BrokenLine> {
-    let own = &old.target.forms[form];
-    [old.reference.suffix(&own.mnemonic), old.reference.full_suffix(own)].into_iter().dedup().find_map(|suffix| {
-        let Line { text, features } =
-            old.legal_line(form, &Choice { mnemonic: Some([name, suffix].concat()), ..choice.clone() })?;
-        let judge = new.judge(&features);
-        let Verdict::Illegal(refusal) = judge.judge(&text) else { return None };
-        let exception = judge.exception(&refusal).or_else(|| exception_for_mode(new, &features));
-        let exception = exception.map(|own| summary(&own.reason.text));
-        Some(BrokenLine { line: text.clone(), features, exception })
-    })
+    let old_form = &old.target.forms[form];
+    [old.reference.suffix(&old_form.mnemonic), old.reference.full_suffix(old_form)].into_iter().dedup().find_map(
+        |suffix| {
+            let Line { text, features } =
+                old.legal_line(form, &Choice { mnemonic: Some([name, suffix].concat()), ..choice.clone() })?;
+            let judge = new.judge(&features);
+            let Verdict::Illegal(refusal) = judge.judge(&text) else { return None };
+            let exception = judge.exception(&refusal).or_else(|| exception_for_mode(new, &features));
+            let exception = exception.map(|exception| summary(&exception.reason.text));
+            Some(BrokenLine { line: text.clone(), features, exception })
+        },
+    )
 }
 
 /// The assembler may let a directive, and so a feature, select a mode that the target lacks.

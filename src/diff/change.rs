@@ -62,7 +62,7 @@ pub enum Change {
 }
 
 /// A change, with the slot that has it.
-pub type Placed = (Change, Option<usize>);
+pub type SlotChange = (Change, Option<usize>);
 
 /// Changes of one topic can share a sentence.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -79,11 +79,11 @@ pub enum Topic {
 impl Change {
     pub fn direction(&self) -> Option<Direction> {
         match self {
-            Self::Form(own, _)
-            | Self::Modifier(own, _)
-            | Self::Fact(own, _)
-            | Self::Case(own, _)
-            | Self::Rule(own, _) => Some(*own),
+            Self::Form(direction, _)
+            | Self::Modifier(direction, _)
+            | Self::Fact(direction, _)
+            | Self::Case(direction, _)
+            | Self::Rule(direction, _) => Some(*direction),
             _ => None,
         }
     }
@@ -92,7 +92,8 @@ impl Change {
     pub fn is_loss(&self) -> bool {
         let is_listed =
             matches!((self, self.topic()), (Self::Form(..), _) | (_, Some(Topic::Modifiers | Topic::Accepted)));
-        is_listed && self.direction() == Some(Direction::Lost) || !self.lost_sizes().is_empty()
+        let is_removed = is_listed && self.direction() == Some(Direction::Lost);
+        is_removed || !self.lost_sizes().is_empty()
     }
 
     pub fn lost_sizes(&self) -> Vec<u32> {
@@ -126,11 +127,11 @@ impl Change {
 }
 
 /// Empty only if the two have the same facts, their instructions' names aside.
-pub fn between(old: &FormFacts, new: &FormFacts) -> Vec<Placed> {
+pub fn between(old: &FormFacts, new: &FormFacts) -> Vec<SlotChange> {
     let mut changes = syntax_changes(old, new);
-    let mut gained = new.rules.iter().filter(|own| !old.rules.contains(own)).collect_vec();
+    let mut gained = new.rules.iter().filter(|rule| !old.rules.contains(rule)).collect_vec();
     let has_other_changes = !changes.is_empty();
-    for lost in old.rules.iter().filter(|own| !new.rules.contains(own)) {
+    for lost in old.rules.iter().filter(|rule| !new.rules.contains(rule)) {
         let same = gained.iter().position(|rule| rule.has_same_test(lost));
         let change = match same
             .or(gained.iter().position(|rule| rule.words.name == lost.words.name))
@@ -160,10 +161,10 @@ fn is_about_other_modifiers(rule: &RuleFacts, shape: &ShapeFacts) -> bool {
 }
 
 fn has_modifier(shape: &ShapeFacts, word: &str) -> bool {
-    shape.modifiers.iter().any(|(own, _)| own.keywords.contains(keyword(word)))
+    shape.modifiers.iter().any(|(modifier, _)| modifier.keywords.contains(keyword(word)))
 }
 
-fn syntax_changes(old: &FormFacts, new: &FormFacts) -> Vec<Placed> {
+fn syntax_changes(old: &FormFacts, new: &FormFacts) -> Vec<SlotChange> {
     let mut changes = modifier_changes(&old.shape, &new.shape);
     if old.encoding.suffix != new.encoding.suffix {
         changes.push(Change::Suffix { old: old.encoding.suffix.clone(), new: new.encoding.suffix.clone() });
@@ -221,18 +222,19 @@ fn slot_changes(old: &SlotFacts, new: &SlotFacts, stays: &dyn Fn(&str) -> bool) 
     if (&old.operand, &old.tags) == (&new.operand, &new.tags) {
         return Vec::new();
     }
-    let holds_alone = |condition: &ConditionFacts| !matches!(condition, ConditionFacts::Modifier(word) if !stays(word));
-    let only = |own: &'_ SlotFacts, other: &'_ SlotFacts| {
-        let facts = own.all().filter(|fact| !other.operand.contains(fact) && !other.tags.contains(fact));
-        let stands_alone = |fact: &&OperandFact| match fact {
+    let is_on_both_sides =
+        |condition: &ConditionFacts| !matches!(condition, ConditionFacts::Modifier(word) if !stays(word));
+    let only = |slot: &'_ SlotFacts, other: &'_ SlotFacts| {
+        let facts = slot.all().filter(|fact| !other.operand.contains(fact) && !other.tags.contains(fact));
+        let is_separate_change = |fact: &&OperandFact| match fact {
             OperandFact::Cases(_) => false,
             OperandFact::SizeDependsOn(word) => stays(word),
             OperandFact::PresentWith(when) | OperandFact::AbsentWith(when) | OperandFact::WrittenWith(when) => {
-                holds_alone(when)
+                is_on_both_sides(when)
             }
             _ => true,
         };
-        facts.filter(stands_alone).cloned().collect_vec()
+        facts.filter(is_separate_change).cloned().collect_vec()
     };
     let (lost, mut gained) = (only(old, new), only(new, old));
     let mut changes = Vec::new();
@@ -243,7 +245,7 @@ fn slot_changes(old: &SlotFacts, new: &SlotFacts, stays: &dyn Fn(&str) -> bool) 
         });
     }
     changes.extend(gained.into_iter().map(|fact| Change::Fact(Direction::Gained, fact)));
-    changes.extend(case_changes(old, new, &holds_alone));
+    changes.extend(case_changes(old, new, &is_on_both_sides));
     let implied = changes.iter().map(|change| is_implied(change, &changes, cases(old) != cases(new))).collect_vec();
     changes.into_iter().zip(implied).filter_map(|(change, is_implied)| (!is_implied).then_some(change)).collect()
 }
@@ -260,8 +262,8 @@ fn is_implied(change: &Change, others: &[Change], have_cases_changed: bool) -> b
             old: Alignment { kind, multiple: old, .. },
             new: Alignment { kind: new_kind, multiple: new, .. },
         } => {
-            let is_redefined = kind != new_kind && others.len() > 1;
-            is_resized || have_cases_changed || is_redefined && old == new
+            let is_only_kind_redefined = kind != new_kind && others.len() > 1 && old == new;
+            is_resized || have_cases_changed || is_only_kind_redefined
         }
         _ => false,
     }
@@ -272,9 +274,9 @@ fn cases(slot: &SlotFacts) -> &[CaseFacts] {
     found.unwrap_or_default()
 }
 
-fn case_changes(old: &SlotFacts, new: &SlotFacts, holds_alone: &dyn Fn(&ConditionFacts) -> bool) -> Vec<Change> {
+fn case_changes(old: &SlotFacts, new: &SlotFacts, is_on_both_sides: &dyn Fn(&ConditionFacts) -> bool) -> Vec<Change> {
     let [old, new] =
-        [old, new].map(|slot| cases(slot).iter().filter(|case| case.when.iter().all(holds_alone)).collect_vec());
+        [old, new].map(|slot| cases(slot).iter().filter(|case| case.when.iter().all(is_on_both_sides)).collect_vec());
     let mut gained = new.iter().filter(|case| !old.contains(case)).map(|&case| case.clone()).collect_vec();
     let lost = old.iter().filter(|case| !new.contains(case)).map(|&case| {
         match gained.iter().position(|other| other.when == case.when) {

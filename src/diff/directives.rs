@@ -17,14 +17,14 @@ pub fn lines(old: &Side, new: &Side, notes: &Notes) -> Vec<SummaryLine> {
         ..SummaryLine::new(impact, text)
     };
     let (removed, ids): (Vec<String>, Vec<_>) =
-        before.iter().filter(|(name, _)| !after.contains_key(*name)).map(|(name, own)| (name.clone(), own.0)).unzip();
+        before.iter().filter(|(name, _)| !after.contains_key(*name)).map(|(name, (id, _))| (name.clone(), *id)).unzip();
     let mut lines = Vec::from_iter(
         (!ids.is_empty()).then(|| line(Impact::Breaks, format!("Removed directives: {}", removed.join(", ")), &ids)),
     );
     let mut added = Vec::new();
     for (name, &(id, facts)) in &after {
         let earlier = before.get(name).map(|(_, facts)| facts);
-        match (earlier.map(|own| own.required), facts.required) {
+        match (earlier.map(|facts| facts.required), facts.required) {
             (None | Some(false), true) => {
                 lines.push(line(Impact::Breaks, format!("Directive {name} is now required"), &[id]));
             }
@@ -46,7 +46,7 @@ pub fn lines(old: &Side, new: &Side, notes: &Notes) -> Vec<SummaryLine> {
         }
         lines.extend(limit_lines(name, (old, before[name].0), (new, id)));
         lines.extend(
-            Some(line(Impact::Differs, format!("Directive {name}"), &[id])).filter(|own| !own.notes.is_empty()),
+            Some(line(Impact::Differs, format!("Directive {name}"), &[id])).filter(|line| !line.notes.is_empty()),
         );
     }
     lines.extend(

@@ -1,7 +1,7 @@
 //! Compares the forms of one mnemonic with those of its counterpart.
 
 use super::breaks::{Effect, Search};
-use super::change::{self, Change, Direction, Placed, Topic};
+use super::change::{self, Change, Direction, SlotChange, Topic};
 use super::side::Side;
 use crate::model::{ConditionFacts, OperandFact};
 use itertools::Itertools;
@@ -21,7 +21,11 @@ type ChangeTopic<'a> = Result<(Topic, Option<Direction>), &'a Change>;
 
 impl Difference {
     pub fn is_breaking(&self) -> bool {
-        matches!(self.effect, Effect::Breaks(_)) || self.effect == Effect::Unknown && self.change.is_loss()
+        match self.effect {
+            Effect::Breaks(_) => true,
+            Effect::Harmless => false,
+            Effect::Unknown => self.change.is_loss(),
+        }
     }
 
     /// Whether something is no longer listed, though its lines stay legal, as a constant that becomes a literal.
@@ -47,7 +51,8 @@ pub fn differences<'a>(
     (before, after): (Option<&str>, Option<&str>),
     name: &'a str,
 ) -> impl Iterator<Item = Difference> + use<'a> {
-    let forms = |side: &Side, mnemonic: Option<&str>| mnemonic.map_or(Vec::new(), |own| side.mnemonics[own].clone());
+    let forms =
+        |side: &Side, mnemonic: Option<&str>| mnemonic.map_or(Vec::new(), |mnemonic| side.mnemonics[mnemonic].clone());
     let olds = forms(old, before);
     pair_forms(old, new, olds.clone(), forms(new, after)).into_iter().flat_map(move |(a, b, changes)| {
         let suffix = a.map_or("", |a| old.reference.full_suffix(&old.target.forms[a]));
@@ -56,7 +61,7 @@ pub fn differences<'a>(
         let search = a
             .filter(|_| !changes.is_empty())
             .map(|a| Search::new(old, new, a, [name, if is_same { suffix } else { "" }].concat()));
-        let form = olds.iter().position(|own| Some(*own) == a).unwrap_or(0);
+        let form = olds.iter().position(|form| Some(*form) == a).unwrap_or(0);
         changes.into_iter().map(move |(change, slot)| {
             let effect = search.as_ref().map_or(Effect::Harmless, |search| search.effect(&change, slot));
             if let Some(change) = with_its_mode(old, new, &change) {
@@ -75,19 +80,20 @@ fn with_its_mode(old: &Side, new: &Side, change: &Change) -> Option<Change> {
     let Change::Case(direction, case) = change else { return None };
     let other = if *direction == Direction::Lost { new } else { old };
     case.when.iter().find_map(|condition| match condition {
-        ConditionFacts::Mode(mode) if other.target.modes.iter().all(|&own| other.reference[own].key != mode.name) => {
+        ConditionFacts::Mode(mode) if other.target.modes.iter().all(|&id| other.reference[id].key != mode.name) => {
             Some(Change::CasesOfMode(*direction, mode.name.clone()))
         }
         _ => None,
     })
 }
 
-/// A kind whose lines stay legal is no news beside other changes, such as a wider kind in its place.
+/// Leaves out a lost kind whose lines stay legal, as when a wider kind takes its place, unless nothing else changes.
 pub fn without_noise(mut all: Vec<Difference>) -> Vec<Difference> {
-    let is_noise =
-        |own: &Difference| own.is_only_unlisted() && matches!(own.change, Change::Fact(_, OperandFact::Kind(_)));
+    let is_noise = |difference: &Difference| {
+        difference.is_only_unlisted() && matches!(difference.change, Change::Fact(_, OperandFact::Kind(_)))
+    };
     if !all.iter().all(is_noise) {
-        all.retain(|own| !is_noise(own));
+        all.retain(|difference| !is_noise(difference));
     }
     all
 }
@@ -98,13 +104,13 @@ fn pair_forms(
     new: &Side,
     mut olds: Vec<usize>,
     mut news: Vec<usize>,
-) -> Vec<(Option<usize>, Option<usize>, Vec<Placed>)> {
+) -> Vec<(Option<usize>, Option<usize>, Vec<SlotChange>)> {
     let pairs = olds
         .iter()
         .copied()
         .cartesian_product(news.clone())
         .map(|(a, b)| (a, b, change::between(old.facts[a], new.facts[b])));
-    let cost = |(a, b, changes): &(usize, usize, Vec<Placed>)| {
+    let cost = |(a, b, changes): &(usize, usize, Vec<SlotChange>)| {
         (changes.iter().filter(|(_, slot)| slot.is_none()).count(), changes.len(), old.encoding(*a) != new.encoding(*b))
     };
     let mut all = Vec::new();

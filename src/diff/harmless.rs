@@ -20,16 +20,18 @@ pub fn short_id(fingerprint: u64) -> String {
 /// so there are few pairs of ids, and one mnemonic stands for each.
 pub fn changes(sides: &[&Side]) -> Vec<[String; 2]> {
     let mut versions: IndexMap<_, IndexMap<String, (&Side, &str)>> = IndexMap::new();
-    for (&side, &mnemonic) in sides.iter().flat_map(|side| side.mnemonics.keys().map(move |own| (side, own))) {
+    for (&side, &mnemonic) in sides.iter().flat_map(|side| side.mnemonics.keys().map(move |mnemonic| (side, mnemonic)))
+    {
         let instruction = side.reference.instructions.id(side.id, side.reference.instruction(mnemonic));
-        let own = versions.entry((instruction, side.suffix(mnemonic))).or_default();
-        own.entry(facts_id(side, mnemonic)).or_insert((side, mnemonic));
+        let by_facts = versions.entry((instruction, side.suffix(mnemonic))).or_default();
+        by_facts.entry(facts_id(side, mnemonic)).or_insert((side, mnemonic));
     }
-    let pairs = versions.values().flat_map(|own| own.iter().permutations(2)).unique_by(|pair| (pair[0].0, pair[1].0));
+    let pairs =
+        versions.values().flat_map(|by_facts| by_facts.iter().permutations(2)).unique_by(|pair| (pair[0].0, pair[1].0));
     let harmless = pairs.collect_vec().into_par_iter().filter(|pair| {
         let (&(old, before), &(new, after)) = (pair[0].1, pair[1].1);
         !forms::differences(old, new, (Some(before), Some(after)), new.reference.instruction(after))
-            .any(|own| own.is_breaking())
+            .any(|difference| difference.is_breaking())
     });
     harmless.map(|pair| [pair[0].0.clone(), pair[1].0.clone()]).collect()
 }

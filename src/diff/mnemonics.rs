@@ -38,25 +38,29 @@ pub fn compare<'a>(old: &'a Side<'a>, new: &'a Side<'a>, pairs: &Pairs<'a>, filt
         }));
     }
     // A name with no suffix assembles as long as its instruction has any form.
-    for &before in pairs.only_old.iter().filter(|own| filter.keeps(old, own)) {
+    for &before in pairs.only_old.iter().filter(|mnemonic| filter.keeps(old, mnemonic)) {
         match pairs.instructions.get(before) {
             Some(name) => differing.push(Pair { before: Some(before), after: None, name }),
             None => diff.removed.push(before.to_owned()),
         }
     }
     let kept: FxHashSet<&str> = pairs.instructions.values().copied().collect();
-    for &after in pairs.only_new.iter().filter(|own| filter.keeps(new, own)) {
+    for &after in pairs.only_new.iter().filter(|mnemonic| filter.keeps(new, mnemonic)) {
         match kept.contains(after) {
             true => differing.push(Pair { before: None, after: Some(after), name: after }),
             false => diff.added.push(after.to_owned()),
         }
     }
     for (side, mnemonics) in [(old, &diff.removed), (new, &diff.added)] {
-        let described = mnemonics.iter().map(|own| (own.clone(), side.reference.summary(side.id, own).to_owned()));
+        let described =
+            mnemonics.iter().map(|mnemonic| (mnemonic.clone(), side.reference.summary(side.id, mnemonic).to_owned()));
         diff.descriptions.extend(described.filter(|(_, summary)| !summary.is_empty()));
     }
     diff.changed = changed(old, new, differing, filter);
-    let lost = diff.removed.iter().chain(diff.renamed.iter().filter(|own| !own.old_name_assembles).map(|own| &own.old));
+    let lost = diff
+        .removed
+        .iter()
+        .chain(diff.renamed.iter().filter(|renamed| !renamed.old_name_assembles).map(|renamed| &renamed.old));
     let lost_name = |mnemonic: &String| {
         let shown_by = broken_example(old, new, mnemonic, old.reference.instruction(mnemonic))?;
         Some(LostName { mnemonic: mnemonic.clone(), shown_by })
@@ -74,7 +78,7 @@ pub fn broken_example(old: &Side, new: &Side, mnemonic: &str, name: &str) -> Opt
 /// Most mnemonics have the forms of many others, so each distinct pair is compared once.
 fn changed<'a>(old: &'a Side<'a>, new: &'a Side<'a>, pairs: Vec<Pair<'a>>, filter: &Filter) -> Vec<Changed> {
     let key = |side: &Side, mnemonic: Option<&str>| {
-        let forms = mnemonic.iter().flat_map(|own| &side.mnemonics[own]).map(|&index| {
+        let forms = mnemonic.iter().flat_map(|mnemonic| &side.mnemonics[mnemonic]).map(|&index| {
             (
                 Arc::as_ptr(&side.target.forms[index].shape) as usize,
                 side.facts[index].syntax_and_rules(),
@@ -99,8 +103,8 @@ fn changed<'a>(old: &'a Side<'a>, new: &'a Side<'a>, pairs: Vec<Pair<'a>>, filte
 /// Each with the differences that it states, the breaking ones first.
 fn sentences<'d>(new: &Side, all: &'d [Difference]) -> Vec<(String, Vec<&'d Difference>)> {
     let mut groups: IndexMap<_, Vec<&Difference>> = IndexMap::new();
-    for own in all.iter().sorted_by_key(|own| !own.is_breaking()) {
-        groups.entry((own.sentence_key(), &own.operand)).or_default().push(own);
+    for difference in all.iter().sorted_by_key(|difference| !difference.is_breaking()) {
+        groups.entry((difference.sentence_key(), &difference.operand)).or_default().push(difference);
     }
     groups
         .into_values()
@@ -117,7 +121,7 @@ fn entry(
     filter: &Filter,
 ) -> Changed {
     let breaks = sentences.iter().filter(|_| !filter.is_summary_only).filter_map(|(sentence, differences)| {
-        let shown_by = differences.iter().find_map(|own| line_for(old, new, pair.before?, own))?;
+        let shown_by = differences.iter().find_map(|difference| line_for(old, new, pair.before?, difference))?;
         Some(Break { change: sentence.clone(), shown_by })
     });
     let mnemonic = pair.after.unwrap_or(pair.name);

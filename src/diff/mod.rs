@@ -44,7 +44,7 @@ impl Diff {
         let mut diff = mnemonics::compare(old, new, &pairs, filter);
         diff.summary = summary::lines(&summary::Context { old, new, pairs: &pairs, notes: &notes, filter }, &diff);
         diff.summary.extend(aliases::lines(old, new, filter));
-        if filter.is_open() {
+        if filter.keeps_all() {
             diff.summary.splice(..0, [settings::lines(old, new, &notes), directives::lines(old, new, &notes)].concat());
         }
         diff.summary.sort_by_key(|line| line.impact);
@@ -62,7 +62,7 @@ impl Diff {
         let (word, impact) = if is_new { ("new", Impact::Harmless) } else { ("gone", Impact::Breaks) };
         let line =
             SummaryLine { mnemonics: mnemonics.clone(), ..SummaryLine::new(impact, format!("{name} is {word}")) };
-        let summary = (filter.is_open() || !mnemonics.is_empty()).then_some(line).into_iter().collect();
+        let summary = (filter.keeps_all() || !mnemonics.is_empty()).then_some(line).into_iter().collect();
         let mut diff = match is_new {
             true => Self { new: Some(name), added: mnemonics, summary, ..Self::default() },
             false => Self { old: Some(name), removed: mnemonics, summary, ..Self::default() },

@@ -79,19 +79,19 @@ impl<'a> Notes<'a> {
         let shape = &reference[self.old].forms[form].shape;
         let mut modifiers = note.modifiers.iter().filter_map(|word| reference.modifier_in(shape, keyword(word)));
         match change {
-            Change::Modifier(Direction::Lost, name) => modifiers.any(|own| reference[own].name == *name),
-            Change::ModifierRedefined { old, .. } => modifiers.any(|own| reference[own].name == old.name),
+            Change::Modifier(Direction::Lost, name) => modifiers.any(|modifier| reference[modifier].name == *name),
+            Change::ModifierRedefined { old, .. } => modifiers.any(|modifier| reference[modifier].name == old.name),
             Change::Fact(Direction::Lost, OperandFact::Spelling(text)) => note.has_value_in(text),
             Change::Rule(_, rule) | Change::RuleReplaced(rule) => {
-                let is_named = |word: &str| note.modifiers.iter().any(|own| keyword(own) == keyword(word));
+                let is_named = |word: &str| note.modifiers.iter().any(|named| keyword(named) == keyword(word));
                 rule.conditions
                     .iter()
                     .flatten()
-                    .any(|own| matches!(own, ConditionFacts::Modifier(word) if is_named(word)))
+                    .any(|condition| matches!(condition, ConditionFacts::Modifier(word) if is_named(word)))
             }
             Change::Fact(Direction::Lost, OperandFact::Kind(kind))
             | Change::FactReplaced { old: OperandFact::Kind(kind), .. } => {
-                note.kinds.iter().any(|&own| reference[own].name == kind.name)
+                note.kinds.iter().any(|&id| reference[id].name == kind.name)
             }
             _ => false,
         }
@@ -99,7 +99,7 @@ impl<'a> Notes<'a> {
 
     /// For directives that break, or with `differs`, for those that now do something else.
     pub fn for_directives(&self, directives: &[DirectiveId], differs: bool) -> Vec<PortingId> {
-        self.matching(|note| note.differs == differs && note.directives.iter().any(|own| directives.contains(own)))
+        self.matching(|note| note.differs == differs && note.directives.iter().any(|id| directives.contains(id)))
     }
 
     /// For a change to what a kind stands for.
@@ -127,21 +127,22 @@ impl<'a> Notes<'a> {
         let mut all = ids.into_iter().unique().collect_vec();
         for index in 0.. {
             let Some(&id) = all.get(index) else { break };
-            let later = self.followers[id.0].get_or_init(|| self.following(id)).iter().filter(|own| !all.contains(own));
+            let later =
+                self.followers[id.0].get_or_init(|| self.following(id)).iter().filter(|later| !all.contains(later));
             all.extend(later.collect_vec());
         }
         let advice = all.into_iter().sorted().map(|id| {
-            let own = &self.reference[id];
+            let note = &self.reference[id];
             let (key, to, before, after) =
-                (own.key.clone(), self.reference[own.to].name.clone(), own.before.clone(), own.after.clone());
+                (note.key.clone(), self.reference[note.to].name.clone(), note.before.clone(), note.after.clone());
             Advice {
                 id,
                 key,
                 to,
-                instead: prose::words(&own.instead.text).trim().to_owned(),
+                instead: prose::words(&note.instead.text).trim().to_owned(),
                 before,
                 after,
-                is_earlier: own.to != self.new,
+                is_earlier: note.to != self.new,
             }
         });
         advice.collect()
@@ -176,7 +177,8 @@ impl<'a> Notes<'a> {
 /// The words of a line that a note is about. A general note is about the line, and no word of it.
 fn words_for<'l>(reference: &Reference, id: PortingId, form: &Form, half: &Match<'l>) -> Vec<Option<&'l str>> {
     let note = &reference[id];
-    let modifiers = half.modifiers.iter().filter(|own| note.modifiers.iter().any(|wanted| meets(&own.plain, wanted)));
+    let modifiers =
+        half.modifiers.iter().filter(|modifier| note.modifiers.iter().any(|wanted| meets(&modifier.plain, wanted)));
     let is_about = |operand: &&MatchedOperand| {
         // `hwreg(1)` is the register that a note knows by name.
         let packing = &reference[form.shape.slots[operand.slot].operand].syntax.packing;
@@ -186,6 +188,6 @@ fn words_for<'l>(reference: &Reference, id: PortingId, form: &Form, half: &Match
             || named.is_some_and(|value| note.has_value_in(&value.name))
     };
     let operands = half.operands.iter().filter(is_about);
-    let words = modifiers.map(|own| own.text).chain(operands.map(|own| own.text));
+    let words = modifiers.map(|modifier| modifier.text).chain(operands.map(|operand| operand.text));
     words.map(Some).chain(note.is_general().then_some(None)).collect()
 }

@@ -176,9 +176,9 @@ impl<'a> Number<'a> {
         };
         let mut fields = self.packing().unnamed_fields().chain(other.packing().unnamed_fields());
         let has_same_fields = fields.all(|field| self.given(&field.name) == other.given(&field.name));
-        // That holds even if one target has a counter more.
+        // This is the same wait even if one target has one more counter.
         let both_wait_for_everything = self.waits_for_everything() && other.waits_for_everything();
-        is_same_value && has_same_fields || both_wait_for_everything
+        (is_same_value && has_same_fields) || both_wait_for_everything
     }
 
     fn is_default(self, field: &NumberField) -> bool {

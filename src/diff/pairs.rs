@@ -27,22 +27,26 @@ impl<'a> Pairs<'a> {
     }
 
     fn pair_by(&mut self, old: &Side<'a>, new: &Side<'a>, suffix: fn(&Side<'a>, &'a str) -> &'a str) {
-        let mut open: FxHashMap<_, _> =
-            self.only_new.iter().map(|&own| ((new.reference.instruction(own), suffix(new, own)), own)).collect();
+        let mut unpaired: FxHashMap<_, _> = self
+            .only_new
+            .iter()
+            .map(|&after| ((new.reference.instruction(after), suffix(new, after)), after))
+            .collect();
         self.only_old.retain(|&before| {
             let instruction = self.instructions.get(old.reference.instruction(before));
-            let after = instruction.and_then(|&name| open.remove(&(name, suffix(old, before))));
+            let after = instruction.and_then(|&name| unpaired.remove(&(name, suffix(old, before))));
             self.both.extend(after.map(|after| (before, after)));
             after.is_none()
         });
         let paired: FxHashSet<&str> = self.both.iter().map(|(_, after)| *after).collect();
-        self.only_new.retain(|own| !paired.contains(own));
+        self.only_new.retain(|after| !paired.contains(after));
     }
 }
 
 fn instructions<'a>(old: &Side<'a>, new: &Side<'a>) -> FxHashMap<&'a str, &'a str> {
-    let names =
-        |side: &Side<'a>| side.mnemonics.keys().map(|own| side.reference.instruction(own)).unique().collect_vec();
+    let names = |side: &Side<'a>| {
+        side.mnemonics.keys().map(|mnemonic| side.reference.instruction(mnemonic)).unique().collect_vec()
+    };
     if std::ptr::eq(old.reference, new.reference) {
         let counterpart = |name| Some((name, old.reference.instructions.counterpart(old.id, name, new.id)?));
         return names(old).into_iter().filter_map(counterpart).collect();

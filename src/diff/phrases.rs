@@ -19,7 +19,7 @@ pub fn fact(reference: &Reference, fact: &OperandFact) -> String {
         OperandFact::Kind(kind) => kind.name.clone(),
         OperandFact::Alignment { kind, multiple, .. } => format!("{} aligned to {multiple}", kind.name),
         OperandFact::Spelling(text) => text.clone(),
-        OperandFact::Cases(cases) => cases.iter().map(|own| case(reference, own)).join("; "),
+        OperandFact::Cases(cases) => cases.iter().map(|facts| case(reference, facts)).join("; "),
         OperandFact::Wrap(modifier) => modifier.name.clone(),
         OperandFact::Type(name) => format!("tag {name}"),
         OperandFact::Remark(remark) => format!("tag {}", remark.name),
@@ -29,8 +29,8 @@ pub fn fact(reference: &Reference, fact: &OperandFact) -> String {
         OperandFact::Optional => "optional".to_owned(),
         OperandFact::ReadAndWritten => "both read and written".to_owned(),
         OperandFact::Label => "labels".to_owned(),
-        OperandFact::JoinedBy(joint) => {
-            format!("fields joined by {}", if joint.is_empty() { "a blank" } else { joint })
+        OperandFact::JoinedBy(separator) => {
+            format!("fields joined by {}", if separator.is_empty() { "a blank" } else { separator })
         }
     }
 }
@@ -62,13 +62,14 @@ fn conditions(case: &CaseFacts) -> String {
 
 /// One sentence for one change, or for several of one topic and direction. With no operands, it is about all.
 pub fn sentence(reference: &Reference, differences: &[&Difference], operands: &[String]) -> String {
-    let (first, changes) = (differences[0], differences.iter().map(|own| &own.change).unique().collect_vec());
+    let (first, changes) =
+        (differences[0], differences.iter().map(|difference| &difference.change).unique().collect_vec());
     let is_gained = first.change.direction() == Some(Direction::Gained);
     let words = changes.iter().filter_map(|change| match change {
         Change::Modifier(_, name) => Some(name.clone()),
         Change::Fact(_, OperandFact::Kind(kind)) => Some(kind.title.clone()),
-        Change::Fact(_, own) => Some(fact(reference, own)),
-        Change::Case(_, own) => Some(case(reference, own)),
+        Change::Fact(_, changed) => Some(fact(reference, changed)),
+        Change::Case(_, changed) => Some(case(reference, changed)),
         _ => None,
     });
     let words = words.unique().collect_vec();
@@ -196,7 +197,9 @@ fn says(rule: &RuleWords) -> String {
 }
 
 fn modifier_redefined(old: &ModifierFacts, new: &ModifierFacts) -> String {
-    let only = |own: &ModifierFacts, other: &ModifierFacts| own.syntax.difference(&other.syntax).cloned().collect_vec();
+    let only = |modifier: &ModifierFacts, other: &ModifierFacts| {
+        modifier.syntax.difference(&other.syntax).cloned().collect_vec()
+    };
     let name = &new.name;
     match (old.syntax.iter().exactly_one(), new.syntax.iter().exactly_one()) {
         _ if old.syntax == new.syntax && old.varies == new.varies => {

@@ -60,7 +60,7 @@ impl Words {
     }
 }
 
-/// A line is as good as it is in the modes of some kernel of its file.
+/// The mildest verdict under the modes of any kernel of the file: legal, then unjudged, then illegal.
 fn best<'s>(judges: &'s [Judge], statement: &'s Statement) -> Option<Judged<'s>> {
     let mut best = None;
     for judge in judges {
@@ -78,7 +78,7 @@ fn legal<'s>(judges: &'s [Judge], statement: &'s Statement) -> Option<(&'s Judge
 }
 
 impl Port<'_, '_> {
-    /// For a statement of the old program. One that may differ is to be held against its partner in the new.
+    /// For a statement of the old program. One that may differ is later compared with the same line in the new.
     pub fn on_old(&self, statement: &Statement) -> Option<Finding> {
         match best(&self.old, statement)? {
             (judge, Verdict::Illegal(refusal)) => {

@@ -47,7 +47,7 @@ impl Diff {
     /// Each line with its mark: `+`, `-`, `>`, `~`, or a blank for a line of assembly that the one before it breaks.
     /// A whole target that came or went has none.
     fn details(&self) -> Vec<(char, String)> {
-        let lost: HashMap<_, _> = self.breaks.iter().map(|own| (&own.mnemonic, &own.shown_by)).collect();
+        let lost: HashMap<_, _> = self.breaks.iter().map(|lost| (&lost.mnemonic, &lost.shown_by)).collect();
         let broken = |line: &BrokenLine| (' ', format!("  breaks: {}", line.text()));
         let described = |name: &String| [name].into_iter().chain(self.descriptions.get(name)).join("  ");
         let mut lines = Vec::new();
@@ -63,7 +63,7 @@ impl Diff {
         }
         for changed in &self.changed {
             lines.push(('~', format!("{}: {}", changed.mnemonic, changed.sentences.join("; "))));
-            lines.extend(changed.breaks.iter().map(|own| &own.shown_by).dedup().map(broken));
+            lines.extend(changed.breaks.iter().map(|broken| &broken.shown_by).dedup().map(broken));
         }
         lines.retain(|_| self.old.is_some() && self.new.is_some());
         lines
@@ -95,7 +95,7 @@ impl SummaryLine {
         if self.mnemonics.len() <= MOST_IN_FULL {
             return self.mnemonics.join(", ");
         }
-        let by_words = |words: usize| self.mnemonics.iter().into_group_map_by(|own| first_words(own, words));
+        let by_words = |words: usize| self.mnemonics.iter().into_group_map_by(|name| first_words(name, words));
         // The finest split that is still short; one letter, as in `v_`, is no family.
         let families = (1..=3).rev().map(by_words).find(|families| {
             families.len() <= MOST_NAMED && (families.len() > 1 || families.keys().all(|prefix| prefix.len() > 2))
@@ -104,7 +104,7 @@ impl SummaryLine {
             families.filter(|families| families.keys().all(|prefix| prefix.len() > 2)).unwrap_or_else(|| {
                 self.mnemonics
                     .iter()
-                    .into_group_map_by(|own| first_words(own, if own.find('_') == Some(1) { 2 } else { 1 }))
+                    .into_group_map_by(|name| first_words(name, if name.find('_') == Some(1) { 2 } else { 1 }))
             });
         let sorted = families.into_iter().sorted_by(|a, b| (b.1.len(), &a.0).cmp(&(a.1.len(), &b.0))).collect_vec();
         let named = sorted.iter().take(MOST_NAMED).map(|(prefix, members)| match members[..] {
@@ -254,8 +254,8 @@ fn text_line(line: &SummaryLine) -> String {
         0 => format!("{:7}{}\n", "", line.text),
         number => format!("{NAME}{number:>5}{NAME:#}  {}: {FAINT}{}{FAINT:#}\n", line.text, line.families()),
     };
-    text.extend(line.example.iter().map(|own| format!("{:9}{BAD}breaks{BAD:#}   {}\n", "", own.text())));
-    text.extend(line.notes.iter().map(|own| format!("{:9}{GOOD}instead{GOOD:#}  {}\n", "", own.sentence())));
+    text.extend(line.example.iter().map(|broken| format!("{:9}{BAD}breaks{BAD:#}   {}\n", "", broken.text())));
+    text.extend(line.notes.iter().map(|note| format!("{:9}{GOOD}instead{GOOD:#}  {}\n", "", note.sentence())));
     text
 }
 
@@ -266,15 +266,15 @@ fn bullet(line: &SummaryLine, with_advice: bool) -> String {
         number => format!("- {} ({number}): `{}`\n", escaped(&line.text), line.families().replace(", ", "`, `")),
     };
     if with_advice {
-        text.extend(line.example.iter().map(|own| format!("  - Breaks {}\n", code(&own.text()))));
-        text.extend(line.notes.iter().map(|own| format!("  - {}\n", escaped(&own.sentence()))));
+        text.extend(line.example.iter().map(|broken| format!("  - Breaks {}\n", code(&broken.text()))));
+        text.extend(line.notes.iter().map(|note| format!("  - {}\n", escaped(&note.sentence()))));
     }
     text
 }
 
 /// A code span that nothing in the text can end.
 pub(super) fn code(text: &str) -> String {
-    let longest = text.split(|own| own != '`').map(str::len).max().unwrap_or(0);
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let (fence, gap) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
     format!("{fence}{gap}{}{gap}{fence}", text.split_whitespace().join(" "))
 }
@@ -283,7 +283,8 @@ pub(super) fn code(text: &str) -> String {
 pub(super) fn escaped(text: &str) -> String {
     let words = text.split_whitespace().map(|word| {
         let is_special = |(index, c): (usize, char)| {
-            "\\`*[]<>&|~#!@$".contains(c) || c == '_' && (index == 0 || !word[..index].ends_with(char::is_alphanumeric))
+            let may_start_emphasis = c == '_' && !word[..index].ends_with(char::is_alphanumeric);
+            may_start_emphasis || "\\`*[]<>&|~#!@$".contains(c)
         };
         word.char_indices().flat_map(|at| is_special(at).then_some('\\').into_iter().chain([at.1])).collect::<String>()
     });

@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use std::fmt::Write;
 
-/// Of one cause, text and Markdown show so many reasons, and as many places. JSON has them all.
+/// Of one cause, text and Markdown show at most this many reasons, and as many places. JSON has them all.
 const MOST_SHOWN: usize = 5;
 /// A longer line, as a generator or a damaged file may have, is cut short.
 const MOST_CHARACTERS: usize = 300;

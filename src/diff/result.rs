@@ -120,13 +120,13 @@ impl Changed {
 }
 
 impl Filter {
-    pub(super) fn is_open(&self) -> bool {
+    pub(super) fn keeps_all(&self) -> bool {
         self.mnemonics.is_empty() && self.encodings.is_empty()
     }
 
     pub fn keeps(&self, side: &Side, mnemonic: &str) -> bool {
         let is_named =
-            || side.spellings(mnemonic).iter().any(|name| self.mnemonics.iter().any(|own| own.matches(name)));
+            || side.spellings(mnemonic).iter().any(|name| self.mnemonics.iter().any(|pattern| pattern.matches(name)));
         let is_wanted =
             |&form: &usize| self.encodings.iter().any(|wanted| wanted.eq_ignore_ascii_case(side.encoding(form)));
         (self.mnemonics.is_empty() || is_named())

@@ -43,9 +43,9 @@ pub fn compare(
                 let mut diff = Diff::between(&old, &new, filter);
                 let became = format!("{} became {}", old.target.name, new.target.name);
                 let became = (old.target.name != new.target.name).then(|| SummaryLine::new(Impact::Harmless, became));
-                let own = became.into_iter().chain(gpu_lines(&old, &new).filter(|_| filter.is_open()));
+                let lines = became.into_iter().chain(gpu_lines(&old, &new).filter(|_| filter.keeps_all()));
                 diff.summary
-                    .splice(..0, own.filter(|line| !filter.is_breaking_only || line.impact != Impact::Harmless));
+                    .splice(..0, lines.filter(|line| !filter.is_breaking_only || line.impact != Impact::Harmless));
                 diff.summary.sort_by_key(|line| line.impact);
                 Some(diff)
             }
@@ -56,11 +56,11 @@ pub fn compare(
     diffs.collect()
 }
 
-/// A target's examples hold for the GPUs that it had, so a change to those is news.
+/// A target's examples hold for the GPUs that it had, so a change to those is reported.
 fn gpu_lines<'a>(old: &'a Side<'a>, new: &'a Side<'a>) -> impl Iterator<Item = SummaryLine> {
     [(old, new, "Removed GPUs", Impact::Breaks), (new, old, "New GPUs", Impact::Harmless)].into_iter().filter_map(
-        |(own, other, text, impact)| {
-            let gpus = own.target.processors.iter().filter(|gpu| !other.target.processors.contains(gpu)).join(", ");
+        |(side, other, text, impact)| {
+            let gpus = side.target.processors.iter().filter(|gpu| !other.target.processors.contains(gpu)).join(", ");
             (!gpus.is_empty()).then(|| SummaryLine::new(impact, format!("{text}: {gpus}")))
         },
     )

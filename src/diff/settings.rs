@@ -5,12 +5,12 @@ use super::notes::Notes;
 use super::result::{Impact, SummaryLine};
 use super::side::Side;
 use crate::asm::write::{Choice, register_text};
-use crate::model::{Condition, FactsReader, Grammar, KindId, ModeId, Spelling};
+use crate::model::{Condition, DirectiveId, FactsReader, Grammar, KindId, ModeId, Spelling};
 use crate::text::words::{and_list, or_list};
 use itertools::Itertools;
 use std::collections::BTreeMap;
 
-/// A line for a kind is looked for in so many of the forms that take it.
+/// A line for a kind is looked for in at most this many of the forms that take it.
 const MOST_FORMS_TRIED: usize = 8;
 
 /// One thing that a grammar allows.
@@ -57,7 +57,7 @@ fn line_with(old: &Side, new: &Side, kind: KindId, texts: &[String]) -> Option<B
         .forms
         .iter()
         .enumerate()
-        .flat_map(|(form, own)| (0..own.shape.slots.len()).map(move |slot| (form, slot)));
+        .flat_map(|(form, old_form)| (0..old_form.shape.slots.len()).map(move |slot| (form, slot)));
     let unbroken = places.filter(takes_it).filter_map(|(form, slot)| {
         let (name, example) = unbroken_example(old, new, form)?;
         let is_single = old.writer(form).speller.size_and_kinds(&old.target.forms[form], &example, slot).0
@@ -73,12 +73,12 @@ fn line_with(old: &Side, new: &Side, kind: KindId, texts: &[String]) -> Option<B
 
 /// A line with a list of some length that the new target refuses for that.
 fn line_with_list(old: &Side, new: &Side, kind: KindId) -> Option<BrokenLine> {
-    old.target.forms.iter().enumerate().find_map(|(form, own)| {
-        let slot = own.shape.slots.iter().position(|slot| old.reference.may_be(slot, kind))?;
+    old.target.forms.iter().enumerate().find_map(|(form, old_form)| {
+        let slot = old_form.shape.slots.iter().position(|slot| old.reference.may_be(slot, kind))?;
         let (name, example) = unbroken_example(old, new, form)?;
         let choices = old.writer(form).in_each_size(&example, slot, kind);
         choices.iter().find_map(|choice| {
-            let bits = old.writer(form).speller.size_and_kinds(own, choice, slot).0;
+            let bits = old.writer(form).speller.size_and_kinds(old_form, choice, slot).0;
             let text = old.writer(form).list_text(kind, bits);
             broken_line(old, new, form, name, &choice.with_pick(slot, |pick| pick.text = text))
         })
@@ -99,8 +99,8 @@ fn line_all_of(old: &Side, new: &Side, kind: KindId) -> Option<BrokenLine> {
 
 /// A line that is legal in a mode because an operand then has another size, and that the new target refuses.
 fn line_in_mode(old: &Side, new: &Side, mode: ModeId) -> Option<BrokenLine> {
-    old.target.forms.iter().enumerate().find_map(|(form, own)| {
-        let mut cases = own.shape.slots.iter().flat_map(|slot| &old.reference[slot.operand].cases);
+    old.target.forms.iter().enumerate().find_map(|(form, old_form)| {
+        let mut cases = old_form.shape.slots.iter().flat_map(|slot| &old.reference[slot.operand].cases);
         let case = cases.find(|case| case.when.contains(&Condition::Mode(mode)))?;
         let (name, example) = unbroken_example(old, new, form)?;
         broken_line(old, new, form, name, &old.writer(form).in_case(&example, case)?)
@@ -113,15 +113,16 @@ fn modes(old: &Side, new: &Side, notes: &Notes) -> Vec<SummaryLine> {
     };
     let (before, after) = (modes(old, &old.target.modes), modes(new, &new.target.modes));
     let mut lines = Vec::new();
-    for (mode, &id) in before.iter().filter(|(own, _)| !after.contains_key(*own)) {
+    for (mode, &id) in before.iter().filter(|(mode, _)| !after.contains_key(*mode)) {
         let text = match after.keys().find(|new| new.name == mode.name) {
             Some(new) => {
                 format!("Mode {} is selected by {}, and no longer by {}", mode.name, new.identity, mode.identity)
             }
             None => format!("Mode {} can no longer be selected", mode.name),
         };
-        let selecting =
-            old.reference.directive_ids().filter(|&own| old.reference[own].selects.iter().any(|own| own.1 == id));
+        let selects_it =
+            |directive: &DirectiveId| old.reference[*directive].selects.iter().any(|(_, mode)| *mode == id);
+        let selecting = old.reference.directive_ids().filter(selects_it);
         let notes = notes.advice(notes.for_directives(&selecting.collect_vec(), false));
         lines.push(SummaryLine {
             example: line_in_mode(old, new, id),
@@ -134,14 +135,14 @@ fn modes(old: &Side, new: &Side, notes: &Notes) -> Vec<SummaryLine> {
         gained.map(|mode| SummaryLine::new(Impact::Harmless, format!("Mode {} can now be selected", mode.name))),
     );
     let (was_on, is_on) = (modes(old, &old.target.default_modes), modes(new, &new.target.default_modes));
-    for (mode, &id) in was_on.iter().filter(|(own, _)| !is_on.contains_key(*own) && after.contains_key(*own)) {
+    for (mode, &id) in was_on.iter().filter(|(mode, _)| !is_on.contains_key(*mode) && after.contains_key(*mode)) {
         let kinds = old.target.kinds.iter().copied().filter(|&kind| old.reference[kind].mode == Some(id));
         let example = kinds.clone().find_map(|kind| line_all_of(old, new, kind));
         let notes = notes.advice(kinds.flat_map(|kind| notes.for_kind(kind)));
         lines
             .push(SummaryLine { notes, ..shown_by(example, format!("Mode {} is no longer on by default", mode.name)) });
     }
-    let turned_on = is_on.keys().filter(|own| !was_on.contains_key(*own));
+    let turned_on = is_on.keys().filter(|mode| !was_on.contains_key(*mode));
     lines.extend(
         turned_on.map(|mode| SummaryLine::new(Impact::Harmless, format!("Mode {} is now on by default", mode.name))),
     );
@@ -155,9 +156,13 @@ fn registers(side: &Side, kind: KindId, number: u32) -> Vec<String> {
 
 fn number_types(old: &Side, new: &Side) -> Option<SummaryLine> {
     let [before, after] = [old, new].map(|side| {
-        side.reference.types.iter().map(|own| (own.format, &own.sizes, &own.tags, &own.mnemonics)).collect_vec()
+        side.reference
+            .types
+            .iter()
+            .map(|number| (number.format, &number.sizes, &number.tags, &number.mnemonics))
+            .collect_vec()
     });
-    let are_same = before.len() == after.len() && before.iter().all(|own| after.contains(own));
+    let are_same = before.len() == after.len() && before.iter().all(|number| after.contains(number));
     (!are_same).then(|| SummaryLine::new(Impact::Harmless, "The types of numbers in operands change"))
 }
 
@@ -170,7 +175,7 @@ impl<'a> Allowed<'a> {
             grammar.list.filter(|list| list.ends_in_tuple).map(|_| Self::TupleAtEnd),
             grammar.may_overrun.then_some(Self::Overrun),
         ];
-        let spellings = grammar.also.iter().map(|own| Self::Spelling(own));
+        let spellings = grammar.also.iter().map(|text| Self::Spelling(text));
         spellings.chain(grammar.floats.iter().copied().map(Self::Float)).chain(others.into_iter().flatten()).collect()
     }
 
@@ -204,15 +209,17 @@ fn grammar(old: &Side, new: &Side, notes: &Notes, old_kind: KindId, new_kind: Ki
     );
     let mut lines = Vec::new();
     if before.count != after.count {
-        let [from, to] = [before, after].map(|own| own.count.map_or("unstated".to_owned(), |count| count.to_string()));
+        let [from, to] =
+            [before, after].map(|grammar| grammar.count.map_or("unstated".to_owned(), |count| count.to_string()));
         let last = registers(old, old_kind, before.count.unwrap_or(0).saturating_sub(1));
         lines.push(shown_by(
             line_with(old, new, old_kind, &last),
             format!("The number of {} goes from {from} to {to}", new.reference[new_kind].title),
         ));
     }
-    let only =
-        |own, other| Allowed::all(own).into_iter().filter(|own| !Allowed::all(other).contains(own)).collect_vec();
+    let only = |grammar, other| {
+        Allowed::all(grammar).into_iter().filter(|allowed| !Allowed::all(other).contains(allowed)).collect_vec()
+    };
     let words = |all: &[Allowed]| all.iter().map(Allowed::words).collect_vec();
     let (lost, gained) = (only(before, after), only(after, before));
     if !lost.is_empty() {

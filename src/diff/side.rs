@@ -93,7 +93,7 @@ impl<'a> Side<'a> {
     pub fn legal_line(&self, form: usize, choice: &Choice) -> Option<Line> {
         let writer = self.writer(form);
         let line = writer.speller.spell(writer.form, choice)?.line;
-        let is_legal = matches!(self.judge(&line.features).judge(&line.text), Verdict::Legal(halves) if halves.iter().any(|own| own.form == form));
+        let is_legal = matches!(self.judge(&line.features).judge(&line.text), Verdict::Legal(halves) if halves.iter().any(|half| half.form == form));
         is_legal.then_some(line)
     }
 

@@ -47,24 +47,24 @@ impl Context<'_> {
 
     /// A line for old mnemonics that are lost. If the first one's line still assembles, it is as something else.
     fn loss(&self, diff: &Diff, text: String, mnemonics: &[&String], notes: Vec<PortingId>) -> SummaryLine {
-        let example = diff.breaks.iter().find(|own| own.mnemonic == *mnemonics[0]).map(|own| own.shown_by.clone());
+        let example = diff.breaks.iter().find(|lost| lost.mnemonic == *mnemonics[0]).map(|lost| lost.shown_by.clone());
         let is_reused = example.is_none() && self.is_reused(mnemonics[0]);
         let (impact, text) = if is_reused {
             (Impact::Differs, text + "; the old name now stands for another instruction")
         } else {
             (Impact::Breaks, text)
         };
-        let mnemonics = mnemonics.iter().map(|own| (*own).clone()).collect();
+        let mnemonics = mnemonics.iter().map(|mnemonic| (*mnemonic).clone()).collect();
         SummaryLine { mnemonics, example, notes: self.notes.advice(notes), ..SummaryLine::new(impact, text) }
     }
 
     fn is_reused(&self, mnemonic: &str) -> bool {
         let name = self.old.reference.instruction(mnemonic);
-        self.new.assembles_as(name).is_some_and(|own| self.pairs.instructions.get(name) != Some(&own))
+        self.new.assembles_as(name).is_some_and(|instruction| self.pairs.instructions.get(name) != Some(&instruction))
     }
 
     fn removed(&self, diff: &Diff) -> Vec<SummaryLine> {
-        let broken: BTreeSet<&String> = diff.breaks.iter().map(|own| &own.mnemonic).collect();
+        let broken: BTreeSet<&String> = diff.breaks.iter().map(|lost| &lost.mnemonic).collect();
         let key = |mnemonic: &&String| {
             let stays = self.pairs.instructions.contains_key(self.old.reference.instruction(mnemonic));
             (
@@ -78,10 +78,10 @@ impl Context<'_> {
             .iter()
             .into_group_map_by(key)
             .into_iter()
-            .sorted_by_key(|(_, own)| (Reverse(own.len()), own[0]));
+            .sorted_by_key(|(_, mnemonics)| (Reverse(mnemonics.len()), mnemonics[0]));
         let line = |((suffix, notes, _), mnemonics): ((Option<String>, _, _), Vec<&String>)| {
-            let text = suffix.map_or("Removed instructions".to_owned(), |own| {
-                format!("Removed {} ({own})", forms_text(self.old, &mnemonics))
+            let text = suffix.map_or("Removed instructions".to_owned(), |suffix| {
+                format!("Removed {} ({suffix})", forms_text(self.old, &mnemonics))
             });
             self.loss(diff, text, &mnemonics, notes)
         };
@@ -95,8 +95,8 @@ impl Context<'_> {
             kept.contains(instruction).then(|| suffix.to_owned())
         };
         let line = |(suffix, mnemonics): (Option<String>, Vec<&String>)| {
-            let text = suffix.map_or("New instructions".to_owned(), |own| {
-                format!("New {} ({own})", forms_text(self.new, &mnemonics))
+            let text = suffix.map_or("New instructions".to_owned(), |suffix| {
+                format!("New {} ({suffix})", forms_text(self.new, &mnemonics))
             });
             SummaryLine {
                 mnemonics: mnemonics.into_iter().cloned().collect(),
@@ -107,22 +107,22 @@ impl Context<'_> {
     }
 
     fn renamed(&self, diff: &Diff) -> Vec<SummaryLine> {
-        let broken: BTreeSet<&String> = diff.breaks.iter().map(|own| &own.mnemonic).collect();
-        let groups = diff.renamed.iter().into_group_map_by(|own| {
-            (!own.old_name_assembles).then(|| (self.notes_for_loss(&own.old), broken.contains(&own.old)))
+        let broken: BTreeSet<&String> = diff.breaks.iter().map(|lost| &lost.mnemonic).collect();
+        let groups = diff.renamed.iter().into_group_map_by(|pair| {
+            (!pair.old_name_assembles).then(|| (self.notes_for_loss(&pair.old), broken.contains(&pair.old)))
         });
-        let lines = groups.into_iter().sorted_by_key(|(_, own)| &own[0].old).map(|(loss, renamed)| {
+        let lines = groups.into_iter().sorted_by_key(|(_, group)| &group[0].old).map(|(loss, renamed)| {
             let line = match loss {
                 Some((notes, _)) => {
-                    self.loss(diff, "Renamed".to_owned(), &renamed.iter().map(|own| &own.old).collect_vec(), notes)
+                    self.loss(diff, "Renamed".to_owned(), &renamed.iter().map(|pair| &pair.old).collect_vec(), notes)
                 }
                 None => SummaryLine::new(Impact::Harmless, "Renamed; the old names still assemble"),
             };
             let names = renamed
                 .iter()
-                .map(|own| [self.old.reference.instruction(&own.old), self.new.reference.instruction(&own.new)]);
+                .map(|pair| [self.old.reference.instruction(&pair.old), self.new.reference.instruction(&pair.new)]);
             let renames = names.unique().map(|names| names.map(str::to_owned)).collect();
-            SummaryLine { renames, mnemonics: renamed.iter().map(|own| own.new.clone()).collect(), ..line }
+            SummaryLine { renames, mnemonics: renamed.iter().map(|pair| pair.new.clone()).collect(), ..line }
         });
         lines.collect()
     }
@@ -131,7 +131,7 @@ impl Context<'_> {
     fn differing(&self) -> Vec<SummaryLine> {
         let mut reach: BTreeMap<PortingId, Vec<String>> = BTreeMap::new();
         let assembles = |mnemonic: &str| self.new.assembles_as(self.old.reference.instruction(mnemonic)).is_some();
-        for (&mnemonic, forms) in self.old.mnemonics.iter().filter(|(own, _)| assembles(own)) {
+        for (&mnemonic, forms) in self.old.mnemonics.iter().filter(|(mnemonic, _)| assembles(mnemonic)) {
             let notes =
                 forms.iter().flat_map(|&form| self.notes.for_form(form)).filter(|&&id| self.old.reference[id].differs);
             for &id in notes.unique().filter(|_| self.filter.keeps(self.old, mnemonic)) {
@@ -148,20 +148,24 @@ impl Context<'_> {
     /// Changes of one topic share a line if the same mnemonics have them, in operands that go by one name.
     fn changed(&self, diff: &Diff) -> Vec<SummaryLine> {
         let mut by_change: IndexMap<_, Vec<Instance>, FxBuildHasher> = IndexMap::default();
-        for (changed, own) in
-            diff.changed.iter().flat_map(|changed| changed.differences.iter().map(move |own| (changed, own)))
+        for (changed, difference) in diff
+            .changed
+            .iter()
+            .flat_map(|changed| changed.differences.iter().map(move |difference| (changed, difference)))
         {
             // Type tags say nothing of what may be written.
-            if own.change.topic() != Some(Topic::Types) {
+            if difference.change.topic() != Some(Topic::Types) {
                 by_change
-                    .entry((&own.change, own.sentence_key(), self.operand_family(own)))
+                    .entry((&difference.change, difference.sentence_key(), self.operand_family(difference)))
                     .or_default()
-                    .push((changed, own));
+                    .push((changed, difference));
             }
         }
         let mut by_line: IndexMap<_, Vec<Instance>, FxBuildHasher> = IndexMap::default();
         for ((change, sentence, operand), instances) in by_change {
-            let reach = instances.iter().map(|(changed, own)| (&changed.mnemonic, operand.and(own.operand.as_ref())));
+            let reach = instances
+                .iter()
+                .map(|(changed, difference)| (&changed.mnemonic, operand.and(difference.operand.as_ref())));
             // A rule is one change, whichever operands it binds in each form.
             let key = match change {
                 Change::Rule(direction, rule) => Err((*direction, rule.id, instances[0].1.is_breaking())),
@@ -170,29 +174,32 @@ impl Context<'_> {
             by_line.entry(key).or_default().extend(instances);
         }
         let mut lines: Vec<SummaryLine> =
-            by_line.into_values().collect_vec().par_iter().map(|own| self.line(own)).collect();
+            by_line.into_values().collect_vec().par_iter().map(|instances| self.line(instances)).collect();
         lines.sort_by_key(|line| Reverse(line.mnemonics.len()));
         lines
     }
 
     /// The operand's name without its number. None for a kind that the other target lacks altogether, which
     /// is one change however many operands take it.
-    fn operand_family<'d>(&self, own: &'d Difference) -> Option<&'d str> {
+    fn operand_family<'d>(&self, difference: &'d Difference) -> Option<&'d str> {
         let lacks = |side: &Side, name: &str| !side.target.kinds.iter().any(|&kind| side.reference[kind].name == name);
-        match &own.change {
+        match &difference.change {
             Change::Fact(direction, OperandFact::Kind(kind))
                 if lacks(if *direction == Direction::Lost { self.new } else { self.old }, &kind.name) =>
             {
                 None
             }
-            _ => Some(own.operand.as_ref()?.trim_end_matches(|last: char| last.is_ascii_digit())),
+            _ => Some(difference.operand.as_ref()?.trim_end_matches(|last: char| last.is_ascii_digit())),
         }
     }
 
     fn line(&self, instances: &[Instance]) -> SummaryLine {
-        let (differences, first) = (instances.iter().map(|(_, own)| *own).collect_vec(), instances[0].1);
-        let operands =
-            differences.iter().filter_map(|own| self.operand_family(own).and(own.operand.clone())).sorted().dedup();
+        let (differences, first) = (instances.iter().map(|(_, difference)| *difference).collect_vec(), instances[0].1);
+        let operands = differences
+            .iter()
+            .filter_map(|difference| self.operand_family(difference).and(difference.operand.clone()))
+            .sorted()
+            .dedup();
         let sentence = phrases::sentence(self.new.reference, &differences, &operands.collect_vec());
         let mnemonics = instances.iter().map(|(changed, _)| changed.mnemonic.clone()).sorted().dedup().collect_vec();
         let is_whole_form = matches!(first.change, Change::Form(..));
@@ -200,14 +207,14 @@ impl Context<'_> {
         let scope =
             self.scope(instances).filter(|_| !is_whole_form && has_subject).map(|forms| format!(", in {forms}"));
         let breaking = instances.iter().filter(|_| first.is_breaking());
-        let notes = breaking.clone().flat_map(|(changed, own)| {
-            self.notes.for_change(self.old.mnemonics[changed.old_mnemonic()][own.form], Some(&own.change))
+        let notes = breaking.clone().flat_map(|(changed, difference)| {
+            self.notes.for_change(self.old.mnemonics[changed.old_mnemonic()][difference.form], Some(&difference.change))
         });
         SummaryLine {
             mnemonics,
             example: breaking
                 .clone()
-                .find_map(|(changed, own)| line_for(self.old, self.new, changed.old_mnemonic(), own)),
+                .find_map(|(changed, difference)| line_for(self.old, self.new, changed.old_mnemonic(), difference)),
             notes: self.notes.advice(notes),
             ..SummaryLine::new(
                 if first.is_breaking() { Impact::Breaks } else { Impact::Harmless },
@@ -219,19 +226,21 @@ impl Context<'_> {
     /// Which forms have the change, unless their instructions have no others.
     fn scope(&self, instances: &[Instance]) -> Option<String> {
         let (reference, old) = (self.old.reference, self.old);
-        let forms =
-            instances.iter().filter_map(|(changed, own)| old.mnemonics.get(changed.old_mnemonic())?.get(own.form));
+        let forms = instances
+            .iter()
+            .filter_map(|(changed, difference)| old.mnemonics.get(changed.old_mnemonic())?.get(difference.form));
         let forms: BTreeSet<usize> = forms.copied().collect();
         let siblings = |&form: &usize| {
             reference.instructions.support(reference, old.id, reference.instruction(&old.target.forms[form].mnemonic))
         };
-        let is_all = forms.iter().filter_map(siblings).all(|own| own.forms.iter().all(|form| forms.contains(form)));
+        let is_all =
+            forms.iter().filter_map(siblings).all(|support| support.forms.iter().all(|form| forms.contains(form)));
         (!is_all).then(|| encodings_text(old, forms.into_iter().collect()))
     }
 }
 
 fn forms_text(side: &Side, mnemonics: &[&String]) -> String {
-    encodings_text(side, mnemonics.iter().flat_map(|own| &side.mnemonics[own.as_str()]).copied().collect())
+    encodings_text(side, mnemonics.iter().flat_map(|mnemonic| &side.mnemonics[mnemonic.as_str()]).copied().collect())
 }
 
 /// "VOP3 forms", or "DPP forms" for those of several encodings with that suffix.
@@ -239,8 +248,9 @@ fn encodings_text(side: &Side, forms: Vec<usize>) -> String {
     let names = forms.iter().map(|&form| side.encoding(form).to_owned()).sorted().dedup().collect_vec();
     let last_word = names.iter().filter_map(|name| name.rsplit(' ').next()).all_equal_value();
     let mnemonics = forms.iter().map(|&form| &*side.target.forms[form].mnemonic);
-    let variant =
-        mnemonics.map(|own| own.rsplit('_').next().filter(|_| !side.reference.is_plain(own))).all_equal_value();
+    let variant = mnemonics
+        .map(|mnemonic| mnemonic.rsplit('_').next().filter(|_| !side.reference.is_plain(mnemonic)))
+        .all_equal_value();
     match (last_word, variant) {
         (Ok(word), Ok(Some(variant))) if word.to_lowercase().starts_with(variant) && names.len() == 1 => {
             format!("{} forms", names[0])

@@ -76,7 +76,7 @@ fn line_view<'a>(
             })
             .collect(),
         heading,
-        example: line.example.as_ref().map(|own| canvas.renderer.highlighter.html(&own.text())).transpose()?,
+        example: line.example.as_ref().map(|broken| canvas.renderer.highlighter.html(&broken.text())).transpose()?,
         notes: line.notes.iter().map(|Advice { id, .. }| porting::note(canvas, *id, true)).try_collect()?,
     })
 }
@@ -209,8 +209,12 @@ pub fn data(canvas: &Canvas, id: TargetId) -> String {
     script(&Data {
         name: &side.target.name,
         mnemonics,
-        lineage: reference.lineage(id).map(|own| reference[own].name.as_str()).collect(),
-        summaries: side.mnemonics.keys().map(|own| (reference.instruction(own), reference.summary(id, own))).collect(),
+        lineage: reference.lineage(id).map(|target| reference[target].name.as_str()).collect(),
+        summaries: side
+            .mnemonics
+            .keys()
+            .map(|mnemonic| (reference.instruction(mnemonic), reference.summary(id, mnemonic)))
+            .collect(),
         aliases: side.target.aliases.iter().map(|(name, alias)| (name.as_str(), alias.of.as_str())).collect(),
         shapes,
         operands: operands.into_values().collect(),
