@@ -11,6 +11,7 @@ use crate::site::plan;
 use crate::text::prose;
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -182,11 +183,10 @@ pub fn shared_data(canvas: &Canvas) -> String {
 pub fn data(canvas: &Canvas, id: TargetId) -> String {
     let side = canvas.renderer.side(id);
     let reference = canvas.reference;
-    let mut shapes: IndexMap<*const ShapeFacts, &ShapeFacts> = IndexMap::new();
+    let mut shapes: IndexMap<_, &ShapeFacts, FxBuildHasher> = IndexMap::default();
     let mnemonics = side.mnemonics.iter().map(|(&mnemonic, forms)| {
         let forms = forms.iter().map(|&form| {
-            let shape: &ShapeFacts = &side.facts[form].shape;
-            (side.encoding(form), shapes.insert_full(shape, shape).0)
+            (side.encoding(form), shapes.insert_full(&side.target.forms[form].shape, &side.facts[form].shape).0)
         });
         let name = reference.instruction(mnemonic);
         let instruction = reference.instructions.id(id, name);
