@@ -9,6 +9,7 @@ use crate::model::{ClaimSort, Exception, ModeId, ModifierId, OperandFact, Part, 
 use crate::text::prose::summary;
 use itertools::Itertools;
 use serde::Serialize;
+use std::sync::OnceLock;
 
 /// At most this many faults, which other changes cause, are repaired in one line.
 const MOST_REPAIRS: usize = 6;
@@ -23,10 +24,14 @@ pub struct BrokenLine {
     pub exception: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug)]
 pub enum Effect {
     /// With a way to write the old form that shows it.
     Breaks(Choice),
+    /// A loss whose every line another change refuses first.
+    BreaksWithOthers(Choice),
+    /// The same loss broke a line of another form. This form's line is looked for only if it is shown.
+    KnownLoss(OnceLock<Option<Choice>>),
     /// Each line that was tried is still legal, or is refused for something else.
     Harmless,
     /// No line could be written, or none judged.
@@ -40,7 +45,7 @@ pub struct Search<'a> {
     form: usize,
     writer: FormWriter<'a>,
     /// What stands for the form's mnemonic on the new target, so that a new name hides nothing.
-    new_mnemonic: String,
+    new_mnemonic: &'a str,
 }
 
 /// What the new target says of a line that is legal on the old.
@@ -55,7 +60,7 @@ enum NewVerdict {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(old: &'a Side<'a>, new: &'a Side<'a>, form: usize, new_mnemonic: String) -> Self {
+    pub fn new(old: &'a Side<'a>, new: &'a Side<'a>, form: usize, new_mnemonic: &'a str) -> Self {
         Self { old, new, form, writer: old.writer(form), new_mnemonic }
     }
 
@@ -73,8 +78,7 @@ impl<'a> Search<'a> {
         }
         match worst.zip(shown_by) {
             Some((NewVerdict::Refused | NewVerdict::Excepted, choice)) => Effect::Breaks(choice),
-            // Another change may refuse every line first.
-            Some((NewVerdict::RefusedOtherwise, choice)) if change.is_loss() => Effect::Breaks(choice),
+            Some((NewVerdict::RefusedOtherwise, choice)) if change.is_loss() => Effect::BreaksWithOthers(choice),
             Some((NewVerdict::Legal | NewVerdict::RefusedOtherwise, _)) => Effect::Harmless,
             Some((NewVerdict::Unjudged, _)) | None => Effect::Unknown,
         }
@@ -82,7 +86,7 @@ impl<'a> Search<'a> {
 
     /// The judge stops at the first fault, so what other changes refuse is repaired until this one shows.
     fn new_verdict(&self, choice: &Choice, line: &Line, change: &Change, slot: Option<usize>) -> Option<NewVerdict> {
-        let renamed = Choice { mnemonic: Some(self.new_mnemonic.clone()), ..choice.clone() };
+        let renamed = Choice { mnemonic: Some(self.new_mnemonic.to_owned()), ..choice.clone() };
         let mut text = self.writer.speller.spell(self.writer.form, &renamed)?.line.text;
         let judge = self.new.judge(&line.features);
         for faults in 0..MOST_REPAIRS {
@@ -114,7 +118,7 @@ impl<'a> Search<'a> {
         };
         let form = refusal.form?;
         let example = self.new.example(form)?;
-        let modes = if std::ptr::eq(self.old.reference, self.new.reference) { &choice.modes } else { &example.modes };
+        let modes = if self.old.is_same_project(self.new) { &choice.modes } else { &example.modes };
         let line = self.new.legal_line(form, &Choice { modes: modes.clone(), ..example.clone() })?;
         let judge = self.new.judge(&line.features);
         let Verdict::Legal(halves) = judge.judge(&line.text) else { return None };
@@ -122,8 +126,9 @@ impl<'a> Search<'a> {
     }
 
     fn is_caused_by(&self, refusal: &Refusal, change: &Change, slot: Option<usize>, choice: &Choice) -> bool {
-        // Rules with one name are parts of one thing, and the judge names the first that is broken.
         if let (Change::Rule(_, rule) | Change::RuleReplaced(rule), Fault::Rule(id)) = (change, &refusal.fault) {
+            // The judge names only the first rule that a line breaks, which may be another part of the same limit.
+            // By id alone, the later parts would pass for harmless.
             return rule.words.name == self.new.reference[*id].name;
         }
         let Change::ModifierRedefined { old, .. } = change else { return fits_change(refusal, change, slot) };
@@ -174,10 +179,6 @@ impl<'a> Search<'a> {
                 (sized.map(|choice| choice.with_pick(slot, |pick| pick.is_misaligned = true)).collect(), Vec::new())
             }
             (_, Some(slot)) if change.is_loss() => (Vec::new(), self.operand_variations(example, change, slot)),
-            (
-                Change::Fact(Direction::Gained, OperandFact::Kind(_) | OperandFact::Spelling(_) | OperandFact::Wrap(_)),
-                _,
-            ) => Default::default(),
             (_, Some(slot)) => (vec![example.clone()], self.operand_variations(example, change, slot)),
             (_, None) => (vec![example.clone()], Vec::new()),
         };
@@ -292,17 +293,6 @@ fn fits_change(refusal: &Refusal, change: &Change, slot: Option<usize>) -> bool 
         (Change::Fact(_, OperandFact::Optional | OperandFact::PresentWith(_) | OperandFact::AbsentWith(_)), fault) => {
             matches!(fault, Fault::OperandCount { .. })
         }
-        (
-            Change::Fact(
-                _,
-                OperandFact::Type(_)
-                | OperandFact::Remark(_)
-                | OperandFact::Output
-                | OperandFact::ReadAndWritten
-                | OperandFact::WrittenWith(_),
-            ),
-            _,
-        ) => false,
         (Change::FactReplaced { old: OperandFact::Sizes(_), .. }, fault) => {
             matches!(fault, Fault::Size { .. }) && refusal.slot == slot
         }

@@ -96,6 +96,16 @@ impl Change {
         is_removed || !self.lost_sizes().is_empty()
     }
 
+    /// Whether it only allows more, or says nothing of what may be written, so that no line need be tried.
+    pub fn cannot_break(&self) -> bool {
+        use OperandFact::{Kind, Output, ReadAndWritten, Remark, Spelling, Type, Wrap, WrittenWith};
+        matches!(
+            self,
+            Self::Fact(Direction::Gained, Kind(_) | Spelling(_) | Wrap(_))
+                | Self::Fact(_, Type(_) | Remark(_) | Output | ReadAndWritten | WrittenWith(_))
+        )
+    }
+
     pub fn lost_sizes(&self) -> Vec<u32> {
         let Self::FactReplaced { old: OperandFact::Sizes(old), new: OperandFact::Sizes(new) } = self else {
             return Vec::new();
@@ -133,6 +143,7 @@ pub fn between(old: &FormFacts, new: &FormFacts) -> Vec<SlotChange> {
     let has_other_changes = !changes.is_empty();
     for lost in old.rules.iter().filter(|rule| !new.rules.contains(rule)) {
         let same = gained.iter().position(|rule| rule.has_same_test(lost));
+        // A stricter or looser rule has another id, and only its name ties it to the one that it succeeds.
         let change = match same
             .or(gained.iter().position(|rule| rule.words.name == lost.words.name))
             .map(|index| gained.remove(index))
@@ -225,7 +236,8 @@ fn slot_changes(old: &SlotFacts, new: &SlotFacts, stays: &dyn Fn(&str) -> bool) 
     let is_on_both_sides =
         |condition: &ConditionFacts| !matches!(condition, ConditionFacts::Modifier(word) if !stays(word));
     let only = |slot: &'_ SlotFacts, other: &'_ SlotFacts| {
-        let facts = slot.all().filter(|fact| !other.operand.contains(fact) && !other.tags.contains(fact));
+        let tags = slot.tags.iter().filter(|tag| !other.operand.contains(tag));
+        let facts = slot.operand.difference(&other.operand).chain(tags).filter(|fact| !other.tags.contains(fact));
         let is_separate_change = |fact: &&OperandFact| match fact {
             OperandFact::Cases(_) => false,
             OperandFact::SizeDependsOn(word) => stays(word),
@@ -246,7 +258,8 @@ fn slot_changes(old: &SlotFacts, new: &SlotFacts, stays: &dyn Fn(&str) -> bool) 
     }
     changes.extend(gained.into_iter().map(|fact| Change::Fact(Direction::Gained, fact)));
     changes.extend(case_changes(old, new, &is_on_both_sides));
-    let implied = changes.iter().map(|change| is_implied(change, &changes, cases(old) != cases(new))).collect_vec();
+    let have_cases_changed = cases(old) != cases(new);
+    let implied = changes.iter().map(|change| is_implied(change, &changes, have_cases_changed)).collect_vec();
     changes.into_iter().zip(implied).filter_map(|(change, is_implied)| (!is_implied).then_some(change)).collect()
 }
 

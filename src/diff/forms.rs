@@ -1,20 +1,47 @@
 //! Compares the forms of one mnemonic with those of its counterpart.
 
-use super::breaks::{Effect, Search};
+use super::breaks::{BrokenLine, Effect, Search, broken_line};
 use super::change::{self, Change, Direction, SlotChange, Topic};
 use super::side::Side;
-use crate::model::{ConditionFacts, OperandFact};
+use crate::model::{ConditionFacts, Fingerprinted, KindFacts, KindSpelling, OperandFact};
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
 
 /// A change to one form, and what it does to the form's lines.
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub struct Difference {
     pub change: Change,
     pub operand: Option<String>,
     /// Which of the old mnemonic's forms has it.
     pub form: usize,
-    pub effect: Effect,
+    effect: Effect,
+    pair: Arc<FormPair>,
+    slot: Option<usize>,
 }
+
+/// A form and its counterpart, by their indexes in the targets. One of them may be missing.
+#[derive(Debug)]
+struct FormPair {
+    old: Option<usize>,
+    new: Option<usize>,
+    /// What a line of the old form starts with on the new target.
+    new_mnemonic: String,
+    /// Whether that stands for the new form alone, so that no other can take a line that it refuses.
+    is_only_form: bool,
+}
+
+/// Something that a form loses, with the facts of the operands that decide whether its lines stay legal.
+#[derive(PartialEq, Eq, Hash)]
+struct Loss<'a> {
+    change: Change,
+    operands: [Option<&'a Fingerprinted<BTreeSet<OperandFact>>>; 2],
+}
+
+/// The losses that have broken a line. Hundreds of forms lose the same modifier or register, and one line settles all.
+#[derive(Default)]
+pub struct KnownLosses<'a>(FxHashSet<Loss<'a>>);
 
 /// What a sentence is about: a topic in one direction, or else one change.
 type ChangeTopic<'a> = Result<(Topic, Option<Direction>), &'a Change>;
@@ -22,7 +49,7 @@ type ChangeTopic<'a> = Result<(Topic, Option<Direction>), &'a Change>;
 impl Difference {
     pub fn is_breaking(&self) -> bool {
         match self.effect {
-            Effect::Breaks(_) => true,
+            Effect::Breaks(_) | Effect::BreaksWithOthers(_) | Effect::KnownLoss(_) => true,
             Effect::Harmless => false,
             Effect::Unknown => self.change.is_loss(),
         }
@@ -30,7 +57,7 @@ impl Difference {
 
     /// Whether something is no longer listed, though its lines stay legal, as a constant that becomes a literal.
     pub fn is_only_unlisted(&self) -> bool {
-        self.change.is_loss() && self.effect == Effect::Harmless
+        self.change.is_loss() && matches!(self.effect, Effect::Harmless)
     }
 
     /// Changes with the same key can share a sentence.
@@ -41,38 +68,126 @@ impl Difference {
             .map(|topic| (topic, self.change.direction().filter(|_| !matches!(topic, Topic::Alignment(..)))));
         (topic.ok_or(&self.change), self.is_breaking(), self.is_only_unlisted())
     }
+
+    /// The line that shows it, for one of the old mnemonics that have it.
+    pub fn line(&self, old: &Side, new: &Side, mnemonic: &str) -> Option<BrokenLine> {
+        let search = || match self.pair.search(old, new, &self.change, self.slot) {
+            Effect::Breaks(choice) | Effect::BreaksWithOthers(choice) => Some(choice),
+            _ => None,
+        };
+        let choice = match &self.effect {
+            Effect::Breaks(choice) | Effect::BreaksWithOthers(choice) => choice,
+            Effect::KnownLoss(choice) => choice.get_or_init(search).as_ref()?,
+            Effect::Harmless | Effect::Unknown => return None,
+        };
+        broken_line(old, new, old.mnemonics[mnemonic][self.form], old.reference.instruction(mnemonic), choice)
+    }
+
+    fn find_effect<'a>(&mut self, old: &Side<'a>, new: &Side<'a>, known: &mut KnownLosses<'a>) {
+        let loss = self.loss(old, new);
+        if loss.as_ref().is_some_and(|loss| known.0.contains(loss)) {
+            self.effect = Effect::KnownLoss(OnceLock::new());
+            return;
+        }
+        self.effect = self.pair.search(old, new, &self.change, self.slot);
+        known.0.extend(loss.filter(|_| matches!(self.effect, Effect::Breaks(_))));
+    }
+
+    /// None if the rest of the form may decide: a lost constant may still be legal as a literal, and a lost list of
+    /// registers in some of its lengths.
+    fn loss<'a>(&self, old: &Side<'a>, new: &Side<'a>) -> Option<Loss<'a>> {
+        let (before, after) = self.pair.old.zip(self.pair.new).filter(|_| self.pair.is_only_form)?;
+        let has_one_size =
+            |slot: usize| old.reference[old.target.forms[before].shape.slots[slot].operand].bits.len() <= 1;
+        let is_spelt_out =
+            |kind: &KindFacts| matches!(kind.spelling, KindSpelling::Registers { .. } | KindSpelling::Named(_));
+        let (before, after) = (&old.facts[before].shape.slots, &new.facts[after].shape.slots);
+        let slots = match (&self.change, self.slot) {
+            // The last operand could take the modifier's word.
+            (Change::Modifier(Direction::Lost, _), _) => [None, after.last()],
+            (Change::Fact(Direction::Lost, OperandFact::Kind(kind)), Some(slot))
+                if is_spelt_out(kind) && has_one_size(slot) =>
+            {
+                [before.get(slot), after.get(slot)]
+            }
+            _ => return None,
+        };
+        Some(Loss { change: self.change.clone(), operands: slots.map(|slot| Some(&slot?.operand)) })
+    }
 }
 
-/// Either mnemonic may be missing, where the instruction has other forms on both sides. `name` is the
-/// instruction's on the new target. Each line is looked for only when its difference is asked for.
-pub fn differences<'a>(
-    old: &'a Side<'a>,
-    new: &'a Side<'a>,
-    (before, after): (Option<&str>, Option<&str>),
-    name: &'a str,
-) -> impl Iterator<Item = Difference> + use<'a> {
-    let forms =
-        |side: &Side, mnemonic: Option<&str>| mnemonic.map_or(Vec::new(), |mnemonic| side.mnemonics[mnemonic].clone());
-    let olds = forms(old, before);
-    pair_forms(old, new, olds.clone(), forms(new, after)).into_iter().flat_map(move |(a, b, changes)| {
-        let suffix = a.map_or("", |a| old.reference.full_suffix(&old.target.forms[a]));
+impl FormPair {
+    /// `name` is the instruction's on the new target.
+    fn new(old: &Side, new: &Side, before: Option<usize>, after: Option<usize>, name: &str) -> Self {
+        let new_suffix = |form: usize| new.reference.full_suffix(&new.target.forms[form]);
+        let suffix = before.map_or("", |form| old.reference.full_suffix(&old.target.forms[form]));
         // Where the suffix changes, the bare name leads to the form.
-        let is_same = b.is_none_or(|b| new.reference.full_suffix(&new.target.forms[b]) == suffix);
-        let search = a
-            .filter(|_| !changes.is_empty())
-            .map(|a| Search::new(old, new, a, [name, if is_same { suffix } else { "" }].concat()));
-        let form = olds.iter().position(|form| Some(*form) == a).unwrap_or(0);
-        changes.into_iter().map(move |(change, slot)| {
-            let effect = search.as_ref().map_or(Effect::Harmless, |search| search.effect(&change, slot));
-            if let Some(change) = with_its_mode(old, new, &change) {
-                return Difference { change, operand: None, form, effect };
+        let suffix = if after.is_none_or(|form| new_suffix(form) == suffix) { suffix } else { "" };
+        let support = new.reference.instructions.support(new.reference, new.id, name);
+        let forms = support.iter().flat_map(|support| support.forms);
+        let is_only_form = forms.filter(|&&form| suffix.is_empty() || new_suffix(form) == suffix).eq(&after);
+        Self { old: before, new: after, new_mnemonic: [name, suffix].concat(), is_only_form }
+    }
+
+    fn search(&self, old: &Side, new: &Side, change: &Change, slot: Option<usize>) -> Effect {
+        let form = self.old.filter(|_| !change.cannot_break());
+        form.map_or(Effect::Harmless, |form| Search::new(old, new, form, &self.new_mnemonic).effect(change, slot))
+    }
+}
+
+/// A mnemonic on either side or both. One is missing where the instruction has other forms on both sides.
+#[derive(Clone, Copy)]
+pub struct MnemonicPair<'a> {
+    pub before: Option<&'a str>,
+    pub after: Option<&'a str>,
+    /// The instruction's on the new target.
+    pub name: &'a str,
+}
+
+impl MnemonicPair<'_> {
+    pub fn differences<'a>(self, old: &Side<'a>, new: &Side<'a>, known: &mut KnownLosses<'a>) -> Vec<Difference> {
+        let mut all = self.without_effects(old, new);
+        for difference in &mut all {
+            difference.find_effect(old, new, known);
+            if let Some(change) = with_its_mode(old, new, &difference.change) {
+                difference.change = change;
+                continue;
             }
             // What is gone goes by its old name.
-            let (side, index) = if change.direction() == Some(Direction::Gained) { (new, b) } else { (old, a) };
-            let operand = slot.zip(index).map(|(slot, index)| side.target.forms[index].shape.slots[slot].name.clone());
-            Difference { change, operand, form, effect }
+            let is_gained = difference.change.direction() == Some(Direction::Gained);
+            let (side, form) = if is_gained { (new, difference.pair.new) } else { (old, difference.pair.old) };
+            let name = |(slot, form): (usize, usize)| side.target.forms[form].shape.slots[slot].name.clone();
+            difference.operand = difference.slot.zip(form).map(name);
+        }
+        without_noise(all)
+    }
+
+    /// It stops at the first breaking change, and losses are the likeliest.
+    pub fn is_breaking<'a>(self, old: &Side<'a>, new: &Side<'a>, known: &mut KnownLosses<'a>) -> bool {
+        let mut all = self.without_effects(old, new);
+        all.sort_by_key(|difference| !difference.change.is_loss());
+        all.iter_mut().any(|difference| {
+            difference.find_effect(old, new, known);
+            difference.is_breaking()
         })
-    })
+    }
+
+    fn without_effects(self, old: &Side, new: &Side) -> Vec<Difference> {
+        let (olds, news) = (old.forms_of(self.before), new.forms_of(self.after));
+        let of_pair = |(before, after, changes): (_, _, Vec<SlotChange>)| {
+            let pair = Arc::new(FormPair::new(old, new, before, after, self.name));
+            let form = olds.iter().position(|form| Some(*form) == before).unwrap_or(0);
+            changes.into_iter().map(move |(change, slot)| Difference {
+                change,
+                operand: None,
+                form,
+                effect: Effect::Unknown,
+                pair: pair.clone(),
+                slot,
+            })
+        };
+        pair_forms(old, new, olds.to_vec(), news.to_vec()).into_iter().flat_map(of_pair).collect()
+    }
 }
 
 /// The cases of a mode that only one target has are one change, whatever their operands.
@@ -88,7 +203,7 @@ fn with_its_mode(old: &Side, new: &Side, change: &Change) -> Option<Change> {
 }
 
 /// Leaves out a lost kind whose lines stay legal, as when a wider kind takes its place, unless nothing else changes.
-pub fn without_noise(mut all: Vec<Difference>) -> Vec<Difference> {
+fn without_noise(mut all: Vec<Difference>) -> Vec<Difference> {
     let is_noise = |difference: &Difference| {
         difference.is_only_unlisted() && matches!(difference.change, Change::Fact(_, OperandFact::Kind(_)))
     };

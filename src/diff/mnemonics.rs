@@ -1,7 +1,7 @@
 //! Sorts the mnemonics of two targets into added, removed, renamed and changed.
 
-use super::breaks::{BrokenLine, Effect, broken_line};
-use super::forms::{self, Difference};
+use super::breaks::{BrokenLine, broken_line};
+use super::forms::{Difference, KnownLosses, MnemonicPair};
 use super::pairs::Pairs;
 use super::phrases;
 use super::result::{Break, Changed, Diff, Filter, LostName, Renamed};
@@ -9,15 +9,8 @@ use super::side::Side;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::sync::Arc;
-
-/// A mnemonic on either side or both, with its instruction's name on the new target.
-struct Pair<'a> {
-    before: Option<&'a str>,
-    after: Option<&'a str>,
-    name: &'a str,
-}
 
 /// The diff without its summary.
 pub fn compare<'a>(old: &'a Side<'a>, new: &'a Side<'a>, pairs: &Pairs<'a>, filter: &Filter) -> Diff {
@@ -31,7 +24,7 @@ pub fn compare<'a>(old: &'a Side<'a>, new: &'a Side<'a>, pairs: &Pairs<'a>, filt
             let old_name_assembles = new.assembles_as(old_name) == Some(name);
             diff.renamed.push(Renamed { old: before.to_owned(), new: after.to_owned(), old_name_assembles });
         }
-        differing.extend((old.syntaxes(before) != new.syntaxes(after)).then_some(Pair {
+        differing.extend((old.syntaxes(before) != new.syntaxes(after)).then_some(MnemonicPair {
             before: Some(before),
             after: Some(after),
             name,
@@ -40,14 +33,14 @@ pub fn compare<'a>(old: &'a Side<'a>, new: &'a Side<'a>, pairs: &Pairs<'a>, filt
     // A name with no suffix assembles as long as its instruction has any form.
     for &before in pairs.only_old.iter().filter(|mnemonic| filter.keeps(old, mnemonic)) {
         match pairs.instructions.get(before) {
-            Some(name) => differing.push(Pair { before: Some(before), after: None, name }),
+            Some(name) => differing.push(MnemonicPair { before: Some(before), after: None, name }),
             None => diff.removed.push(before.to_owned()),
         }
     }
     let kept: FxHashSet<&str> = pairs.instructions.values().copied().collect();
     for &after in pairs.only_new.iter().filter(|mnemonic| filter.keeps(new, mnemonic)) {
         match kept.contains(after) {
-            true => differing.push(Pair { before: None, after: Some(after), name: after }),
+            true => differing.push(MnemonicPair { before: None, after: Some(after), name: after }),
             false => diff.added.push(after.to_owned()),
         }
     }
@@ -61,6 +54,7 @@ pub fn compare<'a>(old: &'a Side<'a>, new: &'a Side<'a>, pairs: &Pairs<'a>, filt
         .removed
         .iter()
         .chain(diff.renamed.iter().filter(|renamed| !renamed.old_name_assembles).map(|renamed| &renamed.old));
+    let lost = lost.filter(|_| !filter.is_summary_only);
     let lost_name = |mnemonic: &String| {
         let shown_by = broken_example(old, new, mnemonic, old.reference.instruction(mnemonic))?;
         Some(LostName { mnemonic: mnemonic.clone(), shown_by })
@@ -76,33 +70,33 @@ pub fn broken_example(old: &Side, new: &Side, mnemonic: &str, name: &str) -> Opt
 }
 
 /// Most mnemonics have the forms of many others, so each distinct pair is compared once.
-fn changed<'a>(old: &'a Side<'a>, new: &'a Side<'a>, pairs: Vec<Pair<'a>>, filter: &Filter) -> Vec<Changed> {
-    let key = |side: &Side, mnemonic: Option<&str>| {
-        let forms = mnemonic.iter().flat_map(|mnemonic| &side.mnemonics[mnemonic]).map(|&index| {
-            (
-                Arc::as_ptr(&side.target.forms[index].shape) as usize,
-                side.facts[index].syntax_and_rules(),
-                side.target.forms[index].encoding,
-            )
-        });
-        forms.collect_vec()
+fn changed<'a>(old: &'a Side<'a>, new: &'a Side<'a>, pairs: Vec<MnemonicPair<'a>>, filter: &Filter) -> Vec<Changed> {
+    // The shape and the encoding have the names for the sentences, which the facts leave out.
+    let key = |side: &Side<'a>, mnemonic: Option<&str>| {
+        let of_form = |&index: &usize| {
+            let form = &side.target.forms[index];
+            (side.facts[index].syntax_and_rules(), &form.shape, form.encoding)
+        };
+        side.forms_of(mnemonic).iter().map(of_form).collect_vec()
     };
-    let groups = pairs.into_iter().into_group_map_by(|pair| (key(old, pair.before), key(new, pair.after)));
-    let of_group = |group: Vec<Pair<'a>>| {
-        let all = forms::differences(old, new, (group[0].before, group[0].after), group[0].name);
-        let all = Arc::new(forms::without_noise(all.collect()));
+    let mut groups: IndexMap<_, Vec<MnemonicPair>, FxBuildHasher> = IndexMap::default();
+    for pair in pairs {
+        groups.entry((key(old, pair.before), key(new, pair.after))).or_default().push(pair);
+    }
+    let mut known = KnownLosses::default();
+    let compared = groups.values().map(|group| (group, Arc::new(group[0].differences(old, new, &mut known))));
+    let of_group = |(group, all): (&Vec<MnemonicPair>, Arc<Vec<Difference>>)| {
         let sentences = sentences(new, &all);
         group.iter().map(|pair| entry(old, new, pair, &all, &sentences, filter)).collect_vec()
     };
-    let mut changed: Vec<Changed> =
-        groups.into_values().collect_vec().into_par_iter().flat_map_iter(of_group).collect();
+    let mut changed: Vec<Changed> = compared.collect_vec().into_par_iter().flat_map_iter(of_group).collect();
     changed.sort_by(|a, b| (&a.mnemonic, &a.old, &a.sentences).cmp(&(&b.mnemonic, &b.old, &b.sentences)));
     changed
 }
 
 /// Each with the differences that it states, the breaking ones first.
 fn sentences<'d>(new: &Side, all: &'d [Difference]) -> Vec<(String, Vec<&'d Difference>)> {
-    let mut groups: IndexMap<_, Vec<&Difference>> = IndexMap::new();
+    let mut groups: IndexMap<_, Vec<&Difference>, FxBuildHasher> = IndexMap::default();
     for difference in all.iter().sorted_by_key(|difference| !difference.is_breaking()) {
         groups.entry((difference.sentence_key(), &difference.operand)).or_default().push(difference);
     }
@@ -115,13 +109,13 @@ fn sentences<'d>(new: &Side, all: &'d [Difference]) -> Vec<(String, Vec<&'d Diff
 fn entry(
     old: &Side,
     new: &Side,
-    pair: &Pair,
+    pair: &MnemonicPair,
     all: &Arc<Vec<Difference>>,
     sentences: &[(String, Vec<&Difference>)],
     filter: &Filter,
 ) -> Changed {
     let breaks = sentences.iter().filter(|_| !filter.is_summary_only).filter_map(|(sentence, differences)| {
-        let shown_by = differences.iter().find_map(|difference| line_for(old, new, pair.before?, difference))?;
+        let shown_by = differences.iter().find_map(|difference| difference.line(old, new, pair.before?))?;
         Some(Break { change: sentence.clone(), shown_by })
     });
     let mnemonic = pair.after.unwrap_or(pair.name);
@@ -133,10 +127,4 @@ fn entry(
         differences: all.clone(),
         are_breaking: sentences.iter().map(|(_, differences)| differences[0].is_breaking()).collect(),
     }
-}
-
-/// The line of an old mnemonic that shows one of its differences.
-pub fn line_for(old: &Side, new: &Side, mnemonic: &str, difference: &Difference) -> Option<BrokenLine> {
-    let Effect::Breaks(choice) = &difference.effect else { return None };
-    broken_line(old, new, old.mnemonics[mnemonic][difference.form], old.reference.instruction(mnemonic), choice)
 }

@@ -1,8 +1,9 @@
 //! Compares two targets by their resolved facts: not by text, keys, digits, or the names of operands
 //! and encodings.
 //!
-//! `pairs` lines up the mnemonics, `change` lists what differs in their facts, and `breaks` looks for a line that
-//! each change makes illegal. `summary` states each change once, and `kernel` judges a user's own files.
+//! `pairs` lines up the mnemonics, and `mnemonics` groups those with the same facts. For one of each group, `forms`
+//! pairs the forms, `change` lists what differs in their facts, and `breaks` looks for a line that a change makes
+//! illegal. `summary` states each change once, and `kernel` judges a user's own files.
 
 mod aliases;
 mod breaks;
@@ -39,8 +40,7 @@ impl Diff {
     pub fn between(old: &Side, new: &Side, filter: &Filter) -> Self {
         let pairs = Pairs::new(old, new);
         // Two revisions of one target have no change of generation between them.
-        let notes =
-            Notes::new(old.reference, old.id, if std::ptr::eq(old.reference, new.reference) { new.id } else { old.id });
+        let notes = Notes::new(old.reference, old.id, if old.is_same_project(new) { new.id } else { old.id });
         let mut diff = mnemonics::compare(old, new, &pairs, filter);
         diff.summary = summary::lines(&summary::Context { old, new, pairs: &pairs, notes: &notes, filter }, &diff);
         diff.summary.extend(aliases::lines(old, new, filter));

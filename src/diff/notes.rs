@@ -55,12 +55,21 @@ impl<'a> Notes<'a> {
         Self { reference, old, new, between: reference.notes_between(old, new), by_form, followers, judges }
     }
 
-    pub fn for_form(&self, form: usize) -> &[PortingId] {
+    fn for_form(&self, form: usize) -> &[PortingId] {
         self.by_form[form].get_or_init(|| {
             let covers =
                 |id: &PortingId| self.reference.note_covers(*id, self.old, &self.reference[self.old].forms[form]);
             self.between.iter().copied().filter(covers).collect()
         })
+    }
+
+    /// Those about lines of a form that still assemble. They are few, so the others are not tried.
+    pub fn for_difference(&self, form: usize) -> impl Iterator<Item = PortingId> {
+        let (reference, form) = (self.reference, &self.reference[self.old].forms[form]);
+        self.between
+            .iter()
+            .copied()
+            .filter(move |&id| reference[id].differs && reference.note_covers(id, self.old, form))
     }
 
     /// For a breaking change to a form, or with none, for the loss of the form or its name.

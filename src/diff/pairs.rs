@@ -47,7 +47,7 @@ fn instructions<'a>(old: &Side<'a>, new: &Side<'a>) -> FxHashMap<&'a str, &'a st
     let names = |side: &Side<'a>| {
         side.mnemonics.keys().map(|mnemonic| side.reference.instruction(mnemonic)).unique().collect_vec()
     };
-    if std::ptr::eq(old.reference, new.reference) {
+    if old.is_same_project(new) {
         let counterpart = |name| Some((name, old.reference.instructions.counterpart(old.id, name, new.id)?));
         return names(old).into_iter().filter_map(counterpart).collect();
     }

@@ -95,17 +95,14 @@ impl SummaryLine {
         if self.mnemonics.len() <= MOST_IN_FULL {
             return self.mnemonics.join(", ");
         }
-        let by_words = |words: usize| self.mnemonics.iter().into_group_map_by(|name| first_words(name, words));
         // The finest split that is still short; one letter, as in `v_`, is no family.
-        let families = (1..=3).rev().map(by_words).find(|families| {
-            families.len() <= MOST_NAMED && (families.len() > 1 || families.keys().all(|prefix| prefix.len() > 2))
-        });
-        let families =
-            families.filter(|families| families.keys().all(|prefix| prefix.len() > 2)).unwrap_or_else(|| {
-                self.mnemonics
-                    .iter()
-                    .into_group_map_by(|name| first_words(name, if name.find('_') == Some(1) { 2 } else { 1 }))
-            });
+        let is_short = |&words: &usize| {
+            let prefixes = self.mnemonics.iter().map(|name| first_words(name, words)).dedup().unique();
+            prefixes.enumerate().all(|(index, prefix)| index < MOST_NAMED && prefix.len() > 2)
+        };
+        let words = (1..=3).rev().find(is_short);
+        let words_of = |name: &str| words.unwrap_or(if name.find('_') == Some(1) { 2 } else { 1 });
+        let families = self.mnemonics.iter().into_group_map_by(|name| first_words(name, words_of(name)));
         let sorted = families.into_iter().sorted_by(|a, b| (b.1.len(), &a.0).cmp(&(a.1.len(), &b.0))).collect_vec();
         let named = sorted.iter().take(MOST_NAMED).map(|(prefix, members)| match members[..] {
             [only] => only.clone(),

@@ -93,7 +93,7 @@ pub struct Filter {
     pub mnemonics: Vec<Wildcard>,
     pub encodings: Vec<String>,
     pub is_breaking_only: bool,
-    /// Leaves out each mnemonic's own broken lines, which take the longest to find.
+    /// Leaves out the broken lines of single mnemonics, which take the longest to find.
     pub is_summary_only: bool,
 }
 

@@ -43,9 +43,18 @@ impl<'a> Side<'a> {
         Self { reference, id, target, gpu, facts, mnemonics, examples, modifiers: OnceLock::new(), judge }
     }
 
+    /// Whether an id means the same on both sides, as it does not between two revisions.
+    pub fn is_same_project(&self, other: &Side) -> bool {
+        std::ptr::eq(self.reference, other.reference)
+    }
+
     /// The instruction that a name without a suffix assembles as.
     pub fn assembles_as(&self, name: &str) -> Option<&'a str> {
         self.reference.instructions.assembles_as(self.reference, self.id, name)
+    }
+
+    pub fn forms_of(&self, mnemonic: Option<&str>) -> &[usize] {
+        mnemonic.map_or(&[], |mnemonic| &self.mnemonics[mnemonic])
     }
 
     fn first_form(&self, mnemonic: &str) -> &'a Form {

@@ -1,8 +1,9 @@
 //! States each change once, with the mnemonics that it touches, a line that it breaks, and its porting notes.
 
+use super::breaks::BrokenLine;
 use super::change::{Change, Direction, Topic};
 use super::forms::Difference;
-use super::mnemonics::line_for;
+use super::mnemonics::broken_example;
 use super::notes::Notes;
 use super::pairs::Pairs;
 use super::phrases;
@@ -45,9 +46,13 @@ impl Context<'_> {
         self.old.mnemonics[mnemonic].iter().flat_map(|&form| self.notes.for_change(form, None)).unique().collect()
     }
 
+    fn line_for_loss(&self, mnemonic: &str) -> Option<BrokenLine> {
+        broken_example(self.old, self.new, mnemonic, self.old.reference.instruction(mnemonic))
+    }
+
     /// A line for old mnemonics that are lost. If the first one's line still assembles, it is as something else.
-    fn loss(&self, diff: &Diff, text: String, mnemonics: &[&String], notes: Vec<PortingId>) -> SummaryLine {
-        let example = diff.breaks.iter().find(|lost| lost.mnemonic == *mnemonics[0]).map(|lost| lost.shown_by.clone());
+    fn loss(&self, text: String, mnemonics: &[&String], notes: Vec<PortingId>) -> SummaryLine {
+        let example = self.line_for_loss(mnemonics[0]);
         let is_reused = example.is_none() && self.is_reused(mnemonics[0]);
         let (impact, text) = if is_reused {
             (Impact::Differs, text + "; the old name now stands for another instruction")
@@ -64,13 +69,12 @@ impl Context<'_> {
     }
 
     fn removed(&self, diff: &Diff) -> Vec<SummaryLine> {
-        let broken: BTreeSet<&String> = diff.breaks.iter().map(|lost| &lost.mnemonic).collect();
         let key = |mnemonic: &&String| {
             let stays = self.pairs.instructions.contains_key(self.old.reference.instruction(mnemonic));
             (
                 stays.then(|| self.old.reference.suffix(mnemonic).to_owned()),
                 self.notes_for_loss(mnemonic),
-                !broken.contains(*mnemonic) && self.is_reused(mnemonic),
+                self.is_reused(mnemonic) && self.line_for_loss(mnemonic).is_none(),
             )
         };
         let groups = diff
@@ -83,7 +87,7 @@ impl Context<'_> {
             let text = suffix.map_or("Removed instructions".to_owned(), |suffix| {
                 format!("Removed {} ({suffix})", forms_text(self.old, &mnemonics))
             });
-            self.loss(diff, text, &mnemonics, notes)
+            self.loss(text, &mnemonics, notes)
         };
         groups.map(line).collect()
     }
@@ -107,14 +111,14 @@ impl Context<'_> {
     }
 
     fn renamed(&self, diff: &Diff) -> Vec<SummaryLine> {
-        let broken: BTreeSet<&String> = diff.breaks.iter().map(|lost| &lost.mnemonic).collect();
         let groups = diff.renamed.iter().into_group_map_by(|pair| {
-            (!pair.old_name_assembles).then(|| (self.notes_for_loss(&pair.old), broken.contains(&pair.old)))
+            (!pair.old_name_assembles)
+                .then(|| (self.notes_for_loss(&pair.old), self.line_for_loss(&pair.old).is_some()))
         });
         let lines = groups.into_iter().sorted_by_key(|(_, group)| &group[0].old).map(|(loss, renamed)| {
             let line = match loss {
                 Some((notes, _)) => {
-                    self.loss(diff, "Renamed".to_owned(), &renamed.iter().map(|pair| &pair.old).collect_vec(), notes)
+                    self.loss("Renamed".to_owned(), &renamed.iter().map(|pair| &pair.old).collect_vec(), notes)
                 }
                 None => SummaryLine::new(Impact::Harmless, "Renamed; the old names still assemble"),
             };
@@ -132,9 +136,8 @@ impl Context<'_> {
         let mut reach: BTreeMap<PortingId, Vec<String>> = BTreeMap::new();
         let assembles = |mnemonic: &str| self.new.assembles_as(self.old.reference.instruction(mnemonic)).is_some();
         for (&mnemonic, forms) in self.old.mnemonics.iter().filter(|(mnemonic, _)| assembles(mnemonic)) {
-            let notes =
-                forms.iter().flat_map(|&form| self.notes.for_form(form)).filter(|&&id| self.old.reference[id].differs);
-            for &id in notes.unique().filter(|_| self.filter.keeps(self.old, mnemonic)) {
+            let notes = forms.iter().flat_map(|&form| self.notes.for_difference(form));
+            for id in notes.unique().filter(|_| self.filter.keeps(self.old, mnemonic)) {
                 reach.entry(id).or_default().push(mnemonic.to_owned());
             }
         }
@@ -214,7 +217,7 @@ impl Context<'_> {
             mnemonics,
             example: breaking
                 .clone()
-                .find_map(|(changed, difference)| line_for(self.old, self.new, changed.old_mnemonic(), difference)),
+                .find_map(|(changed, difference)| difference.line(self.old, self.new, changed.old_mnemonic())),
             notes: self.notes.advice(notes),
             ..SummaryLine::new(
                 if first.is_breaking() { Impact::Breaks } else { Impact::Harmless },

@@ -33,6 +33,22 @@ fn a_target_equals_itself() {
     }
 }
 
+#[test]
+fn each_form_is_judged_for_its_losses_and_rules() {
+    let [old, new] = ["gfx1030", "gfx12"].map(|name| REFERENCE.target(name).unwrap());
+    let diff = between(old, new);
+    let changed = |mnemonic: &str| diff.changed.iter().find(|changed| changed.old_mnemonic() == mnemonic).unwrap();
+    let says = |mnemonic, words| changed(mnemonic).sentences.iter().any(|text| text.contains(words));
+    let has_line = |mnemonic, words| changed(mnemonic).breaks.iter().any(|broken| broken.change.contains(words));
+    // Both lose the kind, but the lists of one stay legal.
+    assert!(has_line("image_msaa_load", "no longer takes lists"));
+    assert!(!says("image_sample_b", "no longer takes lists"));
+    // Another form has settled this loss, and the line is found afterwards.
+    assert!(has_line("v_xor3_b32", "no longer takes execz"));
+    // Another rule of the same name refuses its line first.
+    assert!(has_line("v_max_i16", "op_sel only in true16 mode"));
+}
+
 proptest! {
     #![proptest_config(seeded(16))]
 
