@@ -22,9 +22,9 @@ pub struct FormLine {
 }
 
 /// `name=key:tag`, with the name left out where it is the definition's own.
-pub fn slot_word<'a>(name: &str, own_name: &str, key: &'a str, tags: impl IntoIterator<Item = &'a str>) -> String {
+pub fn slot_word<'a>(name: &str, defined_name: &str, key: &'a str, tags: impl IntoIterator<Item = &'a str>) -> String {
     let word = [key].into_iter().chain(tags).join(":");
-    if name == own_name { word } else { format!("{name}={word}") }
+    if name == defined_name { word } else { format!("{name}={word}") }
 }
 
 /// TOML without the fields that have their defaults. Tables get headers down to `header_depth`.

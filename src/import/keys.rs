@@ -1,4 +1,4 @@
-//! Readable keys for operand definitions: name and size, then what sets one apart from its kin.
+//! Readable keys for operand definitions: name and size, then what sets one apart from similar ones.
 
 use crate::project::load::format::Operand;
 use itertools::Itertools;
@@ -44,22 +44,21 @@ fn stem(operand: &Operand) -> String {
 }
 
 fn has(operand: &Operand, kind: &str) -> bool {
-    operand.kinds.iter().any(|own| own.as_str() == kind)
+    operand.kinds.iter().any(|listed| listed.as_str() == kind)
 }
 
-fn described(operand: &Operand, kin: &[&Operand]) -> String {
-    let is_usual = |kind| kin.iter().filter(|other| has(other, kind)).count() * 2 > kin.len();
-    let is_optional = |kind| kin.iter().any(|other| !has(other, kind));
+fn described(operand: &Operand, similar: &[&Operand]) -> String {
+    let is_usual = |kind| similar.iter().filter(|other| has(other, kind)).count() * 2 > similar.len();
+    let is_optional = |kind| similar.iter().any(|other| !has(other, kind));
     // `nos` says enough of an operand that takes no scalars at all.
     let is_implied = |kind| !has(operand, "s") && ["m0", "exec", "constant"].contains(&kind) && is_usual("s");
-    let words = KINDS.iter().filter_map(|&(kind, word)| {
-        match (has(operand, kind), is_usual(kind) && !(EXTRAS.contains(&kind) && is_optional(kind))) {
-            (true, false) => Some(word.to_owned()),
-            (false, true) if !(is_implied(kind) || kind == "constant" && has(operand, "iconst")) => {
-                Some(format!("no{word}"))
-            }
-            _ => None,
-        }
+    // Nor does one that takes integer constants need `noconst`.
+    let goes_without_saying = |kind| is_implied(kind) || kind == "constant" && has(operand, "iconst");
+    let is_expected = |kind| is_usual(kind) && !(EXTRAS.contains(&kind) && is_optional(kind));
+    let words = KINDS.iter().filter_map(|&(kind, word)| match (has(operand, kind), is_expected(kind)) {
+        (true, false) => Some(word.to_owned()),
+        (false, true) if !goes_without_saying(kind) => Some(format!("no{word}")),
+        _ => None,
     });
     [stem(operand)].into_iter().chain(words).join("_")
 }
@@ -67,9 +66,9 @@ fn described(operand: &Operand, kin: &[&Operand]) -> String {
 /// A key for each of `new`, which come with the first target that has them. `known` have theirs.
 pub fn operand_keys(new: &[(&Operand, &str)], known: &[(&str, &Operand)]) -> Vec<String> {
     let all = new.iter().map(|(operand, _)| *operand).chain(known.iter().map(|(_, operand)| *operand));
-    let kin = all.into_group_map_by(|operand| stem(operand));
-    let describe = |operand: &Operand| described(operand, &kin[&stem(operand)]);
-    let shared = kin.values().flatten().map(|operand| describe(operand)).counts();
+    let by_stem = all.into_group_map_by(|operand| stem(operand));
+    let describe = |operand: &Operand| described(operand, &by_stem[&stem(operand)]);
+    let shared = by_stem.values().flatten().map(|operand| describe(operand)).counts();
     let mut taken: HashSet<String> = known.iter().map(|(key, _)| (*key).to_owned()).collect();
     let key = |(operand, target): &(&Operand, &str)| {
         let plain = describe(operand);

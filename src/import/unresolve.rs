@@ -52,7 +52,8 @@ pub fn modifier(Modifier { key, name, syntax, varies, required, .. }: &Modifier)
 }
 
 pub fn tag(reference: &Reference, tag: &Tag) -> format::Tag {
-    let word = |condition: &Option<Condition>| condition.as_ref().map(|own| reference.condition_word(own).into());
+    let word =
+        |condition: &Option<Condition>| condition.as_ref().map(|condition| reference.condition_word(condition).into());
     format::Tag {
         name: Some(tag.page.name.as_str().into()),
         shown: Some(tag.shown.clone()),
@@ -96,15 +97,15 @@ pub fn settings(reference: &Reference, id: TargetId) -> TargetFile {
     }
 }
 
-/// What a target changes in a kind's own.
+/// What a target changes in a kind's grammar.
 fn grammar(reference: &Reference, target: TargetId, kind: KindId) -> format::Grammar {
-    let (grammar, own) = (reference.grammar(target, kind), &reference[kind].grammar);
+    let (grammar, usual) = (reference.grammar(target, kind), &reference[kind].grammar);
     format::Grammar {
-        count: grammar.count.filter(|_| grammar.count != own.count).map(|count| count as u16),
+        count: grammar.count.filter(|_| grammar.count != usual.count).map(|count| count as u16),
         may_overrun: grammar.may_overrun.then_some(true),
-        also: (grammar.also != own.also).then(|| grammar.also.iter().map(|text| text.as_str().into()).collect()),
-        floats: (grammar.floats != own.floats).then(|| grammar.floats.clone()),
-        integers: grammar.integers.filter(|_| grammar.integers != own.integers).map(Into::into),
+        also: (grammar.also != usual.also).then(|| grammar.also.iter().map(|text| text.as_str().into()).collect()),
+        floats: (grammar.floats != usual.floats).then(|| grammar.floats.clone()),
+        integers: grammar.integers.filter(|_| grammar.integers != usual.integers).map(Into::into),
         most_items: grammar.list.and_then(|list| list.most_items).map(|most| most as u16),
         ends_in_tuple: grammar.list.map(|list| list.ends_in_tuple),
         ..format::Grammar::default()

@@ -1,5 +1,5 @@
-//! Holds the forms against disassembly. Probes can ask only about what the project knows. A line that
-//! assembles, and that `line` refuses, shows what it does not know.
+//! Compares the forms with disassembly. Probes can ask only about what the project knows. A line that
+//! assembles, and that the judge refuses, shows what it does not know.
 
 use super::discover::Discoveries;
 use super::draft::Draft;
@@ -59,17 +59,22 @@ impl Counterexample<'_> {
 pub fn find<'f>(draft: &Draft, found: &'f Discoveries, forms: &[InferredForm]) -> Result<Vec<Counterexample<'f>>> {
     let (like, judge) = (draft.like(), draft.judge(draft.like_id()));
     let like_forms = (0..like.forms.len()).into_group_map_by(|&index| draft.instruction(&like.forms[index].mnemonic));
-    let is_gap_of_like = |own: &Counterexample| {
-        let namesakes = like_forms.get(draft.instruction(&own.sample.printed.mnemonic)).into_iter().flatten().copied();
-        let namesakes = namesakes
-            .filter(|&theirs| own.form.is_none_or(|own| forms[own].form.mnemonic == like.forms[theirs].mnemonic));
-        nearest(&judge, namesakes, own.sample).1.contains(&own.gap) && !own.shows_usual_list(draft, forms)
+    let is_gap_of_like = |counterexample: &Counterexample| {
+        let namesakes =
+            like_forms.get(draft.instruction(&counterexample.sample.printed.mnemonic)).into_iter().flatten().copied();
+        let namesakes = namesakes.filter(|&theirs| {
+            counterexample.form.is_none_or(|index| forms[index].form.mnemonic == like.forms[theirs].mnemonic)
+        });
+        nearest(&judge, namesakes, counterexample.sample).1.contains(&counterexample.gap)
+            && !counterexample.shows_usual_list(draft, forms)
     };
-    let (shared, mut own): (Vec<_>, Vec<_>) =
+    let (shared, mut to_confirm): (Vec<_>, Vec<_>) =
         refused_samples(draft, found, forms).into_iter().partition(is_gap_of_like);
     let is_audit = like.processors.contains(&draft.gpu().gpu);
-    own.extend(if is_audit { shared } else { draft.new_since_like(shared, |own| own.sample)? });
-    without_echoes(draft, draft.confirmed(own, |own| own.sample)?)
+    let shared =
+        if is_audit { shared } else { draft.new_since_like(shared, |counterexample| counterexample.sample)? };
+    to_confirm.extend(shared);
+    without_redundant_modifiers(draft, draft.confirmed(to_confirm, |counterexample| counterexample.sample)?)
 }
 
 /// For each form and gap, the plainest samples that show it.
@@ -78,8 +83,8 @@ fn refused_samples<'f>(draft: &Draft, found: &'f Discoveries, forms: &[InferredF
     let by_name = (0..forms.len()).into_group_map_by(|&index| forms[index].printed_as(draft));
     let of_mnemonic = |(mnemonic, samples): (&'f String, &'f Vec<Sample>)| {
         let gaps = samples.iter().flat_map(|sample| {
-            let own = by_name.get(&(mnemonic.as_str(), sample.pair_place())).into_iter().flatten().copied();
-            let (form, gaps) = nearest(&judge, own, sample);
+            let indexes = by_name.get(&(mnemonic.as_str(), sample.pair_place())).into_iter().flatten().copied();
+            let (form, gaps) = nearest(&judge, indexes, sample);
             gaps.into_iter().map(move |gap| ((form, gap), sample))
         });
         let groups = gaps
@@ -87,7 +92,7 @@ fn refused_samples<'f>(draft: &Draft, found: &'f Discoveries, forms: &[InferredF
             .into_iter()
             .sorted_by_key(|(key, samples)| (samples[0].answer.printed(), key.clone()));
         groups.flat_map(|((form, gap), samples)| {
-            // A size may follow each value of a modifier.
+            // Each value of a modifier may give another size, so those samples are all kept.
             let most = if matches!(gap, Gap::Form { .. } | Gap::Size { .. }) { usize::MAX } else { TRIES_PER_GAP };
             let plainest = samples.into_iter().sorted_by_key(|sample| sample.printed.modifiers.len()).take(most);
             plainest.map(move |sample| Counterexample { sample, gap: gap.clone(), form })
@@ -97,17 +102,19 @@ fn refused_samples<'f>(draft: &Draft, found: &'f Discoveries, forms: &[InferredF
 }
 
 /// Disassembly prints some modifiers that only repeat what an operand says, as `op_sel` does `v1.h`.
-fn without_echoes<'f>(draft: &Draft, all: Vec<Counterexample<'f>>) -> Result<Vec<Counterexample<'f>>> {
+fn without_redundant_modifiers<'f>(draft: &Draft, all: Vec<Counterexample<'f>>) -> Result<Vec<Counterexample<'f>>> {
     let features = draft.features();
     let shortened = |Counterexample { sample, gap, .. }: &Counterexample| {
         let is_about = |word: &&String| matches!(gap, Gap::Modifier { keyword: name } | Gap::Value { of: name } if name == keyword(word));
         let word = sample.printed.modifiers.iter().find(is_about);
         word.map_or_else(Line::default, |word| Line::new(sample.replacing(word, ""), &features))
     };
-    draft.gpu().keep(all, shortened, |own, answer| answer.printed() != own.sample.answer.printed())
+    draft
+        .gpu()
+        .keep(all, shortened, |counterexample, answer| answer.printed() != counterexample.sample.answer.printed())
 }
 
-/// Of these forms, the one with the fewest gaps, and those.
+/// The form with the fewest gaps, and its gaps.
 fn nearest(judge: &Judge, forms: impl Iterator<Item = usize>, sample: &Sample) -> (Option<usize>, Vec<Gap>) {
     let compared = forms.filter_map(|index| Some((Some(index), gaps(judge, index, sample)?)));
     let no_form = || (None, vec![Gap::Form { operands: sample.printed.operands.len() }]);
@@ -124,8 +131,10 @@ fn gaps(judge: &Judge, index: usize, sample: &Sample) -> Option<Vec<Gap>> {
             Fault::UnknownModifier(_) => gaps.push(Gap::Modifier { keyword: name }),
             Fault::ModifierValue(..) => gaps.push(Gap::Value { of: name }),
             Fault::OperandCount { .. } => return None,
-            // Any other that the line lacks may be a default.
-            Fault::MissingModifier(own) if judge.reference.control(judge.form(index)) == Some(own) => return None,
+            // Only a missing control rules the form out, since disassembly omits other modifiers at their defaults.
+            Fault::MissingModifier(missing) if judge.reference.control(judge.form(index)) == Some(missing) => {
+                return None;
+            }
             _ => return Some(gaps.into_iter().chain(operand_gap(judge, index, &refusal, sample)).collect()),
         }
         let (before, after) = rest.rsplit_once(refusal.text).filter(|_| !refusal.text.is_empty())?;

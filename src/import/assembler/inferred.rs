@@ -14,8 +14,9 @@ pub struct Inferred {
     pub aliases: BTreeMap<String, String>,
     /// The exceptions of the like target that this GPU needs too, by where they are written.
     pub exceptions: BTreeSet<Span>,
-    /// What the target had when its forms were last probed for all of that.
-    pub probed_for: (BTreeSet<KindId>, BTreeSet<ModifierId>),
+    /// The kinds and modifiers that the target had when all its forms were last probed.
+    pub probed_kinds: BTreeSet<KindId>,
+    pub probed_modifiers: BTreeSet<ModifierId>,
 }
 
 /// A form that assembles.
@@ -26,7 +27,7 @@ pub struct InferredForm {
     pub example: Arc<Answer>,
     /// The shape that was last probed.
     pub probed: Option<Arc<Shape>>,
-    /// What the last probes showed, and no change to the facts could say.
+    /// Results of the last probes that the facts cannot express.
     pub contradictions: Vec<String>,
     pub doubts: BTreeSet<String>,
     /// Each is tried once, since probes may take it away again.

@@ -20,11 +20,12 @@ pub fn doubts(draft: &Draft, found: &Discoveries, inferred: &Inferred) -> Result
     for name in found.formless_names(draft, inferred) {
         doubts.add_about(&name, "No operands were found, so it has no form");
     }
-    let gaps =
-        counterexamples::find(draft, found, forms)?.into_iter().into_group_map_by(|own| gap_words(draft, forms, own));
-    for (words, own) in gaps.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)) {
-        let mnemonics = own.iter().map(|own| own.sample.printed.mnemonic.clone());
-        doubts.add(format!("{words}, as in `{}`", own[0].sample.answer.printed())).extend(mnemonics);
+    let gaps = counterexamples::find(draft, found, forms)?
+        .into_iter()
+        .into_group_map_by(|counterexample| gap_words(draft, forms, counterexample));
+    for (words, group) in gaps.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)) {
+        let mnemonics = group.iter().map(|counterexample| counterexample.sample.printed.mnemonic.clone());
+        doubts.add(format!("{words}, as in `{}`", group[0].sample.answer.printed())).extend(mnemonics);
     }
     if let crashed @ [first, ..] = &draft.gpu().crashed()[..] {
         let mnemonics = crashed.iter().map(|line| split_mnemonic(line).0.to_owned());
@@ -42,20 +43,21 @@ pub fn doubts(draft: &Draft, found: &Discoveries, inferred: &Inferred) -> Result
     Ok(doubts)
 }
 
-fn of_form(draft: &Draft, own: &InferredForm, doubts: &mut Doubts) {
-    if let Origin::Guess(_) = own.origin {
+fn of_form(draft: &Draft, inferred: &InferredForm, doubts: &mut Doubts) {
+    if let Origin::Guess(_) = inferred.origin {
         let sentence = "The assembler does not tell operands' names, roles and types; check the lines marked `# guess`";
-        doubts.add_about(draft.instruction(&own.form.mnemonic), sentence);
+        doubts.add_about(draft.instruction(&inferred.form.mnemonic), sentence);
     }
-    let unfinished = (!own.is_probed()).then(|| "Its facts did not come to rest".to_owned());
-    for sentence in own.doubts.iter().chain(&own.contradictions).chain(&unfinished) {
-        doubts.add_about(&own.form.mnemonic, sentence);
+    let unfinished = (!inferred.is_probed()).then(|| "Its facts did not come to rest".to_owned());
+    for sentence in inferred.doubts.iter().chain(&inferred.contradictions).chain(&unfinished) {
+        doubts.add_about(&inferred.form.mnemonic, sentence);
     }
 }
 
 /// The assembler takes a few forms that the GPU lacks, and emits another instruction's opcode for them.
 fn other_opcodes(draft: &Draft, forms: &[InferredForm], doubts: &mut Doubts) -> Result<()> {
-    let examples = draft.examples(forms, &forms.iter().positions(|own| own.origin != Origin::Like).collect_vec())?;
+    let examples =
+        draft.examples(forms, &forms.iter().positions(|inferred| inferred.origin != Origin::Like).collect_vec())?;
     let texts = draft.gpu().read_back(&examples.iter().map(|example| &example.trial.line).collect_vec())?;
     for (form, text) in examples.iter().map(|example| &example.form).zip(texts) {
         let printed = text.as_ref().and_then(|text| mnemonic_for(draft, form, text));
@@ -90,7 +92,7 @@ fn unmarked_outputs(draft: &Draft, doubts: &mut Doubts) {
 /// A variant such as `_sdwa` can be proposed only if some target has a form of it.
 fn unused_variants(draft: &Draft, doubts: &mut Doubts) -> Result<()> {
     let (instructions, used): (BTreeSet<&str>, BTreeSet<&str>) =
-        draft.target().forms.iter().map(|own| draft.split(&own.mnemonic)).unzip();
+        draft.target().forms.iter().map(|form| draft.split(&form.mnemonic)).unzip();
     let unused = draft.settings.suffixes.iter().filter(|suffix| !used.contains(suffix.as_str()));
     let names = unused.cartesian_product(&instructions).map(|(suffix, name)| format!("{name}{suffix}"));
     for (line, _) in draft.gpu().known_mnemonics(&names.filter(|name| !draft.is_plain(name)).collect_vec(), &[])? {

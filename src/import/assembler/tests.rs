@@ -43,7 +43,8 @@ fn proposed() -> (Draft<'static>, Discoveries, Inferred) {
 
 /// Each operand's facts, and then the modifiers.
 fn facts(draft: &Draft, inferred: &Inferred, mnemonic: &str) -> String {
-    let form = &inferred.forms.iter().find(|own| *own.form.mnemonic == *mnemonic).expect(mnemonic).form;
+    let form =
+        &inferred.forms.iter().find(|inferred_form| *inferred_form.form.mnemonic == *mnemonic).expect(mnemonic).form;
     let operands =
         form.shape.slots.iter().map(|slot| format!("{} {}", slot.name, draft.operand_text(&draft[slot.operand])));
     operands.chain(unresolve::form(draft, form).modifiers).join(" / ")
@@ -71,8 +72,8 @@ fn propose_follows_a_rename_and_models_new_forms_on_old_ones() {
     assert_eq!(facts(&draft, &inferred, "times_l"), facts(&draft, &inferred, "add_l"));
     assert!(facts(&draft, &inferred, "add_pair").starts_with("vdst 2 words: general / "));
     assert!(facts(&draft, &inferred, "load").ends_with("offset / pair / bank"));
-    let guesses = inferred.forms.iter().filter(|own| matches!(own.origin, Origin::Guess(_)));
-    assert_eq!(guesses.map(|own| &own.form.mnemonic).sorted().join(" "), "add_pair shuffle");
+    let guesses = inferred.forms.iter().filter(|inferred_form| matches!(inferred_form.origin, Origin::Guess(_)));
+    assert_eq!(guesses.map(|guess| &guess.form.mnemonic).sorted().join(" "), "add_pair shuffle");
 }
 
 #[test]
@@ -82,7 +83,9 @@ fn probe_takes_away_refused_kinds_and_orders_modifiers() {
     let inferred = probe::forms(&mut draft, &found, inferred).unwrap();
     assert!(facts(&draft, &inferred, "mov").ends_with("vsrc 1 word: general"));
     assert!(facts(&draft, &inferred, "load").ends_with("offset / bank / pair"));
-    assert!(inferred.forms.iter().all(|own| own.is_probed() && own.contradictions.is_empty()));
+    assert!(
+        inferred.forms.iter().all(|inferred_form| inferred_form.is_probed() && inferred_form.contradictions.is_empty())
+    );
 }
 
 #[test]

@@ -201,12 +201,12 @@ impl<'a> Catalog<'a> {
     pub fn line(&self, row: &Row) -> FormLine {
         let (operands, modifiers): (Vec<&Word>, Vec<&Word>) = row.words.iter().partition(|word| self.is_operand(word));
         let slot = |word: &&Word| {
-            let own_name = self.release.definitions[&word.head.label].name_and_digits().0;
+            let defined_name = self.release.definitions[&word.head.label].name_and_digits().0;
             let tags = word.tags.iter().map(|tag| match self.by_label[tag.label.as_str()] {
                 Found::Tag(index) if !self.tags[index].facts.values.is_empty() => &tag.text,
                 found => self.key(found),
             });
-            slot_word(&word.head.text, &own_name, self.key(self.by_label[word.head.label.as_str()]), tags)
+            slot_word(&word.head.text, &defined_name, self.key(self.by_label[word.head.label.as_str()]), tags)
         };
         FormLine {
             comment: None,

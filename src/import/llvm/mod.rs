@@ -3,9 +3,9 @@
 mod catalog;
 mod facts;
 mod gpus;
-mod heirs;
 mod inline;
 mod markdown;
+mod redirects;
 mod release;
 mod rows;
 mod rst;
@@ -22,9 +22,9 @@ use crate::text::problem::{Problem, Report};
 use crate::text::prose::slug;
 use anyhow::{Context, Result};
 use catalog::{Catalog, Entry, Found};
-use heirs::Heirs;
 use itertools::Itertools;
 use markdown::Writer;
+use redirects::Redirects;
 use release::{Release, SHARED_PAGES};
 use rows::TARGET_PAGE;
 use rst::{Block, Parsed};
@@ -56,14 +56,14 @@ pub fn import(docs: &Path, previous: &[PathBuf], facts_only: bool) -> Result<Imp
 
     let unsound = || format!("{} gives a project that does not build, so nothing was written", docs.display());
     let resolved = Resolved::new(files.clone()).with_context(unsound)?;
-    let mut heirs = Heirs::new(&resolved.reference);
+    let mut redirects = Redirects::new(&resolved.reference);
     for folder in previous {
         let mut earlier = Release::read(folder)?;
         earlier.unify_encodings(resolved.reference.encodings.iter().map(|encoding| encoding.name.as_str()));
-        heirs.add_previous(&earlier);
+        redirects.add_previous(&earlier);
     }
-    heirs.add_current(&release, &catalog);
-    files.insert(REDIRECTS.to_owned(), heirs.to_toml().into());
+    redirects.add_current(&release, &catalog);
+    files.insert(REDIRECTS.to_owned(), redirects.to_toml().into());
     let site = Site::new(files.clone(), None).with_context(unsound)?;
     files.insert(LEDGER.to_owned(), ledger::updated(&site.content, site.plan.published()).into());
     Ok(Imported {
@@ -154,13 +154,13 @@ impl<T> Entry<'_, T> {
 
     /// Its key and its digits on one target, if they are not the usual ones.
     fn other_digits(&self, target: &str) -> Option<(Text, Text)> {
-        let own = self
+        let on_target = self
             .pages
             .iter()
             .filter(|page| page.target() == target)
             .filter_map(|page| page.name_and_digits().1)
             .collect_vec();
-        let first = own.first().filter(|_| self.digits().is_some_and(|usual| !own.contains(&usual)))?;
+        let first = on_target.first().filter(|_| self.digits().is_some_and(|usual| !on_target.contains(&usual)))?;
         Some((self.key.as_str().into(), first.as_str().into()))
     }
 }

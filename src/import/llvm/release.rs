@@ -56,11 +56,11 @@ impl Definition {
         if !self.file.ends_with("_operands") {
             return self.file.clone();
         }
-        let own = self.label.trim_start_matches(LABEL_PREFIX);
+        let label = self.label.trim_start_matches(LABEL_PREFIX);
         format!(
             "{}_{}",
             self.target(),
-            own.strip_prefix(self.target()).map_or(own, |rest| rest.trim_start_matches('_'))
+            label.strip_prefix(self.target()).map_or(label, |rest| rest.trim_start_matches('_'))
         )
     }
 

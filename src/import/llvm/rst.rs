@@ -185,15 +185,15 @@ impl Reader {
             return Ok(Some(Block::Label(label.to_owned())));
         }
         let Some((name, argument)) = text.split_once("::") else {
-            // As a comment, it would take all its rows along.
+            // Read as a comment, it would silently drop all its rows.
             if text.starts_with("parsed-literal") {
                 return fault(first.span, "this is a comment; did you mean `.. parsed-literal::`?");
             }
             return Ok(None);
         };
         let content = || {
-            let own = Line { text: argument.trim().to_owned(), span: first.span };
-            [own].into_iter().filter(|line| !line.text.is_empty()).chain(dedent(body)).collect_vec()
+            let first_line = Line { text: argument.trim().to_owned(), span: first.span };
+            [first_line].into_iter().filter(|line| !line.text.is_empty()).chain(dedent(body)).collect_vec()
         };
         match name.to_lowercase().as_str() {
             "parsed-literal" => Ok(Some(Block::Literal(content()))),

@@ -57,11 +57,11 @@ fn search(draft: &Draft, names: Vec<String>) -> Result<Vec<(String, Arc<Answer>)
             let whole = answers.iter().find(|answer| answer.is_accepted());
             lines.extend(whole.map(|answer| (name.clone(), answer.clone())));
             // One kind of operand is enough, but its size may have to suit the operands to come.
-            let hopeful = row.chunks(width).zip(answers.chunks(width)).flat_map(|(lines, answers)| {
-                let hopeful = (0..words.len()).filter(|&index| answers[index].is_refused_for(Reason::TooFewOperands));
-                hopeful.min_set_by_key(|&index| words[index].rank).into_iter().map(|index| lines[index].text.clone())
+            let unfinished = row.chunks(width).zip(answers.chunks(width)).flat_map(|(lines, answers)| {
+                let fitting = (0..words.len()).filter(|&index| answers[index].is_refused_for(Reason::TooFewOperands));
+                fitting.min_set_by_key(|&index| words[index].rank).into_iter().map(|index| lines[index].text.clone())
             });
-            *starts = hopeful.filter(|_| whole.is_none()).take(MOST_STARTS).collect();
+            *starts = unfinished.filter(|_| whole.is_none()).take(MOST_STARTS).collect();
         }
     }
     Ok(lines)
@@ -76,11 +76,16 @@ fn words(reference: &Reference, first: u32) -> Vec<Word> {
         match &kind.spelling {
             Spelling::Registers { single, tuple, .. } => {
                 files.push(
-                    lengths.iter().filter_map(|&own| register_text(single, tuple.as_deref(), first, own)).collect(),
+                    lengths
+                        .iter()
+                        .filter_map(|&length| register_text(single, tuple.as_deref(), first, length))
+                        .collect(),
                 );
             }
-            Spelling::Samples(own) => samples.push(own.clone()),
-            Spelling::Named(own) => named.push(own.values().filter_map(|names| names.first().cloned()).collect()),
+            Spelling::Samples(texts) => samples.push(texts.clone()),
+            Spelling::Named(by_size) => {
+                named.push(by_size.values().filter_map(|names| names.first().cloned()).collect())
+            }
             Spelling::Range(_) | Spelling::Group(_) => {}
         }
     }

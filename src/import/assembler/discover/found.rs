@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 
-/// An image instruction has dozens of sizes, which lead to nothing new.
+/// An image instruction has dozens of sizes, and sweeping from each of them finds nothing new.
 const MOST_STARTS_PER_MNEMONIC: usize = 8;
 
 #[derive(Default)]
@@ -38,7 +38,8 @@ impl Discoveries {
 
     /// The names that are neither a form's nor an alias.
     pub fn formless_names(&self, reference: &Reference, inferred: &Inferred) -> BTreeSet<String> {
-        let instructions = inferred.forms.iter().map(|own| reference.instruction(&own.form.mnemonic));
+        let instructions =
+            inferred.forms.iter().map(|inferred_form| reference.instruction(&inferred_form.form.mnemonic));
         let aliases = self.aliases.keys().chain(inferred.aliases.keys()).map(String::as_str);
         let placed: FxHashSet<&str> = instructions.chain(aliases).collect();
         self.names.iter().filter(|name| !placed.contains(name.as_str())).cloned().collect()
@@ -54,11 +55,11 @@ impl Discoveries {
             self.names.insert(reference.instruction(&printed.mnemonic).to_owned());
         }
         let operands = printed.operands.iter().map(|(token, text)| (token, (*token == Token::Other).then_some(text)));
-        let gist = (&printed.mnemonic, sample.pair_place(), operands.collect_vec(), &printed.modifiers);
-        if !sample.is_sound() || !self.kept.insert(FxBuildHasher.hash_one(gist)) {
+        let identity = (&printed.mnemonic, sample.pair_place(), operands.collect_vec(), &printed.modifiers);
+        if !sample.is_sound() || !self.kept.insert(FxBuildHasher.hash_one(identity)) {
             return has_new_sizes;
         }
-        // The named values of a modifier lie around one another, and so do modifiers that share a field.
+        // A new modifier or named value starts a sweep, since others of its field are a bit or two away.
         let is_named = |word: &str| word.contains(|letter: char| letter.is_ascii_uppercase());
         let words = printed.modifiers.iter().map(|word| if is_named(word) { word } else { keyword(word) });
         let new_words = words.filter(|word| self.started_words.insert((*word).to_owned())).count();

@@ -58,7 +58,7 @@ fn changes_operands(
     let examples = FormExample::among(&forms, &draft.prober().examples(&forms)?);
     let mut probes = examples
         .iter()
-        .map(|own| Probe::new(own, variations[own.index].clone(), Expect::Accepted, false))
+        .map(|example| Probe::new(example, variations[example.index].clone(), Expect::Accepted, false))
         .collect_vec();
     draft.prober().run(&mut probes)?;
     let (kinds, sizes): (Vec<Probe>, Vec<Probe>) = probes

@@ -16,7 +16,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// A sample, and a word of it that no modifier spells.
-type Sighting<'s> = (&'s Sample, &'s str);
+struct UnknownWord<'s> {
+    sample: &'s Sample,
+    word: &'s str,
+}
 
 struct Definition {
     syntax: Syntax,
@@ -25,13 +28,13 @@ struct Definition {
 }
 
 pub fn define_new(draft: &mut Draft, forms: &[InferredForm], found: &Discoveries) -> Result<()> {
-    let by_keyword = sightings(draft, found)?.into_iter().into_group_map_by(|(_, word)| keyword(word));
-    for (name, sightings) in by_keyword.into_iter().sorted_by_key(|(name, _)| *name) {
-        let is_control = sightings.iter().any(|(sample, _)| lacks_control(draft, sample));
-        for Definition { syntax, varies } in definitions(draft, name, &sightings)? {
+    let by_keyword = unknown_words(draft, found)?.into_iter().into_group_map_by(|unknown| keyword(unknown.word));
+    for (name, unknowns) in by_keyword.into_iter().sorted_by_key(|(name, _)| *name) {
+        let is_control = unknowns.iter().any(|unknown| lacks_control(draft, unknown.sample));
+        for Definition { syntax, varies } in definitions(draft, name, &unknowns)? {
             let same = draft.new_modifiers().find(|&id| draft[id].syntax.patterns == syntax.patterns);
             if is_control {
-                define_control(draft, name, syntax, control_beside(draft, forms, &sightings));
+                define_control(draft, name, syntax, control_beside(draft, forms, &unknowns));
             } else if let Some(same) = same {
                 // Later lines may show more values of a modifier that is itself new.
                 draft.modifier_mut(same).syntax.values.extend(syntax.values);
@@ -46,27 +49,27 @@ pub fn define_new(draft: &mut Draft, forms: &[InferredForm], found: &Discoveries
 }
 
 /// Only in lines that assemble here, and not on the like target's GPU: what that target leaves out stays out.
-fn sightings<'f>(draft: &Draft, found: &'f Discoveries) -> Result<Vec<Sighting<'f>>> {
+fn unknown_words<'f>(draft: &Draft, found: &'f Discoveries) -> Result<Vec<UnknownWord<'f>>> {
     let all = found
         .samples
         .values()
         .flatten()
-        .flat_map(|own| own.printed.modifiers.iter().map(move |word| (own, word.as_str())));
+        .flat_map(|sample| sample.printed.modifiers.iter().map(move |word| UnknownWord { sample, word }));
     let is_unknown = |word: &&str| !draft.modifiers.iter().any(|modifier| modifier.syntax.spells(word));
-    let unknown: BTreeSet<&str> = all.clone().map(|(_, word)| word).unique().filter(is_unknown).collect();
-    let sightings = draft.confirmed(all.filter(|(_, word)| unknown.contains(word)).collect(), |(sample, _)| sample)?;
-    draft.new_since_like(sightings, |(sample, _)| sample)
+    let unknown: BTreeSet<&str> = all.clone().map(|used| used.word).unique().filter(is_unknown).collect();
+    let confirmed = draft.confirmed(all.filter(|used| unknown.contains(used.word)).collect(), |used| used.sample)?;
+    draft.new_since_like(confirmed, |used| used.sample)
 }
 
 /// What stands for the words of one keyword: a range, a flag, a list of numbers, or named values.
-fn definitions(draft: &Draft, name: &str, sightings: &[Sighting]) -> Result<Vec<Definition>> {
-    let words = sightings.iter().map(|(_, word)| *word).sorted().dedup().collect_vec();
+fn definitions(draft: &Draft, name: &str, unknowns: &[UnknownWord]) -> Result<Vec<Definition>> {
+    let words = unknowns.iter().map(|unknown| unknown.word).sorted().dedup().collect_vec();
     let old = draft.modifier_ids().filter(|id| !draft.new_modifiers().contains(id)).map(|id| &draft[id]);
     let namesakes = old.filter(|modifier| modifier.syntax.keywords().contains(&name)).collect_vec();
-    let is_range = namesakes.iter().any(|own| own.syntax.range().is_some() && !own.required)
-        || namesakes.is_empty() && words.iter().all(|word| value(word).is_some());
-    Ok(if is_range {
-        let numbered = sightings.iter().filter(|(_, word)| value(word).is_some());
+    let is_known_range = namesakes.iter().any(|modifier| modifier.syntax.range().is_some() && !modifier.required);
+    let is_new_range = namesakes.is_empty() && words.iter().all(|word| value(word).is_some());
+    Ok(if is_known_range || is_new_range {
+        let numbered = unknowns.iter().filter(|unknown| value(unknown.word).is_some());
         let rows = try_words(draft, numbered, &ranges::spellings(name))?;
         let syntaxes = rows.iter().filter_map(|row| ranges::syntax(name, row)).unique_by(Syntax::range);
         syntaxes.sorted_by_key(Syntax::range).map(|syntax| Definition { syntax, varies: false }).collect()
@@ -76,7 +79,7 @@ fn definitions(draft: &Draft, name: &str, sightings: &[Sighting]) -> Result<Vec<
         vec![list]
     } else if namesakes.is_empty() {
         let values = words.iter().filter_map(|word| Some((word.split_once(':')?.1.to_owned(), Prose::default())));
-        let varies = try_words(draft, sightings.iter(), &words)?.iter().flatten().any(|answer| !answer.is_accepted());
+        let varies = try_words(draft, unknowns.iter(), &words)?.iter().flatten().any(|answer| !answer.is_accepted());
         vec![Definition {
             syntax: Syntax { values: values.collect(), ..syntax_of([format!("{name}:{{value}}")]) },
             varies,
@@ -88,13 +91,16 @@ fn definitions(draft: &Draft, name: &str, sightings: &[Sighting]) -> Result<Vec<
 }
 
 fn syntax_of(patterns: impl IntoIterator<Item = String>) -> Syntax {
-    Syntax { patterns: patterns.into_iter().filter_map(|own| Pattern::parse(&own).ok()).collect(), ..Syntax::default() }
+    Syntax {
+        patterns: patterns.into_iter().filter_map(|text| Pattern::parse(&text).ok()).collect(),
+        ..Syntax::default()
+    }
 }
 
 /// For words such as `op_sel:[0,1,0]`.
 fn as_list(name: &str, words: &[&str]) -> Option<Definition> {
     let numbers = |word: &&str| -> Option<Vec<u16>> {
-        word[name.len()..].strip_prefix(":[")?.strip_suffix(']')?.split(',').map(|own| own.parse().ok()).collect()
+        word[name.len()..].strip_prefix(":[")?.strip_suffix(']')?.split(',').map(|digits| digits.parse().ok()).collect()
     };
     let lists: Vec<Vec<u16>> = words.iter().map(numbers).collect::<Option<_>>()?;
     let highest = lists.iter().flatten().fold(1, |highest, &number| u32::from(number).max(highest));
@@ -104,41 +110,42 @@ fn as_list(name: &str, words: &[&str]) -> Option<Definition> {
     Some(Definition { syntax: syntax_of(lists.iter().map(Vec::len).sorted().dedup().map(pattern)), varies: top == 1 })
 }
 
-/// For one sighting of each mnemonic, the answers with each word in place of its own.
+/// For one sample of each mnemonic, the answers with each of `words` in place of the unknown word.
 fn try_words<'s>(
     draft: &Draft,
-    sightings: impl Iterator<Item = &'s Sighting<'s>>,
+    unknowns: impl Iterator<Item = &'s UnknownWord<'s>>,
     words: &[impl AsRef<str>],
 ) -> Result<Vec<Vec<Arc<Answer>>>> {
     let features = draft.features();
-    let row = |(sample, own): &Sighting| {
-        words.iter().map(|word| Line::new(sample.replacing(own, word.as_ref()), &features)).collect()
+    let row = |unknown: &UnknownWord| {
+        words.iter().map(|word| Line::new(unknown.sample.replacing(unknown.word, word.as_ref()), &features)).collect()
     };
-    draft.gpu().ask_rows(&sightings.unique_by(|(sample, _)| &sample.printed.mnemonic).map(row).collect_vec())
+    draft.gpu().ask_rows(&unknowns.unique_by(|unknown| &unknown.sample.printed.mnemonic).map(row).collect_vec())
 }
 
 /// Whether the line is of a variant that needs a control, such as `quad_perm`, and has no known one.
 fn lacks_control(draft: &Draft, Sample { printed, .. }: &Sample) -> bool {
     let forms = draft.targets.iter().flat_map(|target| &target.forms);
     let mut of_variant = forms.filter(|form| draft.suffix(&form.mnemonic) == draft.suffix(&printed.mnemonic));
-    let is_control = |word: &String| draft.modifiers.iter().any(|own| own.required && own.syntax.spells(word));
+    let is_control =
+        |word: &String| draft.modifiers.iter().any(|modifier| modifier.required && modifier.syntax.spells(word));
     !draft.is_plain(&printed.mnemonic)
         && !printed.modifiers.iter().any(is_control)
         && of_variant.next().is_some_and(|form| draft.control(form).is_some())
 }
 
-/// The commonest control whose companions, such as `row_mask`, stand beside each sighting.
-fn control_beside(draft: &Draft, forms: &[InferredForm], sightings: &[Sighting]) -> Option<ModifierId> {
-    let has_companion = |control: ModifierId, sample: &Sample| {
-        let companions = draft.modifier_ids().filter(|&id| draft.modifier_table().times_together(control, id) > 0);
-        companions.cartesian_product(&sample.printed.modifiers).any(|(id, word)| draft[id].syntax.spells(word))
+/// The commonest control such that each sample has a modifier that goes with it, such as `row_mask`.
+fn control_beside(draft: &Draft, forms: &[InferredForm], unknowns: &[UnknownWord]) -> Option<ModifierId> {
+    let has_related_modifier = |control: ModifierId, sample: &Sample| {
+        let related = draft.modifier_ids().filter(|&id| draft.modifier_table().times_together(control, id) > 0);
+        related.cartesian_product(&sample.printed.modifiers).any(|(id, word)| draft[id].syntax.spells(word))
     };
-    let counts = forms.iter().filter_map(|own| draft.control(&own.form)).counts();
+    let counts = forms.iter().filter_map(|inferred| draft.control(&inferred.form)).counts();
     let mut controls = counts.into_iter().sorted_by_key(|&(id, count)| (Reverse(count), id)).map(|(id, _)| id);
-    controls.find(|&control| sightings.iter().all(|(sample, _)| has_companion(control, sample)))
+    controls.find(|&control| unknowns.iter().all(|unknown| has_related_modifier(control, unknown.sample)))
 }
 
-/// A word that comes with a control's companions is one more way to write that control.
+/// A word that comes with the modifiers of a known control is one more way to write that control.
 fn define_control(draft: &mut Draft, name: &str, mut syntax: Syntax, extended: Option<ModifierId>) {
     if let Some(old) = extended {
         // An earlier word may have extended it already.

@@ -34,7 +34,7 @@ fn try_names<'n>(draft: &Draft, names: impl Iterator<Item = &'n String>, found: 
     let real = draft.gpu().keep(
         new.collect(),
         |name| Line::new(*name, ""),
-        |_, own| !own.is_refused_for(Reason::UnknownMnemonic),
+        |_, answer| !answer.is_refused_for(Reason::UnknownMnemonic),
     )?;
     let features = draft.target().modes.iter().map(|&mode| draft[mode].features.as_str()).collect_vec();
     found.names.extend(draft.gpu().known_mnemonics(&real, &features)?.into_iter().map(|(line, _)| line.text));
@@ -45,12 +45,12 @@ fn try_names<'n>(draft: &Draft, names: impl Iterator<Item = &'n String>, found: 
 /// changed as other aliases change theirs.
 fn likely_aliases(draft: &Draft, inferred: &Inferred, names: &BTreeSet<String>) -> Vec<String> {
     let known = draft.targets.iter().flat_map(|target| &target.aliases).map(|(name, alias)| (name, &alias.of));
-    let (known, own) = (usual_changes(known), usual_changes(inferred.aliases.iter()));
+    let (known, seen_here) = (usual_changes(known), usual_changes(inferred.aliases.iter()));
     let old: BTreeSet<&str> = draft.like().forms.iter().map(|form| draft.instruction(&form.mnemonic)).collect();
     let aliases = names.iter().flat_map(|name| {
         let is_new = !old.contains(name.as_str()) && !draft.like().aliases.contains_key(name);
         let padded = format!("_{name}_");
-        let changes = known.iter().filter(|_| is_new).chain(&own).filter(|(old, _)| padded.contains(old));
+        let changes = known.iter().filter(|_| is_new).chain(&seen_here).filter(|(old, _)| padded.contains(old));
         let changed = changes.map(|(old, new)| padded.replacen(old, new, 1).trim_matches('_').to_owned());
         let joined = (2..=MOST_JOINED).map(|words| name.rsplitn(words, '_').collect_vec().into_iter().rev().join(""));
         changed.chain(joined.filter(|_| is_new)).collect_vec()
@@ -58,7 +58,7 @@ fn likely_aliases(draft: &Draft, inferred: &Inferred, names: &BTreeSet<String>) 
     aliases.unique().collect()
 }
 
-/// What happened once is no pattern.
+/// A rename seen on only one instruction is not applied to others.
 fn usual_changes<'n>(aliases: impl Iterator<Item = (&'n String, &'n String)>) -> BTreeSet<(String, String)> {
     aliases.unique().map(|(alias, name)| change(name, alias)).duplicates().filter(|(old, _)| old != "_").collect()
 }

@@ -24,24 +24,27 @@ pub fn every_encoding(draft: &Draft, forms: &[InferredForm], found: &mut Discove
     // Where the first bit is clear, the opcode ends above bit 17.
     let halves = (0..=u16::MAX).filter(|half| half >> 15 == 1 || half % 2 == 0);
     let padded = |half: u16| [&[0, 0], &half.to_le_bytes()[..], &[0; LONGEST_CODE - 4]].concat();
-    let sources =
-        forms.iter().unique_by(|own| own.form.encoding).flat_map(|own| with_low_bits(own.code(), SOURCE_BITS));
+    let sources = forms
+        .iter()
+        .unique_by(|inferred| inferred.form.encoding)
+        .flat_map(|inferred| with_low_bits(inferred.code(), SOURCE_BITS));
     from_codes(draft, halves.map(padded).chain(sources).collect(), found)
 }
 
 /// Tries every value of the special operands, such as hardware registers, of the forms that are new.
 pub fn special_values(draft: &Draft, forms: &[InferredForm], found: &mut Discoveries) -> Result<()> {
-    let has_special = |own: &&InferredForm| own.form.shape.slots.iter().any(|slot| draft[slot.operand].is_special());
-    let new = forms.iter().filter(|own| own.probed.is_none()).filter(has_special);
-    from_codes(draft, new.flat_map(|own| with_low_bits(own.code(), VALUE_BITS)).collect(), found)
+    let has_special =
+        |inferred: &&InferredForm| inferred.form.shape.slots.iter().any(|slot| draft[slot.operand].is_special());
+    let new = forms.iter().filter(|inferred| inferred.probed.is_none()).filter(has_special);
+    from_codes(draft, new.flat_map(|inferred| with_low_bits(inferred.code(), VALUE_BITS)).collect(), found)
 }
 
 pub fn around_forms(draft: &Draft, forms: &[InferredForm], found: &mut Discoveries) -> Result<()> {
     // Variants with the same modifiers have the same fields, and the disassembler crashes on some.
-    let distinct = forms
-        .iter()
-        .unique_by(|own| (draft.is_plain(&own.form.mnemonic).then(|| own.code()), &own.form.shape.modifiers));
-    around_lines(draft, distinct.map(|own| own.example.clone()).collect(), found)
+    let distinct = forms.iter().unique_by(|inferred| {
+        (draft.is_plain(&inferred.form.mnemonic).then(|| inferred.code()), &inferred.form.shape.modifiers)
+    });
+    around_lines(draft, distinct.map(|inferred| inferred.example.clone()).collect(), found)
 }
 
 /// The lines count as samples even on a GPU that has no disassembler.

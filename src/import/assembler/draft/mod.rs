@@ -123,7 +123,8 @@ impl<'a> Draft<'a> {
 
     /// Gives the new target these forms, so that lines are judged by them and what they have counts as known.
     pub fn set_forms(&mut self, forms: &[InferredForm]) {
-        let mut target = Target { forms: forms.iter().map(|own| own.form.clone()).collect(), ..self.target().clone() };
+        let mut target =
+            Target { forms: forms.iter().map(|inferred| inferred.form.clone()).collect(), ..self.target().clone() };
         collect_uses(self, &mut target);
         *self.target_mut() = target;
         let used = self.used_kinds(self.project.id);

@@ -18,13 +18,13 @@ impl Draft<'_> {
         if let Some(same) = self.modifier_ids().find(|&id| self[id].syntax.alternatives() == syntax.alternatives()) {
             return same;
         }
-        let own = format!("{name}_{}", self.target().name);
-        let mut keys = [name.to_owned(), own.clone()].into_iter().chain((2..).map(|number| format!("{own}_{number}")));
+        let qualified = format!("{name}_{}", self.target().name);
+        let mut keys =
+            [name.to_owned(), qualified.clone()].into_iter().chain((2..).map(|number| format!("{qualified}_{number}")));
         let key = keys.find(|key| self.modifiers.iter().all(|modifier| modifier.key != *key)).unwrap_or_default();
-        let (required, also, off, any_order, about, home) = Default::default();
+        let (required, also, off, any_order, about, placed_at) = Default::default();
         let (name, span) = (name.to_owned(), self.target().span);
-        let modifier =
-            Modifier { key, name, syntax, required, varies, also, off, any_order, about, placed_at: home, span };
+        let modifier = Modifier { key, name, syntax, required, varies, also, off, any_order, about, placed_at, span };
         self.project.reference.modifiers.push(modifier);
         ModifierId(self.modifiers.len() - 1)
     }
@@ -48,8 +48,11 @@ impl Draft<'_> {
     pub fn copy_tags(&mut self, old: &Condition, new: &str) {
         let copies = self.tags.iter().filter_map(|tag| {
             let mut copy = Tag { about: Prose::default(), ..tag.clone() };
-            let own = [&mut copy.present_with, &mut copy.written_with].into_iter().flatten().find(|own| *own == old)?;
-            *own = Condition::Modifier(new.to_owned());
+            let condition = [&mut copy.present_with, &mut copy.written_with]
+                .into_iter()
+                .flatten()
+                .find(|condition| *condition == old)?;
+            *condition = Condition::Modifier(new.to_owned());
             let key = format!("{}_{}_{}", tag.shown, keyword(new), self.target().name);
             copy.page = PageName { digits: hashed_digits(&key), key, labels: Vec::new(), ..copy.page };
             Some(copy)

@@ -19,7 +19,7 @@ impl Draft<'_> {
         }
         let mut facts = FactsReader::new(self, self.project.id);
         let same = self.operand_ids().filter(|&id| facts.have_same_page(&self[id], &operand));
-        // Where several would do, the like target's own keeps its page's name.
+        // Where several would do, the like target's is preferred, so that the page keeps its name.
         let same = same.min_by_key(|&id| !self.like().subjects.contains(&Subject::Operand(id)));
         slot.operand = same.unwrap_or(OperandId(self.operands.len()));
         self.project.reference.operands.extend(same.is_none().then_some(operand));
@@ -41,7 +41,7 @@ impl Draft<'_> {
     fn grouped(&self, kinds: &[KindId]) -> Vec<KindId> {
         let all = self.plain_kinds(kinds);
         let mut kinds =
-            all.iter().copied().filter(|&kind| !all.iter().any(|&own| self.is_part_of(kind, own))).collect_vec();
+            all.iter().copied().filter(|&kind| !all.iter().any(|&whole| self.is_part_of(kind, whole))).collect_vec();
         for group in self.kind_ids() {
             if let Spelling::Group(members) = &self[group].spelling
                 && members.iter().all(|member| kinds.contains(member))
@@ -77,7 +77,8 @@ impl Draft<'_> {
             _ => return,
         };
         if name != operand.page.name {
-            slot.name = format!("{name}{}", slot.name.trim_start_matches(|own: char| !own.is_ascii_digit()));
+            slot.name =
+                format!("{name}{}", slot.name.trim_start_matches(|character: char| !character.is_ascii_digit()));
             operand.about = self.usual_operand(name).map_or(&operand.about, |usual| &self[usual].about).clone();
             name.clone_into(&mut operand.page.name);
         }

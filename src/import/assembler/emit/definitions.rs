@@ -29,7 +29,7 @@ pub fn add_new(project: &mut Extended) -> DefinitionsFile {
     let tags = reference.tag_ids().skip(project.old_tags).filter(|&id| target.subjects.contains(&Subject::Tag(id)));
     DefinitionsFile {
         operands,
-        modifiers: modifiers.map(|own| (own.key.as_str().into(), unresolve::modifier(own))).collect(),
+        modifiers: modifiers.map(|modifier| (modifier.key.as_str().into(), unresolve::modifier(modifier))).collect(),
         tags: tags
             .map(|id| (reference[id].page.key.as_str().into(), unresolve::tag(reference, &reference[id])))
             .collect(),
@@ -37,22 +37,23 @@ pub fn add_new(project: &mut Extended) -> DefinitionsFile {
     }
 }
 
-/// For each operand of the target, the definitions that come to it there, best first.
+/// For each operand of the target, the definitions that resolve to it on this target, best first.
 fn definitions_by_operand(project: &mut Extended) -> BTreeMap<OperandId, Vec<OperandId>> {
     let (reference, target, like) =
         (&project.reference, &project.reference[project.id], &project.reference[project.like]);
-    // What other targets make of a definition has its key too, and comes after it.
+    // A target's copy of a definition has the same key and a later id, so the first with each key is the original.
     let old = reference.operand_ids().take(project.old_operands).unique_by(|&id| &reference[id].page.key);
     let old = old.sorted_by_key(|id| (!like.operands.contains_key(id), reference[*id].listed_kinds().count()));
     let views = old.map(|id| (id, operand_on(reference, target, &reference[id]))).collect_vec();
     let mut facts = FactsReader::new(reference, project.id);
     let used = target.forms.iter().flat_map(|form| &form.shape.slots).map(|slot| slot.operand).unique();
-    let giving =
-        |own| views.iter().filter(|(_, view)| facts.have_same_page(view, &reference[own])).map(|(id, _)| *id).collect();
-    let mut definitions: BTreeMap<OperandId, Vec<OperandId>> = used.clone().zip(used.map(giving)).collect();
+    let matching = |operand| {
+        views.iter().filter(|(_, view)| facts.have_same_page(view, &reference[operand])).map(|(id, _)| *id).collect()
+    };
+    let mut definitions: BTreeMap<OperandId, Vec<OperandId>> = used.clone().zip(used.map(matching)).collect();
     // An operand that no definition gives here needs one of its own, even if another target has it.
-    for (&id, giving) in definitions.iter_mut().filter(|(_, giving)| giving.is_empty()) {
-        giving.push(OperandId(project.reference.operands.len()));
+    for (&id, matching) in definitions.iter_mut().filter(|(_, matching)| matching.is_empty()) {
+        matching.push(OperandId(project.reference.operands.len()));
         project.reference.operands.push(project.reference[id].clone());
     }
     definitions
@@ -65,12 +66,16 @@ fn name_in_lines(
 ) {
     let mut forms = reference[*id].forms.clone();
     for form in &mut forms {
-        let on_like = reference[*like].form(form.encoding, &form.mnemonic).map_or(&[][..], |own| &own.written.slots);
+        let on_like =
+            reference[*like].form(form.encoding, &form.mnemonic).map_or(&[][..], |like_form| &like_form.written.slots);
         let mut written = Shape::clone(&form.shape);
         for (index, slot) in written.slots.iter_mut().enumerate() {
-            let giving = &definitions[&slot.operand];
-            slot.operand =
-                on_like.get(index).map(|own| own.operand).filter(|own| giving.contains(own)).unwrap_or(giving[0]);
+            let matching = &definitions[&slot.operand];
+            slot.operand = on_like
+                .get(index)
+                .map(|like_slot| like_slot.operand)
+                .filter(|operand| matching.contains(operand))
+                .unwrap_or(matching[0]);
         }
         form.written = written.into();
     }
@@ -79,11 +84,12 @@ fn name_in_lines(
 
 fn give_keys(Extended { reference, id, old_operands, .. }: &mut Extended) -> Table<format::Operand> {
     let (target, used) = (&reference[*id], named_subjects(&reference[*id]));
-    let new = reference.operand_ids().skip(*old_operands).filter(|&own| used.contains(&Subject::Operand(own)));
-    let new = new.map(|own| (own, unresolve::operand(reference, &reference[own]))).collect_vec();
+    let new =
+        reference.operand_ids().skip(*old_operands).filter(|&operand_id| used.contains(&Subject::Operand(operand_id)));
+    let new = new.map(|operand_id| (operand_id, unresolve::operand(reference, &reference[operand_id]))).collect_vec();
     let old = reference.operands[..*old_operands]
         .iter()
-        .map(|own| (own.page.key.as_str(), unresolve::operand(reference, own)));
+        .map(|operand| (operand.page.key.as_str(), unresolve::operand(reference, operand)));
     let old = old.collect_vec();
     let keys = operand_keys(
         &new.iter().map(|(_, operand)| (operand, target.name.as_str())).collect_vec(),

@@ -21,7 +21,7 @@ pub fn owner_of_gpu(Extended { reference, id, .. }: &Extended) -> (&str, Option<
 /// It states everything, with the rules and grammar of the like target.
 pub fn standing_alone(project: &Extended, aliases: &Aliases, exceptions: &BTreeSet<Span>) -> TargetFile {
     let (reference, like) = (&project.reference, &project.reference[project.like]);
-    let needed = like.exceptions.iter().filter(|own| exceptions.contains(&own.span));
+    let needed = like.exceptions.iter().filter(|exception| exceptions.contains(&exception.span));
     TargetFile {
         predecessor: Some(like.name.as_str().into()),
         digits: digits(project, |subject| &reference.page_name(subject).digits),
@@ -35,29 +35,30 @@ pub fn standing_alone(project: &Extended, aliases: &Aliases, exceptions: &BTreeS
 pub fn extending(project: &Extended, aliases: &Aliases, exceptions: &BTreeSet<Span>) -> TargetFile {
     let (reference, target, like) =
         (&project.reference, &project.reference[project.id], &project.reference[project.like]);
-    let [mut own, theirs] = [project.id, project.like].map(|id| unresolve::settings(reference, id));
-    let lost_modes = theirs.modes.iter().filter(|key| !own.modes.contains(key)).map(|key| format!("mode {}", **key));
-    let lost_exceptions = like.exceptions.iter().filter(|own| !exceptions.contains(&own.span));
+    let [mut ours, theirs] = [project.id, project.like].map(|id| unresolve::settings(reference, id));
+    let lost_modes = theirs.modes.iter().filter(|key| !ours.modes.contains(key)).map(|key| format!("mode {}", **key));
+    let lost_exceptions = like.exceptions.iter().filter(|exception| !exceptions.contains(&exception.span));
     let remove = lost_forms(project)
         .chain(lost_modes)
-        .chain(lost_exceptions.map(|own| format!("exception {}", own.subject)).unique())
+        .chain(lost_exceptions.map(|exception| format!("exception {}", exception.subject)).unique())
         .chain(like.aliases.keys().filter(|name| !aliases.contains_key(name)).cloned());
     let remove = remove.map(Text::from).collect();
-    let freed = like.align.keys().filter(|kind| !target.align.contains_key(kind) && target.kinds.contains(kind));
-    own.align.retain(|key, align| theirs.align.get(key) != Some(align));
-    own.align.extend(freed.map(|&kind| (reference[kind].key.as_str().into(), 1)));
-    own.modes.retain(|key| !theirs.modes.contains(key));
-    own.kinds.retain(|key, has| theirs.kinds.get(key) != Some(has));
-    own.directives.retain(|key, has| theirs.directives.get(key) != Some(has));
+    let no_longer_aligned =
+        like.align.keys().filter(|kind| !target.align.contains_key(kind) && target.kinds.contains(kind));
+    ours.align.retain(|key, align| theirs.align.get(key) != Some(align));
+    ours.align.extend(no_longer_aligned.map(|&kind| (reference[kind].key.as_str().into(), 1)));
+    ours.modes.retain(|key| !theirs.modes.contains(key));
+    ours.kinds.retain(|key, has| theirs.kinds.get(key) != Some(has));
+    ours.directives.retain(|key, has| theirs.directives.get(key) != Some(has));
     let new_aliases =
         aliases.iter().filter(|(name, of)| like.aliases.get(**name).is_none_or(|alias| alias.of != ***of));
     let differences = TargetFile {
         extends: Some(like.name.as_str().into()),
         remove,
-        modes: own.modes,
-        align: own.align,
-        kinds: own.kinds,
-        directives: own.directives,
+        modes: ours.modes,
+        align: ours.align,
+        kinds: ours.kinds,
+        directives: ours.directives,
         digits: digits(project, |subject| reference.digits(project.like, subject)),
         aliases: new_aliases.map(|(name, of)| (name.as_str().into(), of.as_str().into())).collect(),
         ..TargetFile::default()
@@ -78,9 +79,9 @@ fn with_name_and_gpu(project: &Extended, rest: TargetFile) -> TargetFile {
 
 /// The like target's forms that the new one lacks, as `remove` names them.
 fn lost_forms(Extended { reference, id, like, .. }: &Extended) -> impl Iterator<Item = String> {
-    let own: HashSet<_> = reference[*id].forms.iter().map(|form| (&form.mnemonic, form.encoding)).collect();
+    let kept: HashSet<_> = reference[*id].forms.iter().map(|form| (&form.mnemonic, form.encoding)).collect();
     let counts = reference[*like].forms.iter().counts_by(|form| &form.mnemonic);
-    let lost = reference[*like].forms.iter().filter(move |form| !own.contains(&(&form.mnemonic, form.encoding)));
+    let lost = reference[*like].forms.iter().filter(move |form| !kept.contains(&(&form.mnemonic, form.encoding)));
     lost.map(move |form| match counts[&form.mnemonic] {
         1 => form.mnemonic.to_string(),
         _ => format!("{} in {}", form.mnemonic, reference[form.encoding].name),
@@ -98,7 +99,8 @@ fn digits<'p>(Extended { reference, id, like, .. }: &'p Extended, implied: impl 
         }
         _ => a == b,
     };
-    let subjects = named_subjects(target).into_iter().sorted_by_key(|&own| reference[*like].subject_for(own).is_none());
+    let subjects =
+        named_subjects(target).into_iter().sorted_by_key(|&subject| reference[*like].subject_for(subject).is_none());
     let digits = subjects.filter_map(|subject| {
         let (page, on_like) = (reference.page_name(subject), reference.digits(*like, subject));
         let is_free = share_page(*owners.entry((&page.name, on_like)).or_insert(subject), subject);

@@ -39,19 +39,22 @@ pub fn files(mut project: Extended, inferred: &Inferred, mut doubts: Doubts) -> 
     note_new_content(&project, &definitions, &mut doubts);
     let (reference, target, like) =
         (&project.reference, &project.reference[project.id], &project.reference[project.like]);
-    let on_like = |form: &Form| like.form(form.encoding, &form.mnemonic).map(|own| &*own.written);
+    let on_like = |form: &Form| like.form(form.encoding, &form.mnemonic).map(|like_form| &*like_form.written);
     let is_kept = |form: &Form| on_like(form) == Some(&*form.written);
     let kept = target.forms.iter().filter(|form| is_kept(form)).count();
     let shared = target.forms.iter().filter_map(on_like).count();
 
     let instructions: HashSet<&str> = target.forms.iter().map(|form| reference.instruction(&form.mnemonic)).collect();
-    let is_true =
+    let is_valid =
         |(name, of): &(&String, &String)| instructions.contains(of.as_str()) && !instructions.contains(name.as_str());
-    let aliases: BTreeMap<_, _> = inferred.aliases.iter().filter(is_true).collect();
+    let aliases: BTreeMap<_, _> = inferred.aliases.iter().filter(is_valid).collect();
     let extends = kept as f64 >= like.forms.len() as f64 * SHARE_TO_EXTEND;
     let head = if extends { head::extending } else { head::standing_alone }(&project, &aliases, &inferred.exceptions);
-    let own = target.forms.iter().zip(&inferred.forms).filter(|(form, _)| !extends || !is_kept(form));
-    let lines = own.map(|(form, own)| FormLine { comment: comment(&own.origin), ..unresolve::form(reference, form) });
+    let to_write = target.forms.iter().zip(&inferred.forms).filter(|(form, _)| !extends || !is_kept(form));
+    let lines = to_write.map(|(form, inferred_form)| FormLine {
+        comment: comment(&inferred_form.origin),
+        ..unresolve::form(reference, form)
+    });
 
     let unsettled = doubts.paragraphs();
     let to_finish = unsettled.iter().flat_map(|text| text.lines()).map(|line| format!("# {line}\n")).join("");

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-/// The corrected shape, and what no correction could say.
+/// The corrected shape, and the results that the facts cannot express.
 pub fn corrected(draft: &mut Draft, example: &FormExample, probes: &[&Probe]) -> (Shape, Vec<String>) {
     let needed = draft.prober().writer(&example.form).undeclared_required_modifiers(&example.trial.choice);
     let mut corrector =
@@ -49,7 +49,9 @@ impl Corrector<'_, '_> {
                 if (expect == Expect::Accepted) != probe.was_accepted() =>
             {
                 let align = if probe.was_accepted() { 1 } else { 2 };
-                self.draft.change_operand(&mut self.shape.slots[slot], |own| own.align = own.align.xor(Some(align)));
+                self.draft.change_operand(&mut self.shape.slots[slot], |operand| {
+                    operand.align = operand.align.xor(Some(align))
+                });
             }
             (Variation::Value { kind: None, .. }, _, Outcome::Refused(_)) => self.note_refusal(probe),
             _ => {}
@@ -63,7 +65,9 @@ impl Corrector<'_, '_> {
     fn correct_operand(&mut self, slot: usize) {
         let old = &self.draft[self.shape.slots[slot].operand];
         let Some(mut new) = self.as_probed(slot, old) else { return };
-        if new.kinds.is_empty() && !old.kinds.is_empty() || new.bits.is_empty() && !old.bits.is_empty() {
+        let lost_all_kinds = new.kinds.is_empty() && !old.kinds.is_empty();
+        let lost_all_sizes = new.bits.is_empty() && !old.bits.is_empty();
+        if lost_all_kinds || lost_all_sizes {
             return self
                 .contradictions
                 .push(format!("The assembler takes no kind or size of {}", self.shape.slots[slot].name));
@@ -78,7 +82,7 @@ impl Corrector<'_, '_> {
     }
 
     /// The operand with the kinds, sizes and cases that the probes showed, if those differ.
-    fn as_probed(&self, own: usize, old: &Operand) -> Option<Operand> {
+    fn as_probed(&self, index: usize, old: &Operand) -> Option<Operand> {
         let mut new = Operand { kinds: self.draft.plain_kinds(&old.kinds), ..old.clone() };
         // A kind that some GPU of the like target lacks too may stay, so that their operands are one.
         let is_shared =
@@ -87,13 +91,13 @@ impl Corrector<'_, '_> {
         let mut is_changed = new.kinds.extract_if(.., is_lost).count() > 0;
         for probe in self.probes.iter().filter(|probe| (probe.expect == Expect::Accepted) != probe.was_accepted()) {
             match probe.variation {
-                Variation::Kind { slot, kind } if slot == own && probe.was_accepted() => new.kinds.push(kind),
-                Variation::Kind { slot, kind } | Variation::Value { slot, kind: Some(kind), .. } if slot == own => {
+                Variation::Kind { slot, kind } if slot == index && probe.was_accepted() => new.kinds.push(kind),
+                Variation::Kind { slot, kind } | Variation::Value { slot, kind: Some(kind), .. } if slot == index => {
                     new.kinds.retain(|other| *other != kind);
                 }
-                Variation::Size { slot, bits } if slot == own => new.bits.retain(|other| *other != bits),
-                Variation::Case { slot, case } if slot == own => new.cases.retain(|other| *other != old.cases[case]),
-                Variation::UsualKindInCase { slot, case } if slot == own => {
+                Variation::Size { slot, bits } if slot == index => new.bits.retain(|other| *other != bits),
+                Variation::Case { slot, case } if slot == index => new.cases.retain(|other| *other != old.cases[case]),
+                Variation::UsualKindInCase { slot, case } if slot == index => {
                     new.kinds.extend(&old.cases[case].kinds);
                     new.cases.retain(|other| *other != old.cases[case]);
                 }
@@ -109,22 +113,21 @@ impl Corrector<'_, '_> {
     fn drop_needless_ranges(&self, kinds: &mut Vec<KindId>, old: &Operand) {
         let width = |kind: KindId| self.draft[kind].range().map(|[low, high]| high.saturating_sub(low));
         let is_new_range = |kind: &KindId| width(*kind).is_some() && !old.kinds.contains(kind);
-        let takes_any_number = kinds
-            .iter()
-            .map(|&kind| &self.draft[kind])
-            .any(|own| own.extra_bytes && own.range().is_none() || !own.grammar.floats.is_empty());
+        let is_literal = |kind: KindId| self.draft[kind].extra_bytes && self.draft[kind].range().is_none();
+        let is_constant = |kind: KindId| !self.draft[kind].grammar.floats.is_empty();
+        let takes_any_number = kinds.iter().any(|&kind| is_literal(kind) || is_constant(kind));
         let widest = kinds.iter().copied().filter(is_new_range).max_by_key(|&kind| (width(kind), kind));
         kinds.retain(|kind| !is_new_range(kind) || !takes_any_number && Some(*kind) == widest);
     }
 
-    fn correct_wraps(&mut self, own: usize) {
+    fn correct_wraps(&mut self, index: usize) {
         let outcomes = self.probes.iter().filter_map(|probe| match probe.variation {
-            Variation::Wrap { slot, modifier, .. } if slot == own => Some((modifier, probe.was_accepted())),
+            Variation::Wrap { slot, modifier, .. } if slot == index => Some((modifier, probe.was_accepted())),
             _ => None,
         });
-        let taken = outcomes.into_group_map().into_iter().filter(|(_, held)| !held.contains(&false));
+        let taken = outcomes.into_group_map().into_iter().filter(|(_, accepted)| !accepted.contains(&false));
         let mut wraps: BTreeSet<ModifierId> = taken.map(|(modifier, _)| modifier).collect();
-        let (draft, slot) = (&self.draft, &mut self.shape.slots[own]);
+        let (draft, slot) = (&self.draft, &mut self.shape.slots[index]);
         if slot.tags.iter().flat_map(|used| &draft[used.tag].wraps).copied().collect::<BTreeSet<_>>() == wraps {
             return;
         }
@@ -143,9 +146,9 @@ impl Corrector<'_, '_> {
         self.contradictions.extend(untagged);
     }
 
-    /// With the place that it had on the line, and with what it did to an operand there.
+    /// Lists the modifier where the accepted line had it, and adds the tags and cases that the line needed.
     fn add_modifier(&mut self, modifier: ModifierId, trial: &Trial) {
-        if self.shape.modifier_ids().any(|own| self.draft.modifier_table().are_exclusive(own, modifier)) {
+        if self.shape.modifier_ids().any(|listed| self.draft.modifier_table().are_exclusive(listed, modifier)) {
             return;
         }
         let next = trial.choice.modifiers.iter().map(|(id, _)| *id).skip_while(|id| *id != modifier).nth(1);
@@ -162,10 +165,10 @@ impl Corrector<'_, '_> {
         }
     }
 
-    /// It stays if its first spelling assembles.
+    /// If the modifier's first spelling assembles, it stays, and the refusal is noted.
     fn drop_modifier(&mut self, modifier: ModifierId, failed: &Probe) {
         let is_about_it =
-            |probe: &&&Probe| matches!(probe.variation, Variation::Modifier { modifier: own, .. } if own == modifier);
+            |probe: &&&Probe| matches!(probe.variation, Variation::Modifier { modifier: id, .. } if id == modifier);
         if self.probes.iter().find(is_about_it).is_some_and(|first| first.was_accepted()) {
             self.note_refusal(failed);
         } else {
@@ -207,7 +210,7 @@ impl Corrector<'_, '_> {
         }
     }
 
-    /// A tag about a modifier that the form lacks gives way to one of its sort about a modifier that it has.
+    /// Replaces a tag about a modifier that the form lacks with a similar tag about one that it has, or drops it.
     fn drop_impossible_tags(&mut self, slot: usize) {
         let draft = &self.draft;
         let sort = |tag: TagId| {

@@ -24,13 +24,14 @@ const MOST_PASSES: usize = 8;
 pub fn forms(draft: &mut Draft, found: &Discoveries, mut inferred: Inferred) -> Result<Inferred> {
     special::correct_tables(draft, found, &mut inferred.forms)?;
     // The very first pass finds what the GPU has at all, and the others look for that everywhere.
-    let is_first = inferred.forms.iter().all(|own| own.probed.is_none());
+    let is_first = inferred.forms.iter().all(|inferred_form| inferred_form.probed.is_none());
     for pass in 0..MOST_PASSES {
         draft.set_forms(&inferred.forms);
         let (kinds, modifiers) = (draft.used_kinds(draft.target_id()), draft.target().modifiers.clone());
-        let has_gained = !kinds.is_subset(&inferred.probed_for.0) || !modifiers.is_subset(&inferred.probed_for.1);
-        inferred.probed_for = (kinds, modifiers);
-        let open = inferred.forms.iter().positions(|own| has_gained || !own.is_probed()).collect_vec();
+        let has_gained = !kinds.is_subset(&inferred.probed_kinds) || !modifiers.is_subset(&inferred.probed_modifiers);
+        (inferred.probed_kinds, inferred.probed_modifiers) = (kinds, modifiers);
+        let open =
+            inferred.forms.iter().positions(|inferred_form| has_gained || !inferred_form.is_probed()).collect_vec();
         if open.is_empty() {
             break;
         }
@@ -39,7 +40,7 @@ pub fn forms(draft: &mut Draft, found: &Discoveries, mut inferred: Inferred) -> 
     Ok(inferred)
 }
 
-/// What is looked for once, when the forms have come to rest.
+/// The probes that run once, after the forms have stopped changing.
 pub fn finish(draft: &mut Draft, mut inferred: Inferred) -> Result<Inferred> {
     modifiers::add_op_sel_of_halves(draft, &mut inferred.forms)?;
     quirks::keep_exceptions_with_examples(draft, &mut inferred.exceptions)?;
@@ -50,14 +51,14 @@ pub fn finish(draft: &mut Draft, mut inferred: Inferred) -> Result<Inferred> {
         directives::check(draft.prober().speller, draft.gpu().assembler, &mut tally)?;
         for Finding { mnemonic: name, subject, fault, .. } in &tally.findings {
             let Checked::Claim(claim) = subject else { continue };
-            let mut exceptions = draft.like().exceptions.iter().filter(|own| own.gpus.is_empty());
+            let mut exceptions = draft.like().exceptions.iter().filter(|exception| exception.gpus.is_empty());
             let is_taken = *fault == Disagreement::Missing;
             let excuses =
                 |exception: &&Exception| exception.quirk.is_taken() == is_taken && exception.explains(name, claim);
             if let Some(exception) = exceptions.find(excuses) {
                 inferred.exceptions.extend(may_remove.then_some(exception.span));
-            } else if *claim == ClaimSort::Directive.into() && (may_remove || *fault == Disagreement::Missing) {
-                draft.set_directive(name, *fault == Disagreement::Missing);
+            } else if *claim == ClaimSort::Directive.into() && (may_remove || is_taken) {
+                draft.set_directive(name, is_taken);
             } else if claim.sort == ClaimSort::WithoutOperand && !may_remove {
                 draft.set_directive(name, false);
             }
@@ -94,9 +95,9 @@ fn correct_facts(draft: &mut Draft, inferred: &mut Inferred, open: &[usize], dep
     for example in &examples {
         let (shape, contradictions) =
             correct::corrected(draft, example, &by_form.remove(&example.index).unwrap_or_default());
-        let own = &mut inferred.forms[example.index];
-        (own.form.shape, own.example) = (shape.into(), example.trial.answer.clone());
-        own.contradictions = contradictions.into_iter().chain(garbled.remove(&example.index)).collect();
+        let inferred_form = &mut inferred.forms[example.index];
+        (inferred_form.form.shape, inferred_form.example) = (shape.into(), example.trial.answer.clone());
+        inferred_form.contradictions = contradictions.into_iter().chain(garbled.remove(&example.index)).collect();
     }
     Ok(())
 }

@@ -17,8 +17,13 @@ pub fn find(draft: &mut Draft, forms: &mut [InferredForm], open: &[usize]) -> Re
         let examples = draft.examples(forms, open)?;
         let attempts = [Attempt::Plain, Attempt::OtherOperands];
         let choices = |example: &FormExample, attempt, _: &Outcome| in_mode(draft, example, mode, attempt);
-        let outcomes =
-            draft.prober().search(&examples, |own| &own.form, &attempts, choices, |_, _, own| own.is_accepted())?;
+        let outcomes = draft.prober().search(
+            &examples,
+            |example| &example.form,
+            &attempts,
+            choices,
+            |_, _, answer| answer.is_accepted(),
+        )?;
         for (example, outcome) in examples.iter().zip(outcomes) {
             for (slot, pick) in outcome.accepted().iter().flat_map(|trial| &trial.choice.picks).enumerate() {
                 let Some(case) = &pick.extra_case else { continue };
@@ -50,5 +55,6 @@ fn in_mode(
     };
     let sets =
         (0..plain.picks.len()).take(MOST_OPERANDS).powerset().cartesian_product([|bits| bits * 2, |bits| bits / 2]);
-    sets.map(|(slots, resize)| slots.into_iter().fold(plain.clone(), |own, slot| resized(own, slot, resize))).collect()
+    sets.map(|(slots, resize)| slots.into_iter().fold(plain.clone(), |choice, slot| resized(choice, slot, resize)))
+        .collect()
 }

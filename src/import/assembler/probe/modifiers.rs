@@ -22,31 +22,36 @@ fn try_spellings<'e>(
     pairs: impl Iterator<Item = (&'e FormExample, ModifierId)>,
 ) -> Result<Vec<Vec<Arc<Answer>>>> {
     let prober = draft.prober();
-    prober.assemble(
-        pairs.map(|(own, id)| (&own.form, prober.writer(&own.form).with_each_spelling(&own.trial.choice, id))),
-    )
+    prober.assemble(pairs.map(|(example, id)| {
+        (&example.form, prober.writer(&example.form).with_each_spelling(&example.trial.choice, id))
+    }))
 }
 
-/// Of modifiers that share a keyword, as the ranges of `offset` do, gives each form the widest that is all true.
+/// Of modifiers that share a keyword, as the ranges of `offset` do, gives each form the widest whose
+/// spellings all assemble.
 pub fn choose_in_groups(draft: &mut Draft, forms: &mut [InferredForm], open: &[usize]) -> Result<()> {
     let examples = draft.examples(forms, open)?;
     let fixed = draft.modifier_ids().filter(|&id| !draft[id].varies);
     let groups = fixed.into_group_map_by(|&id| draft.modifier_table().group(id));
-    let group =
-        |id: ModifierId| groups.get(&draft.modifier_table().group(id)).filter(|own| own.len() > 1 && own.contains(&id));
-    let uses =
-        examples.iter().flat_map(|own| own.form.shape.modifier_ids().filter_map(move |id| Some((own, id, group(id)?))));
+    let group = |id: ModifierId| {
+        groups.get(&draft.modifier_table().group(id)).filter(|members| members.len() > 1 && members.contains(&id))
+    };
+    let uses = examples
+        .iter()
+        .flat_map(|example| example.form.shape.modifier_ids().filter_map(move |id| Some((example, id, group(id)?))));
     let uses = uses.collect_vec();
     let mut rows =
-        try_spellings(draft, uses.iter().flat_map(|(own, _, group)| group.iter().map(|&id| (*own, id))))?.into_iter();
+        try_spellings(draft, uses.iter().flat_map(|(example, _, group)| group.iter().map(|&id| (*example, id))))?
+            .into_iter();
     for (example, listed, group) in uses {
         let answers: GroupAnswers = group.iter().copied().zip(rows.by_ref()).collect();
-        let (own, widest) = (&mut forms[example.index], widest_true(draft, &example.form, listed, &answers));
-        let best = match narrowed_to_taken(draft, own, listed, widest, &answers).or(widest) {
+        let (inferred, widest) = (&mut forms[example.index], widest_accepted(draft, &example.form, listed, &answers));
+        let best = match narrowed_to_taken(draft, inferred, listed, widest, &answers).or(widest) {
             None => with_probed_range(draft, example, listed)?.unwrap_or(listed),
             Some(best) => best,
         };
-        own.shape_mut()
+        inferred
+            .shape_mut()
             .modifiers
             .iter_mut()
             .filter(|used| used.modifier == listed)
@@ -57,7 +62,7 @@ pub fn choose_in_groups(draft: &mut Draft, forms: &mut [InferredForm], open: &[u
     Ok(())
 }
 
-fn widest_true(draft: &Draft, form: &Form, listed: ModifierId, answers: &GroupAnswers) -> Option<ModifierId> {
+fn widest_accepted(draft: &Draft, form: &Form, listed: ModifierId, answers: &GroupAnswers) -> Option<ModifierId> {
     let top = |id: &ModifierId| {
         let [_, high] = draft[*id].syntax.range()?;
         let index =
@@ -66,12 +71,14 @@ fn widest_true(draft: &Draft, form: &Form, listed: ModifierId, answers: &GroupAn
     };
     // The assembler cuts some values to fit, and then the top of a range encodes as a lower one.
     let is_cut = |id| {
-        top(id).is_some_and(|(high, code)| answers.keys().filter_map(top).any(|(own, same)| own < high && same == code))
+        top(id).is_some_and(|(high, code)| {
+            answers.keys().filter_map(top).any(|(other_high, same)| other_high < high && same == code)
+        })
     };
-    let all_true = answers.keys().filter(|id| answers[id].iter().all(|answer| answer.is_accepted()) && !is_cut(id));
+    let all_accepted = answers.keys().filter(|id| answers[id].iter().all(|answer| answer.is_accepted()) && !is_cut(id));
     let family = draft.knowledge().family(draft, form);
-    all_true.copied().max_by_key(|&id| {
-        // One with several patterns says more than any range.
+    all_accepted.copied().max_by_key(|&id| {
+        // A modifier with several patterns counts as wider than any range.
         let width = draft[id]
             .syntax
             .range()
@@ -81,7 +88,7 @@ fn widest_true(draft: &Draft, form: &Form, listed: ModifierId, answers: &GroupAn
     })
 }
 
-/// What is left of a table or a control that the assembler takes only some of, if `widest` says less than that.
+/// A table or a control, cut down to the spellings that assemble, unless `widest` has as many.
 fn narrowed_to_taken(
     draft: &mut Draft,
     form: &InferredForm,
@@ -95,9 +102,9 @@ fn narrowed_to_taken(
     };
     let whole = if draft[listed].required {
         let most_taken = answers.keys().copied().max_by_key(|&id| (taken(id).len(), id));
-        most_taken.filter(|&own| widest.is_none_or(|widest| taken(widest).len() < taken(own).len()))?
+        most_taken.filter(|&id| widest.is_none_or(|widest| taken(widest).len() < taken(id).len()))?
     } else {
-        // Only an instruction that had all of a table shows what is left of it.
+        // A table is cut down only for a form that had all of it on the like target.
         let is_old_table = !draft.new_modifiers().contains(&listed) && !draft[listed].syntax.values.is_empty();
         Some(listed).filter(|_| widest.is_none() && form.origin == Origin::Like && is_old_table)?
     };
@@ -115,17 +122,17 @@ fn with_probed_range(draft: &mut Draft, example: &FormExample, listed: ModifierI
     Ok(ranges::syntax(&name, &answers).map(|syntax| draft.define_modifier(&name, syntax, false)))
 }
 
-/// No line tells modifiers apart whose values vary, so a new variant has those of its plain form.
+/// Probes cannot choose between modifiers whose values vary, so a new variant copies those of its plain form.
 fn follow_plain_forms(draft: &Draft, forms: &mut [InferredForm], open: &[usize]) {
     let plain = draft.target().forms.iter().filter(|form| draft.is_plain(&form.mnemonic));
     let plain = plain.into_group_map_by(|form| draft.instruction(&form.mnemonic));
     for &index in open {
-        let own = &mut forms[index];
-        let is_new_variant = own.origin != Origin::Like && !draft.is_plain(&own.form.mnemonic);
-        let Some(models) = plain.get(draft.instruction(&own.form.mnemonic)).filter(|_| is_new_variant) else {
+        let inferred = &mut forms[index];
+        let is_new_variant = inferred.origin != Origin::Like && !draft.is_plain(&inferred.form.mnemonic);
+        let Some(models) = plain.get(draft.instruction(&inferred.form.mnemonic)).filter(|_| is_new_variant) else {
             continue;
         };
-        for used in own.shape_mut().modifiers.iter_mut().filter(|used| draft[used.modifier].varies) {
+        for used in inferred.shape_mut().modifiers.iter_mut().filter(|used| draft[used.modifier].varies) {
             let mut theirs = models.iter().flat_map(|model| model.shape.modifier_ids());
             used.modifier =
                 theirs.find(|&id| draft.modifier_table().are_exclusive(id, used.modifier)).unwrap_or(used.modifier);
@@ -136,14 +143,14 @@ fn follow_plain_forms(draft: &Draft, forms: &mut [InferredForm], open: &[usize])
 /// Drops each modifier of which the assembler takes only the value that changes nothing.
 pub fn drop_those_without_effect(draft: &Draft, forms: &mut [InferredForm], open: &[usize]) -> Result<()> {
     let examples = draft.examples(forms, open)?;
-    let uses = examples.iter().flat_map(|own| own.form.shape.modifier_ids().map(move |id| (own, id)));
-    let uses = uses.filter(|(own, id)| draft[*id].varies && !own.trial.choice.has(*id));
+    let uses = examples.iter().flat_map(|example| example.form.shape.modifier_ids().map(move |id| (example, id)));
+    let uses = uses.filter(|(example, id)| draft[*id].varies && !example.trial.choice.has(*id));
     for ((example, modifier), answers) in uses.clone().zip(try_spellings(draft, uses)?) {
         if answers.iter().filter_map(|answer| answer.bytes()).all_equal_value().ok() == example.trial.answer.bytes() {
-            let own = &mut forms[example.index];
-            own.shape_mut().modifiers.retain(|used| used.modifier != modifier);
+            let inferred = &mut forms[example.index];
+            inferred.shape_mut().modifiers.retain(|used| used.modifier != modifier);
             let doubt = || format!("Only the default of `{}` assembles, so it is left out", draft[modifier].name);
-            own.doubts.extend((own.origin == Origin::Like).then(doubt));
+            inferred.doubts.extend((inferred.origin == Origin::Like).then(doubt));
         }
     }
     Ok(())
@@ -151,11 +158,12 @@ pub fn drop_those_without_effect(draft: &Draft, forms: &mut [InferredForm], open
 
 pub fn put_in_order(draft: &Draft, forms: &mut [InferredForm], open: &[usize]) -> Result<()> {
     let examples = draft.examples(forms, open)?;
-    let list = |own: &FormExample| (own.form.encoding, own.form.shape.modifiers.clone());
+    let list = |example: &FormExample| (example.form.encoding, example.form.shape.modifiers.clone());
     for found in draft.prober().misordered(&examples)? {
-        for alike in examples.iter().filter(|own| list(own) == list(found.example)) {
+        for alike in examples.iter().filter(|example| list(example) == list(found.example)) {
             let shape = forms[alike.index].shape_mut();
-            if let [Some(first), Some(second)] = found.pair.map(|id| shape.modifier_ids().position(|own| own == id))
+            if let [Some(first), Some(second)] =
+                found.pair.map(|id| shape.modifier_ids().position(|listed| listed == id))
                 && first < second
             {
                 shape.modifiers[first..=second].rotate_right(1);
@@ -171,31 +179,34 @@ pub fn add_op_sel_of_halves(draft: &Draft, forms: &mut [InferredForm]) -> Result
     let half_in =
         |slot: &Slot| draft.kind_ids().find(|&kind| draft[kind].part_bits.is_some() && draft.may_be(slot, kind));
     let op_sel = |form: &Form| draft.modifier_in(&form.shape, ALL_LOW_HALVES);
-    let mut open =
-        forms.iter().positions(|own| own.form.shape.slots.iter().any(|slot| half_in(slot).is_some())).collect_vec();
+    let mut open = forms
+        .iter()
+        .positions(|inferred| inferred.form.shape.slots.iter().any(|slot| half_in(slot).is_some()))
+        .collect_vec();
     let counts = open.iter().filter_map(|&index| op_sel(&forms[index].form)).counts();
     let Some((modifier, _)) = counts.into_iter().max_by_key(|&(id, count)| (count, id)) else { return Ok(()) };
     open.retain(|&index| op_sel(&forms[index].form) != Some(modifier));
     let with_op_sel = |FormExample { form, trial, .. }: &FormExample| {
-        let pick = |(slot, own): (&Slot, &Pick)| {
-            half_in(slot).map_or(own.clone(), |kind| Pick { kind: Some(kind), ..Pick::default() })
+        let pick = |(slot, old_pick): (&Slot, &Pick)| {
+            half_in(slot).map_or(old_pick.clone(), |kind| Pick { kind: Some(kind), ..Pick::default() })
         };
         let picks = form.shape.slots.iter().zip(&trial.choice.picks).map(pick).collect();
         let modifiers = [&[(modifier, ALL_LOW_HALVES.to_owned())], &trial.choice.modifiers[..]].concat();
         vec![Choice { picks, modifiers, ..trial.choice.clone() }]
     };
     let examples = draft.examples(forms, &open)?;
-    let answers = draft.prober().assemble(examples.iter().map(|own| (&own.form, with_op_sel(own))))?.concat();
+    let answers =
+        draft.prober().assemble(examples.iter().map(|example| (&example.form, with_op_sel(example))))?.concat();
     // With more bytes, the assembler has chosen another encoding.
     for (example, _) in
-        examples.iter().zip(answers).filter(|(own, answer)| answer.length() == own.trial.answer.length())
+        examples.iter().zip(answers).filter(|(example, answer)| answer.length() == example.trial.answer.length())
     {
-        let own = &mut forms[example.index];
-        let was_probed = own.is_probed();
-        let modifiers = &mut own.shape_mut().modifiers;
+        let inferred = &mut forms[example.index];
+        let was_probed = inferred.is_probed();
+        let modifiers = &mut inferred.shape_mut().modifiers;
         modifiers.retain(|used| Some(used.modifier) != op_sel(&example.form));
         modifiers.insert(0, ModifierUse { modifier, required: false });
-        own.probed = was_probed.then(|| own.form.shape.clone());
+        inferred.probed = was_probed.then(|| inferred.form.shape.clone());
     }
     Ok(())
 }

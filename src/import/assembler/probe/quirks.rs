@@ -16,15 +16,15 @@ use std::collections::BTreeSet;
 pub fn fail_garbled(draft: &Draft, probes: &mut [Probe]) -> Result<FxHashMap<usize, String>> {
     let garbled = draft.prober().garbled(probes.iter_mut())?;
     let lines = garbled.iter().filter_map(|probe| Some(&probe.outcome.accepted()?.line)).collect_vec();
-    let (own, likes) = (draft.gpu().read_back(&lines)?, draft.like_gpu().read_back(&lines)?);
+    let (here, on_like) = (draft.gpu().read_back(&lines)?, draft.like_gpu().read_back(&lines)?);
     let (like_answers, mut left_out) = (draft.like_gpu().ask(lines)?, Vec::new());
-    for (probe, own, likes, like_answer) in itertools::izip!(garbled, own, likes, like_answers) {
-        let [own, likes] = [&own, &likes].map(|text| text.as_ref().map(|text| split_mnemonic(text).1));
-        let is_decided = like_answer.is_accepted() && own == likes;
+    for (probe, here, on_like, like_answer) in itertools::izip!(garbled, here, on_like, like_answers) {
+        let [here, on_like] = [&here, &on_like].map(|text| text.as_ref().map(|text| split_mnemonic(text).1));
+        let is_decided = like_answer.is_accepted() && here == on_like;
         if !is_decided || probe.expect == Expect::Refused {
             probe.outcome.fail();
         }
-        // Any number is a sample of each range, so those say nothing of their own.
+        // A number fits several ranges, so a garbled range is not reported.
         if let Variation::Kind { kind, .. } = probe.variation
             && !is_decided
             && draft[kind].range().is_none()
@@ -38,7 +38,7 @@ pub fn fail_garbled(draft: &Draft, probes: &mut [Probe]) -> Result<FxHashMap<usi
     Ok(left_out.into_iter().into_group_map().into_iter().map(|(form, kinds)| (form, doubt(kinds))).collect())
 }
 
-/// What the like target calls a quirk is no fact here either. Gives the exceptions that said so.
+/// Fails each accepted probe that an exception of the like target calls a quirk, and gives those exceptions.
 pub fn fail_excepted(draft: &Draft, probes: &mut [Probe]) -> Result<Vec<Span>> {
     let unexpected = probes.iter_mut().filter(|probe| probe.expect == Expect::Refused && probe.was_accepted());
     let unexpected = unexpected.collect_vec();
@@ -50,7 +50,7 @@ pub fn fail_excepted(draft: &Draft, probes: &mut [Probe]) -> Result<Vec<Span>> {
     };
     let decided = unexpected.into_iter().zip(on_like).filter(|(probe, on_like)| !is_new_kind(probe, on_like));
     let excepted = decided.filter_map(|(probe, _)| {
-        let mut exceptions = draft.like().exceptions.iter().filter(|own| own.gpus.is_empty());
+        let mut exceptions = draft.like().exceptions.iter().filter(|exception| exception.gpus.is_empty());
         let exception =
             exceptions.find(|exception| exception.excuses_taking(&probe.example.form.mnemonic, &probe.claim(draft)))?;
         probe.outcome.fail();
@@ -61,12 +61,15 @@ pub fn fail_excepted(draft: &Draft, probes: &mut [Probe]) -> Result<Vec<Span>> {
 
 /// Of the like target's exceptions that have an example, keeps those on which the two GPUs agree.
 pub fn keep_exceptions_with_examples(draft: &Draft, kept: &mut BTreeSet<Span>) -> Result<()> {
-    let examples =
-        draft.like().exceptions.iter().filter_map(|own| Some((own.span, Line::new(own.example.as_ref()?, ""))));
+    let examples = draft
+        .like()
+        .exceptions
+        .iter()
+        .filter_map(|exception| Some((exception.span, Line::new(exception.example.as_ref()?, ""))));
     let (spans, lines): (Vec<Span>, Vec<Line>) = examples.unzip();
     kept.retain(|span| !spans.contains(span));
-    for (span, own, likes) in itertools::izip!(spans, draft.gpu().ask(&lines)?, draft.like_gpu().ask(&lines)?) {
-        kept.extend((own == likes || own.is_accepted() && likes.is_accepted()).then_some(span));
+    for (span, here, on_like) in itertools::izip!(spans, draft.gpu().ask(&lines)?, draft.like_gpu().ask(&lines)?) {
+        kept.extend((here == on_like || here.is_accepted() && on_like.is_accepted()).then_some(span));
     }
     Ok(())
 }

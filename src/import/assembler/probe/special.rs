@@ -21,19 +21,23 @@ struct Special<'e> {
 
 pub fn correct_tables(draft: &mut Draft, found: &Discoveries, forms: &mut [InferredForm]) -> Result<()> {
     let specials =
-        |draft: &Draft, slots: &[Slot]| slots.iter().positions(|own| draft[own.operand].is_special()).collect_vec();
-    let open = forms.iter().positions(|own| own.probed.is_none() && !specials(draft, &own.form.shape.slots).is_empty());
+        |draft: &Draft, slots: &[Slot]| slots.iter().positions(|slot| draft[slot.operand].is_special()).collect_vec();
+    let open = forms
+        .iter()
+        .positions(|inferred| inferred.probed.is_none() && !specials(draft, &inferred.form.shape.slots).is_empty());
     for example in &draft.examples(forms, &open.collect_vec())? {
         for slot in specials(draft, &example.form.shape.slots) {
-            let (special, own) = (Special { example, slot }, &mut forms[example.index]);
-            let used = &mut own.shape_mut().slots[slot];
+            let (special, inferred) = (Special { example, slot }, &mut forms[example.index]);
+            let used = &mut inferred.shape_mut().slots[slot];
             used.operand = special.best_definition(draft)?;
             let syntax = special.corrected_syntax(draft, found, &draft[used.operand].syntax)?;
             if !syntax.patterns.is_empty() && syntax.alternatives() != draft[used.operand].syntax.alternatives() {
                 draft.change_operand(used, |operand| operand.syntax = syntax);
             }
             let wider = special.past_range(draft, &draft[used.operand].syntax)?;
-            own.doubts.extend(wider.map(|text| format!("It takes a number past its operand's range, as in `{text}`")));
+            inferred
+                .doubts
+                .extend(wider.map(|text| format!("It takes a number past its operand's range, as in `{text}`")));
         }
     }
     Ok(())
@@ -49,16 +53,17 @@ impl Special<'_> {
         Ok(gpu.keep(texts.into_iter().collect(), line, |_, answer| answer.is_accepted())?.into_iter().collect())
     }
 
-    /// Of the project's operands with this name, the largest that is all true and loses nothing. Else the form's own.
+    /// Of the project's operands with this name, the largest whose spellings all assemble and include those of
+    /// the current one that do. Else the current one.
     fn best_definition(&self, draft: &Draft) -> Result<OperandId> {
-        let own = self.example.form.shape.slots[self.slot].operand;
+        let current = self.example.form.shape.slots[self.slot].operand;
         let texts = |id: OperandId| BTreeSet::from_iter(draft[id].syntax.spellings());
         let namesakes =
-            draft.operand_ids().filter(|&id| draft[id].page.name == draft[own].page.name && draft[id].is_special());
+            draft.operand_ids().filter(|&id| draft[id].page.name == draft[current].page.name && draft[id].is_special());
         let taken = self.taken(draft, draft.gpu(), namesakes.clone().flat_map(texts))?;
-        let still_true = &texts(own) & &taken;
-        let fitting = namesakes.filter(|&id| texts(id).is_subset(&taken) && still_true.is_subset(&texts(id)));
-        Ok(fitting.max_by_key(|&id| (texts(id).len(), id == own)).unwrap_or(own))
+        let still_taken = &texts(current) & &taken;
+        let fitting = namesakes.filter(|&id| texts(id).is_subset(&taken) && still_taken.is_subset(&texts(id)));
+        Ok(fitting.max_by_key(|&id| (texts(id).len(), id == current)).unwrap_or(current))
     }
 
     /// With the values that disassembly shows, and without the values and patterns that the assembler refuses.
@@ -86,7 +91,7 @@ impl Special<'_> {
 
     /// A spelling with a number past one of its ranges, which this GPU takes and the like target's does not.
     fn past_range(&self, draft: &Draft, syntax: &Syntax) -> Result<Option<String>> {
-        let own = self.taken(draft, draft.gpu(), syntax.patterns.iter().flat_map(Pattern::overruns))?;
-        Ok(own.difference(&self.taken(draft, draft.like_gpu(), own.clone())?).next().cloned())
+        let taken = self.taken(draft, draft.gpu(), syntax.patterns.iter().flat_map(Pattern::overruns))?;
+        Ok(taken.difference(&self.taken(draft, draft.like_gpu(), taken.clone())?).next().cloned())
     }
 }

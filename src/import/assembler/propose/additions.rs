@@ -15,7 +15,9 @@ use std::cmp::Reverse;
 pub fn additions(draft: &mut Draft, found: &Discoveries, mut inferred: Inferred) -> Result<Inferred> {
     let (forms, judge) = (&inferred.forms, draft.judge(draft.target_id()));
     let counterexamples = counterexamples::find(draft, found, forms)?.into_iter();
-    let shown = counterexamples.filter_map(|own| Some((own.form?, own.sample, addition(draft, &judge, forms, &own)?)));
+    let shown = counterexamples.filter_map(|counterexample| {
+        Some((counterexample.form?, counterexample.sample, addition(draft, &judge, forms, &counterexample)?))
+    });
     for (index, sample, new) in shown.collect_vec() {
         if !inferred.forms[index].additions.insert(new.clone()) {
             continue;
@@ -23,9 +25,11 @@ pub fn additions(draft: &mut Draft, found: &Discoveries, mut inferred: Inferred)
         let shape = inferred.forms[index].shape_mut();
         match new {
             Addition::Modifier { keyword } => {
-                add_modifier(draft, found, shape, (sample, &keyword), |own| !own.required);
+                add_modifier(draft, found, shape, (sample, &keyword), |modifier| !modifier.required);
             }
-            Addition::Kind { slot, kind } => draft.change_operand(&mut shape.slots[slot], |own| own.kinds.push(kind)),
+            Addition::Kind { slot, kind } => {
+                draft.change_operand(&mut shape.slots[slot], |operand| operand.kinds.push(kind))
+            }
             Addition::Size { slot, bits } => draft.change_operand(&mut shape.slots[slot], |operand| {
                 operand.bits = operand.bits.iter().copied().chain([bits]).sorted().dedup().collect();
             }),
@@ -87,16 +91,17 @@ pub fn add_modifier(
     is_allowed: fn(&Modifier) -> bool,
 ) {
     let Some(word) = sample.printed.modifiers.iter().find(|word| keyword(word) == name) else { return };
-    let companions =
+    let times_together =
         |id| shape.modifier_ids().map(|other| draft.modifier_table().times_together(id, other)).sum::<usize>();
-    let likelihood = |id| (draft.knowledge().ever_has(draft.instruction(&sample.printed.mnemonic), id), companions(id));
+    let likelihood =
+        |id| (draft.knowledge().ever_has(draft.instruction(&sample.printed.mnemonic), id), times_together(id));
     let spelling = draft.modifier_ids().filter(|&id| draft[id].syntax.spells(word) && is_allowed(&draft[id]));
     // One modifier may have several keywords, as `omod` has `mul` and `div`.
     let best = spelling.min_by_key(|&id| Reverse(likelihood(id))).filter(|id| !shape.modifier_ids().contains(id));
     let lines = found
         .samples_of(&sample.printed.mnemonic)
         .iter()
-        .map(|own| own.printed.modifiers.iter().map(|word| keyword(word)));
+        .map(|other| other.printed.modifiers.iter().map(|word| keyword(word)));
     let later = lines.flat_map(|words| words.skip_while(|word| *word != name).skip(1)).unique().collect_vec();
     if let Some(modifier) = best {
         draft.list_modifier(shape, modifier, |id: ModifierId| {

@@ -36,7 +36,7 @@ pub enum Limit {
 struct Selection<'s> {
     inferred: &'s mut Inferred,
     limit: Limit,
-    /// With the number of operands, where the limit minds that.
+    /// With the number of operands, if the limit is per operand count.
     taken: FxHashSet<(Identity, Option<usize>)>,
     /// Two forms of an instruction with the same machine code are one.
     codes: FxHashSet<(String, Code, Option<Half>)>,
@@ -52,8 +52,8 @@ pub fn identity(draft: &Draft, form: &Form) -> Identity {
 pub fn select(draft: &mut Draft, inferred: &mut Inferred, mut queues: Vec<Queue>, limit: Limit) -> Result<()> {
     let (taken, codes, renamed) = Default::default();
     let mut selection = Selection { inferred, limit, taken, codes, renamed };
-    for own in selection.inferred.forms.clone() {
-        selection.reserve(draft, &own.form, &own.example);
+    for kept in selection.inferred.forms.clone() {
+        selection.reserve(draft, &kept.form, &kept.example);
     }
     loop {
         queues.retain(|queue| queue.front().is_some_and(|(form, _)| selection.has_room(draft, form)));
@@ -102,7 +102,8 @@ impl Selection<'_> {
         (mut form, origin): Candidate,
         trial: Trial,
     ) -> Option<Candidate> {
-        let operand_count = |line: &str| Printed::read(judge, line).iter().map(|own| own.operands.len()).sum::<usize>();
+        let operand_count =
+            |line: &str| Printed::read(judge, line).iter().map(|half| half.operands.len()).sum::<usize>();
         let printed = mnemonic_for(draft, &form, trial.answer.printed())?;
         // The assembler supplies some operands that a line leaves out.
         if origin != Origin::Like && operand_count(trial.answer.printed()) > operand_count(&trial.line.text) {
@@ -119,13 +120,13 @@ impl Selection<'_> {
         let has_needless_suffix = draft.split(&form.mnemonic) == (printed, &draft[form.encoding].suffix);
         if origin != Origin::Like
             && has_needless_suffix
-            && self.inferred.forms.iter().all(|own| *own.form.mnemonic != *printed)
+            && self.inferred.forms.iter().all(|kept| *kept.form.mnemonic != *printed)
         {
             form.mnemonic = printed.into();
         }
         // With no suffix and no partner, a mnemonic can mean only one form.
         let is_namesake =
-            |own: &InferredForm| own.form.mnemonic == form.mnemonic && self.count(&own.form) == self.count(&form);
+            |kept: &InferredForm| kept.form.mnemonic == form.mnemonic && self.count(&kept.form) == self.count(&form);
         let is_ambiguous = draft.suffix(&form.mnemonic).is_empty()
             && draft[form.encoding].lines.is_empty()
             && self.inferred.forms.iter().any(is_namesake);
@@ -147,17 +148,17 @@ impl Selection<'_> {
         (form, origin): Candidate,
         answer: &Answer,
     ) -> Option<Candidate> {
-        let ((old, own_suffix), (new, printed_suffix)) =
+        let ((old, form_suffix), (new, printed_suffix)) =
             (draft.split(&form.mnemonic), draft.split(mnemonic_for(draft, &form, answer.printed())?));
         if old != new {
             self.inferred.aliases.insert(old.to_owned(), new.to_owned());
             queue.clear();
         }
-        let keeps_suffix = old != new && (own_suffix.is_empty() || printed_suffix.is_empty());
-        let mnemonic = [new, if keeps_suffix { own_suffix } else { printed_suffix }].concat();
-        let is_worth_it = (old != new || !own_suffix.is_empty())
+        let keeps_suffix = old != new && (form_suffix.is_empty() || printed_suffix.is_empty());
+        let mnemonic = [new, if keeps_suffix { form_suffix } else { printed_suffix }].concat();
+        let should_retry = (old != new || !form_suffix.is_empty())
             && self.renamed.insert((form.mnemonic.clone(), form.encoding, form.shape.clone()));
-        is_worth_it.then(|| (renamed(draft, &form, &mnemonic), origin))
+        should_retry.then(|| (renamed(draft, &form, &mnemonic), origin))
     }
 }
 

@@ -47,12 +47,12 @@ pub fn from_all_targets(draft: &mut Draft, found: &Discoveries, mut inferred: In
 /// The form, and then the same with each other way to ask an atomic for its result.
 fn with_each_returning_tag<'a>(draft: &'a Draft, form: &'a Form) -> impl Iterator<Item = Form> + 'a {
     let tags = form.shape.slots.iter().take(1).flat_map(|slot| &slot.tags);
-    let own = tags.enumerate().find(|(_, used)| draft[used.tag].present_with.is_some());
-    let others = own.into_iter().cartesian_product(draft.tag_ids()).filter_map(move |((index, own), tag)| {
+    let returning = tags.enumerate().find(|(_, used)| draft[used.tag].present_with.is_some());
+    let others = returning.into_iter().cartesian_product(draft.tag_ids()).filter_map(move |((index, current), tag)| {
         let mut shape = Shape::clone(&form.shape);
         shape.slots[0].tags[index].tag = tag;
         draft.list_modifier_for(&mut shape, tag)?;
-        (tag != own.tag).then(|| form.with(&form.mnemonic, shape))
+        (tag != current.tag).then(|| form.with(&form.mnemonic, shape))
     });
     [form.clone()].into_iter().chain(others)
 }

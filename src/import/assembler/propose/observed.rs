@@ -72,15 +72,16 @@ impl ObservedOperand {
 
     /// Whether no change to the sizes and kinds of a model's operand would do.
     fn must_replace(&self, reference: &Reference, model: &Operand) -> bool {
-        let (theirs, own) = (Classes::of(reference, &reference.kinds_of(model)), &self.classes);
+        let (of_model, seen) = (Classes::of(reference, &reference.kinds_of(model)), &self.classes);
         match (self.token.kind(), self.special) {
             (None, Some(special)) => model.page.name != reference[special].page.name,
             (None, None) => model.range.is_none(),
             (Some(_), _) => {
-                model.kinds.is_empty()
-                    || model.role == Role::Output && (own.read_only || theirs.vector != own.vector)
-                    || !theirs.vector && own.vector
-                    || !theirs.scalar && own.scalar && !own.vector
+                // An output must be writable, and stays a vector or a scalar.
+                let is_wrong_output = model.role == Role::Output && (seen.read_only || of_model.vector != seen.vector);
+                // Probes can add scalars to an operand that takes vectors.
+                let lacks_registers = if seen.vector { !of_model.vector } else { seen.scalar && !of_model.scalar };
+                model.kinds.is_empty() || is_wrong_output || lacks_registers
             }
         }
     }
@@ -88,7 +89,7 @@ impl ObservedOperand {
     fn cost(&self, reference: &Reference, model: &Operand) -> f64 {
         let kinds = reference.kinds_of(model);
         let is_alike =
-            Classes::of(reference, &kinds) == self.classes && self.placeholders.iter().all(|own| kinds.contains(own));
+            Classes::of(reference, &kinds) == self.classes && self.placeholders.iter().all(|kind| kinds.contains(kind));
         match self.must_replace(reference, model) {
             true => REPLACEMENT_COST,
             false if is_alike || kinds.is_empty() => 0.0,
@@ -106,11 +107,13 @@ impl<'f> Observed<'f> {
             }
             _ => 0,
         };
-        let rank =
-            |own: &&Sample| (Reverse(own.printed.tokens().map(plainness).sum::<usize>()), own.printed.modifiers.len());
+        let rank = |sample: &&Sample| {
+            (Reverse(sample.printed.tokens().map(plainness).sum::<usize>()), sample.printed.modifiers.len())
+        };
         let sample = samples.iter().copied().min_by_key(rank);
-        let operands = sample.iter().flat_map(|own| own.printed.tokens()).enumerate().map(|(place, token)| {
-            ObservedOperand::new(reference, token, samples.iter().map(|own| &own.printed.operands[place]).collect())
+        let operands = sample.iter().flat_map(|sample| sample.printed.tokens()).enumerate().map(|(place, token)| {
+            let all = samples.iter().map(|sample| &sample.printed.operands[place]).collect();
+            ObservedOperand::new(reference, token, all)
         });
         Self { mnemonic: mnemonic.to_owned(), sample, optional, operands: operands.collect() }
     }
@@ -120,8 +123,11 @@ impl<'f> Observed<'f> {
         if self.sample.is_none() {
             return Some(0.0);
         }
-        let costs =
-            self.operands.iter().zip(&model.slots).map(|(own, slot)| own.cost(reference, &reference[slot.operand]));
+        let costs = self
+            .operands
+            .iter()
+            .zip(&model.slots)
+            .map(|(observed, slot)| observed.cost(reference, &reference[slot.operand]));
         let extra = if starts_optional(reference, model) == self.optional.is_some() { 0.0 } else { CHANGE_COST };
         (model.slots.len() == self.operands.len()).then(|| costs.sum::<f64>() + extra)
     }
@@ -133,18 +139,18 @@ impl<'f> Observed<'f> {
         // The assembler says nothing of types, and the model's may not be this instruction's.
         shape.slots.iter_mut().for_each(|slot| slot.tags.retain(|used| draft[used.tag].values.is_empty()));
         let Some(sample) = self.sample else { return Some(vec![shape]) };
-        for (place, (slot, own)) in shape.slots.iter_mut().zip(&self.operands).enumerate() {
-            if own.must_replace(draft, &draft[slot.operand]) {
+        for (place, (slot, observed)) in shape.slots.iter_mut().zip(&self.operands).enumerate() {
+            if observed.must_replace(draft, &draft[slot.operand]) {
                 *slot = self.new_slot(draft, place)?;
-            } else if let Token::Register(kind, bits) = own.token {
+            } else if let Token::Register(kind, bits) = observed.token {
                 resize(draft, slot, kind, bits);
             }
         }
         self.mark_optional(draft, &mut shape);
         let (mut narrow, mut even) = (shape.clone(), shape.clone());
-        for (own, in_narrow, in_even) in itertools::izip!(&self.operands, &mut narrow.slots, &mut even.slots) {
-            narrow_to(draft, in_narrow, own.token);
-            if matches!(own.token, Token::Register(kind, bits) if draft[kind].per_lane && bits == draft.settings.unit_bits)
+        for (observed, in_narrow, in_even) in itertools::izip!(&self.operands, &mut narrow.slots, &mut even.slots) {
+            narrow_to(draft, in_narrow, observed.token);
+            if matches!(observed.token, Token::Register(kind, bits) if draft[kind].per_lane && bits == draft.settings.unit_bits)
             {
                 draft.change_operand(in_even, |operand| operand.align = Some(2));
             }
@@ -184,7 +190,9 @@ impl<'f> Observed<'f> {
         let (operand, name) = (draft.usual_operand(&name)?, format!("{name}{}", source.iter().format("")));
         let bits = if let Token::Register(_, bits) = *token { bits } else { draft.settings.unit_bits };
         let mut slot = Slot { name, operand, tags: Vec::new() };
-        draft.change_operand(&mut slot, |own| (own.bits, own.kinds, own.cases) = (vec![bits], vec![kind], Vec::new()));
+        draft.change_operand(&mut slot, |operand| {
+            (operand.bits, operand.kinds, operand.cases) = (vec![bits], vec![kind], Vec::new())
+        });
         Some(slot)
     }
 }
@@ -211,9 +219,9 @@ fn narrow_to(draft: &mut Draft, slot: &mut Slot, token: Token) {
     let is_counted = draft[slot.operand].cases.iter().any(|case| case.per_bit.is_some());
     match token {
         Token::Register(kind, _) if may_be_only_kind(draft, kind) => {
-            draft.change_operand(slot, |own| own.kinds = vec![kind])
+            draft.change_operand(slot, |operand| operand.kinds = vec![kind])
         }
-        Token::Word(kind) => draft.change_operand(slot, |own| own.kinds = vec![kind]),
+        Token::Word(kind) => draft.change_operand(slot, |operand| operand.kinds = vec![kind]),
         Token::Register(_, bits) if is_counted => draft.change_operand(slot, |operand| {
             operand.bits = vec![bits];
             operand.cases.retain(|case| case.per_bit.is_none());
@@ -233,8 +241,8 @@ fn with_modifiers_of(draft: &mut Draft, found: &Discoveries, model: &Shape, samp
     let added = shape.modifier_ids().filter(|id| !model.modifier_ids().contains(id)).collect_vec();
     for slot in &mut shape.slots {
         if draft[slot.operand].bits.len() > 1 && !added.is_empty() {
-            draft.change_operand(slot, |own| {
-                own.depends_on = added.iter().chain(&own.depends_on).copied().unique().collect()
+            draft.change_operand(slot, |operand| {
+                operand.depends_on = added.iter().chain(&operand.depends_on).copied().unique().collect()
             });
         }
     }

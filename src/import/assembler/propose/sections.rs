@@ -35,8 +35,8 @@ pub fn assign(draft: &mut Draft, forms: &mut Vec<InferredForm>) {
             doubts.insert("No known form has its encoding, so its section is a guess".to_owned());
         }
         let mut is_free = |encoding: &EncodingId| taken.insert((form.mnemonic.clone(), *encoding));
-        let own = (by_code.is_none() || !is_guess).then_some(form.encoding);
-        form.encoding = by_code.into_iter().chain(own).find(&mut is_free).unwrap_or_else(|| {
+        let proposed = (by_code.is_none() || !is_guess).then_some(form.encoding);
+        form.encoding = by_code.into_iter().chain(proposed).find(&mut is_free).unwrap_or_else(|| {
             doubts.insert("It has a second form, in a section that needs a better name".to_owned());
             let name = draft[by_code.unwrap_or(form.encoding)].name.clone();
             (2..).map(|number| draft.encoding_named(format!("{name} {number}"))).find(is_free).unwrap_or(form.encoding)
@@ -54,19 +54,24 @@ fn sort<'f>(draft: &Draft, form: &'f Form) -> Sort<'f> {
 
 /// Half of a pair stays where it is.
 fn sections_by_code(draft: &Draft, forms: &[InferredForm]) -> Vec<Option<EncodingId>> {
-    let is_half = |own: &InferredForm| !draft[own.form.encoding].lines.is_empty();
-    let kept = forms.iter().filter(|own| own.origin == Origin::Like && !is_half(own));
-    let codes = kept.map(|own| ((sort(draft, &own.form), own.form.encoding), own.code())).into_group_map();
+    let is_half = |inferred: &InferredForm| !draft[inferred.form.encoding].lines.is_empty();
+    let kept = forms.iter().filter(|inferred| inferred.origin == Origin::Like && !is_half(inferred));
+    let codes =
+        kept.map(|inferred| ((sort(draft, &inferred.form), inferred.form.encoding), inferred.code())).into_group_map();
     let sections =
         codes.into_iter().map(|((sort, encoding), codes)| (sort, Section::new(encoding, codes))).into_group_map();
-    let by_code = |own: &InferredForm| {
-        let fitting = sections.get(&sort(draft, &own.form))?.iter().filter_map(|section| {
-            let nearest = section.codes.iter().map(|code| shared_bits(code, own.code())).max()?;
-            (nearest >= section.prefix).then_some((nearest, section.encoding == own.form.encoding, section.encoding))
+    let by_code = |inferred: &InferredForm| {
+        let fitting = sections.get(&sort(draft, &inferred.form))?.iter().filter_map(|section| {
+            let nearest = section.codes.iter().map(|code| shared_bits(code, inferred.code())).max()?;
+            let is_proposed = section.encoding == inferred.form.encoding;
+            (nearest >= section.prefix).then_some((nearest, is_proposed, section.encoding))
         });
         fitting.max().map(|(.., encoding)| encoding)
     };
-    forms.iter().map(|own| if is_half(own) { Some(own.form.encoding) } else { by_code(own) }).collect()
+    forms
+        .iter()
+        .map(|inferred| if is_half(inferred) { Some(inferred.form.encoding) } else { by_code(inferred) })
+        .collect()
 }
 
 impl<'f> Section<'f> {
@@ -84,11 +89,18 @@ impl<'f> Section<'f> {
 /// line it was tried in, which its shortest form stands for.
 fn drop_misplaced_halves(draft: &Draft, forms: &mut Vec<InferredForm>) {
     let all = forms.clone();
-    let shortest = all.iter().into_grouping_map_by(|own| own.form.encoding).min_by_key(|_, own| own.code().len());
-    let is_placed = |own: &InferredForm| own.printed_as(draft).1 == shortest[&own.form.encoding].printed_as(draft).1;
-    let placed: FxHashSet<_> = all.iter().filter(|own| is_placed(own)).map(|own| own.printed_as(draft)).collect();
-    forms.retain(|own| is_placed(own) || !placed.contains(&own.printed_as(draft)));
-    for own in forms.iter_mut().filter(|own| !is_placed(own)) {
-        own.doubts.insert("Its pair is encoded unlike the others of its section; define a section for it".to_owned());
+    let shortest = all
+        .iter()
+        .into_grouping_map_by(|inferred| inferred.form.encoding)
+        .min_by_key(|_, inferred| inferred.code().len());
+    let is_placed =
+        |inferred: &InferredForm| inferred.printed_as(draft).1 == shortest[&inferred.form.encoding].printed_as(draft).1;
+    let placed: FxHashSet<_> =
+        all.iter().filter(|inferred| is_placed(inferred)).map(|inferred| inferred.printed_as(draft)).collect();
+    forms.retain(|inferred| is_placed(inferred) || !placed.contains(&inferred.printed_as(draft)));
+    for inferred in forms.iter_mut().filter(|inferred| !is_placed(inferred)) {
+        inferred
+            .doubts
+            .insert("Its pair is encoded unlike the others of its section; define a section for it".to_owned());
     }
 }

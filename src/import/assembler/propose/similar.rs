@@ -18,7 +18,7 @@ use std::collections::BTreeSet;
 const MODELS_TRIED: [usize; 3] = [4, 8, 32];
 /// Two encodings differ within this many leading bits.
 const ENCODING_BITS: u32 = 9;
-/// Beside the likeness of names, which is from 0 to 3.
+/// Added to the likeness of names, which is from 0 to 3.
 const SAME_ENCODING_BONUS: f64 = 0.4;
 
 /// A form that could be a model, with its machine code if this GPU has it.
@@ -30,23 +30,27 @@ struct Model<'d> {
 
 /// Gives a form to each mnemonic that lacks one, and to each number of operands that its forms lack.
 pub fn new_instructions(draft: &mut Draft, found: &Discoveries, inferred: &mut Inferred) -> Result<()> {
-    let mut open = wanting_forms(draft, found, inferred)?;
+    let mut open = lacking_forms(draft, found, inferred)?;
     // A form that lacks the operand which a modifier brings starts anew.
-    let lacks_operand = |own: &mut InferredForm| {
-        !starts_optional(draft, &own.form.shape)
-            && open.iter().any(|new| new.optional.is_some() && new.mnemonic == *own.form.mnemonic)
+    let lacks_operand = |inferred_form: &mut InferredForm| {
+        !starts_optional(draft, &inferred_form.form.shape)
+            && open.iter().any(|new| new.optional.is_some() && new.mnemonic == *inferred_form.form.mnemonic)
     };
     let mut set_aside = inferred.forms.extract_if(.., lacks_operand).collect_vec();
     for most in MODELS_TRIED {
         let all = models(draft, &inferred.forms);
         let best: Vec<Vec<Form>> = open.par_iter().map(|observed| best_models(draft, &all, observed, most)).collect();
         // Only the last pass tries a shape that follows no model.
-        let fallback = inferred.forms.first().map(|own| &own.form).filter(|_| Some(&most) == MODELS_TRIED.last());
-        let queues =
-            open.iter().zip(best).flat_map(|(observed, own)| queues(draft, found, observed, &own, fallback)).collect();
+        let fallback = inferred.forms.first().map(|first| &first.form).filter(|_| Some(&most) == MODELS_TRIED.last());
+        let queues = open
+            .iter()
+            .zip(best)
+            .flat_map(|(observed, models)| queues(draft, found, observed, &models, fallback))
+            .collect();
         let before = inferred.forms.len();
         select(draft, inferred, queues, Limit::OnePerOperandCount)?;
-        let is_done = |observed: &Observed| inferred.forms[before..].iter().any(|own| describes(draft, own, observed));
+        let is_done =
+            |observed: &Observed| inferred.forms[before..].iter().any(|added| describes(draft, added, observed));
         open.retain(|observed| !is_done(observed) && !inferred.aliases.contains_key(&observed.mnemonic));
     }
     set_aside.retain(|old| inferred.forms.iter().all(|new| new.form.mnemonic != old.form.mnemonic));
@@ -57,9 +61,9 @@ pub fn new_instructions(draft: &mut Draft, found: &Discoveries, inferred: &mut I
 fn describes(draft: &Draft, form: &InferredForm, observed: &Observed) -> bool {
     let (mnemonic, place) = form.printed_as(draft);
     without_short_suffix(mnemonic) == observed.mnemonic
-        && observed
-            .sample
-            .is_none_or(|own| (own.pair_place(), own.printed.operands.len()) == (place, form.form.shape.slots.len()))
+        && observed.sample.is_none_or(|sample| {
+            (sample.pair_place(), sample.printed.operands.len()) == (place, form.form.shape.slots.len())
+        })
 }
 
 /// The short encoding is the one that needs no suffix.
@@ -67,24 +71,29 @@ pub fn without_short_suffix(mnemonic: &str) -> &str {
     mnemonic.strip_suffix(SHORT_SUFFIX).unwrap_or(mnemonic)
 }
 
-fn wanting_forms<'f>(draft: &Draft, found: &'f Discoveries, inferred: &Inferred) -> Result<Vec<Observed<'f>>> {
+fn lacking_forms<'f>(draft: &Draft, found: &'f Discoveries, inferred: &Inferred) -> Result<Vec<Observed<'f>>> {
     let instruction = |sample: &'f Sample| draft.instruction(&sample.printed.mnemonic);
     // Until a form is probed, it may yet turn out to describe the line.
-    let unprobed = inferred.forms.iter().filter(|own| own.probed.is_none());
-    let unprobed: BTreeSet<&str> = unprobed.map(|own| draft.instruction(&own.form.mnemonic)).collect();
+    let unprobed = inferred.forms.iter().filter(|inferred_form| inferred_form.probed.is_none());
+    let unprobed: BTreeSet<&str> =
+        unprobed.map(|inferred_form| draft.instruction(&inferred_form.form.mnemonic)).collect();
     let counterexamples = counterexamples::find(draft, found, &inferred.forms)?.into_iter();
-    let mut samples =
-        counterexamples.filter(|own| matches!(own.gap, Gap::Form { .. })).map(|own| own.sample).collect_vec();
+    let mut samples = counterexamples
+        .filter(|counterexample| matches!(counterexample.gap, Gap::Form { .. }))
+        .map(|counterexample| counterexample.sample)
+        .collect_vec();
     samples.retain(|sample| draft.is_plain(&sample.printed.mnemonic) && !unprobed.contains(instruction(sample)));
     // A line may fail to assemble for the registers that it happens to have, as a pair often does.
     let mut unconfirmed = found.formless_names(draft, inferred);
     unconfirmed.retain(|name| !samples.iter().any(|sample| instruction(sample) == name));
-    let others =
-        found.samples.iter().filter(|(own, _)| draft.is_plain(own) && unconfirmed.contains(draft.instruction(own)));
+    let others = found
+        .samples
+        .iter()
+        .filter(|(mnemonic, _)| draft.is_plain(mnemonic) && unconfirmed.contains(draft.instruction(mnemonic)));
     samples.extend(others.flat_map(|(_, samples)| samples));
 
     let mut all: Vec<Observed> = Vec::new();
-    let groups = samples.into_iter().into_group_map_by(|own| (&own.printed.mnemonic, own.pair_place()));
+    let groups = samples.into_iter().into_group_map_by(|sample| (&sample.printed.mnemonic, sample.pair_place()));
     for ((mnemonic, place), samples) in groups.into_iter().sorted_by_key(|(key, _)| *key) {
         // An instruction's other encodings follow from its first.
         if place.is_some()
@@ -101,7 +110,8 @@ fn wanting_forms<'f>(draft: &Draft, found: &'f Discoveries, inferred: &Inferred)
 /// From the samples with the most operands. If a modifier brings an operand, those that have it count too.
 fn observe<'f>(draft: &Draft, found: &'f Discoveries, mut samples: Vec<&'f Sample>) -> Observed<'f> {
     let first = samples[0];
-    let all = found.samples_of(&first.printed.mnemonic).iter().filter(|own| own.pair_place() == first.pair_place());
+    let all =
+        found.samples_of(&first.printed.mnemonic).iter().filter(|sample| sample.pair_place() == first.pair_place());
     let needed = needed_for_longest(all.clone());
     let optional = draft.tag_ids().find_map(|tag| match &draft[tag].present_with {
         Some(Condition::Modifier(wanted)) if needed.contains(wanted) => Some((tag, wanted)),
@@ -119,7 +129,7 @@ fn observe<'f>(draft: &Draft, found: &'f Discoveries, mut samples: Vec<&'f Sampl
 /// The plain forms of this GPU, and then those of other targets.
 fn models<'d>(draft: &'d Draft, forms: &'d [InferredForm]) -> Vec<Model<'d>> {
     let others = draft.neighbours().flat_map(|target| &target.forms).map(|form| (form, None));
-    let all = forms.iter().map(|own| (&own.form, Some(own.code()))).chain(others);
+    let all = forms.iter().map(|inferred| (&inferred.form, Some(inferred.code()))).chain(others);
     all.filter(|(form, _)| draft.is_plain(&form.mnemonic))
         .unique_by(|(form, _)| (&form.mnemonic, &draft[form.encoding].lines, form.shape.slots.len()))
         .map(|(form, code)| Model { form, code, words: draft.instruction(&form.mnemonic).split('_').collect() })
@@ -132,7 +142,7 @@ fn best_models(draft: &Draft, models: &[Model], observed: &Observed, most: usize
     let words: BTreeSet<&str> = name.split('_').collect();
     let nearness = |model: &&Model| Some(shared_bits(model.code?, observed.sample?.code()).min(ENCODING_BITS));
     let encoding =
-        models.iter().max_by_key(nearness).filter(|own| nearness(own).is_some()).map(|own| own.form.encoding);
+        models.iter().max_by_key(nearness).filter(|model| nearness(model).is_some()).map(|model| model.form.encoding);
     let scored = models.iter().filter_map(|Model { form, words: theirs, .. }| {
         let (other, shared) = (draft.instruction(&form.mnemonic), words.intersection(theirs).count() as f64);
         let bonus = if encoding == Some(form.encoding) { SAME_ENCODING_BONUS } else { 0.0 };
@@ -142,7 +152,7 @@ fn best_models(draft: &Draft, models: &[Model], observed: &Observed, most: usize
     });
     let ranked = scored.sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, form)| form);
     // An instruction may have lost its first operand, as compares that write only `exec` did.
-    let namesakes = models.iter().filter(|own| own.code.is_none() && *own.form.mnemonic == observed.mnemonic);
+    let namesakes = models.iter().filter(|model| model.code.is_none() && *model.form.mnemonic == observed.mnemonic);
     let shortened = namesakes.filter(|_| observed.sample.is_some()).filter_map(|Model { form, .. }| {
         let shape = Shape { slots: form.shape.slots.get(1..)?.to_vec(), modifiers: form.shape.modifiers.clone() };
         (observed.cost(draft, &shape)? < REPLACEMENT_COST).then(|| form.with(&form.mnemonic, shape))
@@ -162,7 +172,7 @@ fn queues(
     for model in models {
         let shapes = observed.shapes_after(draft, found, &model.shape).into_iter().flatten();
         queue.extend(
-            shapes.map(|own| (model.with(&observed.mnemonic, own), Origin::Guess(Some(model.mnemonic.clone())))),
+            shapes.map(|shape| (model.with(&observed.mnemonic, shape), Origin::Guess(Some(model.mnemonic.clone())))),
         );
     }
     if let Some(any) = fallback.map(|any| models.first().unwrap_or(any)) {

@@ -14,14 +14,15 @@ use itertools::Itertools;
 /// Tries each instruction in each variant that some target has.
 pub fn known(draft: &mut Draft, inferred: &mut Inferred) -> Result<()> {
     let examples = draft.examples(&inferred.forms, &(0..inferred.forms.len()).collect_vec())?;
-    let new = draft.prober().missing_variants(&inferred.forms.iter().map(|own| &own.form).collect_vec(), &examples)?;
+    let forms = inferred.forms.iter().map(|inferred_form| &inferred_form.form).collect_vec();
+    let new = draft.prober().missing_variants(&forms, &examples)?;
     let controls = new
         .iter()
         .map(|(new, trial)| new.variant.control.and_then(|_| taken_control(draft, &trial.choice)))
         .collect_vec();
     draft.set_forms(&inferred.forms);
     let queues = new.iter().zip(controls).map(|((new, trial), control)| {
-        let origin = Some(inferred.forms[new.sibling.index].origin.clone()).filter(|own| *own != Origin::Like);
+        let origin = Some(inferred.forms[new.sibling.index].origin.clone()).filter(|origin| *origin != Origin::Like);
         Queue::from([(variant_form(draft, new, &trial.choice, control), origin.unwrap_or(Origin::Known))])
     });
     let queues = queues.collect();
@@ -69,13 +70,15 @@ fn follow_control(draft: &Draft, shape: &mut Shape, section: &str, control: Modi
 /// Tries each control that disassembly shows and no form has, in place of the others and what follows them.
 pub fn with_new_controls(draft: &mut Draft, found: &Discoveries, inferred: &mut Inferred) -> Result<()> {
     draft.set_forms(&inferred.forms);
-    let samples = found.samples.iter().filter(|(mnemonic, _)| !draft.is_plain(mnemonic)).flat_map(|(_, own)| own);
+    let samples =
+        found.samples.iter().filter(|(mnemonic, _)| !draft.is_plain(mnemonic)).flat_map(|(_, samples)| samples);
     let words = samples.flat_map(|sample| &sample.printed.modifiers).unique().collect_vec();
     let is_used =
-        |id| draft.knowledge().variants.keys().any(|own| own.control == Some(draft.modifier_table().group(id)));
+        |id| draft.knowledge().variants.keys().any(|variant| variant.control == Some(draft.modifier_table().group(id)));
     let is_shown = |id: ModifierId| words.iter().any(|word| draft[id].syntax.spells(word));
     let new = draft.modifier_ids().filter(|&id| draft[id].required && !is_used(id) && is_shown(id)).collect_vec();
-    let models = inferred.forms.iter().map(|own| &own.form).filter(|form| draft.control(form).is_some()).collect_vec();
+    let forms = inferred.forms.iter().map(|inferred_form| &inferred_form.form);
+    let models = forms.filter(|form| draft.control(form).is_some()).collect_vec();
     let queues = new.into_iter().cartesian_product(models).map(|(modifier, model)| {
         let shape =
             Shape { slots: model.shape.slots.clone(), modifiers: vec![ModifierUse { modifier, required: true }] };

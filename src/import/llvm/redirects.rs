@@ -10,16 +10,16 @@ use crate::text::prose::slug;
 use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-/// A page's heir, with the ids on it that the heir will lack.
-struct Heir {
+/// Where an old page redirects to, with the old page's ids that the new one lacks.
+struct Destination {
     path: String,
     lost_ids: Vec<String>,
 }
 
-pub struct Heirs<'a> {
+pub struct Redirects<'a> {
     reference: &'a Reference,
     /// By old path.
-    pages: BTreeMap<String, Heir>,
+    pages: BTreeMap<String, Destination>,
     /// Files of many definitions, with where each label goes.
     fragments: BTreeMap<String, String>,
 }
@@ -33,7 +33,7 @@ fn commonest<T: Ord + std::hash::Hash + Copy>(values: impl Iterator<Item = T>) -
     values.counts().into_iter().min_by_key(|&(value, count)| (std::cmp::Reverse(count), value)).map(|(value, _)| value)
 }
 
-impl<'a> Heirs<'a> {
+impl<'a> Redirects<'a> {
     pub fn new(reference: &'a Reference) -> Self {
         Self { reference, pages: BTreeMap::new(), fragments: BTreeMap::new() }
     }
@@ -46,7 +46,7 @@ impl<'a> Heirs<'a> {
             }
             None => (target.map_or(HOME.to_owned(), |target| target_path(reference, target)), ""),
         };
-        // The heir gets the label that goes with each old file name.
+        // The new page gets the label that goes with each old file name.
         let has_label = subject.is_some_and(|subject| {
             page.label == format!("{LABEL_PREFIX}{}", page.stem())
                 || reference.page_name(subject).labels.contains(&page.label)
@@ -59,7 +59,8 @@ impl<'a> Heirs<'a> {
             self.fragments.insert(format!("{file}#{}", slug(&page.label)), path.clone());
             self.fragments.extend(target.map(|target| (file, target_path(reference, target))));
         }
-        self.pages.insert(old_path(&page.stem()), Heir { path, lost_ids: lost_ids.into_iter().flatten().collect() });
+        self.pages
+            .insert(old_path(&page.stem()), Destination { path, lost_ids: lost_ids.into_iter().flatten().collect() });
     }
 
     fn add_target(&mut self, page: &TargetPage) -> Option<TargetId> {
@@ -67,7 +68,7 @@ impl<'a> Heirs<'a> {
         let path = target.map_or(HOME.to_owned(), |target| target_path(self.reference, target));
         self.pages.insert(
             with_target(&self.reference.settings.target_url, &page.file_name),
-            Heir { path, lost_ids: Vec::new() },
+            Destination { path, lost_ids: Vec::new() },
         );
         target
     }
@@ -161,9 +162,9 @@ impl<'a> Heirs<'a> {
             }
             live.insert(target_path(reference, id));
         }
-        for (old, heir) in self.pages.iter().filter(|(old, _)| !live.contains(*old)) {
-            line(old, &heir.path);
-            heir.lost_ids.iter().for_each(|id| line(&format!("{old}#{id}"), &heir.path));
+        for (old, destination) in self.pages.iter().filter(|(old, _)| !live.contains(*old)) {
+            line(old, &destination.path);
+            destination.lost_ids.iter().for_each(|id| line(&format!("{old}#{id}"), &destination.path));
         }
         self.fragments.iter().for_each(|(old, path)| line(old, path));
         text
