@@ -24,12 +24,12 @@ export function writeSphinx(/** @type {Map<string, string>} */ pages, /** @type 
 }
 
 export function writeHugo(/** @type {Map<string, string>} */ pages, /** @type {string} */ folder) {
-  const homes = new Map([...pages].flatMap(([page, text]) => [...text.matchAll(LABELS)].map((found) => [found[1].toLowerCase(), page])));
+  const pagesByLabel = new Map([...pages].flatMap(([page, text]) => [...text.matchAll(LABELS)].map((found) => [found[1].toLowerCase(), page])));
   for (const [page, text] of pages) {
     const link = (_, role, words, to) => {
-      const home = homes.get(to.toLowerCase());
+      const labelPage = pagesByLabel.get(to.toLowerCase());
       if (role === "doc") return `[${words}](${to}.html)`;
-      return home ? `[${words}](${posix.relative(posix.dirname(page), home)}.html#${to.toLowerCase()})` : words;
+      return labelPage ? `[${words}](${posix.relative(posix.dirname(page), labelPage)}.html#${to.toLowerCase()})` : words;
     };
     const body = toMarkdown(text)
       .replace(/:(ref|doc):`([^`]*)<([^`<>]+)>`/g, link)

@@ -116,11 +116,11 @@ fn since_revision(old: Revision, new: Revision, args: &Args) -> Result<Compariso
     let (earlier, current) = (old.reference, new.reference);
     let mut pairs = revision::pair_targets(earlier, current);
     if let Some(name) = &args.old {
-        let wanted = match earlier.find_target(name).filter(|_| current.find_target(name).is_none()) {
+        let (wanted_old, wanted_new) = match earlier.find_target(name).filter(|_| current.find_target(name).is_none()) {
             Some(gone) => (Some(gone), None),
             None => (None, Some(current.target(name)?)),
         };
-        pairs.retain(|pair| pair.0.is_some() && pair.0 == wanted.0 || pair.1.is_some() && pair.1 == wanted.1);
+        pairs.retain(|&(old, new)| if wanted_old.is_some() { old == wanted_old } else { new == wanted_new });
     }
     let targets = revision::compare(earlier, current, &pairs, &filter(args, &[earlier, current])?);
     Ok(Comparison {
@@ -145,7 +145,7 @@ fn filter(args: &Args, references: &[&Reference]) -> Result<Filter> {
         || references.iter().flat_map(|reference| &reference.settings.suffixes).map(String::as_str).chain([""]);
     let is_known =
         |pattern: &Wildcard| names().any(|name| suffixes().any(|suffix| pattern.matches(&[name, suffix].concat())));
-    // Or a slip would read as "nothing changed".
+    // Otherwise a misspelt pattern would read as "nothing changed".
     if let Some(pattern) = mnemonics.iter().find(|pattern| !is_known(pattern)) {
         let guess = did_you_mean(&pattern.to_string(), names());
         bail!("no instruction matches `{pattern}`{}", guess.map(|guess| format!("; {guess}")).unwrap_or_default());

@@ -48,7 +48,7 @@ pub fn earlier_files(project: &Project, since: &str) -> Result<Files> {
 pub fn on_old_base(project: &Project, folder: &Path) -> Result<Files> {
     let files = project.own_files()?;
     ensure!(
-        files.get(SETTINGS).is_some_and(|own| base::named_in(own).is_some()),
+        files.get(SETTINGS).is_some_and(|settings| base::named_in(settings).is_some()),
         "this project has no base; --since compares two projects"
     );
     let old_base = Project::at(folder)?;
@@ -69,9 +69,13 @@ pub fn on_old_base(project: &Project, folder: &Path) -> Result<Files> {
 /// A base that lay in the same repository is read as it was then, and any other as it is today.
 fn with_base_at(files: Files, folder: &Path, commit: &str) -> Result<Files> {
     base::attach(files, folder, |base| {
-        let then = |folder| {
-            Repository::around(folder).ok().filter(|own| own.commit(commit).is_some())?.project_at(commit, folder).ok()
+        let checkout_of = |folder| {
+            Repository::around(folder)
+                .ok()
+                .filter(|repository| repository.commit(commit).is_some())?
+                .project_at(commit, folder)
+                .ok()
         };
-        base.folder().and_then(then).map_or_else(|| base.own_files(), |checkout| Ok(checkout.files))
+        base.folder().and_then(checkout_of).map_or_else(|| base.own_files(), |checkout| Ok(checkout.files))
     })
 }

@@ -71,7 +71,7 @@ pub fn run(option: &ProjectOption, source: Source) -> Result<Outcome> {
 }
 
 fn add_target(option: &ProjectOption, probe: &Probe) -> Result<()> {
-    let (project, folder) = option.own_project()?;
+    let (project, folder) = option.project_to_change()?;
     let mut files = project.files()?;
     let resolved = Resolved::new(files.clone())?;
     let (name, gpu) = (&probe.name, probe.gpu.to_lowercase());

@@ -50,8 +50,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     let site = Site::new(base::replaced(files.clone(), base.clone()), None)?;
     let base_ledger = base.get(LEDGER).map(|bytes| String::from_utf8_lossy(bytes)).unwrap_or_default();
-    let is_made_up = base_project.is_none() && !args.amdgpu || ledger::has_examples(&base_ledger);
-    let mut urls = match is_made_up {
+    let is_starter = base_project.is_none() && !args.amdgpu;
+    let has_example_urls = is_starter || ledger::has_examples(&base_ledger);
+    let mut urls = match has_example_urls {
         true => ledger::of_examples(site.plan.published()),
         false => ledger::updated(&site.content, site.plan.published()),
     };

@@ -147,7 +147,7 @@ fn export(option: &ProjectOption, target: &str) -> Result<Outcome> {
 }
 
 fn lock(option: &ProjectOption) -> Result<Outcome> {
-    let (project, folder) = option.own_project()?;
+    let (project, folder) = option.project_to_change()?;
     let mut files = project.files()?;
     files.entry(LEDGER.to_owned()).and_modify(|bytes| *bytes = ledger::with_both_sides(bytes));
     let site = Site::new(files, None)?;
@@ -168,7 +168,7 @@ fn serve(option: &ProjectOption, port: u16) -> Result<Outcome> {
 }
 
 fn write_schemas(option: &ProjectOption) -> Result<Outcome> {
-    let (_, folder) = option.own_project()?;
+    let (_, folder) = option.project_to_change()?;
     let mut files = schemas::files();
     // That one is the user's to edit.
     files.retain(|name, _| name != schemas::EDITOR_SETTINGS || folder.join(name).symlink_metadata().is_err());

@@ -42,7 +42,7 @@ impl ProjectOption {
     }
 
     /// The project to change, and its folder.
-    pub fn own_project(&self) -> Result<(Project, PathBuf)> {
+    pub fn project_to_change(&self) -> Result<(Project, PathBuf)> {
         match self.project()? {
             Project::Folder(folder) => Ok((Project::Folder(folder.clone()), folder)),
             Project::Embedded => {

@@ -28,7 +28,8 @@ pub fn run(option: &ProjectOption, args: Args) -> Result<Outcome> {
         output::result(embedded::default_theme().keys().filter_map(|name| name.strip_prefix(THEME)).join("\n"))?;
         return Ok(Outcome::Fine);
     };
-    let (project, folder) = if args.print { (option.project()?, PathBuf::new()) } else { option.own_project()? };
+    let (project, folder) =
+        if args.print { (option.project()?, PathBuf::new()) } else { option.project_to_change()? };
     // The copy starts from what the site uses now, which may be a base's file.
     let theme = theme::originals(&project.files()?);
     let ending = format!("/{}", typed.trim().replace('\\', "/"));

@@ -90,25 +90,25 @@ fn save(
         let mut file = RecordFile::parse(text).on(base);
         ensure!(!(is_partial && file.is_damaged()), "{RECORD} was damaged while the assembler ran, so it is unchanged");
         let recorded_by = |id| record::entries_of(reference, &file, id).map(|(_, entries)| &entries.assembler);
-        let (own, foreign): (Vec<_>, Vec<_>) = checked.into_iter().partition(|(id, verified)| {
+        let (to_record, by_other_assembler): (Vec<_>, Vec<_>) = checked.into_iter().partition(|(id, verified)| {
             replaces_any || recorded_by(*id).is_none_or(|assembler| Some(assembler) == verified.assembler.as_ref())
         });
-        if !foreign.is_empty() {
+        if !by_other_assembler.is_empty() {
             let recorded = record::read(reference, &file);
             is_complete = !file.is_damaged()
-                && foreign
+                && by_other_assembler
                     .iter()
-                    .all(|(id, _)| reference.all_facts(*id).all(|own| recorded[*id].example(own).is_some()));
+                    .all(|(id, _)| reference.all_facts(*id).all(|facts| recorded[*id].example(facts).is_some()));
             output::note(format_args!(
                 "note: {RECORD} keeps what {} recorded for {}{}; --replace-record replaces it",
-                foreign.iter().filter_map(|(id, _)| recorded_by(*id)).unique().join(" and "),
-                foreign.iter().map(|(id, _)| &reference[*id].name).join(", "),
+                by_other_assembler.iter().filter_map(|(id, _)| recorded_by(*id)).unique().join(" and "),
+                by_other_assembler.iter().map(|(id, _)| &reference[*id].name).join(", "),
                 if is_complete { "" } else { ", which is out of date" }
             ));
         }
-        record::update(reference, &mut file, &own);
+        record::update(reference, &mut file, &to_record);
         file.leave_to(base);
-        Ok((!own.is_empty()).then(|| file.to_string()))
+        Ok((!to_record.is_empty()).then(|| file.to_string()))
     })?;
     Ok(is_complete)
 }

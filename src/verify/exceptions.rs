@@ -39,7 +39,7 @@ pub fn apply(target: &Target, findings: &mut Vec<Finding>, garbled: &FxHashSet<u
         };
         let excusing = about.iter().copied().filter(|&id| excuses(exceptions[id].quirk)).collect_vec();
         for &id in &excusing {
-            // Other hits must not stand in for the example, which holds the facts at one place.
+            // An exception with an example is needed only if it excuses that very line.
             is_needed[id] |= exceptions[id].example.as_ref().is_none_or(|example| *example == finding.line.text);
         }
         if let Some(&first) = excusing.first() {
@@ -70,7 +70,8 @@ pub fn apply(target: &Target, findings: &mut Vec<Finding>, garbled: &FxHashSet<u
 /// One with an example is put to the test on every target that inherits it and has one of its GPUs.
 fn must_be_needed(target: &Target, exception: &Exception) -> bool {
     let has_gpu = exception.gpus.is_empty() || exception.gpus.iter().any(|gpu| target.processors.contains(gpu));
-    exception.span.file == target.span.file || exception.example.is_some() && has_gpu
+    let is_inherited = exception.span.file != target.span.file;
+    !is_inherited || (exception.example.is_some() && has_gpu)
 }
 
 fn why_not_excused(exception: &Exception, finding: &Finding) -> String {

@@ -7,6 +7,7 @@ use crate::text::source::Span;
 use crate::verify::assembler::Answer;
 use indexmap::IndexMap;
 
+/// How the content and the assembler disagree.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Disagreement {
@@ -24,11 +25,11 @@ pub enum Disagreement {
     NotChecked,
 }
 
-/// What a finding is about.
+/// The part of the content that was checked, which a finding is about.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Checked {
     Claim(Claim),
-    /// An exception, by its subject as it is written.
+    /// An exception, named by the text of its `subject` field.
     Exception(String),
 }
 
@@ -58,7 +59,8 @@ pub struct Finding {
     pub span: Option<Span>,
     pub line: Line,
     pub words: String,
-    /// Whether the assembler takes the line as it is meant. An exception excuses only one of the two.
+    /// Whether the assembler takes the line as it is meant. An exception excuses either lines that
+    /// are taken or lines that are refused, never both.
     pub is_taken: bool,
 }
 
@@ -89,7 +91,7 @@ impl Finding {
         }
     }
 
-    /// One that takes the form's example away.
+    /// A finding against a form, whose example is then left out of the record.
     pub fn of_form(
         fault: Disagreement,
         subject: impl Into<Checked>,
@@ -117,7 +119,8 @@ impl Tally {
 
     pub fn add(&mut self, other: Tally, gpu: &str) {
         self.passed += other.passed;
-        self.findings.extend(other.findings.into_iter().map(|own| Finding { gpus: vec![gpu.to_owned()], ..own }));
+        self.findings
+            .extend(other.findings.into_iter().map(|finding| Finding { gpus: vec![gpu.to_owned()], ..finding }));
     }
 
     /// Makes one finding of those that differ only in their GPU.

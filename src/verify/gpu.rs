@@ -18,7 +18,7 @@ use std::sync::Arc;
 pub struct GpuResult {
     pub examples: Vec<FormExample>,
     pub tally: Tally,
-    /// The lines that a GPU of which the content says the same must treat alike.
+    /// Lines with their answers. Another GPU with the same facts must give the same answers.
     evidence: Vec<(Line, Arc<Answer>)>,
 }
 
@@ -38,8 +38,8 @@ pub fn check(prober: Prober) -> Result<GpuResult> {
 /// Runs another GPU's lines on this one, and checks it afresh only if any answer differs.
 pub fn check_like(prober: Prober, other: &GpuResult) -> Result<Tally> {
     let answers = prober.session.ask(other.evidence.iter().map(|(line, _)| line))?;
-    let is_alike = |theirs: &Answer, own: &Answer| theirs.bytes() == own.bytes() && *own != Answer::Crashed;
-    let agrees = other.evidence.iter().zip(answers).all(|((_, theirs), own)| is_alike(theirs, &own));
+    let is_alike = |theirs: &Answer, ours: &Answer| theirs.bytes() == ours.bytes() && *ours != Answer::Crashed;
+    let agrees = other.evidence.iter().zip(answers).all(|((_, theirs), ours)| is_alike(theirs, &ours));
     if !agrees || other.tally.findings.iter().any(|finding| finding.fault == Disagreement::Crash) {
         return Ok(check(prober)?.tally);
     }
@@ -192,11 +192,15 @@ fn refuted_claim(answer: &Answer) -> ClaimSort {
 }
 
 fn alias_probes<'e>(prober: Prober, examples: &'e [FormExample]) -> Vec<Probe<'e>> {
-    let instructions = examples.iter().into_group_map_by(|own| prober.reference.instruction(&own.form.mnemonic));
+    let instructions =
+        examples.iter().into_group_map_by(|example| prober.reference.instruction(&example.form.mnemonic));
     let mut probes = Vec::new();
     for (name, alias) in &prober.reference[prober.speller.target].aliases {
-        let own = instructions.get(alias.of.as_str()).into_iter().flatten();
-        probes.extend(own.map(|own| Probe::new(own, Variation::Alias(name.clone()), Expect::AcceptedSomewhere, true)));
+        let of_instruction = instructions.get(alias.of.as_str()).into_iter().flatten();
+        probes.extend(
+            of_instruction
+                .map(|example| Probe::new(example, Variation::Alias(name.clone()), Expect::AcceptedSomewhere, true)),
+        );
     }
     probes
 }

@@ -1,4 +1,4 @@
-//! What the project knows from all its targets, which is what a form could be lacking.
+//! What the project knows from all its targets, from which come the guesses at what a form may lack.
 
 use crate::asm::write::ModifierTable;
 use crate::model::{Case, Condition, EncodingId, Form, KindId, ModifierId, Reference, Slot, TagId};
@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-/// Forms that are alike.
+/// The forms of one encoding and one variant.
 pub type Family = (EncodingId, Variant);
 
 /// A way to encode an instruction: its suffix, and the group of the modifier that it must have.
@@ -20,7 +20,7 @@ pub struct Variant {
 /// What the forms of a family have between them.
 #[derive(Default)]
 pub struct FamilyFacts {
-    /// With how many shapes have each.
+    /// How many shapes list each modifier.
     pub modifiers: BTreeMap<ModifierId, usize>,
     pub wraps: BTreeSet<ModifierId>,
     /// By the operand's name without its number.
@@ -38,7 +38,7 @@ pub struct Knowledge {
     pub modifiers: ModifierTable,
     pub effects: FxHashMap<ModifierId, Vec<Effect>>,
     pub families: FxHashMap<Family, FamilyFacts>,
-    /// Without those that are half of another.
+    /// The kinds, except those that are half of another.
     pub kinds: BTreeSet<KindId>,
     /// Each with the modifiers that can mark it.
     pub variants: BTreeMap<Variant, BTreeSet<ModifierId>>,
@@ -129,6 +129,8 @@ fn effects(reference: &Reference, modifier: ModifierId) -> Vec<Effect> {
         matches!(&case.when[..], [only] if keywords.contains(only)) && (case.add.is_some() || case.halve)
     };
     let cases = reference.operands.iter().flat_map(|operand| &operand.cases).filter(resizes).unique();
-    let tags = reference.tag_ids().filter(|&id| reference[id].absent_with.iter().any(|own| keywords.contains(own)));
+    let tags = reference
+        .tag_ids()
+        .filter(|&id| reference[id].absent_with.iter().any(|condition| keywords.contains(condition)));
     cases.cloned().map(Effect::Case).chain(tags.map(Effect::Tag)).collect()
 }

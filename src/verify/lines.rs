@@ -1,5 +1,4 @@
-//! Holds our verdict against the assembler's: on the examples of rules and exceptions, and on lines that
-//! nobody chose.
+//! Holds our verdict against the assembler's: on the examples of rules and exceptions, and on generated lines.
 
 use super::finding::{Disagreement, Finding};
 use super::garbling::smaller_numbers;
@@ -52,12 +51,14 @@ impl<'a> LineTest<'a> {
     /// These show that an exception is needed, whatever the seed.
     pub fn exception_examples(&mut self) -> Result<()> {
         let (target, gpu) = (&self.prober.reference[self.prober.speller.target], self.prober.speller.gpu);
-        let is_first_gpu = |own: &&Exception| {
-            let mut gpus = target.processors.iter().filter(|gpu| own.gpus.is_empty() || own.gpus.contains(gpu));
+        let is_first_gpu = |exception: &&Exception| {
+            let mut gpus =
+                target.processors.iter().filter(|gpu| exception.gpus.is_empty() || exception.gpus.contains(gpu));
             gpus.next().is_some_and(|first| first == gpu)
         };
-        let own = target.exceptions.iter().filter(is_first_gpu);
-        self.compare(own.filter_map(|own| Some(Line::new(own.example.as_ref()?, ""))).collect()).map(drop)
+        let exceptions = target.exceptions.iter().filter(is_first_gpu);
+        self.compare(exceptions.filter_map(|exception| Some(Line::new(exception.example.as_ref()?, ""))).collect())
+            .map(drop)
     }
 
     pub fn rule_examples(&mut self) -> Result<()> {
@@ -158,11 +159,12 @@ impl<'a> LineTest<'a> {
     /// What the examples' machine code disassembles as with one to three bits flipped, if that assembles back.
     fn disassembled(&self, examples: &[&Trial], random: &mut Rng) -> Result<Vec<Line>> {
         let Prober { reference, speller, session, .. } = self.prober;
-        let codes = examples.iter().filter(|own| session.can_disassemble && own.answer.length() > 0).map(|example| {
-            let code = with_flipped_bits(example.answer.bytes().unwrap_or_default(), random);
-            let mode = random.choice(&reference[speller.target].modes).filter(|_| random.u8(..4) == 0);
-            (mode.map_or(&example.line.features, |&mode| &reference[mode].features), code)
-        });
+        let codes =
+            examples.iter().filter(|example| session.can_disassemble && example.answer.length() > 0).map(|example| {
+                let code = with_flipped_bits(example.answer.bytes().unwrap_or_default(), random);
+                let mode = random.choice(&reference[speller.target].modes).filter(|_| random.u8(..4) == 0);
+                (mode.map_or(&example.line.features, |&mode| &reference[mode].features), code)
+            });
         let mut lines = Vec::new();
         for (features, codes) in codes.into_group_map().into_iter().sorted() {
             let starts: FxHashSet<&[u8]> =
@@ -213,7 +215,7 @@ impl<'a> LineTest<'a> {
                     agreement.lines += 1;
                     agreement.agreed += usize::from(finding.is_none() || answer.is_marked_invalid());
                 }
-                self.findings.extend(finding.map(|own| Finding { line: line.clone(), ..own }));
+                self.findings.extend(finding.map(|finding| Finding { line: line.clone(), ..finding }));
             }
         }
         Ok(agreement)
@@ -234,7 +236,9 @@ fn with_flipped_bits(bytes: &[u8], random: &mut Rng) -> Code {
 fn rule_example_fault(judge: &Judge, rule: RuleId, text: &str, must_pass: bool) -> Option<String> {
     match judge.judge(text) {
         Verdict::Legal(_) if must_pass => None,
-        Verdict::Illegal(refusal) if !must_pass && matches!(refusal.fault, asm::Fault::Rule(own) if own == rule) => {
+        Verdict::Illegal(refusal)
+            if !must_pass && matches!(refusal.fault, asm::Fault::Rule(broken) if broken == rule) =>
+        {
             None
         }
         Verdict::Illegal(refusal) => Some(judge.why(&refusal)),

@@ -13,13 +13,24 @@ use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-/// Where the candidates come from for what a form that is no sample may be lacking.
+/// Where to look for what a form may lack. A sample is probed for everything, whatever the depth.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Depth {
     /// The same mnemonic on other targets.
     Mnemonic,
     Family,
     Target,
+}
+
+impl Depth {
+    /// Whether to probe for something that the target has on other forms.
+    fn reaches(self, is_in_family: impl FnOnce() -> bool) -> bool {
+        match self {
+            Self::Mnemonic => false,
+            Self::Family => is_in_family(),
+            Self::Target => true,
+        }
+    }
 }
 
 /// The first form of each sort is a sample.
@@ -74,12 +85,12 @@ impl<'e> Planner<'_, 'e> {
         let (Prober { reference, speller, .. }, FormExample { form, trial, .. }) = (self.prober, self.example);
         let (kind, bits) = speller.kind_of(form, &trial.choice, slot);
         let Some(kind) = kind.filter(|&kind| reference[kind].is_register_file()) else { return };
-        let (own, length) =
+        let (operand_align, length) =
             (reference[form.shape.slots[slot].operand].align, bits.div_ceil(reference.settings.unit_bits));
-        if own.is_some()
-            || length > 1 && (self.depth == Depth::Target || self.sampled.insert(Sort::Tuple { kind, length }))
-        {
-            let is_free = own.unwrap_or(reference.alignment(speller.target, kind, length)) == 1;
+        let mut is_probed_tuple =
+            || length > 1 && (self.depth == Depth::Target || self.sampled.insert(Sort::Tuple { kind, length }));
+        if operand_align.is_some() || is_probed_tuple() {
+            let is_free = operand_align.unwrap_or(reference.alignment(speller.target, kind, length)) == 1;
             self.add(
                 Variation::Misaligned { slot, kind },
                 if is_free { Expect::Accepted } else { Expect::Refused },
@@ -95,7 +106,7 @@ impl<'e> Planner<'_, 'e> {
             return;
         }
         let replaces_kinds =
-            |case: &Case| !case.kinds.is_empty() && !operand.kinds.iter().any(|own| case.kinds.contains(own));
+            |case: &Case| !case.kinds.is_empty() && !operand.kinds.iter().any(|kind| case.kinds.contains(kind));
         for case in operand.cases.iter().positions(replaces_kinds) {
             self.add(Variation::UsualKindInCase { slot, case }, Expect::Refused, false);
         }
@@ -109,18 +120,18 @@ impl<'e> Planner<'_, 'e> {
         let (Prober { reference, speller, knowledge, .. }, FormExample { form, trial, .. }) =
             (self.prober, self.example);
         let (used, family) = (&form.shape.slots[slot], knowledge.families.get(&self.family));
-        let (own, bits) =
+        let (listed_kinds, bits) =
             (reference.kinds_of(&reference[used.operand]), speller.size_and_kinds(form, &trial.choice, slot).0);
         for &kind in &knowledge.kinds {
             let is_candidate = self.target_kinds.contains(&kind)
-                && (self.depth == Depth::Target
-                    || self.depth == Depth::Family && family.is_some_and(|own| own.has_kind(used, kind)));
+                && self.depth.reaches(|| family.is_some_and(|facts| facts.has_kind(used, kind)));
             // One that the content says this GPU lacks must be refused, even where it is listed.
-            let is_ruled_out = reference[kind].not_on.iter().any(|gpu| gpu == speller.gpu)
-                || speller.has_kind(kind) && !own.iter().any(|&own| covers(reference, own, kind));
+            let gpu_lacks_it = reference[kind].not_on.iter().any(|gpu| gpu == speller.gpu);
+            let is_unlisted =
+                speller.has_kind(kind) && !listed_kinds.iter().any(|&listed| covers(reference, listed, kind));
             let can_stand_here = speller.spelling_count(kind, bits) > 0
                 && !(reference[kind].read_only && reference[used.operand].role == Role::Output);
-            if (is_sample || is_candidate) && is_ruled_out && can_stand_here {
+            if (is_sample || is_candidate) && (gpu_lacks_it || is_unlisted) && can_stand_here {
                 self.add(Variation::Kind { slot, kind }, Expect::Refused, is_sample);
             }
         }
@@ -135,8 +146,7 @@ impl<'e> Planner<'_, 'e> {
             is_register && writer.operand(slot).role == Role::Input && reference[*id].syntax.wraps_operand()
         };
         for modifier in reference.modifier_ids().filter(can_wrap) {
-            let is_candidate = self.depth == Depth::Target
-                || self.depth == Depth::Family && family.is_some_and(|own| own.wraps.contains(&modifier));
+            let is_candidate = self.depth.reaches(|| family.is_some_and(|facts| facts.wraps.contains(&modifier)));
             if (is_sample || is_candidate) && !writer.tags(slot).any(|tag| tag.wraps.contains(&modifier)) {
                 self.add(Variation::Wrap { slot, modifier, pattern: 0 }, Expect::Refused, is_sample);
             }
@@ -162,8 +172,7 @@ impl<'e> Planner<'_, 'e> {
     fn missing_modifiers(&mut self, is_sample: bool) {
         let (Prober { reference, speller, knowledge, .. }, form) = (self.prober, &self.example.form);
         let is_candidate = |id: ModifierId| {
-            let is_near =
-                self.depth == Depth::Target || self.depth == Depth::Family && knowledge.uses(&self.family, id) > 0;
+            let is_near = self.depth.reaches(|| knowledge.uses(&self.family, id) > 0);
             knowledge.ever_has(&form.mnemonic, id) || is_near && reference[speller.target].modifiers.contains(&id)
         };
         let groups = form.shape.modifier_ids().map(|id| knowledge.modifiers.group(id)).collect_vec();
@@ -179,10 +188,10 @@ impl<'e> Planner<'_, 'e> {
     }
 }
 
-/// Whether an operand that takes `own` already says that it takes `other`.
-fn covers(reference: &Reference, own: KindId, other: KindId) -> bool {
-    match reference[own].range().or(reference[other].range()) {
-        Some(_) => reference[own].is_number() && reference[other].is_number(),
-        None => own == other || reference.is_part_of(own, other),
+/// Whether an operand that takes `listed` already says that it takes `other`.
+fn covers(reference: &Reference, listed: KindId, other: KindId) -> bool {
+    match reference[listed].range().or(reference[other].range()) {
+        Some(_) => reference[listed].is_number() && reference[other].is_number(),
+        None => listed == other || reference.is_part_of(listed, other),
     }
 }

@@ -61,7 +61,7 @@ impl Prober<'_> {
     /// Gives each probe its outcome.
     pub fn run(self, probes: &mut [Probe]) -> Result<()> {
         let choices = |probe: &Probe, attempt, so_far: &Outcome| match (probe.expect, attempt) {
-            (Expect::Refused, Attempt::OtherSpellings) => self.second_chances(probe, so_far),
+            (Expect::Refused, Attempt::OtherSpellings) => self.likely_retries(probe, so_far),
             (Expect::Refused, Attempt::OtherOperands | Attempt::MoreModifiers) => Vec::new(),
             _ => self.writer(&probe.example.form).showing(&probe.example.trial.choice, &probe.variation, attempt),
         };
@@ -72,7 +72,7 @@ impl Prober<'_> {
     }
 
     /// Refused lines are slow and most probes are refused, so only the likeliest other lines are tried.
-    fn second_chances(self, probe: &Probe, so_far: &Outcome) -> Vec<Choice> {
+    fn likely_retries(self, probe: &Probe, so_far: &Outcome) -> Vec<Choice> {
         let (writer, example) = (self.writer(&probe.example.form), &probe.example.trial.choice);
         let spellings = || writer.showing(example, &probe.variation, Attempt::OtherSpellings);
         let Some(first) = writer.first_spelling(example, &probe.variation) else { return Vec::new() };
@@ -84,12 +84,12 @@ impl Prober<'_> {
             Variation::Modifier { modifier, .. } => {
                 let may_be_value =
                     |answer: &Answer| !answer.is_refused_for(Reason::UnexpectedWord) && !answer.rejects_mnemonic();
-                let has_hope =
-                    self.reference[modifier].varies && so_far.failing().is_some_and(|own| may_be_value(&own.answer));
+                let may_take_other_value = self.reference[modifier].varies
+                    && so_far.failing().is_some_and(|trial| may_be_value(&trial.answer));
                 let is_likely = probe.is_sample
                     || self.knowledge.uses(&self.knowledge.family(self.reference, writer.form), modifier) > 0;
                 let effects = is_likely.then(|| self.with_known_effects(writer, &first, modifier));
-                has_hope.then(spellings).into_iter().chain(effects).flatten().collect()
+                may_take_other_value.then(spellings).into_iter().chain(effects).flatten().collect()
             }
             _ => Vec::new(),
         }
@@ -104,7 +104,7 @@ impl Prober<'_> {
                 Effect::Tag(tag) => pick.extra_tag = Some(*tag),
             }));
         }
-        // Where it goes may be unknown, and the assembler minds.
+        // The order of modifiers matters and its place may be unknown, so it is also tried first.
         if let Some(index @ 1..) = choice.modifiers.iter().position(|(id, _)| *id == modifier) {
             let mut first = choice.clone();
             first.modifiers[..=index].rotate_right(1);
@@ -126,13 +126,14 @@ impl Prober<'_> {
         let judge = Judge::new(self.reference, self.speller.target, self.speller.gpu, &[]);
         let words = |line: &str| Printed::read(&judge, line).iter().flat_map(Printed::words).cloned().collect_vec();
         let comes_back = |probe: &Probe, text: &str| {
-            let own = probe.outcome.accepted().map_or(Vec::new(), |trial| words(trial.answer.printed()));
+            let printed = probe.outcome.accepted().map_or(Vec::new(), |trial| words(trial.answer.printed()));
             // The first word that differs from the example is the one in question.
-            let changed = own.iter().zip(words(probe.example.trial.answer.printed())).find(|(new, old)| *new != old);
+            let changed =
+                printed.iter().zip(words(probe.example.trial.answer.printed())).find(|(new, old)| *new != old);
             changed.is_none_or(|(word, _)| words(text).contains(word))
         };
         let garbled =
-            suspects.into_iter().zip(texts).filter(|(probe, text)| !text.iter().any(|own| comes_back(probe, own)));
+            suspects.into_iter().zip(texts).filter(|(probe, text)| !text.iter().any(|text| comes_back(probe, text)));
         Ok(garbled.map(|(probe, _)| probe).collect())
     }
 }

@@ -16,19 +16,19 @@ pub fn check(
     target: TargetId,
     tally: &mut Tally,
 ) -> Result<()> {
-    let mut open = Vec::new();
-    for listing in listings.iter().filter(|own| own.belongs_to(reference, target)) {
+    let mut pending = Vec::new();
+    for listing in listings.iter().filter(|listing| listing.belongs_to(reference, target)) {
         let is_done = listing.targets.is_empty() && assembles_anywhere(listing, reference, assembler)?;
-        if is_done { tally.count(None) } else { open.push(listing) }
+        if is_done { tally.count(None) } else { pending.push(listing) }
     }
-    let together = open.iter().filter(|own| own.is_plain()).map(|own| &own.code).join("\n");
+    let together = pending.iter().filter(|listing| listing.is_plain()).map(|listing| &listing.code).join("\n");
     for gpu in &reference[target].processors {
         let errors = |code| assembler.errors(Machine { gpu, features: "" }, None, code);
         // Starting the assembler is slow, so the plain ones are tried together first.
         let are_fine = errors(&together)?.is_empty();
-        for listing in &open {
-            let own = if are_fine && listing.is_plain() { Vec::new() } else { errors(&listing.code)? };
-            tally.count(own.into_iter().next().map(|(index, answer)| {
+        for listing in &pending {
+            let refusals = if are_fine && listing.is_plain() { Vec::new() } else { errors(&listing.code)? };
+            tally.count(refusals.into_iter().next().map(|(index, answer)| {
                 let line = listing.code.lines().nth(index).unwrap_or_default().trim();
                 let span = listing.span.map(|span| sources.narrow(span, line));
                 let finding =

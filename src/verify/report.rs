@@ -71,7 +71,7 @@ struct Instance {
 impl TargetReport {
     fn new(reference: &Reference, sources: &Sources, target: &Target, checked: &TargetResult) -> Self {
         let mut causes: BTreeMap<(Disagreement, String), Vec<Instance>> = BTreeMap::new();
-        for finding in checked.tally.findings.iter().sorted_by_key(|own| (own.span, &own.mnemonic)) {
+        for finding in checked.tally.findings.iter().sorted_by_key(|finding| (finding.span, &finding.mnemonic)) {
             let cause = (finding.fault, finding.subject.text(reference));
             causes.entry(cause).or_default().push(Instance::new(sources, finding));
         }

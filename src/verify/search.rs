@@ -32,9 +32,9 @@ impl Prober<'_> {
     /// The names from elsewhere that the GPU has and the target does not, each with a line that shows it.
     pub fn missing_names(self) -> Result<BTreeMap<String, Trial>> {
         let (reference, target) = (self.reference, &self.reference[self.speller.target]);
-        let own: FxHashSet<&str> = target.forms.iter().map(|form| reference.instruction(&form.mnemonic)).collect();
+        let listed: FxHashSet<&str> = target.forms.iter().map(|form| reference.instruction(&form.mnemonic)).collect();
         let is_other = |name: &str| {
-            self.knowledge.names.contains(name) && !own.contains(name) && !target.aliases.contains_key(name)
+            self.knowledge.names.contains(name) && !listed.contains(name) && !target.aliases.contains_key(name)
         };
         let others = self.knowledge.names.iter().filter(|name| is_other(name)).collect_vec();
         let features = target.modes.iter().map(|&mode| reference[mode].features.as_str()).collect_vec();
@@ -43,10 +43,10 @@ impl Prober<'_> {
             .map(|(line, answer)| (line.text.clone(), Trial { choice: Choice::default(), line, answer }))
             .collect();
 
-        // A whole line shows more, and half of a pair shows nothing alone.
+        // A whole line is better evidence than a bare mnemonic, and half of a pair assembles only in a whole line.
         let needs_line = |form: &&Form| {
-            found.contains_key(&*form.mnemonic)
-                || !reference[form.encoding].lines.is_empty() && is_other(&form.mnemonic)
+            let is_unlisted_half = !reference[form.encoding].lines.is_empty() && is_other(&form.mnemonic);
+            found.contains_key(&*form.mnemonic) || is_unlisted_half
         };
         let elsewhere = reference.targets.iter().rev().flat_map(|other| &other.forms).filter(needs_line);
         let elsewhere = elsewhere.unique_by(|form| (&form.mnemonic, form.encoding)).collect_vec();
@@ -58,11 +58,11 @@ impl Prober<'_> {
     /// Forms with one list of modifiers in one encoding are alike in this, so the first stands for all.
     pub fn misordered(self, examples: &[FormExample]) -> Result<Vec<Misordered<'_>>> {
         let (mut pairs, mut rows) = (Vec::new(), Vec::new());
-        for example in examples.iter().unique_by(|own| (own.form.encoding, &own.form.shape.modifiers)) {
+        for example in examples.iter().unique_by(|example| (example.form.encoding, &example.form.shape.modifiers)) {
             for pair in example.form.shape.modifier_ids().array_combinations() {
                 let Some(choices) = self.in_both_orders(example, pair) else { continue };
                 rows.push(
-                    choices.iter().filter_map(|own| Some(self.speller.spell(&example.form, own)?.line)).collect(),
+                    choices.iter().filter_map(|choice| Some(self.speller.spell(&example.form, choice)?.line)).collect(),
                 );
                 pairs.push((example, pair));
             }
@@ -103,14 +103,15 @@ impl Prober<'_> {
         // An instruction with one encoding takes any suffix, prints none, and stays as long.
         let is_new = |NewVariant { sibling, mnemonic, .. }: &NewVariant, _: &_, answer: &Answer| {
             mnemonic_for(self.reference, &sibling.form, answer.printed()).is_some_and(|printed| {
-                printed == mnemonic
-                    || printed == self.reference.instruction(mnemonic)
-                        && answer.length() != sibling.trial.answer.length()
+                let has_no_suffix = printed == self.reference.instruction(mnemonic);
+                let has_other_length = answer.length() != sibling.trial.answer.length();
+                printed == mnemonic || (has_no_suffix && has_other_length)
             })
         };
         let attempts = [Attempt::Plain, Attempt::OtherSpellings];
         let outcomes = self.search(&candidates, |new| &new.sibling.form, &attempts, choices, is_new)?;
-        let found = candidates.into_iter().zip(outcomes).filter_map(|(new, own)| Some((new, own.accepted()?.clone())));
+        let found =
+            candidates.into_iter().zip(outcomes).filter_map(|(new, outcome)| Some((new, outcome.accepted()?.clone())));
         Ok(found.unique_by(|(new, _)| (new.mnemonic.clone(), new.variant.clone())).collect())
     }
 
@@ -124,16 +125,17 @@ impl Prober<'_> {
             let suffix = reference.full_suffix(form);
             reference.control(form).is_none()
                 && !suffix.is_empty()
-                && reference.encodings.iter().any(|own| own.suffix == suffix)
+                && reference.encodings.iter().any(|encoding| encoding.suffix == suffix)
         };
-        let siblings = examples.iter().filter(|own| is_plain(&own.form));
-        let instructions = siblings.into_group_map_by(|own| reference.instruction(&own.form.mnemonic));
+        let siblings = examples.iter().filter(|example| is_plain(&example.form));
+        let instructions = siblings.into_group_map_by(|example| reference.instruction(&example.form.mnemonic));
         let mut candidates = Vec::new();
         for (instruction, siblings) in instructions.into_iter().sorted_by_key(|(instruction, _)| *instruction) {
-            for variant in knowledge.variants.keys().filter(|&own| !known.contains(&(instruction, own.clone()))) {
+            for variant in knowledge.variants.keys().filter(|&variant| !known.contains(&(instruction, variant.clone())))
+            {
                 // The sibling whose suffix the new one starts with comes first.
                 let distance = |suffix| (!variant.suffix.starts_with(suffix), suffix);
-                for sibling in siblings.iter().sorted_by_key(|own| distance(reference.full_suffix(&own.form))) {
+                for sibling in siblings.iter().sorted_by_key(|sibling| distance(reference.full_suffix(&sibling.form))) {
                     let mnemonic = format!("{instruction}{}", variant.suffix);
                     candidates.push(NewVariant { sibling, variant: variant.clone(), mnemonic });
                 }

@@ -78,7 +78,7 @@ impl Verifier<'_> {
             let first = self.on_gpu(id, gpus[0], gpu::check)?;
             let like_first = |gpu: &&str| self.on_gpu(id, gpu, |prober| gpu::check_like(prober, &first));
             let others: Vec<Tally> = gpus[1..].par_iter().map(like_first).collect::<Result<_>>()?;
-            [first.tally].into_iter().chain(others).zip(&gpus).for_each(|(own, gpu)| tally.add(own, gpu));
+            [first.tally].into_iter().chain(others).zip(&gpus).for_each(|(gpu_tally, gpu)| tally.add(gpu_tally, gpu));
             examples.get_or_insert(first.examples);
             self.progress.inc(gpus.len() as u64);
         }
@@ -87,24 +87,24 @@ impl Verifier<'_> {
 
     fn check_directives_and_notes(&self, id: TargetId, tally: &mut Tally) -> Result<()> {
         for gpu in &self.reference[id].processors {
-            let mut own = Tally::default();
+            let mut gpu_tally = Tally::default();
             self.on_gpu(id, gpu, |prober| {
-                directives::check(prober.speller, self.assembler, &mut own)?;
-                porting::check(prober, &mut own)
+                directives::check(prober.speller, self.assembler, &mut gpu_tally)?;
+                porting::check(prober, &mut gpu_tally)
             })?;
-            tally.add(own, gpu);
+            tally.add(gpu_tally, gpu);
         }
         Ok(())
     }
 
-    /// A target's GPUs, in groups of which the content says the same.
+    /// A target's GPUs, grouped so that those in a group have the same facts.
     fn alike_gpus(&self, id: TargetId) -> Vec<Vec<&str>> {
         let conditions = self.reference.operands.iter().flat_map(|operand| &operand.cases).flat_map(|case| &case.when);
         let mut groups: IndexMap<_, Vec<&str>> = IndexMap::new();
         for gpu in &self.reference[id].processors {
             let lacking = self.reference.kind_ids().filter(|&kind| self.reference[kind].not_on.contains(gpu));
-            let has_own_cases = conditions.clone().contains(&Condition::Gpu(gpu.clone()));
-            groups.entry((lacking.collect_vec(), has_own_cases.then_some(gpu))).or_default().push(gpu);
+            let is_named_by_case = conditions.clone().contains(&Condition::Gpu(gpu.clone()));
+            groups.entry((lacking.collect_vec(), is_named_by_case.then_some(gpu))).or_default().push(gpu);
         }
         groups.into_values().collect()
     }

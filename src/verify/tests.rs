@@ -11,7 +11,7 @@ fn findings(old: &str, new: &str) -> Vec<(Disagreement, Option<ClaimSort>, Strin
     findings_after(&[(old, new)])
 }
 
-/// The fault, the claim and the mnemonic of each finding on toy1, after some edits.
+/// The disagreement, the sort of claim and the mnemonic of each finding on toy1, after some edits.
 fn findings_after(edits: &[(&str, &str)]) -> Vec<(Disagreement, Option<ClaimSort>, String)> {
     for (old, _) in edits {
         assert!(PROJECT.iter().any(|(_, text)| text.contains(old)), "the project lacks {old}");
@@ -27,7 +27,7 @@ fn findings_after(edits: &[(&str, &str)]) -> Vec<(Disagreement, Option<ClaimSort
     let checked = verifier.check(TargetId(0)).unwrap();
     assert!(checked.tally.passed > 50 && checked.agreements.disassembled.lines > 20);
     let sort = |subject| if let Checked::Claim(claim) = subject { Some(claim.sort) } else { None };
-    checked.tally.findings.into_iter().map(|own| (own.fault, sort(own.subject), own.mnemonic)).collect()
+    checked.tally.findings.into_iter().map(|finding| (finding.fault, sort(finding.subject), finding.mnemonic)).collect()
 }
 
 #[test]

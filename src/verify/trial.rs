@@ -93,7 +93,8 @@ impl<'a> Prober<'a> {
         rows: impl IntoIterator<Item = (&'f Form, Vec<Choice>)>,
     ) -> Result<Vec<Vec<Arc<Answer>>>> {
         let line = |form, choice| self.speller.spell(form, &choice).map(|spelt| spelt.line).unwrap_or_default();
-        let rows = rows.into_iter().map(|(form, choices)| choices.into_iter().map(|own| line(form, own)).collect());
+        let rows =
+            rows.into_iter().map(|(form, choices)| choices.into_iter().map(|choice| line(form, choice)).collect());
         self.session.ask_rows(&rows.collect_vec())
     }
 
@@ -108,14 +109,14 @@ impl<'a> Prober<'a> {
     ) -> Result<Vec<Outcome>> {
         let mut outcomes = vec![Outcome::Unwritable; items.len()];
         for &attempt in attempts {
-            let open = (0..items.len()).into_par_iter().filter(|&index| outcomes[index].accepted().is_none());
-            let tries = open.flat_map_iter(|index| {
+            let pending = (0..items.len()).into_par_iter().filter(|&index| outcomes[index].accepted().is_none());
+            let tries = pending.flat_map_iter(|index| {
                 let (form, choices) = (form_of(&items[index]), choices(&items[index], attempt, &outcomes[index]));
                 choices.into_iter().filter_map(move |choice| Some((index, self.speller.spell(form, &choice)?, choice)))
             });
             let tries: Vec<(usize, Spelt, Choice)> = tries.collect();
             let answers = self.session.ask(tries.iter().map(|(_, spelt, _)| &spelt.line))?;
-            // A crash tells most, then a line that assembles as something else.
+            // Of the failures, a crash is kept first, and then a line that assembles as something else.
             let weight = |answer: &Answer| (*answer == Answer::Crashed, answer.is_accepted());
             for ((index, spelt, choice), answer) in tries.into_iter().zip(answers) {
                 let outcome = match &outcomes[index] {

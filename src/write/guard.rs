@@ -1,4 +1,4 @@
-//! Refuses places where a command would mix its files with, or write past, what is not its own.
+//! Refuses to write among a project's sources, or through a symbolic link in the output folder.
 
 use crate::project::load::files::{INPUTS, SETTINGS, input_paths};
 use crate::project::load::{Project, base};

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 const NAME: &str = ".isadoc-lock";
 
 pub struct Lock {
-    _held: Handle,
+    _file: Handle,
     /// The lock's file and the folders that were made for it, the innermost first.
     made: Vec<PathBuf>,
 }
@@ -20,7 +20,7 @@ impl Lock {
         let cannot = || format!("cannot lock {}", path.display());
         loop {
             guard::refuse_link(&path)?;
-            let made = path.ancestors().take_while(|own| !own.exists()).map(Path::to_owned).collect();
+            let made = path.ancestors().take_while(|ancestor| !ancestor.exists()).map(Path::to_owned).collect();
             fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
             let file = File::options().append(true).create(true).open(&path).with_context(cannot)?;
             match file.try_lock() {
@@ -30,10 +30,10 @@ impl Lock {
                 }
                 locked => locked.with_context(cannot)?,
             }
-            let held = Handle::from_file(file).with_context(cannot)?;
+            let locked_file = Handle::from_file(file).with_context(cannot)?;
             // The build before this one may have given up, and taken the file away.
-            if Handle::from_path(&path).is_ok_and(|own| own == held) {
-                return Ok(Self { _held: held, made });
+            if Handle::from_path(&path).is_ok_and(|at_path| at_path == locked_file) {
+                return Ok(Self { _file: locked_file, made });
             }
         }
     }

@@ -36,7 +36,7 @@ pub fn replace(project: &Path, name: &str, bytes: &[u8]) -> Result<()> {
 pub fn update(project: &Path, name: &str, change: impl FnOnce(&str) -> Result<Option<String>>) -> Result<()> {
     // The file itself is replaced, so a lock on it would not last. The settings are always there.
     let settings = project.join(SETTINGS);
-    let _turn = File::open(&settings)
+    let _lock = File::open(&settings)
         .and_then(|file| file.lock().map(|()| file))
         .with_context(|| format!("cannot lock {}", settings.display()))?;
     let path = project.join(name);

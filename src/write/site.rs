@@ -43,8 +43,11 @@ impl<'a> OutputFolder<'a> {
     pub fn open(out: &'a Path, paths: impl Iterator<Item = &'a str>, on_wait: impl Fn()) -> Result<Self> {
         let lock = Lock::take(out, on_wait)?;
         let folders = [""].into_iter().chain(folders_of(paths)).collect_vec();
-        let present =
-            folders.iter().copied().filter(|own| !matches!(look_at(&out.join(own)), Ok(Found::Nothing))).collect();
+        let present = folders
+            .iter()
+            .copied()
+            .filter(|folder| !matches!(look_at(&out.join(folder)), Ok(Found::Nothing)))
+            .collect();
         let opened = Self { out, staging: out.join(STAGING), old: Manifest::read(out)?, present, lock };
         remove_staging(&opened.staging)?;
         for folder in folders {
@@ -145,7 +148,7 @@ fn refuse_foreign(out: &Path, files: &[SiteFile], old: &Manifest) -> Result<()> 
     let foreign = files.iter().filter_map(|file| match file.found {
         Found::Nothing => None,
         Found::File(hash) if hash == file.hash || old.has(&file.path, hash) => None,
-        Found::Other if is_blocked_by_own_files(out, &file.path, old) => None,
+        Found::Other if is_blocked_by_built_files(out, &file.path, old) => None,
         Found::File(_) if old.0.contains_key(&file.path) => Some(format!("{} (changed since it was built)", file.path)),
         Found::File(_) | Found::Other => Some(file.path.clone()),
     });
@@ -162,18 +165,18 @@ fn refuse_foreign(out: &Path, files: &[SiteFile], old: &Manifest) -> Result<()> 
 }
 
 /// Whether the folder at this path, or the file at one of its folders, is all from earlier builds.
-fn is_blocked_by_own_files(out: &Path, path: &str, old: &Manifest) -> bool {
-    let own_folders = folders_of(old.0.keys().map(String::as_str));
-    let is_own = |found: &Path| {
+fn is_blocked_by_built_files(out: &Path, path: &str, old: &Manifest) -> bool {
+    let built_folders = folders_of(old.0.keys().map(String::as_str));
+    let was_built = |found: &Path| {
         let name = slashed(found.strip_prefix(out).unwrap_or(found));
         match look_at(found) {
             Ok(Found::File(hash)) => old.has(&name, hash),
-            _ => !found.is_symlink() && own_folders.contains(name.as_str()),
+            _ => !found.is_symlink() && built_folders.contains(name.as_str()),
         }
     };
     let path = out.join(path);
     let obstacle = path.ancestors().find(|path| path.symlink_metadata().is_ok()).unwrap_or(out);
-    WalkDir::new(obstacle).into_iter().all(|entry| entry.is_ok_and(|entry| is_own(entry.path())))
+    WalkDir::new(obstacle).into_iter().all(|entry| entry.is_ok_and(|entry| was_built(entry.path())))
 }
 
 /// Renames each staged file into place, and a folder that is new as a whole.

@@ -22,7 +22,7 @@ function scenario(name, steps) {
   });
 }
 
-const texts = (page, selector) => page.$$eval(selector, (all) => all.filter((own) => own.checkVisibility()).map((own) => own.textContent));
+const texts = (page, selector) => page.$$eval(selector, (all) => all.filter((element) => element.checkVisibility()).map((element) => element.textContent));
 
 for (const place of ["url", "file"]) {
   scenario(`search opens an instruction on the target that it names, by ${place}`, async (page) => {

@@ -122,18 +122,18 @@ fn a_project_without_descriptions_has_no_index() {
 fn every_instruction_has_a_category_and_a_short_summary_of_its_own() {
     for target in &REFERENCE.targets {
         let all = target_json(&target.name)["instructions"].as_object().unwrap().clone();
-        let summary = |own: &Value| own["summary"].as_str().unwrap().to_owned();
-        let is_bad = |own: &Value| {
-            !(10..=120).contains(&summary(own).chars().count())
-                || own["category"] == ""
+        let summary = |instruction: &Value| instruction["summary"].as_str().unwrap().to_owned();
+        let is_bad = |instruction: &Value| {
+            !(10..=120).contains(&summary(instruction).chars().count())
+                || instruction["category"] == ""
                 || ["summary", "formula", "operands", "reads", "writes", "counter"]
                     .iter()
-                    .any(|key| own[key].to_string().contains('`'))
+                    .any(|key| instruction[key].to_string().contains('`'))
         };
-        assert_eq!(all.iter().filter(|(_, own)| is_bad(own)).collect_vec(), [], "{}", target.name);
+        assert_eq!(all.iter().filter(|(_, instruction)| is_bad(instruction)).collect_vec(), [], "{}", target.name);
         assert_eq!(all.values().map(summary).duplicates().collect_vec(), [""; 0], "{}", target.name);
         assert!(
-            all.values().filter(|own| own["unpublished"] == true).count() * 100 <= all.len() * 3,
+            all.values().filter(|instruction| instruction["unpublished"] == true).count() * 100 <= all.len() * 3,
             "{}",
             target.name
         );
@@ -152,7 +152,9 @@ fn each_section_of_the_shared_pages_has_an_example_for_every_target_that_it_list
             let named: BTreeSet<_> = named.flat_map(|word| REFERENCE.find_targets(word).unwrap()).collect();
             let heading = section.lines().next().unwrap_or_default();
             for key in heading.split([' ', '}']).filter_map(|word| word.strip_prefix("modifier=")) {
-                let has_it = |&id: &usize| REFERENCE.targets[id].modifiers.iter().any(|&own| REFERENCE[own].key == key);
+                let has_it = |&id: &usize| {
+                    REFERENCE.targets[id].modifiers.iter().any(|&modifier| REFERENCE[modifier].key == key)
+                };
                 let lacking =
                     (0..REFERENCE.targets.len()).filter(has_it).filter(|&id| !named.contains(&isadoc::TargetId(id)));
                 uncovered.extend(lacking.map(|id| format!("{key} on {}", REFERENCE.targets[id].name)));

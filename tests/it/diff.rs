@@ -50,7 +50,7 @@ proptest! {
         let diff = between(old, new);
         let told: BTreeSet<&String> = diff.summary.iter().flat_map(|line| &line.mnemonics).collect();
         // A change of type tags alone is left to the details.
-        let changed = diff.changed.iter().filter(|own| own.sentences.iter().any(|text| !text.contains(" tag ")));
+        let changed = diff.changed.iter().filter(|changed| changed.sentences.iter().any(|text| !text.contains(" tag ")));
         let changed = changed.map(|changed| &changed.mnemonic);
         prop_assert_eq!(diff.added.iter().chain(&diff.removed).chain(changed).find(|name| !told.contains(name)), None);
     }

@@ -48,22 +48,22 @@ fn taken(target: TargetId, features: &str, lines: &[&str]) -> Vec<bool> {
 fn each_breaking_line_assembles_on_the_old_gpu_and_not_on_the_new() {
     let check = |(old, new): (TargetId, TargetId)| {
         let (diff, mut wrong) = (between(old, new), Vec::new());
-        let of_changes = diff.changed.iter().flat_map(|changed| &changed.breaks).map(|own| &own.shown_by);
-        let of_names = diff.breaks.iter().map(|own| &own.shown_by);
+        let of_changes = diff.changed.iter().flat_map(|changed| &changed.breaks).map(|breakage| &breakage.shown_by);
+        let of_names = diff.breaks.iter().map(|breakage| &breakage.shown_by);
         let all = of_changes.chain(of_names).chain(diff.summary.iter().flat_map(|line| &line.example));
-        let all = all.unique_by(|own| (&own.line, &own.features)).collect_vec();
-        for (features, lines) in all.iter().into_group_map_by(|own| &own.features) {
-            let texts = lines.iter().map(|own| own.line.as_str()).collect_vec();
-            for (own, before, after) in
+        let all = all.unique_by(|example| (&example.line, &example.features)).collect_vec();
+        for (features, lines) in all.iter().into_group_map_by(|example| &example.features) {
+            let texts = lines.iter().map(|example| example.line.as_str()).collect_vec();
+            for (example, before, after) in
                 itertools::izip!(lines, taken(old, features, &texts), taken(new, features, &texts))
             {
-                let is_right = before && (!after || own.exception.is_some());
+                let is_right = before && (!after || example.exception.is_some());
                 wrong.extend(
-                    (!is_right).then(|| format!("{}: {} {features} ({before}, {after})", diff.title(), own.line)),
+                    (!is_right).then(|| format!("{}: {} {features} ({before}, {after})", diff.title(), example.line)),
                 );
             }
         }
-        (all.len(), all.iter().filter(|own| own.exception.is_some()).count(), wrong)
+        (all.len(), all.iter().filter(|example| example.exception.is_some()).count(), wrong)
     };
     let (lines, excepted, wrong): (Vec<_>, Vec<_>, Vec<_>) =
         pairs().into_par_iter().map(check).collect::<Vec<_>>().into_iter().multiunzip();
@@ -111,8 +111,8 @@ fn each_generated_line_that_stops_assembling_is_reported() {
             .as_array()
             .unwrap()
             .iter()
-            .filter(|own| own["status"] == "breaks" || own["status"] == "invalid");
-        let reported: BTreeSet<&str> = failures.map(|own| own["text"].as_str().unwrap()).collect();
+            .filter(|line| line["status"] == "breaks" || line["status"] == "invalid");
+        let reported: BTreeSet<&str> = failures.map(|line| line["text"].as_str().unwrap()).collect();
         let stopped = lines
             .iter()
             .zip(taken(new, "", &lines))
@@ -134,7 +134,7 @@ fn nothing_added_assembles_on_the_old_gpu() {
     for (old, new) in REFERENCE.target_ids().tuple_windows() {
         let (diff, json) = (between(old, new), target_json(&REFERENCE[new].name));
         // A name may have stood for another instruction.
-        let is_reused = |name: &&String| REFERENCE[old].forms.iter().any(|own| *own.mnemonic == ***name);
+        let is_reused = |name: &&String| REFERENCE[old].forms.iter().any(|form| *form.mnemonic == ***name);
         let added = diff.added.iter().filter(|name| !is_reused(name));
         let lines = added.map(|mnemonic| form(&json, mnemonic)["example"]["text"].as_str().unwrap()).collect_vec();
         let wrong = lines.iter().zip(taken(old, "", &lines)).filter(|(_, is_taken)| *is_taken).collect_vec();

@@ -102,7 +102,7 @@ fn prose_comes_with_its_licence_unless_only_facts_are_wanted() {
 }
 
 #[test]
-fn earlier_pages_go_to_their_heirs() {
+fn earlier_pages_go_to_their_redirect_targets() {
     let site = site(&docs(), "--previous old");
     assert_eq!(site.landing("AMDGPU/gfx9_vdst_1.html"), "AMDGPU/gfx9_vdst_111111.html");
     assert_eq!(site.landing("AMDGPU/gfx9_m.html"), "AMDGPU/gfx9_m_444444.html");
@@ -111,7 +111,7 @@ fn earlier_pages_go_to_their_heirs() {
 }
 
 #[test]
-fn a_split_operand_goes_to_its_commonest_heir() {
+fn a_split_operand_goes_to_its_commonest_replacement() {
     let project = docs();
     let rows = |names: &[&str], label: &str| -> String {
         names.iter().map(|name| format!("    {name} :ref:`x<amdgpu_synid_gfx9_{label}>`\n")).collect()

@@ -78,7 +78,9 @@ fn planted_wrong_facts_are_caught_and_nothing_else() {
         let text = project.read(GFX6);
         let section = text.split(&format!("\n{encoding} = '''\n")).nth(1).unwrap().split("'''").next().unwrap();
         let name = |line: &str| line.split(' ').next().unwrap().to_owned();
-        let free = section.lines().filter(|line| line.contains(old) && planted.iter().all(|own| own.0 != name(line)));
+        let free = section
+            .lines()
+            .filter(|line| line.contains(old) && planted.iter().all(|(mnemonic, _)| *mnemonic != name(line)));
         let line = select(free.map(str::to_owned).collect_vec()).new_tree(&mut runner).unwrap().current();
         let wrong = new.map(|new| line.replacen(old, new, 1)).unwrap_or_default();
         project.replace(GFX6, &format!("\n{line}\n"), &format!("\n{wrong}\n"));
@@ -90,13 +92,14 @@ fn planted_wrong_facts_are_caught_and_nothing_else() {
     planted.push(("s_mul_hi_u32".to_owned(), "refused"));
 
     let found = findings(&project, &["gfx6"]);
-    let is_caught =
-        |(name, fault): &&(String, &str)| found.iter().any(|own| own.mnemonic == *name && own.fault == *fault);
+    let is_caught = |(name, fault): &&(String, &str)| {
+        found.iter().any(|finding| finding.mnemonic == *name && finding.fault == *fault)
+    };
     assert_eq!(planted.iter().find(|plant| !is_caught(plant)), None);
-    let innocent = found.iter().find(|own| planted.iter().all(|(name, _)| !own.mnemonic.starts_with(name)));
+    let innocent = found.iter().find(|finding| planted.iter().all(|(name, _)| !finding.mnemonic.starts_with(name)));
     assert!(innocent.is_none(), "{innocent:?}");
 
-    let details = &found.iter().find(|own| own.mnemonic == "s_mul_hi_u32").unwrap().details;
+    let details = &found.iter().find(|finding| finding.mnemonic == "s_mul_hi_u32").unwrap().details;
     let line = project.read(GFX6).lines().position(|line| line == false_form).unwrap() + 1;
     assert_eq!([&details["file"], &details["content"]], [GFX6, false_form]);
     assert_eq!(details["line"], line);
@@ -164,9 +167,10 @@ fn the_real_assembler_s_unknown_triples_and_features_are_plain_errors() {
 fn the_faults_of_llvm_22_s_pages_are_reported() {
     let found = findings(&imported(22), &["gfx942", "gfx11", "gfx12"]);
     let mnemonics = |target: &str, fault: &str, subject: &str| {
-        let own =
-            found.iter().filter(|own| own.target == target && own.fault == fault && own.subject.starts_with(subject));
-        own.map(|own| own.mnemonic.as_str()).collect_vec()
+        let matching = found.iter().filter(|finding| {
+            finding.target == target && finding.fault == fault && finding.subject.starts_with(subject)
+        });
+        matching.map(|finding| finding.mnemonic.as_str()).collect_vec()
     };
     assert!(mnemonics("gfx942", "refused", "modifier gds").contains(&"ds_add_u32"));
     assert!(mnemonics("gfx11", "missing", "").contains(&"v_mov_b16"));
@@ -178,8 +182,9 @@ fn the_faults_of_llvm_22_s_pages_are_reported() {
 #[ignore = "needs llvm-mc and LLVM's docs"]
 fn the_six_false_loads_of_llvm_19_are_reported() {
     let found = findings(&imported(19), &["gfx11"]);
-    let loads = found.iter().filter(|own| own.fault == "refused" && own.mnemonic.starts_with("buffer_load_lds_"));
-    assert_eq!(loads.map(|own| &own.mnemonic).unique().count(), 6);
+    let loads =
+        found.iter().filter(|finding| finding.fault == "refused" && finding.mnemonic.starts_with("buffer_load_lds_"));
+    assert_eq!(loads.map(|finding| &finding.mnemonic).unique().count(), 6);
 }
 
 #[test]

@@ -35,10 +35,10 @@ pub fn text(reference: &Reference, targets: &[TargetId], typed: &str) -> String 
 
 /// Every word that [`text`] knows, to guess from.
 pub fn words(reference: &Reference) -> impl Iterator<Item = &str> {
-    let modifiers = reference.modifiers.iter().map(|own| (&own.name, &own.syntax));
-    let syntaxes = modifiers.chain(reference.operands.iter().map(|own| (&own.page.name, &own.syntax)));
+    let modifiers = reference.modifiers.iter().map(|modifier| (&modifier.name, &modifier.syntax));
+    let syntaxes = modifiers.chain(reference.operands.iter().map(|operand| (&operand.page.name, &operand.syntax)));
     let named = syntaxes.flat_map(|(name, syntax)| {
-        first_words(syntax).chain(syntax.values.iter().map(|own| own.0.as_str())).chain([name.as_str()])
+        first_words(syntax).chain(syntax.values.iter().map(|(value, _)| value.as_str())).chain([name.as_str()])
     });
     named.chain(reference.kinds.iter().map(|kind| kind.name.as_str()))
 }
@@ -110,8 +110,8 @@ impl Search<'_> {
     fn modifiers(&mut self) {
         let reference = self.reference;
         for id in reference.modifier_ids() {
-            let (own, targets) = (&reference[id], self.on(|target| reference[target].modifiers.contains(&id)));
-            if self.syntax([&own.name, &own.key, "modifier"], &own.syntax, &own.about, &targets) {
+            let (modifier, targets) = (&reference[id], self.on(|target| reference[target].modifiers.contains(&id)));
+            if self.syntax([&modifier.name, &modifier.key, "modifier"], &modifier.syntax, &modifier.about, &targets) {
                 self.page_of(Link::Modifier(id), plan::modifier_place(reference, id));
             }
         }
@@ -152,29 +152,38 @@ impl Search<'_> {
         let used = used.sorted_by_key(|(_, targets)| targets[0]).collect_vec();
         let is_long = used.iter().filter(|(id, _)| self.is(&reference[*id].page.name)).count() > MOST_IN_FULL;
         for (id, targets) in used {
-            let own = &reference[id];
+            let operand = &reference[id];
             let path = self
                 .newest_published(&targets)
                 .map(|newest| plan::subject_path(reference, newest, Subject::Operand(id)));
-            if is_long && self.is(&own.page.name) {
+            if is_long && self.is(&operand.page.name) {
                 let _ = writeln!(
                     self.out,
                     "{STRONG}{}{STRONG:#}  {}{}",
-                    own.page.key,
-                    reference.operand_text(own),
+                    operand.page.key,
+                    reference.operand_text(operand),
                     path.map(|path| format!("  {FAINT}{path}{FAINT:#}")).unwrap_or_default()
                 );
-            } else if let Some(pattern) = self.other_spelling(own) {
+            } else if let Some(pattern) = self.other_spelling(operand) {
                 self.heading(
                     self.typed,
-                    &format!("another spelling in the operand {}", own.page.name),
+                    &format!("another spelling in the operand {}", operand.page.name),
                     &targets,
                     &Prose::default(),
                 );
                 self.line(&format!("{GOOD}{}{GOOD:#}", pattern.text));
                 self.page(path);
-            } else if self.syntax([&own.page.name, &own.page.key, "operand"], &own.syntax, &own.about, &targets) {
-                self.line(&if own.syntax.patterns.is_empty() { reference.operand_text(own) } else { String::new() });
+            } else if self.syntax(
+                [&operand.page.name, &operand.page.key, "operand"],
+                &operand.syntax,
+                &operand.about,
+                &targets,
+            ) {
+                self.line(&if operand.syntax.patterns.is_empty() {
+                    reference.operand_text(operand)
+                } else {
+                    String::new()
+                });
                 self.page(path);
             }
         }
@@ -223,7 +232,7 @@ impl Search<'_> {
         let reference = self.reference;
         for (id, note) in reference.porting_ids().zip(&reference.porting) {
             let kinds = note.kinds.iter().map(|&kind| reference[kind].name.as_str());
-            let directives = note.directives.iter().map(|&own| reference[own].name.as_str());
+            let directives = note.directives.iter().map(|&directive| reference[directive].name.as_str());
             let mut words = note.modifiers.iter().map(|word| keyword(word)).chain(kinds).chain(directives);
             if !self.out.is_empty() && (words.any(|word| self.is(word)) || note.has_value_in(self.typed)) {
                 write_note(&mut self.out, reference, id);

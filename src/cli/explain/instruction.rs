@@ -41,16 +41,16 @@ pub fn text(overview: &Overview, reference: &Reference, sources: &Sources) -> St
 pub fn matching(reference: &Reference, targets: &[TargetId], pattern: &str) -> String {
     let (instructions, pattern) = (&reference.instructions, Wildcard::new(pattern));
     let rows = instructions.names.keys().filter(|name| pattern.matches(name)).filter_map(|name| {
-        let supports = targets
-            .iter()
-            .filter_map(|&id| Some((id, instructions.support(reference, id, name).filter(|own| own.takes_name)?)));
+        let supports = targets.iter().filter_map(|&id| {
+            Some((id, instructions.support(reference, id, name).filter(|support| support.takes_name)?))
+        });
         let about = match (targets, &supports.collect_vec()[..]) {
             (_, []) => return None,
             ([_], [(_, support)]) if support.name != name => format!("{FAINT}alias of {}{FAINT:#}", support.name),
             ([_], [(id, support)]) => {
                 let slots = support.forms.iter().take(1).flat_map(|&index| &reference[*id].forms[index].shape.slots);
-                let summary = Some(reference.summary(*id, name)).filter(|own| !own.is_empty());
-                let summary = summary.map(|own| format!("  {FAINT}{own}{FAINT:#}")).unwrap_or_default();
+                let summary = Some(reference.summary(*id, name)).filter(|text| !text.is_empty());
+                let summary = summary.map(|text| format!("  {FAINT}{text}{FAINT:#}")).unwrap_or_default();
                 slots.map(|slot| reference.slot_text(slot)).join(", ") + &summary
             }
             (_, supports) => supports.iter().map(|(id, _)| &reference[*id].name).join(", "),
@@ -112,11 +112,11 @@ fn write_group(group: &Group, reference: &Reference, sources: &Sources, out: &mu
     }
     // An edit to a line reaches every target that inherits it, not only those of this group.
     for form in &group.lines {
-        let heirs = reference.targets_with_line(form).into_iter().filter(|&id| id != form.origin).collect_vec();
-        let inherited = match heirs.len() {
+        let inheriting = reference.targets_with_line(form).into_iter().filter(|&id| id != form.origin).collect_vec();
+        let inherited = match inheriting.len() {
             0 => String::new(),
-            1 => format!(", which {} inherits", reference.target_names(&heirs)),
-            _ => format!(", which {} inherit", reference.target_names(&heirs)),
+            1 => format!(", which {} inherits", reference.target_names(&inheriting)),
+            _ => format!(", which {} inherit", reference.target_names(&inheriting)),
         };
         let _ = writeln!(out, "  {FAINT}from {}{inherited}{FAINT:#}", sources.place(form.span));
     }

@@ -92,21 +92,20 @@ fn explain(judge: &Judge, half: &Match, out: &mut String) {
     let (reference, form) = (judge.reference, judge.form(half.form));
     let instruction = reference.instruction(&form.mnemonic);
     let _ = writeln!(out, "\n  {STRONG}{}{STRONG:#} in {}", form.mnemonic, reference[form.encoding].name);
-    let operands = half
-        .operands
-        .iter()
-        .map(|own| (own.text, reference.slot_text(&form.shape.slots[own.slot]), operand_meaning(judge, half, own)));
-    let modifiers = half.modifiers.iter().map(|own| {
-        let modifier = &reference[own.modifier];
+    let operands = half.operands.iter().map(|written| {
+        (written.text, reference.slot_text(&form.shape.slots[written.slot]), operand_meaning(judge, half, written))
+    });
+    let modifiers = half.modifiers.iter().map(|written| {
+        let modifier = &reference[written.modifier];
         (
-            own.text,
+            written.text,
             modifier.name.clone(),
-            [summary(&modifier.about.text), value_meaning(&modifier.syntax, own.value)].join(" "),
+            [summary(&modifier.about.text), value_meaning(&modifier.syntax, written.value)].join(" "),
         )
     });
     let rows = operands.chain(modifiers).collect_vec();
-    let text_width = rows.iter().map(|row| row.0.len()).max().unwrap_or(0);
-    let name_width = rows.iter().map(|row| row.1.len()).max().unwrap_or(0);
+    let text_width = rows.iter().map(|(text, ..)| text.len()).max().unwrap_or(0);
+    let name_width = rows.iter().map(|(_, name, _)| name.len()).max().unwrap_or(0);
     for (text, name, meaning) in rows {
         let _ = writeln!(out, "  {text:text_width$}  {NAME}{name:name_width$}{NAME:#}  {}", meaning.trim());
     }
@@ -126,7 +125,7 @@ fn operand_meaning(judge: &Judge, half: &Match, written: &MatchedOperand) -> Str
     let kind =
         written.kind.map(|kind| &reference[kind]).filter(|kind| !matches!(kind.spelling, Spelling::Registers { .. }));
     let kind = kind.map(|kind| summary(&kind.about.text));
-    let held = match written.holds {
+    let value_text = match written.holds {
         OperandValue::Literal(Some(bits)) => format!("Its bits are {bits:#x}."),
         OperandValue::Special(value) => value_meaning(&operand.syntax, value),
         _ => String::new(),
@@ -139,10 +138,15 @@ fn operand_meaning(judge: &Judge, half: &Match, written: &MatchedOperand) -> Str
     };
     let is_result_too = slot.tags.iter().filter_map(|used| reference[used.tag].written_with.as_ref());
     let is_result_too = is_result_too.map(|condition| format!("Also written {}.", reference.condition_text(condition)));
-    let parts =
-        [access.to_owned(), is_result_too.collect(), summary(&operand.about.text), kind.unwrap_or_default(), held]
-            .into_iter()
-            .chain(wraps);
+    let parts = [
+        access.to_owned(),
+        is_result_too.collect(),
+        summary(&operand.about.text),
+        kind.unwrap_or_default(),
+        value_text,
+    ]
+    .into_iter()
+    .chain(wraps);
     parts.filter(|part| !part.is_empty()).join(" ")
 }
 

@@ -14,8 +14,8 @@ use wait_timeout::ChildExt;
 
 const LINES_PER_PROCESS: usize = 10_000;
 /// A process of [`LINES_PER_PROCESS`] refused lines takes about a second.
-const PATIENCE: Duration = Duration::from_secs(10);
-const PATIENCE_PER_LINE: Duration = Duration::from_millis(5);
+const TIMEOUT: Duration = Duration::from_secs(10);
+const TIMEOUT_PER_LINE: Duration = Duration::from_millis(5);
 /// Past this many in one call, the assembler is at fault rather than some lines.
 const MOST_CRASHES: usize = 200;
 const NEWEST_TRIED: u32 = 40;
@@ -166,11 +166,11 @@ impl LlvmMc {
             .stdout(out.try_clone()?)
             .stderr(errors.try_clone()?);
         let mut child = command.spawn().with_context(|| format!("cannot run the assembler {}", self.path.display()))?;
-        let patience = PATIENCE + PATIENCE_PER_LINE * lines as u32;
-        let Some(status) = child.wait_timeout(patience)? else {
+        let timeout = TIMEOUT + TIMEOUT_PER_LINE * lines as u32;
+        let Some(status) = child.wait_timeout(timeout)? else {
             child.kill()?;
             child.wait()?;
-            bail!("the assembler {} hangs: it gave no answer in {} s", self.path.display(), patience.as_secs());
+            bail!("the assembler {} hangs: it gave no answer in {} s", self.path.display(), timeout.as_secs());
         };
         let text = |mut file: std::fs::File| -> Result<String> {
             let mut bytes = Vec::new();
@@ -207,8 +207,8 @@ impl Assembler for LlvmMc {
     }
 
     fn errors(&self, machine: Machine, triple: Option<&str>, program: &str) -> Result<Vec<(usize, Answer)>> {
-        let own = Self { triple: triple.unwrap_or(&self.triple).to_owned(), ..self.clone() };
-        let output = own.run_on(machine, "--assemble", program, program.lines().count())?;
+        let with_triple = Self { triple: triple.unwrap_or(&self.triple).to_owned(), ..self.clone() };
+        let output = with_triple.run_on(machine, "--assemble", program, program.lines().count())?;
         Ok(if output.has_crashed { vec![(0, Answer::Crashed)] } else { errors(&output.errors).collect() })
     }
 

@@ -94,7 +94,7 @@ impl Answer {
         matches!(self, Self::Refused(reason, _) if *reason == wanted)
     }
 
-    /// Whether no operands could save the line.
+    /// Whether the line is refused whatever its operands are.
     pub fn rejects_mnemonic(&self) -> bool {
         matches!(self, Self::Refused(Reason::UnknownMnemonic | Reason::UnsupportedMnemonic, _))
     }

@@ -58,7 +58,7 @@ const NUMBER: u8 = 0x80;
 
 /// How many registers an operand has, or none if it is left out.
 fn length(sort: char, flags: u8) -> Option<u8> {
-    let has = |flag| FLAGS.iter().position(|own| *own == flag).is_some_and(|bit| flags >> bit & 1 == 1);
+    let has = |flag| FLAGS.iter().position(|known| *known == flag).is_some_and(|bit| flags >> bit & 1 == 1);
     (sort != 'r' || has("ret")).then_some(if sort == 'p' || sort == 'l' && has("pair") { 2 } else { 1 })
 }
 
@@ -82,43 +82,47 @@ fn is_allowed(sort: char, byte: u8, length: u8) -> bool {
 }
 
 fn text(gpu: &str, code: &[u8]) -> Option<String> {
-    let own = instructions(gpu).into_iter().nth(code[OPCODE].into()).filter(|_| code[3] == 0x80)?;
-    let operands = own.operands.chars().zip(OPERAND_BYTES);
+    let instruction = instructions(gpu).into_iter().nth(code[OPCODE].into()).filter(|_| code[3] == 0x80)?;
+    let operands = instruction.operands.chars().zip(OPERAND_BYTES);
     let operands =
         operands.filter_map(|(sort, at)| Some(operand_text(code[at], length(sort, code[FLAG_BYTE])?))).join(", ");
-    let modifiers = own.modifiers.iter().filter_map(|&name| match SETTINGS.iter().find(|own| own.0 == name) {
-        Some(&(_, at, _)) => (code[at] > 0).then(|| format!("{name}:{}", code[at])),
-        None => (code[FLAG_BYTE] >> FLAGS.iter().position(|own| *own == name)? & 1 == 1).then(|| name.to_owned()),
-    });
-    Some([own.name.to_owned(), operands].into_iter().chain(modifiers).filter(|part| !part.is_empty()).join(" "))
+    let modifiers =
+        instruction.modifiers.iter().filter_map(|&name| match SETTINGS.iter().find(|(setting, ..)| *setting == name) {
+            Some(&(_, at, _)) => (code[at] > 0).then(|| format!("{name}:{}", code[at])),
+            None => (code[FLAG_BYTE] >> FLAGS.iter().position(|flag| *flag == name)? & 1 == 1).then(|| name.to_owned()),
+        });
+    Some([instruction.name.to_owned(), operands].into_iter().chain(modifiers).filter(|part| !part.is_empty()).join(" "))
 }
 
 fn encode(gpu: &str, line: &str) -> Result<Code, Reason> {
     let mut words = line.split([' ', ',']).filter(|word| !word.is_empty());
     let name = words.next().unwrap_or_default().replace("move", "mov").replace("copy", "mov");
     let name = if gpu == "toy200" { name.replace("mul", "times") } else { name };
-    let is_named = |own: &Instruction| own.name == name.strip_suffix("_s").unwrap_or(&name);
-    let (opcode, own) = instructions(gpu).into_iter().find_position(is_named).ok_or(Reason::UnknownMnemonic)?;
+    let is_named = |instruction: &Instruction| instruction.name == name.strip_suffix("_s").unwrap_or(&name);
+    let (opcode, instruction) = instructions(gpu).into_iter().find_position(is_named).ok_or(Reason::UnknownMnemonic)?;
     let (mut code, words) = (vec![0, 0, opcode as u8, 0x80, 0, 0, 0, 0], words.collect_vec());
-    let is_modifier = |word: &&str| FLAGS.contains(word) || SETTINGS.iter().any(|own| word.starts_with(own.0));
+    let is_modifier =
+        |word: &&str| FLAGS.contains(word) || SETTINGS.iter().any(|(setting, ..)| word.starts_with(setting));
     let (operands, modifiers) = words.split_at(words.iter().position(is_modifier).unwrap_or(words.len()));
-    let mut in_order = own.modifiers.iter();
+    let mut in_order = instruction.modifiers.iter();
     for (name, value) in modifiers.iter().map(|word| word.split_once(':').unwrap_or((word, ""))) {
-        in_order.find(|own| **own == name).ok_or(Reason::UnexpectedWord)?;
-        match SETTINGS.iter().find(|own| own.0 == name) {
-            Some(&(_, at, most)) => code[at] = value.parse().ok().filter(|own| *own <= most).ok_or(Reason::Other)?,
-            None => code[FLAG_BYTE] |= 1 << FLAGS.iter().position(|own| *own == name).unwrap(),
+        in_order.find(|listed| **listed == name).ok_or(Reason::UnexpectedWord)?;
+        match SETTINGS.iter().find(|(setting, ..)| *setting == name) {
+            Some(&(_, at, most)) => {
+                code[at] = value.parse().ok().filter(|number| *number <= most).ok_or(Reason::Other)?
+            }
+            None => code[FLAG_BYTE] |= 1 << FLAGS.iter().position(|flag| *flag == name).unwrap(),
         }
     }
     let mut operands = operands.iter();
-    for (sort, at) in own.operands.chars().zip(OPERAND_BYTES) {
+    for (sort, at) in instruction.operands.chars().zip(OPERAND_BYTES) {
         let Some(length) = length(sort, code[FLAG_BYTE]) else { continue };
         let word = operands.next().or((sort == 'c').then_some(&"0")).ok_or(Reason::TooFewOperands)?;
         let mut allowed = (0..=255).filter(|&byte| is_allowed(sort, byte, length));
         code[at] = allowed.find(|&byte| operand_text(byte, length) == *word).ok_or(Reason::UnexpectedWord)?;
     }
     let uniforms = OPERAND_BYTES.iter().map(|&at| code[at] & !NEGATED).filter(|byte| byte & UNIFORM > 0);
-    let is_whole = operands.next().is_none() && (own.name != "sync" || code[FLAG_BYTE] > 0);
+    let is_whole = operands.next().is_none() && (instruction.name != "sync" || code[FLAG_BYTE] > 0);
     if is_whole && uniforms.unique().count() < 2 { Ok(code) } else { Err(Reason::Other) }
 }
 
@@ -153,13 +157,13 @@ impl Assembler for ToyAssembler {
         let is_directive = |index: usize, line: &str| match line.split_once(' ').unwrap_or((line, "")) {
             ("" | ".kernel" | ".stack", _) | (".lanes", "1" | "2" | "3" | "4") => true,
             (".split", _) => has_split,
-            (".end_kernel", _) => !has_split || block(index).any(|own| own.starts_with(".split")),
+            (".end_kernel", _) => !has_split || block(index).any(|earlier| earlier.starts_with(".split")),
             _ => false,
         };
         let answers = program.lines().enumerate().filter(|(index, line)| !is_directive(*index, line));
         Ok(answers
             .map(|(index, line)| (index, answer(machine.gpu, line)))
-            .filter(|(_, own)| !own.is_accepted())
+            .filter(|(_, answer)| !answer.is_accepted())
             .collect())
     }
 
@@ -168,7 +172,8 @@ impl Assembler for ToyAssembler {
     }
 
     fn disassemble(&self, Machine { gpu, .. }: Machine, codes: &[Code]) -> Result<Vec<Answer>> {
-        let texts = codes.iter().filter_map(|code| text(gpu, code)).filter(|own| !own.starts_with(NEVER_DISASSEMBLED));
+        let texts =
+            codes.iter().filter_map(|code| text(gpu, code)).filter(|text| !text.starts_with(NEVER_DISASSEMBLED));
         Ok(texts.map(|text| answer(gpu, &text)).filter(Answer::is_accepted).collect())
     }
 }

@@ -1,9 +1,9 @@
 //! Measures how many wrong facts `verify` catches: each is one random edit of the AMDGPU reference that changes
 //! which lines are legal. `ISADOC_EDITS` and `ISADOC_EDITS_SEED` make a longer or another run.
 
+mod changed_line;
 mod editor;
 mod remembering;
-mod witness;
 
 use super::{Sampling, verify};
 use crate::model::TargetId;
@@ -50,7 +50,7 @@ fn verify_catches_random_edits() {
             files.insert(edit.file.clone(), edit.text.clone().into_bytes());
             // One that does not load never gets as far as `verify`.
             let Ok(edited) = Resolved::new(files) else { continue };
-            if let Some((target, line)) = witness::find(&original.reference, &edited.reference, random.fork()) {
+            if let Some((target, line)) = changed_line::find(&original.reference, &edited.reference, random.fork()) {
                 break (edit, edited, target, line);
             }
         };

@@ -40,7 +40,7 @@ impl Share {
 impl Score {
     pub fn new(real: &Value, inferred: &Value, report: &str) -> Self {
         let [wanted, found] =
-            [real, inferred].map(|own| items(&own["forms"]).map(instruction).collect::<BTreeSet<_>>());
+            [real, inferred].map(|target| items(&target["forms"]).map(instruction).collect::<BTreeSet<_>>());
         let aliases = real["aliases"].as_object().unwrap();
         let wrong_aliases =
             aliases.iter().filter(|(name, of)| inferred["aliases"][name] != **of).map(|(name, _)| name.clone());
@@ -48,7 +48,7 @@ impl Score {
             all: items(&real["forms"]).count(),
             wrong: unmatched(real, inferred, detail).map(|form| text(&form["mnemonic"]).to_owned()).collect(),
         };
-        let listed = report.split(|own: char| !own.is_alphanumeric() && own != '_').collect();
+        let listed = report.split(|character: char| !character.is_alphanumeric() && character != '_').collect();
         let wrong =
             unmatched(real, inferred, Detail::WithoutTypes).chain(unmatched(inferred, real, Detail::WithoutTypes));
         let unlisted = wrong.filter(|form| !is_listed(real, inferred, &listed, form));
@@ -73,21 +73,24 @@ fn facts(target: &Value, form: &Value, detail: Detail) -> String {
     static HEX: LazyLock<Regex> = LazyLock::new(|| Regex::new("0x([0-9a-fA-F]+)").unwrap());
     let sorted = |list: &Value| items(list).map(text).sorted().join(",");
     let operands = items(&form["operands"]).map(|slot| {
-        let own = &target["operands"][text(&slot["operand"])];
+        let operand = &target["operands"][text(&slot["operand"])];
         let tags = items(&slot["tags"]).zip(items(&slot["tag_keys"]));
         let tags =
             tags.filter(|(tag, key)| *tag != "inout" && (detail == Detail::Exact || !text(key).starts_with("type")));
-        let table = (detail != Detail::WithoutValues).then(|| (&own["syntax"], sorted(&own["values"])));
-        let fields = ["bits", "range", "cases", "role", "align"].map(|field| &own[field]);
-        json!([fields, sorted(&own["kinds"]), tags.map(|(tag, _)| text(tag)).sorted().collect_vec(), table])
+        let table = (detail != Detail::WithoutValues).then(|| (&operand["syntax"], sorted(&operand["values"])));
+        let fields = ["bits", "range", "cases", "role", "align"].map(|field| &operand[field]);
+        json!([fields, sorted(&operand["kinds"]), tags.map(|(tag, _)| text(tag)).sorted().collect_vec(), table])
     });
     let modifiers = items(&form["modifier_keys"]).map(|key| {
-        let own = &target["modifiers"][text(key)];
-        let all = format!("{} {}", own["syntax"], sorted(&own["values"]));
+        let modifier = &target["modifiers"][text(key)];
+        let all = format!("{} {}", modifier["syntax"], sorted(&modifier["values"]));
         let all = HEX.replace_all(&all, |hex: &Captures| u64::from_str_radix(&hex[1], 16).unwrap().to_string());
-        let spelling =
-            if detail == Detail::WithoutValues { text(&own["syntax"][0]).split(':').next().unwrap() } else { &all };
-        (spelling.to_owned(), items(&form["required"]).contains(&own["name"]))
+        let spelling = if detail == Detail::WithoutValues {
+            text(&modifier["syntax"][0]).split(':').next().unwrap()
+        } else {
+            &all
+        };
+        (spelling.to_owned(), items(&form["required"]).contains(&modifier["name"]))
     });
     json!([form["mnemonic"], operands.collect_vec(), modifiers.sorted().collect_vec()]).to_string()
 }
@@ -101,16 +104,18 @@ fn unmatched<'a>(target: &'a Value, other: &Value, detail: Detail) -> impl Itera
 /// Whether the list of what to finish names the form, or the new table or modifier in which it differs.
 fn is_listed(real: &Value, inferred: &Value, listed: &BTreeSet<&str>, form: &Value) -> bool {
     let namesakes = |target: &'_ Value| {
-        items(&target["forms"]).filter(|own| own["mnemonic"] == form["mnemonic"]).cloned().collect_vec()
+        items(&target["forms"]).filter(|namesake| namesake["mnemonic"] == form["mnemonic"]).cloned().collect_vec()
     };
-    let names_definition = |own: &Value| {
-        let operands = items(&own["operands"]).map(|slot| &slot["operand"]);
+    let names_definition = |namesake: &Value| {
+        let operands = items(&namesake["operands"]).map(|slot| &slot["operand"]);
         let tables = operands.filter(|key| items(&inferred["operands"][text(key)]["values"]).next().is_some());
-        items(&own["modifier_keys"]).chain(tables).any(|key| listed.contains(text(key)))
+        items(&namesake["modifier_keys"]).chain(tables).any(|key| listed.contains(text(key)))
     };
-    let roughly =
-        |target| namesakes(target).iter().map(|own| facts(target, own, Detail::WithoutValues)).sorted().collect_vec();
-    listed.contains(text(&form["mnemonic"]))
-        || listed.contains(instruction(form).as_str())
-        || namesakes(inferred).iter().any(names_definition) && roughly(real) == roughly(inferred)
+    let roughly = |target| {
+        namesakes(target).iter().map(|namesake| facts(target, namesake, Detail::WithoutValues)).sorted().collect_vec()
+    };
+    let is_named = listed.contains(text(&form["mnemonic"])) || listed.contains(instruction(form).as_str());
+    let differs_in_listed_values =
+        || namesakes(inferred).iter().any(names_definition) && roughly(real) == roughly(inferred);
+    is_named || differs_in_listed_values()
 }

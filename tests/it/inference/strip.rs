@@ -21,7 +21,7 @@ pub fn copy_without(real: &Path, copy: &Path, case: &Case) {
     let targets: BTreeMap<String, Value> = names.map(|name| (name.to_owned(), export(real, name))).collect();
     let is_gone = |name: &str| {
         let mut ancestors = std::iter::successors(Some(name), |name| targets[*name]["extends"].as_str());
-        name == case.name || ancestors.any(|own| case.without.contains(&own))
+        name == case.name || ancestors.any(|ancestor| case.without.contains(&ancestor))
     };
     let (gone, kept): (Vec<&str>, Vec<&str>) = targets.keys().map(String::as_str).partition(|name| is_gone(name));
     let used = |names: &[&str], sort: &str| -> BTreeSet<String> {
@@ -29,7 +29,8 @@ pub fn copy_without(real: &Path, copy: &Path, case: &Case) {
     };
     // A line may name a definition that shares its page, and so its key in the JSON, with another.
     let lines = kept.iter().map(|name| files[&path(name)].to_string()).join("\n");
-    let named = lines.split(|own: char| !own.is_alphanumeric() && own != '_').map(str::to_owned).collect();
+    let named =
+        lines.split(|character: char| !character.is_alphanumeric() && character != '_').map(str::to_owned).collect();
     let needed = [&used(&kept, "operands") | &named, used(&kept, "modifiers"), used(&kept, "tags")];
     let gone_modifiers = &used(&gone, "modifiers") - &needed[1];
     for name in kept.iter().filter(|name| targets[**name]["extends"].as_str().is_some_and(is_gone)) {
@@ -37,13 +38,13 @@ pub fn copy_without(real: &Path, copy: &Path, case: &Case) {
         files.insert(path(name), standing_alone(&targets[*name], &files[&path(name)], parent));
     }
     let link = Regex::new(r"\]\(\w+:[^)]*\)").unwrap();
-    for (name, mut table) in files.into_iter().filter(|(name, _)| !gone.iter().any(|own| path(own) == *name)) {
+    for (name, mut table) in files.into_iter().filter(|(name, _)| !gone.iter().any(|target| path(target) == *name)) {
         for (sort, keys) in SORTS.iter().zip(&needed) {
             table
                 .get_mut(*sort)
                 .and_then(toml::Value::as_table_mut)
                 .into_iter()
-                .for_each(|own| own.retain(|key, _| keys.contains(key)));
+                .for_each(|definitions| definitions.retain(|key, _| keys.contains(key)));
         }
         forget(&mut table, &gone.iter().copied().chain(gone_modifiers.iter().map(String::as_str)).collect_vec());
         let path = copy.join("content").join(name);
@@ -78,7 +79,7 @@ fn forget(table: &mut Table, gone: &[&str]) {
 }
 
 /// A target's file that states everything, for one whose parent is removed.
-fn standing_alone(target: &Value, own: &Table, parent: &Table) -> Table {
+fn standing_alone(target: &Value, child: &Table, parent: &Table) -> Table {
     let line = |form: &Value| {
         let operand = |slot: &Value| {
             let tags = items(&slot["tags"]).zip(items(&slot["tag_keys"]));
@@ -102,10 +103,10 @@ fn standing_alone(target: &Value, own: &Table, parent: &Table) -> Table {
         .as_array_mut()
         .unwrap()
         .iter_mut()
-        .for_each(|own| own.as_object_mut().unwrap().retain(|_, field| !field.is_null()));
-    let lists = [parent, own].into_iter().filter_map(|file| file.get("modifier_lists")?.as_table()).flatten();
+        .for_each(|exception| exception.as_object_mut().unwrap().retain(|_, field| !field.is_null()));
+    let lists = [parent, child].into_iter().filter_map(|file| file.get("modifier_lists")?.as_table()).flatten();
     let file = serde_json::json!({
-        "name": own["name"], "order": own["order"], "gpus": own["gpus"], "aliases": target["aliases"], "exceptions": exceptions,
+        "name": child["name"], "order": child["order"], "gpus": child["gpus"], "aliases": target["aliases"], "exceptions": exceptions,
         "modifier_lists": lists.collect::<BTreeMap<_, _>>(),
         "forms": forms.fold(String::new(), |block, _, form| block + &line(form)),
     });

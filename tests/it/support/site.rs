@@ -49,11 +49,11 @@ impl Tree {
             return url.to_owned();
         }
         let page = self.html(path);
-        let own = page.elements("a").find(|link| fragment.is_some() && link.get("data-fragment") == fragment);
+        let fragment_link = page.elements("a").find(|link| fragment.is_some() && link.get("data-fragment") == fragment);
         let refresh = page.values("meta", "content").find_map(|content| content.strip_prefix("0; url="));
-        let href = own.and_then(|link| link.get("href")).or(refresh).unwrap();
+        let href = fragment_link.and_then(|link| link.get("href")).or(refresh).unwrap();
         let mut to = Url::parse(ROOT).unwrap().join(path).unwrap().join(href).unwrap();
-        if own.is_none() && to.fragment().is_none() {
+        if fragment_link.is_none() && to.fragment().is_none() {
             to.set_fragment(fragment);
         }
         let Some(inside) = to.as_str().strip_prefix(ROOT) else { return to.into() };
@@ -120,7 +120,7 @@ impl Html {
     }
 
     pub fn links_to(&self, href: &str) -> bool {
-        self.values("a", "href").any(|own| own == href)
+        self.values("a", "href").any(|value| value == href)
     }
 
     pub fn canonical(&self) -> Option<&str> {
