@@ -1,4 +1,4 @@
-//! Holds the terms of a line against one form: first its modifiers, then its operands.
+//! Matches the terms of a line with one form: first its modifiers, then its operands.
 
 use super::conditions::Circumstances;
 use super::cursor::Cursor;
@@ -34,17 +34,17 @@ pub fn read<'l>(
     let mut found =
         Match { form: index, operands: Vec::with_capacity(operands.len()), modifiers: Vec::new(), unjudged };
     read_modifiers(judge, modifiers, symbols, &mut found).map_err(|(text, fault)| refusal(text, None, fault))?;
-    let is_missing = |modifier: ModifierId| found.modifiers.iter().all(|own| own.modifier != modifier);
+    let is_missing = |modifier: ModifierId| found.modifiers.iter().all(|written| written.modifier != modifier);
     if let Some(used) = form.shape.modifiers.iter().find(|used| used.required && is_missing(used.modifier)) {
         return Err(refusal(mnemonic, None, Fault::MissingModifier(used.modifier)));
     }
     let line = PartialLine { judge, form, modifiers: &found.modifiers, kind_in: &|_| None };
-    // Each operand's size and kinds may follow from that register or that modifier's value.
+    // The sizes and kinds of the operands may depend on the unjudged term, so they cannot be checked.
     if found.unjudged.is_some() {
         return Ok(found);
     }
     let placed = place(&line, operands, details.ends_in_phrase).map_err(|fault| refusal(mnemonic, None, fault))?;
-    let kind_in = |slot: usize| match &placed.iter().find(|(own, _)| *own == slot)?.1[0].body {
+    let kind_in = |slot: usize| match &placed.iter().find(|(placed_slot, _)| *placed_slot == slot)?.1[0].body {
         Body::Registers(registers) => Some(registers.kind),
         _ => None,
     };
@@ -61,21 +61,30 @@ pub fn read<'l>(
 
 /// A word such as `done` or `scc` may also be a label or a register, so its place decides.
 fn first_modifier(form: &Form, ends_in_phrase: bool, terms: &[Term]) -> usize {
-    let slots = &form.shape.slots;
     let is_modifier = |(index, term): (usize, &Term)| {
-        let is_listed = || form.shape.modifiers.iter().any(|used| term.modifiers.contains(&used.modifier));
-        let is_register =
-            matches!(term.body, Body::Registers(_)) && (index == 0 || term.joint == ",") && index < slots.len();
-        let is_word =
-            !matches!(term.body, Body::Registers(_) | Body::List(_) | Body::Unjudged) || !term.modifiers.is_empty();
+        // An operand of several words takes all that follow it.
+        let is_past_operands = index >= form.shape.slots.len() && !ends_in_phrase;
         term.body == Body::Setting
-            || index >= slots.len()
-                && !ends_in_phrase
-                && is_word
-                && (term.joint.is_empty() || !term.modifiers.is_empty())
-            || !term.modifiers.is_empty() && !is_register && is_listed()
+            || (is_past_operands && may_be_modifier(term))
+            || (names_modifier_of(form, term) && !is_register_operand(form, index, term))
     };
     terms.iter().enumerate().position(is_modifier).unwrap_or(terms.len())
+}
+
+/// An unknown word with no comma before it is reported as a modifier, and not as one operand too many.
+fn may_be_modifier(term: &Term) -> bool {
+    let is_word = !matches!(term.body, Body::Registers(_) | Body::List(_) | Body::Unjudged);
+    !term.modifiers.is_empty() || (is_word && term.separator.is_empty())
+}
+
+fn names_modifier_of(form: &Form, term: &Term) -> bool {
+    term.modifiers.iter().any(|&modifier| form.shape.modifiers.iter().any(|used| used.modifier == modifier))
+}
+
+/// Where an operand may stand, a word that names both a register and a modifier is the register.
+fn is_register_operand(form: &Form, index: usize, term: &Term) -> bool {
+    let starts_operand = index == 0 || term.separator == ",";
+    matches!(term.body, Body::Registers(_)) && starts_operand && index < form.shape.slots.len()
 }
 
 fn read_modifiers<'l>(
@@ -86,8 +95,8 @@ fn read_modifiers<'l>(
 ) -> Result<(), (&'l str, Fault<'l>)> {
     let (reference, listed) = (judge.reference, &judge.form(found.form).shape.modifiers);
     let places = |term: &'_ Term<'l>| {
-        let own = term.modifiers;
-        (0..listed.len()).filter(move |&place| own.contains(&listed[place].modifier))
+        let candidates = term.modifiers;
+        (0..listed.len()).filter(move |&place| candidates.contains(&listed[place].modifier))
     };
     if let Some(term) = terms.iter().find(|term| places(term).next().is_none()) {
         return Err((term.text, Fault::UnknownModifier(term.modifiers.first().copied())));
@@ -157,7 +166,7 @@ fn place<'l, 't>(
     let is_optional = |slot| tags(slot).any(|tag| tag.is_optional);
     let is_present = |slot| line.has_operand(tags(slot));
     let wanted = slots.iter().filter(|slot| is_present(slot)).count();
-    // Those that may be left out are left out together.
+    // Optional operands are either all written or all left out.
     let present =
         slots.iter().enumerate().filter(|(_, slot)| is_present(slot) && !(terms.len() < wanted && is_optional(slot)));
     let mut placed = Vec::with_capacity(slots.len());
@@ -165,10 +174,10 @@ fn place<'l, 't>(
     for (index, _) in present {
         let is_last = index + 1 == slots.len();
         let length = if is_last && rest.len() > 1 && ends_in_phrase { rest.len() } else { 1 };
-        let Some((own, others)) = rest.split_at_checked(length) else {
+        let Some((written, others)) = rest.split_at_checked(length) else {
             return Err(Fault::OperandCount { wanted, found: terms.len() });
         };
-        placed.push((index, own));
+        placed.push((index, written));
         rest = others;
     }
     if rest.is_empty() { Ok(placed) } else { Err(Fault::OperandCount { wanted, found: terms.len() }) }

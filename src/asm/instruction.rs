@@ -40,13 +40,13 @@ impl Judge<'_> {
 
     /// One form or two, though something in them may be unjudged.
     fn matches<'l>(&'l self, text: &'l str, symbols: &Symbols) -> Result<Vec<Match<'l>>, Verdict<'l>> {
-        let halves = self.joints.iter().find_map(|joint| {
+        let halves = self.separators.iter().find_map(|separator| {
             // Looking for one byte first is much the quicker.
-            let mut starts = memchr::memchr_iter(joint.as_bytes()[0], text.as_bytes());
-            starts.find_map(|at| Some((text.get(..at)?, text[at..].strip_prefix(joint)?)))
+            let mut starts = memchr::memchr_iter(separator.as_bytes()[0], text.as_bytes());
+            starts.find_map(|at| Some((text.get(..at)?, text[at..].strip_prefix(separator)?)))
         });
         match halves {
-            None => self.instruction(text, symbols).and_then(|own| self.alone(&own, symbols)),
+            None => self.instruction(text, symbols).and_then(|instruction| self.alone(&instruction, symbols)),
             Some((first, second)) => self
                 .instruction(first, symbols)
                 .and_then(|first| self.pair(&first, &self.instruction(second, symbols)?, symbols)),
@@ -99,8 +99,9 @@ impl Judge<'_> {
                 None => Err(self.without_partner(first, a)),
                 Some(wanted) if wanted != self.form(b).encoding => Err(self.without_partner(second, b)),
                 Some(_) => {
-                    let read =
-                        |index, own: &Instruction<'l>| form::read(self, index, own.mnemonic, &own.terms, symbols);
+                    let read = |index, instruction: &Instruction<'l>| {
+                        form::read(self, index, instruction.mnemonic, &instruction.terms, symbols)
+                    };
                     rules::check(self, vec![read(a, first)?, read(b, second)?])
                 }
             }),

@@ -20,7 +20,7 @@ pub struct Judge<'a> {
     pub modes: Vec<ModeId>,
     pub(super) vocabulary: Arc<Vocabulary<'a>>,
     /// What may stand between the halves of a dual instruction.
-    pub(super) joints: Arc<[&'a str]>,
+    pub(super) separators: Arc<[&'a str]>,
     /// By encoding, whether its forms are half of a pair.
     pub(super) halves: Arc<[bool]>,
     /// By form, made when a line first needs it.
@@ -53,7 +53,7 @@ impl<'a> Judge<'a> {
             gpu,
             modes: reference[target].default_modes.iter().chain(modes).copied().unique().collect(),
             vocabulary: Vocabulary::new(reference, target).into(),
-            joints: pairs.map(|(joint, _)| joint.as_str()).unique().collect(),
+            separators: pairs.map(|(separator, _)| separator.as_str()).unique().collect(),
             halves: reference.encoding_ids().map(|id| reference.is_half_of_pair(id)).collect(),
             details: reference[target].forms.iter().map(|_| OnceLock::new()).collect(),
             no_symbols: Arc::default(),
@@ -72,8 +72,8 @@ impl<'a> Judge<'a> {
 
     /// The same, in those of these modes too that its target has.
     pub fn in_modes(&self, modes: &[ModeId]) -> Self {
-        let own = modes.iter().filter(|mode| self.reference[self.target].modes.contains(mode));
-        Self { modes: self.modes.iter().chain(own).copied().unique().collect(), ..self.clone() }
+        let supported = modes.iter().filter(|mode| self.reference[self.target].modes.contains(mode));
+        Self { modes: self.modes.iter().chain(supported).copied().unique().collect(), ..self.clone() }
     }
 
     /// A judge for each target or GPU that a user named, in those of the modes that it has.
@@ -89,8 +89,8 @@ impl<'a> Judge<'a> {
         };
         let modes: Vec<ModeId> = modes.iter().map(mode).try_collect()?;
         let judge = |(name, &id): (&&String, &TargetId)| {
-            let own = modes.iter().copied().filter(|mode| reference[id].modes.contains(mode)).collect_vec();
-            Self::new(reference, id, reference.gpu_for(id, name), &own)
+            let supported = modes.iter().copied().filter(|mode| reference[id].modes.contains(mode)).collect_vec();
+            Self::new(reference, id, reference.gpu_for(id, name), &supported)
         };
         Ok(names.iter().zip(&targets).map(judge).collect())
     }
@@ -114,13 +114,16 @@ impl<'a> Judge<'a> {
         self.details[index].get_or_init(|| {
             let (reference, form) = (self.reference, self.form(index));
             let operands = form.shape.slots.iter().map(|slot| &reference[slot.operand]);
-            let patterns = operands.map(|own| own.syntax.patterns.iter().chain(&own.also).flat_map(words_of).collect());
+            let patterns = operands
+                .map(|operand| operand.syntax.patterns.iter().chain(&operand.also).flat_map(words_of).collect());
             let of_partners = reference[self.target].rules.iter().filter(|_| self.halves[form.encoding.0]);
-            let lacks = |own: &Exception| {
-                own.gpus.iter().any(|gpu| gpu == self.gpu) && own.explains(&form.mnemonic, &ClaimSort::Mnemonic.into())
+            let lacks = |exception: &Exception| {
+                exception.gpus.iter().any(|gpu| gpu == self.gpu)
+                    && exception.explains(&form.mnemonic, &ClaimSort::Mnemonic.into())
             };
             let is_phrase = |operand: &Operand| {
-                !operand.joined_by.is_empty() || operand.syntax.patterns.iter().any(|own| words_of(own).len() > 1)
+                !operand.joined_by.is_empty()
+                    || operand.syntax.patterns.iter().any(|pattern| words_of(pattern).len() > 1)
             };
             Box::new(FormDetails {
                 ends_in_phrase: form.shape.slots.last().is_some_and(|slot| is_phrase(&reference[slot.operand])),

@@ -1,7 +1,7 @@
 //! The one module that knows how assembly is spelt. It reads it, judges it and writes it.
 //!
 //! `expand` finds the instructions of a file. For each, `instruction` tries the forms of its mnemonic: `terms`
-//! splits the line, `form` and `operand` hold the pieces against a form, and `rules` against each other.
+//! splits the line, `form` and `operand` match the pieces with a form, and `rules` checks them together.
 //! `words` says why a line was refused. `printed` takes apart a line that may have no form, and `write` goes the other way.
 
 mod claims;

@@ -8,12 +8,12 @@ use half::{bf16, f16};
 fn float_bits(number: f64, format: FloatFormat) -> Option<u64> {
     let (bits, rounded, is_normal) = match format {
         FloatFormat::F16 => {
-            let own = f16::from_f64(number);
-            (own.to_bits().into(), own.to_f64(), own.is_normal())
+            let rounded = f16::from_f64(number);
+            (rounded.to_bits().into(), rounded.to_f64(), rounded.is_normal())
         }
         FloatFormat::Bf16 => {
-            let own = bf16::from_f64(number);
-            (own.to_bits().into(), own.to_f64(), own.is_normal())
+            let rounded = bf16::from_f64(number);
+            (rounded.to_bits().into(), rounded.to_f64(), rounded.is_normal())
         }
         FloatFormat::F32 => ((number as f32).to_bits().into(), f64::from(number as f32), (number as f32).is_normal()),
         FloatFormat::F64 => (number.to_bits(), number, true),

@@ -1,4 +1,4 @@
-//! Holds what is written for one slot against the slot's operand.
+//! Matches what is written for one slot with the slot's operand.
 
 use super::conditions::Circumstances;
 use super::cursor::{Cursor, is_name_byte};
@@ -90,19 +90,20 @@ impl<'l> OperandReader<'l, '_> {
             symbols: self.symbols,
             reserved: &self.line.judge.vocabulary.values,
         };
-        let mut held = OperandValue::Special(None);
+        let mut operand_value = OperandValue::Special(None);
         for (index, term) in terms.iter().enumerate() {
-            let is_joined =
-                index == 0 || operand.joined_by.iter().any(|joint| joint == term.joint) || operand.joined_by.is_empty();
+            let is_joined = index == 0
+                || operand.joined_by.iter().any(|separator| separator == term.separator)
+                || operand.joined_by.is_empty();
             match matcher.whole(&self.line.judge.details(self.form).patterns[self.slot], term.text) {
                 Fit::Outside(range) => return Err((term.text, Fault::Value(Some(range)))),
-                Fit::Yes(value) if is_joined && index == 0 => held = OperandValue::Special(value),
+                Fit::Yes(value) if is_joined && index == 0 => operand_value = OperandValue::Special(value),
                 Fit::Yes(_) if is_joined => {}
-                Fit::Unjudged if is_joined => held = OperandValue::Unjudged,
+                Fit::Unjudged if is_joined => operand_value = OperandValue::Unjudged,
                 _ => return Err((term.text, Fault::Value(None))),
             }
         }
-        Ok(held)
+        Ok(operand_value)
     }
 
     /// A tag lists its modifiers from the innermost.
@@ -116,7 +117,7 @@ impl<'l> OperandReader<'l, '_> {
             return Ok(());
         }
         let place =
-            |wanted| tags.iter().flat_map(|used| &self.reference()[used.tag].wraps).position(|own| *own == wanted);
+            |wanted| tags.iter().flat_map(|used| &self.reference()[used.tag].wraps).position(|wrap| *wrap == wanted);
         match (place(outer), inner.map(|inner| (inner, place(inner)))) {
             (None, _) => Err(Fault::Wrap(outer)),
             (_, Some((inner, None))) => Err(Fault::Wrap(inner)),
@@ -129,9 +130,9 @@ impl<'l> OperandReader<'l, '_> {
         let (operand, unit) = (self.operand(), self.reference().settings.unit_bits);
         let first = operand.bits.first().copied().unwrap_or(unit);
         let (bits, kinds) = self.line.apply(operand.cases.iter(), unit, first, &operand.kinds);
-        let own = [bits];
+        let single_size = [bits];
         let wanted =
-            Wanted { kinds, sizes: if operand.bits.len() > 1 && bits == first { &operand.bits } else { &own } };
+            Wanted { kinds, sizes: if operand.bits.len() > 1 && bits == first { &operand.bits } else { &single_size } };
         let reading = match &term.body {
             Body::Registers(registers) => self.registers(*registers, &wanted),
             Body::List(items) => self.list(items, &wanted),
@@ -139,7 +140,7 @@ impl<'l> OperandReader<'l, '_> {
                 Err(Fault::Value(None))
             }
             Body::Number(value) => self.number(*value, &wanted),
-            Body::Marked(kind, value) if self.plain_kinds(&wanted).any(|own| own == *kind) => {
+            Body::Marked(kind, value) if self.plain_kinds(&wanted).any(|taken| taken == *kind) => {
                 self.literal(*kind, *value).ok_or(Fault::Value(None))
             }
             Body::Marked(_, value) if operand.is_literal() => self.number(*value, &wanted),
@@ -168,7 +169,9 @@ impl<'l> OperandReader<'l, '_> {
 
     fn registers(&self, registers: Registers, wanted: &Wanted<'l, '_>) -> Reading<'l> {
         let (reference, kind) = (self.reference(), registers.kind);
-        if !self.plain_kinds(wanted).any(|own| own == kind) && reference[self.line.judge.target].kinds.contains(&kind) {
+        if !self.plain_kinds(wanted).any(|taken| taken == kind)
+            && reference[self.line.judge.target].kinds.contains(&kind)
+        {
             return Err(Fault::Kind { found: Some(kind), takes: wanted.kinds });
         }
         self.check_existence(registers)?;
@@ -192,12 +195,12 @@ impl<'l> OperandReader<'l, '_> {
     }
 
     fn check_existence(&self, Registers { kind, first, size, is_spelt_here }: Registers) -> Result<(), Fault<'l>> {
-        let (judge, own) = (self.line.judge, &self.reference()[kind]);
-        let is_absent = own.is_restricted && !self.reference()[judge.target].kinds.contains(&kind);
-        if !is_spelt_here || is_absent || own.not_on.iter().any(|gpu| gpu == judge.gpu) {
+        let (judge, definition) = (self.line.judge, &self.reference()[kind]);
+        let is_absent = definition.is_restricted && !self.reference()[judge.target].kinds.contains(&kind);
+        if !is_spelt_here || is_absent || definition.not_on.iter().any(|gpu| gpu == judge.gpu) {
             return Err(Fault::NotOnGpu(kind));
         }
-        if let Some(mode) = own.mode.filter(|mode| !judge.modes.contains(mode)) {
+        if let Some(mode) = definition.mode.filter(|mode| !judge.modes.contains(mode)) {
             return Err(Fault::NeedsMode(kind, mode));
         }
         let count = self.grammar(kind).count;
@@ -218,12 +221,12 @@ impl<'l> OperandReader<'l, '_> {
     fn check_alignment(
         &self,
         Registers { kind, first, size, .. }: Registers,
-        own: Option<u32>,
+        operand_alignment: Option<u32>,
     ) -> Result<(), Fault<'l>> {
         let Size::Count(length) = size else { return Ok(()) };
         let usual =
             || if length > 1 { self.reference().alignment(self.line.judge.target, kind, length as u32) } else { 1 };
-        let multiple = own.unwrap_or_else(usual);
+        let multiple = operand_alignment.unwrap_or_else(usual);
         if first % i64::from(multiple) == 0 { Ok(()) } else { Err(Fault::Alignment { kind, multiple }) }
     }
 

@@ -17,7 +17,7 @@ pub struct PartialLine<'l, 'm> {
 impl Circumstances for PartialLine<'_, '_> {
     fn holds(&self, condition: &Condition) -> bool {
         match condition {
-            Condition::Modifier(wanted) => self.modifiers.iter().any(|own| meets(&own.plain, wanted)),
+            Condition::Modifier(wanted) => self.modifiers.iter().any(|modifier| meets(&modifier.plain, wanted)),
             Condition::Mode(mode) => self.judge.modes.contains(mode),
             Condition::Gpu(gpu) => gpu == self.judge.gpu,
             Condition::Operand { name, kind, is } => {
@@ -30,6 +30,6 @@ impl Circumstances for PartialLine<'_, '_> {
     }
 
     fn number(&self, wanted: &str) -> Option<i64> {
-        value(&self.modifiers.iter().find(|own| meets(&own.plain, wanted))?.plain)
+        value(&self.modifiers.iter().find(|modifier| meets(&modifier.plain, wanted))?.plain)
     }
 }

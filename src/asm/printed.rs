@@ -62,9 +62,9 @@ pub fn split_mnemonic(text: &str) -> (&str, &str) {
 
 /// The mnemonic that stands in a form's place on a line.
 pub fn mnemonic_for<'t>(reference: &Reference, form: &Form, line: &'t str) -> Option<&'t str> {
-    let own =
-        word_before_form(&reference[form.encoding]).map_or(Some(line), |joint| Some(line.split_once(joint)?.1))?;
-    Some(split_mnemonic(own).0).filter(|mnemonic| !mnemonic.is_empty())
+    let half = word_before_form(&reference[form.encoding])
+        .map_or(Some(line), |separator| Some(line.split_once(separator)?.1))?;
+    Some(split_mnemonic(half).0).filter(|mnemonic| !mnemonic.is_empty())
 }
 
 /// Whether the line names this form, and not another encoding or another instruction.
@@ -78,8 +78,8 @@ pub fn names_form(reference: &Reference, form: &Form, line: &str) -> bool {
 impl Printed {
     /// One instruction, or the two halves of a pair. The judge supplies the spellings of registers.
     pub fn read(judge: &Judge, line: &str) -> Vec<Self> {
-        let mut joints = judge.reference.encodings.iter().filter_map(word_before_form).dedup();
-        match joints.find_map(|joint| line.split_once(joint)) {
+        let mut separators = judge.reference.encodings.iter().filter_map(word_before_form).dedup();
+        match separators.find_map(|separator| line.split_once(separator)) {
             Some((first, second)) => {
                 vec![Self::new(judge, first, Some(Half::First)), Self::new(judge, second, Some(Half::Second))]
             }
@@ -93,9 +93,9 @@ impl Printed {
         let reader = TermReader { vocabulary: &judge.vocabulary, symbols: &symbols };
         let terms = reader.read(rest);
         // Modifiers follow the last comma, and the words between the two are one operand.
-        let last_comma = terms.iter().rposition(|term| term.joint == ",");
+        let last_comma = terms.iter().rposition(|term| term.separator == ",");
         let (leading, others) = terms.split_at(last_comma.unwrap_or(0));
-        let is_operand = |term: &&Term| term.joint == "," || !is_modifier(term);
+        let is_operand = |term: &&Term| term.separator == "," || !is_modifier(term);
         let (last, modifiers) = others.split_at(others.iter().take_while(is_operand).count());
         let operand = |terms: &[Term]| match terms {
             [only] => (token(judge.reference, &reader, &only.body), only.text.to_owned()),

@@ -1,4 +1,4 @@
-//! Holds a line whose operands each fit their form against the rules between them.
+//! Checks the rules between operands, on a line whose operands each fit their form.
 
 use super::conditions::Circumstances;
 use super::judge::Judge;
@@ -11,15 +11,16 @@ use itertools::Itertools;
 /// An operand that a rule is about, with the half of the line that has it.
 type Chosen<'l, 'm> = (usize, &'m MatchedOperand<'l>);
 
-/// Gives the line back unless it breaks a rule. One that is unjudged is not known to break any.
+/// Gives the line back unless it breaks a rule. Rules are not checked on a line with an unjudged part.
 pub fn check<'l>(judge: &'l Judge<'l>, halves: Vec<Match<'l>>) -> Result<Vec<Match<'l>>, Refusal<'l>> {
     if halves.iter().any(|half| half.unjudged.is_some()) {
         return Ok(halves);
     }
     for (index, half) in halves.iter().enumerate() {
         for (id, _) in &judge.details(half.form).rules {
-            let is_done =
-                halves[..index].iter().any(|earlier| judge.details(earlier.form).rules.iter().any(|own| own.0 == *id));
+            let is_done = halves[..index]
+                .iter()
+                .any(|earlier| judge.details(earlier.form).rules.iter().any(|(rule_id, _)| rule_id == id));
             let is_replaced = halves.len() > 1 && is_replaced(judge, &halves, *id);
             if let Some(text) = (!is_done && !is_replaced).then(|| breach(judge, &halves, half, *id)).flatten() {
                 return Err(Refusal { form: Some(half.form), slot: None, text, fault: Fault::Rule(*id) });
@@ -43,11 +44,13 @@ fn breach<'l>(judge: &'l Judge<'l>, halves: &[Match<'l>], half: &Match<'l>, id: 
     if !rule.when.iter().all(holds) || rule.unless.iter().any(holds) {
         return None;
     }
-    let chosen = halves.iter().enumerate().flat_map(|(index, own)| {
-        let details = judge.details(own.form);
-        let slots = details.rules.iter().chain(&details.partner_rules).find(|(own, _)| *own == id);
+    let chosen = halves.iter().enumerate().flat_map(|(index, written_half)| {
+        let details = judge.details(written_half.form);
+        let slots = details.rules.iter().chain(&details.partner_rules).find(|(rule_id, _)| *rule_id == id);
         let slots = slots.map_or(&[][..], |(_, slots)| slots);
-        slots.iter().filter_map(move |&slot| Some((index, own.operands.iter().find(|operand| operand.slot == slot)?)))
+        slots
+            .iter()
+            .filter_map(move |&slot| Some((index, written_half.operands.iter().find(|operand| operand.slot == slot)?)))
     });
     let of_kinds = chosen.clone().filter(|(_, operand)| match operand.kind {
         Some(kind) => rule.kinds.contains(&kind),
@@ -56,13 +59,13 @@ fn breach<'l>(judge: &'l Judge<'l>, halves: &[Match<'l>], half: &Match<'l>, id: 
                 && rule.kinds.iter().any(|&kind| judge.reference[kind].extra_bytes)
         }
     });
-    let modifier = |wanted: &str| half.modifiers.iter().find(|own| keyword(&own.plain) == keyword(wanted));
+    let modifier = |wanted: &str| half.modifiers.iter().find(|written| keyword(&written.plain) == keyword(wanted));
     let first_named = |conditions: &[Condition]| {
         let named = conditions.iter().find_map(|condition| match condition {
             Condition::Modifier(wanted) if holds(condition) => modifier(wanted),
             _ => None,
         });
-        named.map_or("", |own| own.text)
+        named.map_or("", |written| written.text)
     };
     match &rule.test {
         Test::Limit { most, implicit } => over_limit(of_kinds, *most as usize, implicit),
@@ -79,7 +82,7 @@ fn breach<'l>(judge: &'l Judge<'l>, halves: &[Match<'l>], half: &Match<'l>, id: 
             of_kinds
                 .map(|(_, operand)| operand)
                 .find(|operand| last(operand) > Some(i64::from(*most)))
-                .map(|own| own.text)
+                .map(|operand| operand.text)
         }
         Test::Longest { most } => {
             let is_long =
@@ -98,13 +101,13 @@ fn breach<'l>(judge: &'l Judge<'l>, halves: &[Match<'l>], half: &Match<'l>, id: 
                 .map(|(_, operand)| operand.text)
         }
         Test::Flags { modifier: keyword, ending } => {
-            let own = modifier(keyword)?;
-            let flags = own.plain.split([',', '[', ']']).skip(1).filter_map(parse_integer).collect_vec();
+            let written = modifier(keyword)?;
+            let flags = written.plain.split([',', '[', ']']).skip(1).filter_map(parse_integer).collect_vec();
             let is_wrong = |(place, (_, operand)): (usize, Chosen)| {
                 let is_high = operand.text.trim_end_matches([')', '|', ' ']).ends_with(ending.as_str());
                 operand.kind.is_some_and(|kind| rule.kinds.contains(&kind)) && (flags.get(place) == Some(&1)) != is_high
             };
-            (flags.contains(&1) && chosen.enumerate().any(is_wrong)).then_some(own.text)
+            (flags.contains(&1) && chosen.enumerate().any(is_wrong)).then_some(written.text)
         }
     }
 }
@@ -126,11 +129,11 @@ fn over_limit<'l: 'm, 'm>(
     let are_same = |a: &MatchedOperand, b: &MatchedOperand| match (a.holds, b.holds) {
         // Each is a relocation of its own.
         (OperandValue::Literal(None), _) => false,
-        // One of two spellings of such a value is the other with a prefix.
+        // A named value may be spelt with or without a prefix, as `src_scc` and `scc` are.
         (OperandValue::Registers(Registers { size: Size::Any, .. }), _) => {
             a.kind == b.kind && (bare(a.text).ends_with(bare(b.text)) || bare(b.text).ends_with(bare(a.text)))
         }
-        (own, other) => own == other,
+        (value, other) => value == other,
     };
     let mut count = implicit.len();
     for (index, operand) in operands.clone().enumerate() {
@@ -153,8 +156,8 @@ fn overlap<'l: 'm, 'm>(mut chosen: impl Iterator<Item = Chosen<'l, 'm>>, may_be_
     let (_, first) = chosen.next()?;
     let [start, end] = span(first)?;
     let overlaps = |(_, other): &Chosen| {
-        span(other).is_some_and(|own| {
-            other.kind == first.kind && own[0] < end && start < own[1] && !(may_be_equal && own == [start, end])
+        span(other).is_some_and(|range| {
+            other.kind == first.kind && range[0] < end && start < range[1] && !(may_be_equal && range == [start, end])
         })
     };
     chosen.find(overlaps).map(|(_, other)| other.text)
@@ -176,7 +179,7 @@ fn shared_bank<'l: 'm, 'm>(
 
 fn wanted_size(judge: &Judge, rule: &Rule, half: &Match, value: &str, is_packed: bool) -> Option<u32> {
     let sizes = rule.sizes(judge.reference.split(&judge.form(half.form).mnemonic).0);
-    sizes.iter().find(|(own, _)| own == value).map(|(_, sizes)| sizes[usize::from(is_packed)])
+    sizes.iter().find(|(name, _)| name == value).map(|(_, sizes)| sizes[usize::from(is_packed)])
 }
 
 fn has_size(operand: &MatchedOperand, wanted: u32, may_round_up: Option<[u32; 2]>) -> bool {

@@ -56,7 +56,7 @@ impl Matcher<'_> {
                 let mut numbers = words.iter().filter_map(|word| word.parse::<i64>().ok()).peekable();
                 let is_numeric = spelt == Fit::No && numbers.peek().is_some();
                 match self.number(&mut cursor).filter(|_| is_numeric) {
-                    Some(Value::Integer(own)) if numbers.any(|number| number == own) => {
+                    Some(Value::Integer(written)) if numbers.any(|number| number == written) => {
                         self.parts(rest, cursor, so_far)
                     }
                     Some(Value::Unknown) => self.parts(rest, cursor, so_far.min(Fit::Unjudged)),

@@ -21,7 +21,7 @@ pub struct Term<'a> {
     /// The modifiers that start with its first word.
     pub modifiers: &'a [ModifierId],
     /// What stands before it: a comma, an operator, or nothing.
-    pub joint: &'a str,
+    pub separator: &'a str,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -79,11 +79,11 @@ impl<'a> TermReader<'a, '_> {
             if !terms.is_empty() && (cursor.byte() == b',' || follows_call && matches!(cursor.byte(), b'&' | b'|')) {
                 cursor.at += 1;
             }
-            let joint = cursor.since(before);
-            if cursor.is_done() && joint == "," {
+            let separator = cursor.since(before);
+            if cursor.is_done() && separator == "," {
                 break;
             }
-            terms.push(self.term(&mut cursor, joint));
+            terms.push(self.term(&mut cursor, separator));
         }
         terms
     }
@@ -92,13 +92,13 @@ impl<'a> TermReader<'a, '_> {
     pub fn is_like(&self, list: &'a str, items: &[Registers]) -> bool {
         let sort = |item: &Registers| (item.kind, item.size);
         let first = self.read(list).into_iter().next().map(|term| term.body);
-        matches!(first, Some(Body::List(own)) if own.iter().map(sort).eq(items.iter().map(sort)))
+        matches!(first, Some(Body::List(written)) if written.iter().map(sort).eq(items.iter().map(sort)))
     }
 
-    fn term(&self, cursor: &mut Cursor<'a>, joint: &'a str) -> Term<'a> {
+    fn term(&self, cursor: &mut Cursor<'a>, separator: &'a str) -> Term<'a> {
         let start = *cursor;
         let mut term =
-            Term { text: "", onward: start.rest(), body: Body::Other, wraps: [None; 2], modifiers: &[], joint };
+            Term { text: "", onward: start.rest(), body: Body::Other, wraps: [None; 2], modifiers: &[], separator };
         let is_whole = |cursor: &Cursor| matches!(cursor.byte(), 0 | b',') || cursor.byte().is_ascii_whitespace();
         let mut word = start;
         let name = word.name();
@@ -146,7 +146,7 @@ impl<'a> TermReader<'a, '_> {
         }
         for wrapper in self.vocabulary.wrappers.iter().filter(|wrapper| wrapper.before.as_bytes()[0] == first) {
             let mut inner = *cursor;
-            let Some((own, others)) = wraps.split_first_mut().filter(|_| inner.eat_text(wrapper.before)) else {
+            let Some((outermost, others)) = wraps.split_first_mut().filter(|_| inner.eat_text(wrapper.before)) else {
                 continue;
             };
             let body = self.operand(&mut inner, others, wrapper.after.starts_with('|'));
@@ -154,7 +154,7 @@ impl<'a> TermReader<'a, '_> {
             let is_sign =
                 wrapper.after.is_empty() && matches!(body, Some(Body::Number(_))) && others.iter().all(Option::is_none);
             if body.is_some() && !is_sign && inner.eat_text(wrapper.after) {
-                (*own, *cursor) = (Some(wrapper.modifier), inner);
+                (*outermost, *cursor) = (Some(wrapper.modifier), inner);
                 return body;
             }
             others.fill(None);

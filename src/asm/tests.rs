@@ -31,7 +31,7 @@ fn seeded(cases: u32) -> ProptestConfig {
 fn every_verified_example_is_legal() {
     let record = RESOLVED.record().unwrap();
     for id in RESOLVED.reference.target_ids() {
-        for (features, examples) in record[id].examples.values().into_group_map_by(|own| &own.features) {
+        for (features, examples) in record[id].examples.values().into_group_map_by(|example| &example.features) {
             let judge = Judge::with_features(&RESOLVED.reference, id, &RESOLVED.reference[id].processors[0], features);
             for example in examples {
                 let verdict = judge.judge(&example.text);
@@ -52,7 +52,7 @@ fn each_rule_passes_and_fails_its_examples() {
         let [passes, fails] = [&examples.passes, &examples.fails].map(|text| judge.judge(text));
         assert!(matches!(passes, Verdict::Legal(_)), "{key}: {passes:?}");
         assert!(
-            matches!(&fails, Verdict::Illegal(own) if matches!(own.fault, Fault::Rule(rule) if rule == id)),
+            matches!(&fails, Verdict::Illegal(refusal) if matches!(refusal.fault, Fault::Rule(rule) if rule == id)),
             "{key}: {fails:?}"
         );
     }
@@ -63,7 +63,7 @@ fn a_repeated_line_is_judged_again_when_its_symbol_changes() {
     let block = "v_mov_b32 v0, v1\n/* a\n b */ 1: v_mov_b32 v[x], v1\n".repeat(12_000);
     let text = format!("x = 1\n{block}x = 300\n{block}");
     let judge = &JUDGES[0][0];
-    let is_illegal = |own: &super::Statement| matches!(own.verdict(judge), Verdict::Illegal(_));
+    let is_illegal = |statement: &super::Statement| matches!(statement.verdict(judge), Verdict::Illegal(_));
     let arena = Bump::new();
     let program = expand("k.s", &text, judge, &Options::default(), &arena).unwrap();
     let found = program.find(|statement| is_illegal(statement).then(|| program.origins.place(statement.origin).line));

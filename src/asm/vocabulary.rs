@@ -72,8 +72,11 @@ impl<'a> Vocabulary<'a> {
                 .filter_map(|pattern| words_of(pattern).into_iter().next())
                 .collect()
         };
-        let syntaxes =
-            reference.operands.iter().map(|own| &own.syntax).chain(reference.modifiers.iter().map(|own| &own.syntax));
+        let syntaxes = reference
+            .operands
+            .iter()
+            .map(|operand| &operand.syntax)
+            .chain(reference.modifiers.iter().map(|modifier| &modifier.syntax));
         Self {
             values: syntaxes
                 .flat_map(|syntax| &syntax.values)
@@ -123,11 +126,11 @@ fn named<'a>(reference: &'a Reference, grammars: &[&'a Grammar]) -> FxHashMap<&'
 
 fn numbered<'a>(reference: &'a Reference, grammars: &[&'a Grammar]) -> Vec<NumberedSpelling<'a>> {
     let spellings = reference.kind_ids().flat_map(|kind| {
-        let own = match &reference[kind].spelling {
+        let patterns = match &reference[kind].spelling {
             Spelling::Registers { single, tuple, .. } => [Some(single), tuple.as_ref()],
             _ => [None, None],
         };
-        own.into_iter().flatten().chain(&grammars[kind.0].also).filter_map(move |text| {
+        patterns.into_iter().flatten().chain(&grammars[kind.0].also).filter_map(move |text| {
             let (before, rest) = text.split_once("{n}").filter(|(before, _)| !before.is_empty())?;
             let (between, after) = rest.split_once("{last}").map_or((None, rest), |(a, b)| (Some(a), b));
             Some(NumberedSpelling { kind, before, between, after })

@@ -82,7 +82,7 @@ impl Judge<'_> {
             },
             Fault::Value(Some(range)) => format!("`{text}` is out of range for {operand}: {}", within(range)),
             Fault::Value(None) => {
-                match slot.map(|slot| &reference[slot.operand].syntax).filter(|own| !own.patterns.is_empty()) {
+                match slot.map(|slot| &reference[slot.operand].syntax).filter(|syntax| !syntax.patterns.is_empty()) {
                     Some(syntax) => {
                         format!("{operand} cannot be `{text}` on {place}; {}", alternatives(syntax, text))
                     }
@@ -197,8 +197,11 @@ fn within([low, high]: &Range) -> String {
 
 fn alternatives(syntax: &Syntax, typed: &str) -> String {
     let all = syntax.spelt_out();
-    // A name that is merely alike, as of another register, would be a harmful guess.
-    let same = all.iter().find(|own| own.eq_ignore_ascii_case(typed)).map(|own| format!("did you mean `{own}`?"));
+    // Only a difference in case is corrected, since a similar name may be another register.
+    let same = all
+        .iter()
+        .find(|spelling| spelling.eq_ignore_ascii_case(typed))
+        .map(|spelling| format!("did you mean `{spelling}`?"));
     same.unwrap_or_else(|| {
         let more = if all.len() > MOST_SPELLINGS {
             format!(", and {} more", all.len() - MOST_SPELLINGS)

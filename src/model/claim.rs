@@ -190,8 +190,9 @@ impl ClaimPattern {
             (PartPattern::Modifiers(allowed), Part::Modifier(modifier)) => allowed.contains(modifier),
             (PartPattern::Text(pattern), Part::Text(text)) => pattern.matches(text),
             (PartPattern::Size(wanted), Part::Size(bits)) => wanted == bits,
-            (PartPattern::Conditions { all, is_open }, Part::Conditions(own)) => {
-                all.iter().all(|condition| own.contains(condition)) && (*is_open || all.len() == own.len())
+            (PartPattern::Conditions { all, is_open }, Part::Conditions(conditions)) => {
+                all.iter().all(|condition| conditions.contains(condition))
+                    && (*is_open || all.len() == conditions.len())
             }
             _ => false,
         };

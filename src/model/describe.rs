@@ -96,9 +96,9 @@ impl Reference {
     fn grouped_kinds(&self, kinds: &[KindId]) -> Vec<String> {
         let kinds = self.plain_kinds(kinds);
         let word = |kind: &Kind| {
-            let is_fellow = |other: &&Kind| other.grouped_as == kind.grouped_as;
-            let is_whole = kinds.iter().map(|&own| &self[own]).filter(is_fellow).count() > 1
-                || self.kinds.iter().filter(is_fellow).count() == 1;
+            let is_in_group = |other: &&Kind| other.grouped_as == kind.grouped_as;
+            let is_whole = kinds.iter().map(|&id| &self[id]).filter(is_in_group).count() > 1
+                || self.kinds.iter().filter(is_in_group).count() == 1;
             kind.grouped_as.clone().filter(|_| is_whole).unwrap_or_else(|| kind.title.clone())
         };
         kinds.iter().map(|&kind| word(&self[kind])).unique().collect()
@@ -220,13 +220,13 @@ impl Reference {
             Spelling::Registers { single, tuple, .. } => {
                 let ends = grammar
                     .count
-                    .map(|count| [0, count.saturating_sub(1)].map(|own| single.replace("{n}", &own.to_string())));
+                    .map(|count| [0, count.saturating_sub(1)].map(|number| single.replace("{n}", &number.to_string())));
                 [ends.map_or(single.clone(), |ends| ends.join(" to "))].into_iter().chain(tuple.clone()).collect()
             }
             _ if grammar.has_numbers() => Vec::new(),
             Spelling::Named(named) => named.values().rev().flatten().cloned().collect(),
             Spelling::Samples(samples) => samples.clone(),
-            Spelling::Range(own) => vec![range(*own)],
+            Spelling::Range(bounds) => vec![range(*bounds)],
             Spelling::Group(members) => members.iter().map(|&member| self[member].name.clone()).collect(),
         };
         words.extend(grammar.integers.map(range));

@@ -44,7 +44,7 @@ impl Description {
 impl Reference {
     /// For an instruction's own name on a target.
     pub fn description_id(&self, target: TargetId, instruction: &str) -> Option<DescriptionId> {
-        self.described.get(instruction)?.iter().find(|(own, _)| *own == target).map(|(_, id)| *id)
+        self.described.get(instruction)?.iter().find(|(described_on, _)| *described_on == target).map(|(_, id)| *id)
     }
 
     pub fn description(&self, target: TargetId, instruction: &str) -> Option<&Description> {
@@ -53,6 +53,6 @@ impl Reference {
 
     /// For a mnemonic with or without its suffix; empty if it has none.
     pub fn summary(&self, target: TargetId, mnemonic: &str) -> &str {
-        self.description(target, self.instruction(mnemonic)).map_or("", |own| &own.summary)
+        self.description(target, self.instruction(mnemonic)).map_or("", |description| &description.summary)
     }
 }

@@ -32,7 +32,7 @@ pub struct EncodingFacts {
     pub suffix: String,
     /// What stands around the form on a line.
     pub lines: Vec<String>,
-    /// What follows it, if it is the first half of a pair.
+    /// The separator that follows the first half of a pair. Fingerprints depend on this field's name.
     pub joint: Option<String>,
 }
 
@@ -250,7 +250,7 @@ impl Reference {
     /// Of the form at this index.
     pub fn facts(&self, target: TargetId, form: usize) -> &FormFacts {
         let of_target =
-            |own: &Target| TargetFacts { forms: vec![OnceLock::new(); own.forms.len()], known: Mutex::default() };
+            |target: &Target| TargetFacts { forms: vec![OnceLock::new(); target.forms.len()], known: Mutex::default() };
         let all = &self.facts.get_or_init(|| self.targets.iter().map(of_target).collect())[target.0];
         all.forms[form].get_or_init(|| {
             let mut known = all.known.lock().unwrap_or_else(PoisonError::into_inner);
@@ -276,10 +276,10 @@ impl<'a> FactsReader<'a> {
         let (instruction, suffix) = self.reference.split(&form.mnemonic);
         let encoding = &self.reference[form.encoding];
         let (suffix, lines) = (if suffix.is_empty() { &encoding.suffix } else { suffix }, &encoding.lines[..]);
-        let joint = || encoding.second_half.as_ref().map(|(joint, _)| joint.clone());
+        let separator = || encoding.second_half.as_ref().map(|(separator, _)| separator.clone());
         let encoding = self.known.encodings.entry((suffix.to_owned(), form.encoding));
         let encoding = encoding.or_insert_with(|| {
-            EncodingFacts { suffix: suffix.to_owned(), lines: lines.to_vec(), joint: joint() }.into()
+            EncodingFacts { suffix: suffix.to_owned(), lines: lines.to_vec(), joint: separator() }.into()
         });
         let encoding = encoding.clone();
         let address = Arc::as_ptr(&form.shape) as usize;

@@ -75,16 +75,19 @@ impl Reference {
     /// By the slot's tags or else by the mnemonic. The longest pattern wins.
     pub fn number_format(&self, form: &Form, slot: &Slot) -> NumberFormat {
         let size = self[slot.operand].bits.first().copied().unwrap_or(self.settings.unit_bits);
-        let fitting = || self.types.iter().filter(|own| own.sizes.is_empty() || own.sizes.contains(&size));
+        let fitting = || {
+            self.types.iter().filter(|number_type| number_type.sizes.is_empty() || number_type.sizes.contains(&size))
+        };
         let best = |patterns: fn(&NumberType) -> &[Wildcard], word: &str| {
-            let all = fitting().flat_map(|own| patterns(own).iter().map(move |pattern| (pattern, own.format)));
+            let all = fitting()
+                .flat_map(|number_type| patterns(number_type).iter().map(move |pattern| (pattern, number_type.format)));
             all.filter(|(pattern, _)| pattern.matches(word)).max_by_key(|(pattern, _)| pattern.as_str().len())
         };
-        let tagged = slot.tags.iter().find_map(|used| best(|own| &own.tags, &used.shown));
+        let tagged = slot.tags.iter().find_map(|used| best(|number_type| &number_type.tags, &used.shown));
         let float = if size == 64 { FloatFormat::F64 } else { FloatFormat::F32 };
         let plain = NumberFormat { bits: size.min(64), float, float_literals: true };
         tagged
-            .or_else(|| best(|own| &own.mnemonics, self.instruction(&form.mnemonic)))
+            .or_else(|| best(|number_type| &number_type.mnemonics, self.instruction(&form.mnemonic)))
             .map_or(plain, |(_, format)| format)
     }
 }

@@ -74,11 +74,12 @@ impl<'a> Groups<'a> {
 
 impl Instructions {
     pub fn new<'r>(reference: &'r Reference) -> Self {
-        let forms: Vec<_> = reference.targets.par_iter().map(|own| forms_by_instruction(reference, own)).collect();
+        let forms: Vec<_> =
+            reference.targets.par_iter().map(|target| forms_by_instruction(reference, target)).collect();
         let given_away = reference.target_ids().map(|id| {
             let renames = reference
                 .lineage(id)
-                .flat_map(|own| reference[own].renamed.keys().map(move |name| (name.as_str(), own)));
+                .flat_map(|ancestor| reference[ancestor].renamed.keys().map(move |name| (name.as_str(), ancestor)));
             renames.collect_vec().into_iter().rev().collect::<FxHashMap<_, _>>()
         });
         let given_away = given_away.collect_vec();
@@ -95,7 +96,7 @@ impl Instructions {
         let mut names: BTreeMap<String, BTreeSet<String>> =
             groups.indexes.keys().map(|(name, _)| ((*name).to_owned(), BTreeSet::new())).collect();
         let aliases = reference.target_ids().flat_map(|id| {
-            reference[id].aliases.iter().map(move |(name, own)| (meaning(id, name), meaning(id, &own.of)))
+            reference[id].aliases.iter().map(move |(name, alias)| (meaning(id, name), meaning(id, &alias.of)))
         });
         let mut seen = FxHashSet::default();
         for (alias, of) in aliases.filter(|pair| seen.insert(*pair)) {
@@ -116,7 +117,7 @@ impl Instructions {
     pub fn keep(&mut self, kept: &[TargetId], targets: &[Target]) {
         self.by_target = kept.iter().map(|id| std::mem::take(&mut self.by_target[id.0])).collect();
         let is_kept = |name: &String| {
-            self.by_target.iter().any(|own| own.by_name.contains_key(name))
+            self.by_target.iter().any(|on_target| on_target.by_name.contains_key(name))
                 || kept.iter().any(|id| targets[id.0].aliases.contains_key(name))
         };
         self.names.retain(|name, tied| {
@@ -137,8 +138,8 @@ impl Instructions {
 
     /// The instruction that a name assembles as on a target.
     pub fn assembles_as<'a>(&'a self, reference: &'a Reference, target: TargetId, name: &str) -> Option<&'a str> {
-        let own = self.by_target[target.0].by_name.get_key_value(name).map(|(name, _)| name);
-        own.or_else(|| Some(&reference[target].aliases.get(name)?.of)).map(String::as_str)
+        let instruction = self.by_target[target.0].by_name.get_key_value(name).map(|(name, _)| name);
+        instruction.or_else(|| Some(&reference[target].aliases.get(name)?.of)).map(String::as_str)
     }
 
     /// What a name stands for on the last target where it is an instruction's own, or else an alias.
@@ -148,22 +149,23 @@ impl Instructions {
     }
 
     pub fn support<'a>(&'a self, reference: &'a Reference, target: TargetId, name: &str) -> Option<Support<'a>> {
-        let (own, usual, written) =
+        let (on_target, usual, written) =
             (&self.by_target[target.0], self.usual_id(reference, name)?, self.assembles_as(reference, target, name));
-        let (name, (id, forms)) = own.by_name.get_key_value(written.or(own.by_id.get(&usual).map(String::as_str))?)?;
+        let (name, (id, forms)) =
+            on_target.by_name.get_key_value(written.or(on_target.by_id.get(&usual).map(String::as_str))?)?;
         Some(Support { name, takes_name: written.is_some(), is_other: *id != usual, forms })
     }
 
     /// The last name of a target's instruction.
     pub fn newest_name<'a>(&'a self, target: TargetId, name: &'a str) -> &'a str {
         let id = self.id(target, name);
-        self.by_target.iter().rev().find_map(|own| own.by_id.get(&id?)).map_or(name, String::as_str)
+        self.by_target.iter().rev().find_map(|on_target| on_target.by_id.get(&id?)).map_or(name, String::as_str)
     }
 
     /// For a name that is only ever an alias, and always of one instruction, that instruction.
     pub fn stands_for(&self, name: &str) -> Option<&str> {
         let only = self.names.get(name)?.iter().exactly_one().ok()?;
-        self.by_target.iter().all(|own| !own.by_name.contains_key(name)).then_some(only)
+        self.by_target.iter().all(|on_target| !on_target.by_name.contains_key(name)).then_some(only)
     }
 }
 

@@ -56,10 +56,11 @@ impl Reference {
 
     /// Whether every name of one kind is also a name of another.
     pub fn is_part_of(&self, part: KindId, whole: KindId) -> bool {
-        let (Spelling::Named(own), Spelling::Named(others)) = (&self[part].spelling, &self[whole].spelling) else {
+        let (Spelling::Named(part_names), Spelling::Named(others)) = (&self[part].spelling, &self[whole].spelling)
+        else {
             return false;
         };
         let is_in_whole = |bits: &u32, name: &String| others.get(bits).is_some_and(|names| names.contains(name));
-        part != whole && own.iter().all(|(bits, names)| names.iter().all(|name| is_in_whole(bits, name)))
+        part != whole && part_names.iter().all(|(bits, names)| names.iter().all(|name| is_in_whole(bits, name)))
     }
 }

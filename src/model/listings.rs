@@ -32,15 +32,16 @@ pub fn listings(reference: &Reference) -> Vec<Listing> {
                     targets.iter().flat_map(|word| named_targets(reference, word, &section_kinds)).collect()
                 }
                 // A definition that each target has in a way of its own is checked in those.
-                Topic::Subject(own) if users(&|subject| subject == own).is_empty() => continue,
-                Topic::Subject(own) => users(&|subject| subject == own),
+                Topic::Subject(topic_subject) if users(&|subject| subject == topic_subject).is_empty() => continue,
+                Topic::Subject(topic_subject) => users(&|subject| subject == topic_subject),
                 Topic::Note(note) => {
                     users(&|subject| matches!(subject, Subject::Operand(id) if reference[id].notes.contains(&note)))
                 }
                 Topic::Target(id) => vec![id],
                 Topic::Porting(id) => vec![reference[id].to],
                 Topic::Description(id) => {
-                    reference.described.values().flatten().filter(|own| own.1 == id).map(|own| own.0).collect()
+                    let described = reference.described.values().flatten();
+                    described.filter(|(_, description)| *description == id).map(|(target, _)| *target).collect()
                 }
                 _ => Vec::new(),
             };

@@ -22,7 +22,7 @@ impl Reference {
 
     /// The mnemonic's own suffix, or else the one that its encoding implies.
     pub fn full_suffix<'a>(&'a self, form: &'a Form) -> &'a str {
-        Some(self.suffix(&form.mnemonic)).filter(|own| !own.is_empty()).unwrap_or(&self[form.encoding].suffix)
+        Some(self.suffix(&form.mnemonic)).filter(|suffix| !suffix.is_empty()).unwrap_or(&self[form.encoding].suffix)
     }
 
     /// Whether a mnemonic names an encoding of its own, and not a variant of one, such as `_dpp`.

@@ -317,7 +317,7 @@ impl Reference {
     /// The targets that have a form from this one's line.
     pub fn targets_with_line(&self, form: &Form) -> Vec<TargetId> {
         let has_line =
-            |target: &Target| target.form(form.encoding, &form.mnemonic).is_some_and(|own| own.span == form.span);
+            |target: &Target| target.form(form.encoding, &form.mnemonic).is_some_and(|other| other.span == form.span);
         self.target_ids().filter(|&id| has_line(&self[id])).collect()
     }
 

@@ -40,7 +40,11 @@ impl<'a> Overview<'a> {
         let mut groups: IndexMap<(&str, (u64, u64)), Group> = IndexMap::new();
         for (id, support) in &targets {
             // Where an alias leads to another instruction, that one's own page has its forms.
-            for &index in support.iter().filter(|own| !own.is_other || own.name == name).flat_map(|own| own.forms) {
+            for &index in support
+                .iter()
+                .filter(|support| !support.is_other || support.name == name)
+                .flat_map(|support| support.forms)
+            {
                 let (form, facts) = (&reference[*id].forms[index], reference.facts(*id, index));
                 let (encoding, example) = (&reference[form.encoding], record[*id].example(facts));
                 let group = groups.entry((&form.mnemonic, facts.syntax()));
@@ -81,16 +85,20 @@ impl<'a> Overview<'a> {
 
     /// The other names under which some target has it, aliases included.
     pub fn other_names(&self, reference: &'a Reference) -> Vec<&'a str> {
-        let same =
-            self.targets.iter().filter_map(|(id, support)| Some((*id, support.filter(|own| !own.is_other)?.name)));
+        let same = self
+            .targets
+            .iter()
+            .filter_map(|(id, support)| Some((*id, support.filter(|support| !support.is_other)?.name)));
         let instructions = &reference.instructions;
         let names = same.flat_map(|(id, name)| {
             let aliases = instructions.names[name].iter().filter(move |alias| {
-                instructions.support(reference, id, alias).is_some_and(|own| own.name == name && !own.is_other)
+                instructions
+                    .support(reference, id, alias)
+                    .is_some_and(|support| support.name == name && !support.is_other)
             });
             aliases.map(String::as_str).chain([name])
         });
-        names.filter(|own| *own != self.name).sorted().dedup().collect()
+        names.filter(|name| *name != self.name).sorted().dedup().collect()
     }
 
     /// Each way that its descriptions have some part, with the targets that have it so. The newest is first, and
@@ -102,10 +110,10 @@ impl<'a> Overview<'a> {
     ) -> Vec<(T, Vec<TargetId>)> {
         let mut ways: Vec<(T, Vec<TargetId>)> = Vec::new();
         for (target, name) in self.own_targets().rev() {
-            let Some(own) = reference.description(target, name).and_then(&part) else { continue };
-            match ways.iter_mut().find(|(other, _)| *other == own) {
+            let Some(text) = reference.description(target, name).and_then(&part) else { continue };
+            match ways.iter_mut().find(|(other, _)| *other == text) {
                 Some((_, targets)) => targets.insert(0, target),
-                None => ways.push((own, vec![target])),
+                None => ways.push((text, vec![target])),
             }
         }
         ways
@@ -114,16 +122,21 @@ impl<'a> Overview<'a> {
     /// The targets whose forms it shows, with its name there.
     pub fn own_targets(&self) -> impl DoubleEndedIterator<Item = (TargetId, &'a str)> + Clone {
         let supports = self.targets.iter().filter_map(|(id, support)| Some((*id, (*support)?)));
-        supports.filter(|(_, own)| !own.is_other || own.name == self.name).map(|(id, own)| (id, own.name))
+        supports
+            .filter(|(_, support)| !support.is_other || support.name == self.name)
+            .map(|(id, support)| (id, support.name))
     }
 
     /// The porting notes that can be about one of its lines.
     pub fn notes(&self, reference: &Reference) -> Vec<PortingId> {
         let covers = |id: &PortingId| {
             let from = reference[*id].from;
-            let support = self.targets.binary_search_by_key(&from, |own| own.0).ok().and_then(|at| self.targets[at].1);
-            let mut forms =
-                support.into_iter().filter(|own| !own.is_other || own.name == self.name).flat_map(|own| own.forms);
+            let support =
+                self.targets.binary_search_by_key(&from, |(id, _)| *id).ok().and_then(|at| self.targets[at].1);
+            let mut forms = support
+                .into_iter()
+                .filter(|support| !support.is_other || support.name == self.name)
+                .flat_map(|support| support.forms);
             forms.any(|&index| reference.note_covers(*id, from, &reference[from].forms[index]))
         };
         reference.porting_ids().filter(covers).collect()

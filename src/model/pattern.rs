@@ -219,20 +219,23 @@ impl Syntax {
     /// Texts that between them show one of its [`Self::alternatives`].
     pub fn spellings_of(&self, alternative: &str) -> Vec<String> {
         let value = [(alternative.to_owned(), Prose::default())];
-        let is_name = alternative.chars().all(|own| own.is_alphanumeric() || "_, ".contains(own));
-        let as_value =
-            self.patterns.iter().filter(|own| is_name && own.has_values()).flat_map(|own| own.spellings(&value));
-        let as_pattern = Pattern::parse(alternative).into_iter().flat_map(|own| own.spellings(&self.values));
+        let is_name = alternative.chars().all(|c| c.is_alphanumeric() || "_, ".contains(c));
+        let as_value = self
+            .patterns
+            .iter()
+            .filter(|pattern| is_name && pattern.has_values())
+            .flat_map(|pattern| pattern.spellings(&value));
+        let as_pattern = Pattern::parse(alternative).into_iter().flat_map(|pattern| pattern.spellings(&self.values));
         as_value.chain(as_pattern).collect()
     }
 
     /// What a further pattern adds to the alternatives. One that is an own pattern with other names for `{value}`
     /// adds those names, so that a value counts as kept whether it is listed or only still read.
     pub fn alternatives_in(&self, other: &Pattern) -> Vec<String> {
-        let names = |own: &Pattern| {
-            let (before, after) = own.text.split_once("{value}")?;
+        let names = |pattern: &Pattern| {
+            let (before, after) = pattern.text.split_once("{value}")?;
             let names = other.text.strip_prefix(before)?.strip_suffix(after)?.trim_matches(['{', '}']).split('|');
-            let is_name = |name: &str| name.chars().all(|own| own.is_alphanumeric() || own == '_');
+            let is_name = |name: &str| name.chars().all(|c| c.is_alphanumeric() || c == '_');
             names.map(|name| is_name(name).then(|| name.to_owned())).collect::<Option<Vec<_>>>()
         };
         self.patterns.iter().find_map(names).unwrap_or_else(|| vec![other.canonical()])
@@ -257,7 +260,7 @@ impl Syntax {
 
 /// The runs of letters, digits and underscores.
 pub(super) fn words_in(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|own: char| !own.is_alphanumeric() && own != '_').filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
 /// The word before a modifier's colon.

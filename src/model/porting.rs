@@ -45,13 +45,13 @@ impl PortingNote {
     /// Whether its patterns take in an instruction with a suffix.
     pub fn names(&self, instruction: &str, suffix: &str) -> bool {
         // Most notes are about other instructions, which the start of the name shows.
-        if !self.mnemonics.is_empty() && !self.mnemonics.iter().any(|own| own.may_start_with(instruction)) {
+        if !self.mnemonics.is_empty() && !self.mnemonics.iter().any(|pattern| pattern.may_start_with(instruction)) {
             return false;
         }
         let whole = if suffix.is_empty() { Cow::Borrowed(instruction) } else { [instruction, suffix].concat().into() };
         let spellings = [instruction, &whole];
-        spellings.iter().any(|own| names(&self.mnemonics, &[], own))
-            && spellings.iter().all(|own| names(&[], &self.except, own))
+        spellings.iter().any(|spelling| names(&self.mnemonics, &[], spelling))
+            && spellings.iter().all(|spelling| names(&[], &self.except, spelling))
     }
 }
 
@@ -70,14 +70,14 @@ impl Reference {
     pub fn note_covers(&self, id: PortingId, target: TargetId, form: &Form) -> bool {
         let note = &self[id];
         let is_named = || {
-            let own = self.instruction(&form.mnemonic);
-            let later = (target != note.from).then(|| self.instructions.counterpart(target, own, note.from));
-            note.names(later.flatten().unwrap_or(own), self.full_suffix(form))
+            let instruction = self.instruction(&form.mnemonic);
+            let later = (target != note.from).then(|| self.instructions.counterpart(target, instruction, note.from));
+            note.names(later.flatten().unwrap_or(instruction), self.full_suffix(form))
         };
         let has_modifier = |wanted: &String| self.modifier_in(&form.shape, keyword(wanted)).is_some();
         let has_kind = |kind: &KindId| form.shape.slots.iter().any(|slot| self.may_be(slot, *kind));
         let has_value =
-            || form.shape.slots.iter().flat_map(|slot| self[slot.operand].words()).any(|own| note.has_value_in(own));
+            || form.shape.slots.iter().flat_map(|slot| self[slot.operand].words()).any(|word| note.has_value_in(word));
         note.directives.is_empty()
             && (note.mnemonics.is_empty() && note.except.is_empty() || is_named())
             && (note.is_general()

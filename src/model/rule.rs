@@ -92,7 +92,7 @@ pub struct RuleExamples {
 
 /// Whether a name matches one of the patterns, or there are none, and matches no exception.
 pub(super) fn names(patterns: &[Wildcard], except: &[Wildcard], instruction: &str) -> bool {
-    let any = |patterns: &[Wildcard]| patterns.iter().any(|own| own.matches(instruction));
+    let any = |patterns: &[Wildcard]| patterns.iter().any(|pattern| pattern.matches(instruction));
     (patterns.is_empty() || any(patterns)) && !any(except)
 }
 
@@ -112,8 +112,9 @@ impl Rule {
         let parts = self.parts_of(instruction).collect_vec();
         let values = self.parts.iter().flat_map(|part| &part.counts).map(|(value, _)| value).unique();
         let sizes = |value: &String| {
-            let count =
-                |part: &SizePart| part.counts.iter().find(|own| own.0 == *value).map_or(part.count, |own| own.1);
+            let count = |part: &SizePart| {
+                part.counts.iter().find(|(name, _)| name == value).map_or(part.count, |(_, count)| *count)
+            };
             let sum =
                 |packs: bool| parts.iter().filter(|part| part.packs == packs).map(|part| count(part)).sum::<u32>();
             (value.clone(), [sum(false) + sum(true), sum(false) + sum(true).div_ceil(2)])
@@ -159,7 +160,7 @@ impl Reference {
             Test::Banks { .. } | Test::Highest { .. } | Test::Size { .. } => !slots.is_empty(),
             Test::Longest { most } => {
                 let bits = *most * self.settings.unit_bits;
-                slots.iter().any(|&index| self[shape.slots[index].operand].bits.iter().any(|own| *own > bits))
+                slots.iter().any(|&index| self[shape.slots[index].operand].bits.iter().any(|size| *size > bits))
             }
             Test::Needs => rule.operands.is_empty() || !slots.is_empty(),
             Test::Excludes => (rule.operands.is_empty() || !slots.is_empty()) && rule.conditions.iter().any(can_hold),

@@ -110,7 +110,7 @@ pub fn parse(text: &str) -> Vec<Piece<'_>> {
 /// The same Markdown, with each link that `replace` knows leading where it says.
 pub fn with_links_replaced(text: &str, replace: impl Fn(&str) -> Option<String>) -> String {
     let parser = Parser::new_ext(text, Options::ENABLE_TABLES);
-    let defined = parser.reference_definitions().iter().map(|(_, own)| (own.dest.to_string(), own.span.clone()));
+    let defined = parser.reference_definitions().iter().map(|(_, link)| (link.dest.to_string(), link.span.clone()));
     let mut links: Vec<_> = defined.collect();
     links.extend(parser.into_offset_iter().filter_map(|(event, span)| match event {
         Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url, .. }) => Some((dest_url.to_string(), span)),

@@ -35,10 +35,10 @@ pub fn and_list(items: &[String]) -> String {
     list(items, "and")
 }
 
-fn list(items: &[String], last_joint: &str) -> String {
+fn list(items: &[String], conjunction: &str) -> String {
     match items {
         [] => String::new(),
         [only] => only.clone(),
-        [first @ .., last] => format!("{} {last_joint} {last}", first.join(", ")),
+        [first @ .., last] => format!("{} {conjunction} {last}", first.join(", ")),
     }
 }

@@ -39,10 +39,11 @@ impl FormWriter<'_> {
 
     fn with_operands_for(&self, choice: &Choice, rule: &RuleFacts, slots: &[usize]) -> Vec<Choice> {
         let reference = self.reference();
-        let is_bound = |kind: &KindId| rule.kinds.iter().any(|own| own.name == reference[*kind].name);
+        let is_bound = |kind: &KindId| rule.kinds.iter().any(|bound| bound.name == reference[*kind].name);
         let kinds = |slot: usize| {
-            let own = reference.kinds_of(self.operand(slot)).into_iter().filter(is_bound);
-            own.sorted_by_key(|&kind| !reference[kind].is_register_file() && !reference[kind].extra_bytes)
+            let bound_kinds = reference.kinds_of(self.operand(slot)).into_iter().filter(is_bound);
+            bound_kinds
+                .sorted_by_key(|&kind| !reference[kind].is_register_file() && !reference[kind].extra_bytes)
                 .take(MOST_KINDS)
         };
         let mut choices = Vec::new();
@@ -51,11 +52,13 @@ impl FormWriter<'_> {
             choices.push(
                 slots
                     .iter()
-                    .filter(|&&own| kinds(own).contains(&kind))
-                    .fold(one.clone(), |all, &own| all.with_kind(own, kind)),
+                    .filter(|&&other| kinds(other).contains(&kind))
+                    .fold(one.clone(), |all, &other| all.with_kind(other, kind)),
             );
-            for (other, other_kind) in
-                slots.iter().filter(|&&own| own > slot).flat_map(|&own| kinds(own).map(move |kind| (own, kind)))
+            for (other, other_kind) in slots
+                .iter()
+                .filter(|&&other| other > slot)
+                .flat_map(|&other| kinds(other).map(move |kind| (other, kind)))
             {
                 let text = reference[other_kind].extra_bytes.then(|| SECOND_LITERAL.to_owned());
                 choices.push(one.with_kind(other, other_kind).with_pick(other, |pick| pick.text = text));
@@ -81,7 +84,7 @@ impl FormWriter<'_> {
     pub fn in_each_size(&self, example: &Choice, slot: usize, kind: KindId) -> Vec<Choice> {
         let cases = self.operand(slot).cases.iter().filter_map(|case| self.in_case(example, case));
         let choices = [example.clone()].into_iter().chain(cases).chain(self.other_values(example, None));
-        self.in_all_sizes(choices).into_iter().rev().map(|own| own.with_kind(slot, kind)).collect()
+        self.in_all_sizes(choices).into_iter().rev().map(|choice| choice.with_kind(slot, kind)).collect()
     }
 
     /// A list of single registers, which may be longer than any that its kind spells. They are apart, or they would be a tuple.

@@ -31,8 +31,8 @@ impl FormWriter<'_> {
         match attempt {
             Attempt::Plain => plain().collect(),
             Attempt::OtherSpellings => self.all_spellings(example, variation),
-            Attempt::OtherOperands => plain().flat_map(|own| self.with_other_operands(&own, variation)).collect(),
-            Attempt::MoreModifiers => plain().flat_map(|own| self.with_more_modifiers(&own, variation)).collect(),
+            Attempt::OtherOperands => plain().flat_map(|choice| self.with_other_operands(&choice, variation)).collect(),
+            Attempt::MoreModifiers => plain().flat_map(|choice| self.with_more_modifiers(&choice, variation)).collect(),
         }
     }
 
@@ -93,10 +93,10 @@ impl FormWriter<'_> {
 
     fn without_operand(&self, choice: &Choice, slot: usize) -> Choice {
         let mut choice = self.without_modifiers_for(choice, slot, |tag| &tag.present_with);
-        // Those that may be left out are left out together.
-        let is_optional = |&own: &usize| self.tags(own).any(|tag| tag.is_optional);
-        for own in self.slots().filter(|own| is_optional(&slot) && is_optional(own)) {
-            choice.picks[own].is_left_out = true;
+        // Optional operands are either all written or all left out.
+        let is_optional = |&other: &usize| self.tags(other).any(|tag| tag.is_optional);
+        for other in self.slots().filter(|other| is_optional(&slot) && is_optional(other)) {
+            choice.picks[other].is_left_out = true;
         }
         choice
     }
@@ -126,9 +126,9 @@ impl FormWriter<'_> {
     /// For a kind that must be in several operands at once, the choice with it in each set of the others.
     pub fn together(&self, choice: &Choice, slot: usize, kind: KindId) -> Vec<Choice> {
         let can_join = |&other: &usize| {
-            let (own, bits) = self.speller.kind_of(self.form, choice, other);
+            let (other_kind, bits) = self.speller.kind_of(self.form, choice, other);
             other != slot
-                && own.is_some_and(|own| own != kind && self.reference()[own].together)
+                && other_kind.is_some_and(|other_kind| other_kind != kind && self.reference()[other_kind].together)
                 && self.speller.spelling_count(kind, bits) > 0
         };
         let others = self.slots().filter(|_| self.reference()[kind].together).filter(can_join).take(MOST_TOGETHER);

@@ -67,7 +67,7 @@ impl<'a> LegalLine<'a> {
     /// One to three operands swapped, and one time in three a modifier added.
     pub fn near_miss(&self, random: &mut Rng) -> String {
         let operands =
-            self.halves.iter().flat_map(|half| half.operands.iter().map(move |own| (half, own))).collect_vec();
+            self.halves.iter().flat_map(|half| half.operands.iter().map(move |operand| (half, operand))).collect_vec();
         let adds_modifier = operands.is_empty() || random.u8(..3) == 0;
         let swaps = if adds_modifier { random.usize(0..=1) } else { [1, 1, 2, 2, 3][random.usize(..5)] };
         let mut edits = Vec::new();
@@ -128,8 +128,11 @@ impl<'a> LegalLine<'a> {
                 let end = if random.u8(..4) == 0 { grammar.count.unwrap_or(FEW_REGISTERS) + 2 } else { FEW_REGISTERS };
                 let step = if random.u8(..4) == 0 { 1 } else { length.next_power_of_two().min(4) };
                 let first = random.u32(..end) / step * step;
-                let singles =
-                    [single].into_iter().chain(&grammar.also).filter(|own| !own.contains("{last}")).collect_vec();
+                let singles = [single]
+                    .into_iter()
+                    .chain(&grammar.also)
+                    .filter(|pattern| !pattern.contains("{last}"))
+                    .collect_vec();
                 let single = if random.u8(..3) == 0 { random.choice(singles)? } else { single };
                 register_text(single, tuple.as_deref(), first, length)
             }
@@ -143,7 +146,7 @@ impl<'a> LegalLine<'a> {
         }
     }
 
-    /// Mostly one of the form's own.
+    /// Adds or replaces a modifier, usually one that the form lists.
     fn other_modifier(&self, random: &mut Rng) -> Option<Edit> {
         let (reference, half) = (self.judge.reference, random.choice(self.halves)?);
         let listed = self.judge.form(half.form).shape.modifiers.iter().map(|used| used.modifier).collect_vec();
@@ -158,11 +161,11 @@ impl<'a> LegalLine<'a> {
     fn setting(&self, half: &Match, modifier: ModifierId, text: &str) -> Option<Edit> {
         let listed = &self.judge.form(half.form).shape.modifiers;
         let rank = |id: ModifierId| listed.iter().position(|used| used.modifier == id).unwrap_or(listed.len());
-        match half.modifiers.iter().find(|own| rank(own.modifier) >= rank(modifier)) {
+        match half.modifiers.iter().find(|written| rank(written.modifier) >= rank(modifier)) {
             Some(same) if same.modifier == modifier => Some((self.place(same.text), text.to_owned())),
             Some(next) => Some((self.place(&next.text[..0]), format!("{text} "))),
             None => {
-                let last = half.modifiers.last().map(|own| own.text).or(half.operands.last().map(|own| own.text));
+                let last = half.modifiers.last().map(|word| word.text).or(half.operands.last().map(|word| word.text));
                 let end = last.map_or(self.text.len(), |last| self.place(last).end);
                 Some((end..end, format!(" {text}")))
             }

@@ -57,7 +57,7 @@ pub struct Pick {
 
 impl Choice {
     pub fn has(&self, modifier: ModifierId) -> bool {
-        self.modifiers.iter().any(|(own, _)| *own == modifier)
+        self.modifiers.iter().any(|(chosen, _)| *chosen == modifier)
     }
 
     pub fn with_pick(&self, slot: usize, change: impl FnOnce(&mut Pick)) -> Self {

@@ -89,7 +89,7 @@ impl Variation {
             // A group may have members that are too short, and a kind may be for the operand's other sizes.
             let is_for_other_sizes = speller.spelling_count(kind, bits) == 0
                 && (!operand.kinds.contains(&kind)
-                    || operand.bits.iter().any(|&own| speller.spelling_count(kind, own) > 0));
+                    || operand.bits.iter().any(|&bits| speller.spelling_count(kind, bits) > 0));
             match reference[kind].spelling {
                 Spelling::Range(range) => listed.extend(ends(Some(kind), range)),
                 _ if is_for_other_sizes => {}
