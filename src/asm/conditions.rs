@@ -1,7 +1,10 @@
 //! When the conditions of cases, tags and rules hold, for a line that is being read or written.
 
-use crate::model::{Case, Condition, KindId, Tag, keyword, parse_integer};
+use super::judge::Judge;
+use super::verdict::MatchedModifier;
+use crate::model::{ANY_OPERAND, Case, Condition, Form, KindId, ModeId, ModifierId, Slot, Tag, keyword, parse_integer};
 use crate::text::wildcard::Wildcard;
+use itertools::Itertools;
 
 /// The integer after a modifier's colon.
 pub fn value(word: &str) -> Option<i64> {
@@ -10,20 +13,67 @@ pub fn value(word: &str) -> Option<i64> {
 
 /// Whether a modifier as written meets a condition such as `dmask`, `dmask:0x3` or `th:*RETURN`.
 pub fn meets(word: &str, wanted: &str) -> bool {
-    keyword(word) == keyword(wanted)
-        && (!wanted.contains(':')
-            || value(wanted).map_or_else(|| Wildcard::new(wanted).matches(word), |number| value(word) == Some(number)))
+    let has_value = || match value(wanted) {
+        Some(number) => value(word) == Some(number),
+        None => Wildcard::new(wanted).matches(word),
+    };
+    keyword(word) == keyword(wanted) && (!wanted.contains(':') || has_value())
 }
 
-/// What a line has, as far as conditions ask.
-pub trait Circumstances {
-    fn holds(&self, condition: &Condition) -> bool;
+/// As much of a line as conditions ask about.
+pub struct PartialLine<'a, K = &'a dyn Fn(usize) -> Option<KindId>> {
+    pub gpu: &'a str,
+    pub modes: &'a [ModeId],
+    pub slots: &'a [Slot],
+    pub modifiers: Modifiers<'a>,
+    /// By slot, the kind of register that stands there.
+    pub kind_in: K,
+}
 
-    /// The number in the modifier that meets a condition.
-    fn number(&self, wanted: &str) -> Option<i64>;
+#[derive(Clone, Copy)]
+pub enum Modifiers<'a> {
+    Read(&'a [MatchedModifier<'a>]),
+    /// About to be written. One text may have several words.
+    Chosen(&'a [(ModifierId, String)]),
+}
+
+impl<'a> PartialLine<'a> {
+    /// For a line that the judge is reading.
+    pub fn read(
+        judge: &'a Judge,
+        form: &'a Form,
+        modifiers: &'a [MatchedModifier],
+        kind_in: &'a dyn Fn(usize) -> Option<KindId>,
+    ) -> Self {
+        let modifiers = Modifiers::Read(modifiers);
+        Self { gpu: judge.gpu, modes: &judge.modes, slots: &form.shape.slots, modifiers, kind_in }
+    }
+}
+
+impl<K: Fn(usize) -> Option<KindId>> PartialLine<'_, K> {
+    pub fn holds(&self, condition: &Condition) -> bool {
+        match condition {
+            Condition::Modifier(wanted) => self.modifier(wanted).is_some(),
+            Condition::Mode(mode) => self.modes.contains(mode),
+            Condition::Gpu(gpu) => gpu == self.gpu,
+            Condition::Operand { name, kind, is } => {
+                let mut named = self.slots.iter().positions(|slot| slot.name == *name || name == ANY_OPERAND);
+                named.any(|slot| ((self.kind_in)(slot) == Some(*kind)) == *is)
+            }
+        }
+    }
+
+    /// The word of the line that meets a condition on a modifier.
+    fn modifier(&self, wanted: &str) -> Option<&str> {
+        let is_wanted = |word: &&str| meets(word, wanted);
+        match self.modifiers {
+            Modifiers::Read(modifiers) => modifiers.iter().map(|modifier| &*modifier.plain).find(is_wanted),
+            Modifiers::Chosen(modifiers) => modifiers.iter().flat_map(|(_, text)| text.split(' ')).find(is_wanted),
+        }
+    }
 
     /// Whether the line has the operand with these tags.
-    fn has_operand<'t>(&self, mut tags: impl Iterator<Item = &'t Tag>) -> bool {
+    pub fn has_operand<'t>(&self, mut tags: impl Iterator<Item = &'t Tag>) -> bool {
         tags.all(|tag| {
             tag.present_with.iter().all(|condition| self.holds(condition))
                 && !tag.absent_with.iter().any(|condition| self.holds(condition))
@@ -31,7 +81,7 @@ pub trait Circumstances {
     }
 
     /// An operand's size and kinds once its cases have applied.
-    fn apply<'k>(
+    pub fn apply<'k>(
         &self,
         cases: impl Iterator<Item = &'k Case>,
         unit: u32,
@@ -41,7 +91,7 @@ pub trait Circumstances {
         for case in cases.filter(|case| case.when.iter().all(|condition| self.holds(condition))) {
             let set_bits = || {
                 let numbers = case.when.iter().filter_map(|condition| match condition {
-                    Condition::Modifier(wanted) => self.number(wanted),
+                    Condition::Modifier(wanted) => self.modifier(wanted).and_then(value),
                     _ => None,
                 });
                 numbers.map(|number| number.count_ones().max(1)).next().unwrap_or(1)

@@ -1,16 +1,15 @@
 //! Matches the terms of a line with one form: first its modifiers, then its operands.
 
-use super::conditions::Circumstances;
+use super::conditions::PartialLine;
 use super::cursor::Cursor;
 use super::expression;
 use super::judge::Judge;
 use super::operand::OperandReader;
-use super::partial::PartialLine;
 use super::symbols::Symbols;
 use super::syntax::{Fit, Matcher};
 use super::terms::{Body, Term};
 use super::verdict::{Fault, Match, MatchedModifier, MatchedOperand, OperandValue, Refusal};
-use crate::model::{Form, ModifierId, Slot};
+use crate::model::{Form, ModifierId, Reference};
 use std::borrow::Cow;
 
 /// A slot, and the terms that are written for it.
@@ -38,20 +37,21 @@ pub fn read<'l>(
     if let Some(used) = form.shape.modifiers.iter().find(|used| used.required && is_missing(used.modifier)) {
         return Err(refusal(mnemonic, None, Fault::MissingModifier(used.modifier)));
     }
-    let line = PartialLine { judge, form, modifiers: &found.modifiers, kind_in: &|_| None };
+    let line = PartialLine::read(judge, form, &found.modifiers, &|_| None);
     // The sizes and kinds of the operands may depend on the unjudged term, so they cannot be checked.
     if found.unjudged.is_some() {
         return Ok(found);
     }
-    let placed = place(&line, operands, details.ends_in_phrase).map_err(|fault| refusal(mnemonic, None, fault))?;
+    let placed = place(judge.reference, &line, operands, details.ends_in_phrase)
+        .map_err(|fault| refusal(mnemonic, None, fault))?;
     let kind_in = |slot: usize| match &placed.iter().find(|(placed_slot, _)| *placed_slot == slot)?.1[0].body {
         Body::Registers(registers) => Some(registers.kind),
         _ => None,
     };
-    let line = PartialLine { kind_in: &kind_in, ..line };
+    let line = PartialLine::read(judge, form, &found.modifiers, &kind_in);
     let mut matched = std::mem::take(&mut found.operands);
     for &(slot, terms) in &placed {
-        let reader = OperandReader { line: &line, form: index, slot, symbols };
+        let reader = OperandReader { judge, line: &line, form: index, slot, symbols };
         let operand: MatchedOperand = reader.read(terms).map_err(|(text, fault)| refusal(text, Some(slot), fault))?;
         found.unjudged = found.unjudged.or((operand.holds == OperandValue::Unjudged).then_some(operand.text));
         matched.push(operand);
@@ -157,21 +157,21 @@ fn is_plain_number(text: &str) -> bool {
 
 /// Shares out the terms among the slots that this line has.
 fn place<'l, 't>(
-    line: &PartialLine<'l, '_>,
+    reference: &Reference,
+    line: &PartialLine,
     terms: &'t [Term<'l>],
     ends_in_phrase: bool,
 ) -> Result<Vec<Placed<'l, 't>>, Fault<'l>> {
-    let (reference, slots) = (line.judge.reference, &line.form.shape.slots);
-    let tags = |slot: &'l Slot| slot.tags.iter().map(|used| &reference[used.tag]);
+    let slots = line.slots;
+    let tags = |slot: usize| slots[slot].tags.iter().map(|used| &reference[used.tag]);
     let is_optional = |slot| tags(slot).any(|tag| tag.is_optional);
     let is_present = |slot| line.has_operand(tags(slot));
-    let wanted = slots.iter().filter(|slot| is_present(slot)).count();
+    let wanted = (0..slots.len()).filter(|&slot| is_present(slot)).count();
     // Optional operands are either all written or all left out.
-    let present =
-        slots.iter().enumerate().filter(|(_, slot)| is_present(slot) && !(terms.len() < wanted && is_optional(slot)));
+    let present = (0..slots.len()).filter(|&slot| is_present(slot) && !(terms.len() < wanted && is_optional(slot)));
     let mut placed = Vec::with_capacity(slots.len());
     let mut rest = terms;
-    for (index, _) in present {
+    for index in present {
         let is_last = index + 1 == slots.len();
         let length = if is_last && rest.len() > 1 && ends_in_phrase { rest.len() } else { 1 };
         let Some((written, others)) = rest.split_at_checked(length) else {

@@ -17,7 +17,6 @@ mod instruction;
 mod judge;
 mod numbers;
 mod operand;
-mod partial;
 pub mod printed;
 mod program;
 mod rules;

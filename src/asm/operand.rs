@@ -1,10 +1,10 @@
 //! Matches what is written for one slot with the slot's operand.
 
-use super::conditions::Circumstances;
+use super::conditions::PartialLine;
 use super::cursor::{Cursor, is_name_byte};
 use super::expression::{self, Value};
+use super::judge::Judge;
 use super::numbers;
-use super::partial::PartialLine;
 use super::symbols::Symbols;
 use super::syntax::{Fit, Matcher};
 use super::terms::{Body, Registers, Size, Term, TermReader};
@@ -15,7 +15,8 @@ use crate::model::{Grammar, KindId, Operand, Reference, Spelling};
 const MOST_IN_TUPLE: i64 = 1 << 16;
 
 pub struct OperandReader<'l, 'm> {
-    pub line: &'m PartialLine<'l, 'm>,
+    pub judge: &'l Judge<'l>,
+    pub line: &'m PartialLine<'m>,
     pub form: usize,
     pub slot: usize,
     pub symbols: &'m Symbols<'m>,
@@ -31,15 +32,15 @@ type Reading<'l> = Result<(Option<KindId>, OperandValue), Fault<'l>>;
 
 impl<'l> OperandReader<'l, '_> {
     fn reference(&self) -> &'l Reference {
-        self.line.judge.reference
+        self.judge.reference
     }
 
     fn operand(&self) -> &'l Operand {
-        &self.reference()[self.line.form.shape.slots[self.slot].operand]
+        &self.reference()[self.line.slots[self.slot].operand]
     }
 
     fn grammar(&self, kind: KindId) -> &'l Grammar {
-        self.line.judge.vocabulary.grammars[kind.0]
+        self.judge.vocabulary.grammars[kind.0]
     }
 
     fn plain_kinds(&self, wanted: &Wanted<'l, '_>) -> impl Iterator<Item = KindId> + Clone + use<'l> {
@@ -54,7 +55,7 @@ impl<'l> OperandReader<'l, '_> {
         let matched = |(kind, holds)| MatchedOperand { slot: self.slot, text, kind, holds, number, wraps: term.wraps };
         if !operand.syntax.patterns.is_empty() {
             let is_reserved =
-                term.body == Body::Number(Value::Unknown) && self.line.judge.vocabulary.values.contains(term.text);
+                term.body == Body::Number(Value::Unknown) && self.judge.vocabulary.values.contains(term.text);
             let may_be_number = matches!(term.body, Body::Number(_)) && operand.range.is_some() && !is_reserved;
             match self.special(terms) {
                 Ok(holds) => return Ok(matched((None, holds))),
@@ -85,17 +86,14 @@ impl<'l> OperandReader<'l, '_> {
 
     fn special(&self, terms: &[Term<'l>]) -> Result<OperandValue, (&'l str, Fault<'l>)> {
         let operand = self.operand();
-        let matcher = Matcher {
-            values: &operand.syntax.values,
-            symbols: self.symbols,
-            reserved: &self.line.judge.vocabulary.values,
-        };
+        let matcher =
+            Matcher { values: &operand.syntax.values, symbols: self.symbols, reserved: &self.judge.vocabulary.values };
         let mut operand_value = OperandValue::Special(None);
         for (index, term) in terms.iter().enumerate() {
             let is_joined = index == 0
                 || operand.joined_by.iter().any(|separator| separator == term.separator)
                 || operand.joined_by.is_empty();
-            match matcher.whole(&self.line.judge.details(self.form).patterns[self.slot], term.text) {
+            match matcher.whole(&self.judge.details(self.form).patterns[self.slot], term.text) {
                 Fit::Outside(range) => return Err((term.text, Fault::Value(Some(range)))),
                 Fit::Yes(value) if is_joined && index == 0 => operand_value = OperandValue::Special(value),
                 Fit::Yes(_) if is_joined => {}
@@ -109,7 +107,7 @@ impl<'l> OperandReader<'l, '_> {
     /// A tag lists its modifiers from the innermost.
     fn check_wraps(&self, term: &Term) -> Result<(), Fault<'l>> {
         let [Some(outer), inner] = term.wraps else { return Ok(()) };
-        let tags = &self.line.form.shape.slots[self.slot].tags;
+        let tags = &self.line.slots[self.slot].tags;
         // The assembler works the modifiers into a floating-point number where the encoding has no bits for them.
         if matches!(term.body, Body::Number(Value::Float(_)))
             && tags.iter().all(|used| self.reference()[used.tag].wraps.is_empty())
@@ -169,9 +167,7 @@ impl<'l> OperandReader<'l, '_> {
 
     fn registers(&self, registers: Registers, wanted: &Wanted<'l, '_>) -> Reading<'l> {
         let (reference, kind) = (self.reference(), registers.kind);
-        if !self.plain_kinds(wanted).any(|taken| taken == kind)
-            && reference[self.line.judge.target].kinds.contains(&kind)
-        {
+        if !self.plain_kinds(wanted).any(|taken| taken == kind) && reference[self.judge.target].kinds.contains(&kind) {
             return Err(Fault::Kind { found: Some(kind), takes: wanted.kinds });
         }
         self.check_existence(registers)?;
@@ -195,7 +191,7 @@ impl<'l> OperandReader<'l, '_> {
     }
 
     fn check_existence(&self, Registers { kind, first, size, is_spelt_here }: Registers) -> Result<(), Fault<'l>> {
-        let (judge, definition) = (self.line.judge, &self.reference()[kind]);
+        let (judge, definition) = (self.judge, &self.reference()[kind]);
         let is_absent = definition.is_restricted && !self.reference()[judge.target].kinds.contains(&kind);
         if !is_spelt_here || is_absent || definition.not_on.iter().any(|gpu| gpu == judge.gpu) {
             return Err(Fault::NotOnGpu(kind));
@@ -224,8 +220,7 @@ impl<'l> OperandReader<'l, '_> {
         operand_alignment: Option<u32>,
     ) -> Result<(), Fault<'l>> {
         let Size::Count(length) = size else { return Ok(()) };
-        let usual =
-            || if length > 1 { self.reference().alignment(self.line.judge.target, kind, length as u32) } else { 1 };
+        let usual = || if length > 1 { self.reference().alignment(self.judge.target, kind, length as u32) } else { 1 };
         let multiple = operand_alignment.unwrap_or_else(usual);
         if first % i64::from(multiple) == 0 { Ok(()) } else { Err(Fault::Alignment { kind, multiple }) }
     }
@@ -263,7 +258,7 @@ impl<'l> OperandReader<'l, '_> {
         }
         let (total, unit) = (items.iter().map(length).sum::<u32>(), self.reference().settings.unit_bits);
         self.check_size(total.saturating_mul(unit), wanted)?;
-        let reader = TermReader { vocabulary: &self.line.judge.vocabulary, symbols: self.symbols };
+        let reader = TermReader { vocabulary: &self.judge.vocabulary, symbols: self.symbols };
         let list = self.grammar(kind).list;
         let fits = match (list.and_then(|list| list.most_items), &self.reference()[kind].spelling) {
             (Some(most), _) => {
@@ -280,7 +275,7 @@ impl<'l> OperandReader<'l, '_> {
 
     fn number(&self, value: Value, wanted: &Wanted<'l, '_>) -> Reading<'l> {
         let (reference, operand) = (self.reference(), self.operand());
-        let format = self.line.judge.details(self.form).formats[self.slot];
+        let format = self.judge.details(self.form).formats[self.slot];
         let is_within = |[low, high]: [i64; 2]| value.integer().is_some_and(|number| (low..=high).contains(&number));
         match value {
             Value::Address | Value::Unknown if operand.takes_label => return Ok((None, OperandValue::Special(None))),
@@ -312,7 +307,7 @@ impl<'l> OperandReader<'l, '_> {
                 return Fault::Value(range);
             }
             // Which kind the number would be, if the operand took every kind.
-            let all = reference[self.line.judge.target].kinds.iter().copied();
+            let all = reference[self.judge.target].kinds.iter().copied();
             let inline = all.clone().find(|&kind| numbers::is_listed(self.grammar(kind), value, format));
             let found = inline.or_else(|| all.clone().find(|&kind| self.literal(kind, value).is_some()));
             Fault::Kind { found, takes: wanted.kinds }
@@ -328,7 +323,7 @@ impl<'l> OperandReader<'l, '_> {
 
     fn literal(&self, kind: KindId, value: Value) -> Option<(Option<KindId>, OperandValue)> {
         let width = self.grammar(kind).literal_bits?;
-        let format = self.line.judge.details(self.form).formats[self.slot];
+        let format = self.judge.details(self.form).formats[self.slot];
         let holds = match value {
             Value::Address => OperandValue::Literal(None),
             Value::Unknown => OperandValue::Unjudged,

@@ -1,8 +1,7 @@
 //! Checks the rules between operands, on a line whose operands each fit their form.
 
-use super::conditions::Circumstances;
+use super::conditions::PartialLine;
 use super::judge::Judge;
-use super::partial::PartialLine;
 use super::terms::{Registers, Size};
 use super::verdict::{Fault, Match, MatchedOperand, OperandValue, Refusal};
 use crate::model::{Condition, Rule, RuleId, Test, keyword, parse_integer};
@@ -39,7 +38,7 @@ fn is_replaced(judge: &Judge, halves: &[Match], id: RuleId) -> bool {
 fn breach<'l>(judge: &'l Judge<'l>, halves: &[Match<'l>], half: &Match<'l>, id: RuleId) -> Option<&'l str> {
     let rule = &judge.reference[id];
     let kind_in = |slot: usize| half.operands.iter().find(|operand| operand.slot == slot)?.kind;
-    let line = PartialLine { judge, form: judge.form(half.form), modifiers: &half.modifiers, kind_in: &kind_in };
+    let line = PartialLine::read(judge, judge.form(half.form), &half.modifiers, &kind_in);
     let holds = |condition: &Condition| line.holds(condition);
     if !rule.when.iter().all(holds) || rule.unless.iter().any(holds) {
         return None;

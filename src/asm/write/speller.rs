@@ -1,7 +1,7 @@
 //! Writes a form as a line of assembly, from its facts and a choice among what they allow.
 
-use crate::asm::conditions::{Circumstances, meets, value};
-use crate::model::{Case, Condition, Form, KindId, ModeId, ModifierId, Range, Reference, Spelling, TagId, TargetId};
+use crate::asm::conditions::{Modifiers, PartialLine};
+use crate::model::{Case, Form, KindId, ModeId, ModifierId, Range, Reference, Spelling, TagId, TargetId};
 use crate::text::placeholders::fill;
 use itertools::Itertools;
 
@@ -94,42 +94,16 @@ pub struct Speller<'a> {
     pub gpu: &'a str,
 }
 
-/// A line that is about to be written, for conditions to look at.
-struct Written<'a> {
-    speller: Speller<'a>,
-    form: &'a Form,
-    choice: &'a Choice,
-}
-
-impl Written<'_> {
-    /// The word of the line that makes a condition on a modifier hold.
-    fn word(&self, wanted: &str) -> Option<&str> {
-        self.choice.modifiers.iter().flat_map(|(_, text)| text.split(' ')).find(|word| meets(word, wanted))
-    }
-}
-
-impl Circumstances for Written<'_> {
-    fn holds(&self, condition: &Condition) -> bool {
-        let slots = &self.form.shape.slots;
-        match condition {
-            Condition::Modifier(wanted) => self.word(wanted).is_some(),
-            Condition::Mode(mode) => self.choice.modes.contains(mode),
-            Condition::Gpu(gpu) => gpu == self.speller.gpu,
-            Condition::Operand { name, kind, is } => {
-                slots.iter().position(|slot| slot.name == *name).is_some_and(|other| {
-                    let first = || self.speller.reference[slots[other].operand].kinds.first().copied();
-                    (self.choice.picks[other].kind.or_else(first) == Some(*kind)) == *is
-                })
-            }
-        }
-    }
-
-    fn number(&self, wanted: &str) -> Option<i64> {
-        value(self.word(wanted)?)
-    }
-}
-
 impl Speller<'_> {
+    /// The line that a choice would give, for conditions to look at.
+    fn line<'s>(&'s self, form: &'s Form, choice: &'s Choice) -> PartialLine<'s, impl Fn(usize) -> Option<KindId>> {
+        let slots = &form.shape.slots;
+        let first_kind = move |slot: usize| self.reference[slots[slot].operand].kinds.first().copied();
+        let kind_in = move |slot: usize| choice.picks[slot].kind.or_else(|| first_kind(slot));
+        let modifiers = Modifiers::Chosen(&choice.modifiers);
+        PartialLine { gpu: self.gpu, modes: &choice.modes, slots, modifiers, kind_in }
+    }
+
     pub fn has_kind(&self, kind: KindId) -> bool {
         // Another target's kind of list may be spelt just like this target's own.
         let is_foreign_list = self.reference[kind].grammar.list.is_some_and(|list| list.most_items.is_some())
@@ -153,9 +127,8 @@ impl Speller<'_> {
     }
 
     pub fn is_present(&self, form: &Form, choice: &Choice, slot: usize) -> bool {
-        let line = Written { speller: *self, form, choice };
         let tags = form.shape.slots[slot].tags.iter().map(|used| used.tag).chain(choice.picks[slot].extra_tag);
-        !choice.picks[slot].is_left_out && line.has_operand(tags.map(|tag| &self.reference[tag]))
+        !choice.picks[slot].is_left_out && self.line(form, choice).has_operand(tags.map(|tag| &self.reference[tag]))
     }
 
     /// A slot's size and kinds once the cases have applied.
@@ -170,7 +143,7 @@ impl Speller<'_> {
         let unit = self.reference.settings.unit_bits;
         let bits = pick.bits.or(operand.bits.first().copied()).unwrap_or(unit);
         let cases = operand.cases.iter().chain(&pick.extra_case);
-        Written { speller: *self, form, choice }.apply(cases, unit, bits, &operand.kinds)
+        self.line(form, choice).apply(cases, unit, bits, &operand.kinds)
     }
 
     /// The kind that a slot is written as, and its size.
