@@ -1,8 +1,8 @@
 //! The directives of a program, and what they say whatever the GPU. `directive_faults.rs` judges them.
 
-use super::cursor::is_name_byte;
 use super::expression::Value;
 use crate::model::{DirectiveId, ModeId, Reference};
+use crate::text::cursor::is_name_byte;
 use itertools::Itertools;
 use std::collections::BTreeMap;
 

@@ -1,7 +1,7 @@
 //! Numbers and expressions, with the operators and precedence of GNU-style assemblers.
 
-use super::cursor::{Cursor, is_name_byte};
 use super::gpu_symbols::GpuVersion;
+use crate::text::cursor::{Cursor, is_name_byte};
 
 /// Deeper expressions are not read, so that the stack holds.
 const MOST_DEPTH: usize = 64;

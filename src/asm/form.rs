@@ -1,15 +1,15 @@
 //! Matches the terms of a line with one form: first its modifiers, then its operands.
 
 use super::conditions::PartialLine;
-use super::cursor::Cursor;
 use super::expression;
 use super::judge::Judge;
 use super::operand::OperandReader;
 use super::symbols::Symbols;
-use super::syntax::{Fit, Matcher};
+use super::syntax;
 use super::terms::{Body, Term};
 use super::verdict::{Fault, Match, MatchedModifier, MatchedOperand, OperandValue, Refusal};
-use crate::model::{Form, ModifierId, Reference};
+use crate::model::{Fit, Form, ModifierId, Reference};
+use crate::text::cursor::Cursor;
 use std::borrow::Cow;
 
 /// A slot, and the terms that are written for it.
@@ -106,10 +106,17 @@ fn read_modifiers<'l>(
         let plain = plain_text(term.text, symbols);
         let fit = |place: usize| {
             let modifier = &reference[listed[place].modifier];
-            let matcher = Matcher { values: &modifier.syntax.values, symbols, reserved: &judge.vocabulary.values };
             let is_off = modifier.off.iter().any(|off| *off == plain);
             let patterns = &judge.vocabulary.patterns[listed[place].modifier.0];
-            (if is_off { Fit::Yes(None) } else { matcher.whole(patterns, term.text) }, place, is_off)
+            (
+                if is_off {
+                    Fit::Yes(None)
+                } else {
+                    syntax::fit(judge, symbols, &modifier.syntax, patterns, term.text)
+                },
+                place,
+                is_off,
+            )
         };
         let Some((fit, place, is_off)) = places(term).map(fit).max() else { continue };
         let modifier = listed[place].modifier;

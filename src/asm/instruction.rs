@@ -1,12 +1,12 @@
 //! Decides whether one instruction is legal, by trying each form of its mnemonic.
 
-use super::cursor::{Cursor, is_name_byte};
 use super::judge::Judge;
 use super::symbols::Symbols;
 use super::terms::{Term, TermReader};
 use super::verdict::{Fault, Match, Refusal, Verdict};
 use super::{form, rules};
 use crate::model::EncodingId;
+use crate::text::cursor::{Cursor, is_name_byte};
 use itertools::Itertools;
 
 /// A mnemonic with what follows it.

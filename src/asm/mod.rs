@@ -6,7 +6,6 @@
 
 mod claims;
 mod conditions;
-mod cursor;
 mod directive_faults;
 pub mod directives;
 mod expand;

@@ -1,15 +1,15 @@
 //! Matches what is written for one slot with the slot's operand.
 
 use super::conditions::PartialLine;
-use super::cursor::{Cursor, is_name_byte};
 use super::expression::{self, Value};
 use super::judge::Judge;
 use super::numbers;
 use super::symbols::Symbols;
-use super::syntax::{Fit, Matcher};
+use super::syntax;
 use super::terms::{Body, Registers, Size, Term, TermReader};
 use super::verdict::{Fault, MatchedOperand, OperandValue};
-use crate::model::{Grammar, KindId, Operand, Reference, Spelling};
+use crate::model::{Fit, Grammar, KindId, Operand, Reference, Spelling};
+use crate::text::cursor::{Cursor, is_name_byte};
 
 /// Far more than any operand has, so that sizes cannot overflow.
 const MOST_IN_TUPLE: i64 = 1 << 16;
@@ -86,14 +86,13 @@ impl<'l> OperandReader<'l, '_> {
 
     fn special(&self, terms: &[Term<'l>]) -> Result<OperandValue, (&'l str, Fault<'l>)> {
         let operand = self.operand();
-        let matcher =
-            Matcher { values: &operand.syntax.values, symbols: self.symbols, reserved: &self.judge.vocabulary.values };
+        let patterns = &self.judge.details(self.form).patterns[self.slot];
         let mut operand_value = OperandValue::Special(None);
         for (index, term) in terms.iter().enumerate() {
             let is_joined = index == 0
                 || operand.joined_by.iter().any(|separator| separator == term.separator)
                 || operand.joined_by.is_empty();
-            match matcher.whole(&self.judge.details(self.form).patterns[self.slot], term.text) {
+            match syntax::fit(self.judge, self.symbols, &operand.syntax, patterns, term.text) {
                 Fit::Outside(range) => return Err((term.text, Fault::Value(Some(range)))),
                 Fit::Yes(value) if is_joined && index == 0 => operand_value = OperandValue::Special(value),
                 Fit::Yes(_) if is_joined => {}

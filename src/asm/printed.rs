@@ -1,10 +1,10 @@
 //! Takes apart a line that an assembler printed, where no form may be known for it yet.
 
-use super::cursor::{Cursor, is_name_byte};
 use super::expression::Value;
 use super::judge::Judge;
 use super::terms::{Body, Registers, Size, Term, TermReader};
 use crate::model::{Encoding, Form, KindId, Reference, Spelling};
+use crate::text::cursor::{Cursor, is_name_byte};
 use itertools::Itertools;
 
 /// One instruction, which may be half of its line.

@@ -1,12 +1,12 @@
 //! One instruction of a program, with the symbols that it sees.
 
-use super::cursor::Cursor;
 use super::judge::Judge;
 use super::printed::split_mnemonic;
 use super::program::Origin;
 use super::symbols::Symbols;
 use super::unjudged::Unjudged;
 use super::verdict::Verdict;
+use crate::text::cursor::Cursor;
 
 #[derive(Debug)]
 pub struct Statement<'a> {

@@ -1,10 +1,10 @@
 //! Splits what follows a mnemonic into operands and modifiers, and reads each as far as no form is needed.
 
-use super::cursor::{Cursor, is_name_byte, is_name_start};
 use super::expression::{self, Value};
 use super::symbols::Symbols;
 use super::vocabulary::{NumberedSpelling, Vocabulary};
 use crate::model::{KindId, ModifierId};
+use crate::text::cursor::{Cursor, is_name_byte, is_name_start};
 
 /// No form has more, so a longer line is refused at once.
 const MOST_TERMS: usize = 96;

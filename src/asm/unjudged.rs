@@ -1,10 +1,10 @@
 //! Why a line gets no verdict, and what the user can do about it.
 
-use super::cursor::Cursor;
 use super::expression::{Scope, Value};
 use super::judge::Judge;
 use super::symbols::Symbols;
 use super::terms::{Body, TermReader};
+use crate::text::cursor::Cursor;
 use std::fmt;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

@@ -1,6 +1,7 @@
 //! Syntax patterns, such as `offset:{0..255}`: readers see them, and `verify` spells them out.
 
-use super::{Packing, Prose, Range};
+use super::{Fit, Matcher, Number, Packing, Prose, Range};
+use crate::text::cursor::Cursor;
 use itertools::Itertools;
 use std::collections::BTreeSet;
 
@@ -153,24 +154,12 @@ impl Syntax {
 
     /// Whether some pattern stands for this text, spaces aside.
     pub fn spells(&self, text: &str) -> bool {
-        let text = text.replace(' ', "");
-        self.patterns.iter().any(|pattern| self.parts_spell(&pattern.parts, &text))
-    }
-
-    fn parts_spell(&self, parts: &[PatternPart], text: &str) -> bool {
-        let Some((first, rest)) = parts.split_first() else { return text.is_empty() };
-        let follows =
-            |word: &String| text.strip_prefix(&word.replace(' ', "")).is_some_and(|text| self.parts_spell(rest, text));
-        match first {
-            PatternPart::Text(word) => follows(word),
-            PatternPart::Choice(words) => words.iter().any(follows),
-            PatternPart::Value => self.values.iter().any(|(value, _)| follows(value)),
-            PatternPart::Range([low, high]) => {
-                let end = text.find(|c: char| !c.is_ascii_hexdigit() && !"x-".contains(c)).unwrap_or(text.len());
-                parse_integer(&text[..end]).is_some_and(|number| (*low..=*high).contains(&number))
-                    && self.parts_spell(rest, &text[end..])
-            }
-        }
+        let read_number = |cursor: &mut Cursor| {
+            parse_integer(cursor.take_while(|byte| byte.is_ascii_hexdigit() || b"x-".contains(&byte)))
+                .map(Number::Integer)
+        };
+        let matcher = Matcher { values: &self.values, read_number };
+        matches!(matcher.whole(&self.patterns, &text.replace(' ', "")), Fit::Yes(_))
     }
 
     /// A pattern with its first few values in place of `{value}`.
@@ -229,7 +218,7 @@ impl Syntax {
         as_value.chain(as_pattern).collect()
     }
 
-    /// What a further pattern adds to the alternatives. One that is an own pattern with other names for `{value}`
+    /// What a further pattern adds to the alternatives. One that is a pattern of this syntax with other names for `{value}`
     /// adds those names, so that a value counts as kept whether it is listed or only still read.
     pub fn alternatives_in(&self, other: &Pattern) -> Vec<String> {
         let names = |pattern: &Pattern| {
@@ -295,7 +284,7 @@ mod tests {
     #[test]
     fn a_syntax_spells_only_what_its_patterns_stand_for() {
         let syntax = syntax(&["offset:{-4..255}", "offset:swap({1|16}, {value})"], &["A", "AB"]);
-        for text in ["offset:-4", "offset:0xff", "offset:swap(16,AB)", "offset:swap(1, A)"] {
+        for text in ["offset:-4", "offset:0xff", "offset:swap(16,AB)", "offset:swap(1, A)", "offset:swap(0x10,A)"] {
             assert!(syntax.spells(text), "{text}");
         }
         for text in ["offset:-5", "offset:256", "offset:", "offset:1x", "offset:swap(2,A)", "offset:swap(1,B)"] {

@@ -78,11 +78,12 @@ impl Reference {
         let has_kind = |kind: &KindId| form.shape.slots.iter().any(|slot| self.may_be(slot, *kind));
         let has_value =
             || form.shape.slots.iter().flat_map(|slot| self[slot.operand].words()).any(|word| note.has_value_in(word));
-        note.directives.is_empty()
-            && (note.mnemonics.is_empty() && note.except.is_empty() || is_named())
-            && (note.is_general()
-                || note.modifiers.iter().any(has_modifier)
+        let is_for_all_instructions = note.mnemonics.is_empty() && note.except.is_empty();
+        let has_subject = || {
+            note.modifiers.iter().any(has_modifier)
                 || note.kinds.iter().any(has_kind)
-                || !note.values.is_empty() && has_value())
+                || (!note.values.is_empty() && has_value())
+        };
+        note.directives.is_empty() && (is_for_all_instructions || is_named()) && (note.is_general() || has_subject())
     }
 }

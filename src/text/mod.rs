@@ -1,5 +1,6 @@
 //! Users' text: places and problems in it, Markdown, patterns, and what may reach a terminal.
 
+pub mod cursor;
 pub mod file;
 pub mod github;
 pub mod json;

@@ -1,10 +1,10 @@
 //! Splits the arguments of a macro's call, or of `.irp`, as the assembler does.
 
 use super::macros::Parameter;
-use crate::asm::cursor::{Cursor, is_name_byte};
 use crate::asm::expression::{self, Value};
 use crate::asm::source_fault::SourceFault;
 use crate::asm::symbols::Symbols;
+use crate::text::cursor::{Cursor, is_name_byte};
 use std::borrow::Cow;
 
 /// None where nothing is written, which differs from `""`.

@@ -3,12 +3,12 @@
 use super::arguments::{ArgumentReader, CallError};
 use super::macros::{self, Expansion, Macro, Parameter};
 use super::{Expander, Failure, SourceLine, Step, first_word, nothing_more};
-use crate::asm::cursor::Cursor;
 use crate::asm::directives::DirectiveLine;
 use crate::asm::expression::{self, Value};
 use crate::asm::program::Written;
 use crate::asm::source_fault::SourceFault;
 use crate::asm::unjudged::Unjudged;
+use crate::text::cursor::Cursor;
 use anyhow::Result;
 use std::borrow::Cow;
 use std::rc::Rc;

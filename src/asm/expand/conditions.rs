@@ -1,10 +1,10 @@
 //! `.if` and its relatives.
 
 use super::{Expander, Failure, Step, nothing_more};
-use crate::asm::cursor::Cursor;
 use crate::asm::program::Origin;
 use crate::asm::source_fault::SourceFault;
 use crate::asm::unjudged::Unjudged;
+use crate::text::cursor::Cursor;
 
 /// An open `.if`.
 #[derive(Debug)]

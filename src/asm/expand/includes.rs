@@ -3,11 +3,11 @@
 use super::conditions::Branch;
 use super::preprocessor::PreprocessorLine;
 use super::{Expander, Failure, Step, first_word};
-use crate::asm::cursor::Cursor;
 use crate::asm::expression::Value;
 use crate::asm::source_fault::SourceFault;
 use crate::asm::source_file;
 use crate::asm::unjudged::Unjudged;
+use crate::text::cursor::Cursor;
 use crate::text::style::printable;
 use std::path::{Path, PathBuf};
 

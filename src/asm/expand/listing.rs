@@ -1,6 +1,6 @@
 //! Finds the assembly in what `llvm-objdump -dr`, rocgdb and Compiler Explorer print.
 
-use crate::asm::cursor::{Cursor, is_name_byte};
+use crate::text::cursor::{Cursor, is_name_byte};
 use regex::Regex;
 use std::borrow::Cow;
 use std::sync::LazyLock;

@@ -2,8 +2,8 @@
 
 use super::SourceLine;
 use super::arguments::argument;
-use crate::asm::cursor::{Cursor, is_name_byte};
 use crate::asm::source_fault::SourceFault;
+use crate::text::cursor::{Cursor, is_name_byte};
 use std::borrow::Cow;
 use std::fmt::Write;
 use std::rc::Rc;

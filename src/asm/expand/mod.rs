@@ -15,7 +15,6 @@ mod macros;
 mod preprocessor;
 mod sections;
 
-use super::cursor::{Cursor, is_name_byte};
 use super::expression::{self, Scope, Value};
 use super::gpu_symbols::REGISTER_COUNTERS;
 use super::judge::Judge;
@@ -25,6 +24,7 @@ use super::source_file::COMPILE_FIRST;
 use super::symbols::{SymbolTable, Symbols};
 use super::terms::{Body, Registers, Size, TermReader};
 use super::unjudged::Unjudged;
+use crate::text::cursor::{Cursor, is_name_byte};
 use anyhow::Result;
 use bumpalo::Bump;
 use conditions::{Branch, Condition};

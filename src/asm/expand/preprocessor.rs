@@ -1,6 +1,6 @@
 //! Tells the lines of the C preprocessor from comments. To the assembler, any line that starts with `#` is a comment.
 
-use crate::asm::cursor::{Cursor, is_name_byte};
+use crate::text::cursor::{Cursor, is_name_byte};
 
 #[derive(Debug, PartialEq)]
 pub enum PreprocessorLine {

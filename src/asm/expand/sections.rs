@@ -1,7 +1,7 @@
 //! The assembler's directives that choose a section, fill one, or do nothing that bears on a verdict.
 
-use crate::asm::cursor::Cursor;
 use crate::asm::source_fault::SourceFault;
+use crate::text::cursor::Cursor;
 use memchr::memmem;
 
 /// What a directive means for the lines around it.

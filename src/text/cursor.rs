@@ -1,4 +1,4 @@
-//! A place in a line of assembly, and the smallest pieces that can be read there.
+//! A place in a line of code, and the smallest pieces that can be read there.
 
 #[derive(Debug, Clone, Copy)]
 pub struct Cursor<'a> {
