@@ -57,11 +57,10 @@ impl<'l> OperandReader<'l, '_> {
             let is_reserved =
                 term.body == Body::Number(Value::Unknown) && self.judge.vocabulary.values.contains(term.text);
             let may_be_number = matches!(term.body, Body::Number(_)) && operand.range.is_some() && !is_reserved;
+            let may_be_plain = terms.len() == 1 && (may_be_number || !operand.kinds.is_empty());
             match self.special(terms) {
                 Ok(holds) => return Ok(matched((None, holds))),
-                Err(fault) if terms.len() > 1 || !may_be_number && operand.kinds.is_empty() => {
-                    return Err(fault);
-                }
+                Err(fault) if !may_be_plain => return Err(fault),
                 Err(fault @ (_, Fault::Value(Some(_)))) => return Err(fault),
                 Err(_) => {}
             }
@@ -295,7 +294,8 @@ impl<'l> OperandReader<'l, '_> {
         let range_of = |kind: KindId| reference[kind].range();
         let is_listed = |&kind: &KindId| {
             let grammar = self.grammar(kind);
-            range_of(kind).is_some_and(is_within) || grammar.has_numbers() && numbers::is_listed(grammar, value, format)
+            let is_in_grammar = || grammar.has_numbers() && numbers::is_listed(grammar, value, format);
+            range_of(kind).is_some_and(is_within) || is_in_grammar()
         };
         if let Some(kind) = kinds.clone().find(is_listed) {
             return Ok((Some(kind), OperandValue::Number));

@@ -124,7 +124,8 @@ impl Printed {
 fn is_modifier(term: &Term) -> bool {
     let is_word = term.text.starts_with(|first: char| first.is_ascii_lowercase())
         && term.text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    term.body == Body::Setting || !term.modifiers.is_empty() || is_word && term.body == Body::Number(Value::Unknown)
+    let is_unknown_word = is_word && term.body == Body::Number(Value::Unknown);
+    term.body == Body::Setting || !term.modifiers.is_empty() || is_unknown_word
 }
 
 fn token(reference: &Reference, reader: &TermReader, body: &Body) -> Token {

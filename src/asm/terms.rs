@@ -76,7 +76,8 @@ impl<'a> TermReader<'a, '_> {
         while !cursor.is_done() && terms.len() <= MOST_TERMS {
             let before = cursor.at;
             let follows_call = terms.last().is_some_and(|last| last.body == Body::Other);
-            if !terms.is_empty() && (cursor.byte() == b',' || follows_call && matches!(cursor.byte(), b'&' | b'|')) {
+            let joins_calls = follows_call && matches!(cursor.byte(), b'&' | b'|');
+            if !terms.is_empty() && (cursor.byte() == b',' || joins_calls) {
                 cursor.at += 1;
             }
             let separator = cursor.since(before);

@@ -99,9 +99,8 @@ impl Sections {
 fn is_executable(cursor: Cursor) -> bool {
     let mut parts = cursor.rest().split(',').map(str::trim);
     let name = parts.next().unwrap_or_default().trim_matches('"');
-    name == ".text"
-        || name.starts_with(".text.")
-        || parts.any(|part| part == "#execinstr" || part.starts_with('"') && part.contains('x'))
+    let is_executable_flag = |part: &str| part == "#execinstr" || (part.starts_with('"') && part.contains('x'));
+    name == ".text" || name.starts_with(".text.") || parts.any(is_executable_flag)
 }
 
 #[rustfmt::skip]

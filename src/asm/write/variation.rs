@@ -87,9 +87,9 @@ impl Variation {
         let mut listed = Vec::new();
         for kind in reference.plain_kinds(&operand.kinds).into_iter().filter(|&kind| speller.has_kind(kind)) {
             // A group may have members that are too short, and a kind may be for the operand's other sizes.
-            let is_for_other_sizes = speller.spelling_count(kind, bits) == 0
-                && (!operand.kinds.contains(&kind)
-                    || operand.bits.iter().any(|&bits| speller.spelling_count(kind, bits) > 0));
+            let has_size = |&bits: &u32| speller.spelling_count(kind, bits) > 0;
+            let is_from_group = !operand.kinds.contains(&kind);
+            let is_for_other_sizes = !has_size(&bits) && (is_from_group || operand.bits.iter().any(has_size));
             match reference[kind].spelling {
                 Spelling::Range(range) => listed.extend(ends(Some(kind), range)),
                 _ if is_for_other_sizes => {}
