@@ -1,21 +1,22 @@
-//! Holds what is written for one slot against the slot's operand.
+//! Matches what is written for one slot with the slot's operand.
 
-use super::conditions::Circumstances;
-use super::cursor::{Cursor, is_name_byte};
+use super::conditions::PartialLine;
 use super::expression::{self, Value};
+use super::judge::Judge;
 use super::numbers;
-use super::partial::PartialLine;
 use super::symbols::Symbols;
-use super::syntax::{Fit, Matcher};
+use super::syntax;
 use super::terms::{Body, Registers, Size, Term, TermReader};
 use super::verdict::{Fault, MatchedOperand, OperandValue};
-use crate::model::{Grammar, KindId, Operand, Reference, Spelling};
+use crate::model::{Fit, Grammar, KindId, Operand, Reference, Spelling};
+use crate::text::cursor::{Cursor, is_name_byte};
 
 /// Far more than any operand has, so that sizes cannot overflow.
 const MOST_IN_TUPLE: i64 = 1 << 16;
 
 pub struct OperandReader<'l, 'm> {
-    pub line: &'m PartialLine<'l, 'm>,
+    pub judge: &'l Judge<'l>,
+    pub line: &'m PartialLine<'m>,
     pub form: usize,
     pub slot: usize,
     pub symbols: &'m Symbols<'m>,
@@ -31,15 +32,15 @@ type Reading<'l> = Result<(Option<KindId>, OperandValue), Fault<'l>>;
 
 impl<'l> OperandReader<'l, '_> {
     fn reference(&self) -> &'l Reference {
-        self.line.judge.reference
+        self.judge.reference
     }
 
     fn operand(&self) -> &'l Operand {
-        &self.reference()[self.line.form.shape.slots[self.slot].operand]
+        &self.reference()[self.line.slots[self.slot].operand]
     }
 
     fn grammar(&self, kind: KindId) -> &'l Grammar {
-        self.line.judge.vocabulary.grammars[kind.0]
+        self.judge.vocabulary.grammars[kind.0]
     }
 
     fn plain_kinds(&self, wanted: &Wanted<'l, '_>) -> impl Iterator<Item = KindId> + Clone + use<'l> {
@@ -54,13 +55,12 @@ impl<'l> OperandReader<'l, '_> {
         let matched = |(kind, holds)| MatchedOperand { slot: self.slot, text, kind, holds, number, wraps: term.wraps };
         if !operand.syntax.patterns.is_empty() {
             let is_reserved =
-                term.body == Body::Number(Value::Unknown) && self.line.judge.vocabulary.values.contains(term.text);
+                term.body == Body::Number(Value::Unknown) && self.judge.vocabulary.values.contains(term.text);
             let may_be_number = matches!(term.body, Body::Number(_)) && operand.range.is_some() && !is_reserved;
+            let may_be_plain = terms.len() == 1 && (may_be_number || !operand.kinds.is_empty());
             match self.special(terms) {
                 Ok(holds) => return Ok(matched((None, holds))),
-                Err(fault) if terms.len() > 1 || !may_be_number && operand.kinds.is_empty() => {
-                    return Err(fault);
-                }
+                Err(fault) if !may_be_plain => return Err(fault),
                 Err(fault @ (_, Fault::Value(Some(_)))) => return Err(fault),
                 Err(_) => {}
             }
@@ -85,30 +85,27 @@ impl<'l> OperandReader<'l, '_> {
 
     fn special(&self, terms: &[Term<'l>]) -> Result<OperandValue, (&'l str, Fault<'l>)> {
         let operand = self.operand();
-        let matcher = Matcher {
-            values: &operand.syntax.values,
-            symbols: self.symbols,
-            reserved: &self.line.judge.vocabulary.values,
-        };
-        let mut held = OperandValue::Special(None);
+        let patterns = &self.judge.details(self.form).patterns[self.slot];
+        let mut operand_value = OperandValue::Special(None);
         for (index, term) in terms.iter().enumerate() {
-            let is_joined =
-                index == 0 || operand.joined_by.iter().any(|joint| joint == term.joint) || operand.joined_by.is_empty();
-            match matcher.whole(&self.line.judge.details(self.form).patterns[self.slot], term.text) {
+            let is_joined = index == 0
+                || operand.joined_by.iter().any(|separator| separator == term.separator)
+                || operand.joined_by.is_empty();
+            match syntax::fit(self.judge, self.symbols, &operand.syntax, patterns, term.text) {
                 Fit::Outside(range) => return Err((term.text, Fault::Value(Some(range)))),
-                Fit::Yes(value) if is_joined && index == 0 => held = OperandValue::Special(value),
+                Fit::Yes(value) if is_joined && index == 0 => operand_value = OperandValue::Special(value),
                 Fit::Yes(_) if is_joined => {}
-                Fit::Unjudged if is_joined => held = OperandValue::Unjudged,
+                Fit::Unjudged if is_joined => operand_value = OperandValue::Unjudged,
                 _ => return Err((term.text, Fault::Value(None))),
             }
         }
-        Ok(held)
+        Ok(operand_value)
     }
 
     /// A tag lists its modifiers from the innermost.
     fn check_wraps(&self, term: &Term) -> Result<(), Fault<'l>> {
         let [Some(outer), inner] = term.wraps else { return Ok(()) };
-        let tags = &self.line.form.shape.slots[self.slot].tags;
+        let tags = &self.line.slots[self.slot].tags;
         // The assembler works the modifiers into a floating-point number where the encoding has no bits for them.
         if matches!(term.body, Body::Number(Value::Float(_)))
             && tags.iter().all(|used| self.reference()[used.tag].wraps.is_empty())
@@ -116,7 +113,7 @@ impl<'l> OperandReader<'l, '_> {
             return Ok(());
         }
         let place =
-            |wanted| tags.iter().flat_map(|used| &self.reference()[used.tag].wraps).position(|own| *own == wanted);
+            |wanted| tags.iter().flat_map(|used| &self.reference()[used.tag].wraps).position(|wrap| *wrap == wanted);
         match (place(outer), inner.map(|inner| (inner, place(inner)))) {
             (None, _) => Err(Fault::Wrap(outer)),
             (_, Some((inner, None))) => Err(Fault::Wrap(inner)),
@@ -129,9 +126,9 @@ impl<'l> OperandReader<'l, '_> {
         let (operand, unit) = (self.operand(), self.reference().settings.unit_bits);
         let first = operand.bits.first().copied().unwrap_or(unit);
         let (bits, kinds) = self.line.apply(operand.cases.iter(), unit, first, &operand.kinds);
-        let own = [bits];
+        let single_size = [bits];
         let wanted =
-            Wanted { kinds, sizes: if operand.bits.len() > 1 && bits == first { &operand.bits } else { &own } };
+            Wanted { kinds, sizes: if operand.bits.len() > 1 && bits == first { &operand.bits } else { &single_size } };
         let reading = match &term.body {
             Body::Registers(registers) => self.registers(*registers, &wanted),
             Body::List(items) => self.list(items, &wanted),
@@ -139,7 +136,7 @@ impl<'l> OperandReader<'l, '_> {
                 Err(Fault::Value(None))
             }
             Body::Number(value) => self.number(*value, &wanted),
-            Body::Marked(kind, value) if self.plain_kinds(&wanted).any(|own| own == *kind) => {
+            Body::Marked(kind, value) if self.plain_kinds(&wanted).any(|taken| taken == *kind) => {
                 self.literal(*kind, *value).ok_or(Fault::Value(None))
             }
             Body::Marked(_, value) if operand.is_literal() => self.number(*value, &wanted),
@@ -168,7 +165,7 @@ impl<'l> OperandReader<'l, '_> {
 
     fn registers(&self, registers: Registers, wanted: &Wanted<'l, '_>) -> Reading<'l> {
         let (reference, kind) = (self.reference(), registers.kind);
-        if !self.plain_kinds(wanted).any(|own| own == kind) && reference[self.line.judge.target].kinds.contains(&kind) {
+        if !self.plain_kinds(wanted).any(|taken| taken == kind) && reference[self.judge.target].kinds.contains(&kind) {
             return Err(Fault::Kind { found: Some(kind), takes: wanted.kinds });
         }
         self.check_existence(registers)?;
@@ -192,12 +189,12 @@ impl<'l> OperandReader<'l, '_> {
     }
 
     fn check_existence(&self, Registers { kind, first, size, is_spelt_here }: Registers) -> Result<(), Fault<'l>> {
-        let (judge, own) = (self.line.judge, &self.reference()[kind]);
-        let is_absent = own.is_restricted && !self.reference()[judge.target].kinds.contains(&kind);
-        if !is_spelt_here || is_absent || own.not_on.iter().any(|gpu| gpu == judge.gpu) {
+        let (judge, definition) = (self.judge, &self.reference()[kind]);
+        let is_absent = definition.is_restricted && !self.reference()[judge.target].kinds.contains(&kind);
+        if !is_spelt_here || is_absent || definition.not_on.iter().any(|gpu| gpu == judge.gpu) {
             return Err(Fault::NotOnGpu(kind));
         }
-        if let Some(mode) = own.mode.filter(|mode| !judge.modes.contains(mode)) {
+        if let Some(mode) = definition.mode.filter(|mode| !judge.modes.contains(mode)) {
             return Err(Fault::NeedsMode(kind, mode));
         }
         let count = self.grammar(kind).count;
@@ -218,12 +215,11 @@ impl<'l> OperandReader<'l, '_> {
     fn check_alignment(
         &self,
         Registers { kind, first, size, .. }: Registers,
-        own: Option<u32>,
+        operand_alignment: Option<u32>,
     ) -> Result<(), Fault<'l>> {
         let Size::Count(length) = size else { return Ok(()) };
-        let usual =
-            || if length > 1 { self.reference().alignment(self.line.judge.target, kind, length as u32) } else { 1 };
-        let multiple = own.unwrap_or_else(usual);
+        let usual = || if length > 1 { self.reference().alignment(self.judge.target, kind, length as u32) } else { 1 };
+        let multiple = operand_alignment.unwrap_or_else(usual);
         if first % i64::from(multiple) == 0 { Ok(()) } else { Err(Fault::Alignment { kind, multiple }) }
     }
 
@@ -260,7 +256,7 @@ impl<'l> OperandReader<'l, '_> {
         }
         let (total, unit) = (items.iter().map(length).sum::<u32>(), self.reference().settings.unit_bits);
         self.check_size(total.saturating_mul(unit), wanted)?;
-        let reader = TermReader { vocabulary: &self.line.judge.vocabulary, symbols: self.symbols };
+        let reader = TermReader { vocabulary: &self.judge.vocabulary, symbols: self.symbols };
         let list = self.grammar(kind).list;
         let fits = match (list.and_then(|list| list.most_items), &self.reference()[kind].spelling) {
             (Some(most), _) => {
@@ -277,7 +273,7 @@ impl<'l> OperandReader<'l, '_> {
 
     fn number(&self, value: Value, wanted: &Wanted<'l, '_>) -> Reading<'l> {
         let (reference, operand) = (self.reference(), self.operand());
-        let format = self.line.judge.details(self.form).formats[self.slot];
+        let format = self.judge.details(self.form).formats[self.slot];
         let is_within = |[low, high]: [i64; 2]| value.integer().is_some_and(|number| (low..=high).contains(&number));
         match value {
             Value::Address | Value::Unknown if operand.takes_label => return Ok((None, OperandValue::Special(None))),
@@ -298,7 +294,8 @@ impl<'l> OperandReader<'l, '_> {
         let range_of = |kind: KindId| reference[kind].range();
         let is_listed = |&kind: &KindId| {
             let grammar = self.grammar(kind);
-            range_of(kind).is_some_and(is_within) || grammar.has_numbers() && numbers::is_listed(grammar, value, format)
+            let is_in_grammar = || grammar.has_numbers() && numbers::is_listed(grammar, value, format);
+            range_of(kind).is_some_and(is_within) || is_in_grammar()
         };
         if let Some(kind) = kinds.clone().find(is_listed) {
             return Ok((Some(kind), OperandValue::Number));
@@ -309,7 +306,7 @@ impl<'l> OperandReader<'l, '_> {
                 return Fault::Value(range);
             }
             // Which kind the number would be, if the operand took every kind.
-            let all = reference[self.line.judge.target].kinds.iter().copied();
+            let all = reference[self.judge.target].kinds.iter().copied();
             let inline = all.clone().find(|&kind| numbers::is_listed(self.grammar(kind), value, format));
             let found = inline.or_else(|| all.clone().find(|&kind| self.literal(kind, value).is_some()));
             Fault::Kind { found, takes: wanted.kinds }
@@ -325,7 +322,7 @@ impl<'l> OperandReader<'l, '_> {
 
     fn literal(&self, kind: KindId, value: Value) -> Option<(Option<KindId>, OperandValue)> {
         let width = self.grammar(kind).literal_bits?;
-        let format = self.line.judge.details(self.form).formats[self.slot];
+        let format = self.judge.details(self.form).formats[self.slot];
         let holds = match value {
             Value::Address => OperandValue::Literal(None),
             Value::Unknown => OperandValue::Unjudged,
