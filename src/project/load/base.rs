@@ -17,8 +17,8 @@ const MOST_BASES: usize = 8;
 
 /// How many bases down a file lies, and its name there.
 pub fn split(name: &str) -> (usize, &str) {
-    let own = name.trim_start_matches(PREFIX);
-    ((name.len() - own.len()) / PREFIX.len(), own)
+    let in_base = name.trim_start_matches(PREFIX);
+    ((name.len() - in_base.len()) / PREFIX.len(), in_base)
 }
 
 /// What these settings call their base. Loading reports any mistake in them.
@@ -91,24 +91,27 @@ pub fn folders(project: &Project) -> Vec<PathBuf> {
 pub(super) fn drop_replaced(content: &mut Content) {
     let sources = &content.sources;
     let depth = |file| sources.depth(sources.whole(file));
-    content.definitions.sort_by_key(|own| depth(own.file));
+    content.definitions.sort_by_key(|document| depth(document.file));
     let count = content.definitions.len();
     for index in 0..count {
         let (above, rest) = content.definitions.split_at_mut(index);
         let Document { file, value } = &mut rest[0];
-        above.iter().filter(|own| depth(own.file) < depth(*file)).for_each(|own| drop_keys_of(&own.value, value));
+        above
+            .iter()
+            .filter(|nearer| depth(nearer.file) < depth(*file))
+            .for_each(|nearer| drop_keys_of(&nearer.value, value));
     }
     for files in [&mut content.pages, &mut content.notes] {
         let depths: Vec<_> =
-            files.iter().map(|own: &MarkdownFile| (own.stem.clone(), sources.depth(own.body))).collect();
-        files.retain(|own| {
-            sources.depth(own.body) == 0
-                || !depths.iter().any(|(stem, depth)| *stem == own.stem && *depth < sources.depth(own.body))
+            files.iter().map(|file: &MarkdownFile| (file.stem.clone(), sources.depth(file.body))).collect();
+        files.retain(|file| {
+            sources.depth(file.body) == 0
+                || !depths.iter().any(|(stem, depth)| *stem == file.stem && *depth < sources.depth(file.body))
         });
     }
     for index in 1..content.redirects.len() {
         let (above, rest) = content.redirects.split_at_mut(index);
-        above.iter().for_each(|own| without(&mut rest[0].value.redirects, &own.value.redirects));
+        above.iter().for_each(|nearer| without(&mut rest[0].value.redirects, &nearer.value.redirects));
     }
 }
 

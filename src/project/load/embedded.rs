@@ -24,9 +24,10 @@ pub fn set_reference(files: EmbeddedFiles) {
 
 /// The files of an embedded folder, with a prefix to their names.
 pub fn files_of(folder: &Dir<'static>, prefix: &str) -> EmbeddedFiles {
-    let own = folder.files().filter(|file| !is_clutter(&file.path().file_name().unwrap_or_default().to_string_lossy()));
-    let own = own.map(|file| (format!("{prefix}{}", slashed(file.path())), file.contents()));
-    own.chain(folder.dirs().flat_map(|inner| files_of(inner, prefix))).collect()
+    let files =
+        folder.files().filter(|file| !is_clutter(&file.path().file_name().unwrap_or_default().to_string_lossy()));
+    let files = files.map(|file| (format!("{prefix}{}", slashed(file.path())), file.contents()));
+    files.chain(folder.dirs().flat_map(|inner| files_of(inner, prefix))).collect()
 }
 
 fn owned(files: &EmbeddedFiles) -> Files {

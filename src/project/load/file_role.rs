@@ -47,7 +47,7 @@ impl<'a> FileRole<'a> {
     }
 }
 
-/// What to say of a file that has no place. It is an error if the site seems to need the file.
+/// What to say of a file that has no role. It is an error if the site seems to need the file.
 pub fn unread(name: &str) -> Option<Problem> {
     let (stem, ending) = stem_and_ending(name);
     let ignored = |help: &str| Some(Problem::new(None, format!("{name} would be ignored")).advise(help));

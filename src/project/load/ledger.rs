@@ -25,7 +25,8 @@ const EXAMPLE: &str = "example:";
 /// The project's ledger, and those that it stands for.
 fn files(content: &Content) -> Vec<FileId> {
     let mut files = Vec::new();
-    for &file in content.ledger.iter().flat_map(|own| [own].into_iter().chain(content.base_ledgers.iter().rev())) {
+    for &file in content.ledger.iter().flat_map(|ledger| [ledger].into_iter().chain(content.base_ledgers.iter().rev()))
+    {
         files.push(file);
         if content.base_ledgers.is_empty() || !content.sources.text(file).lines().any(|line| line.trim() == AS_IN_BASE)
         {

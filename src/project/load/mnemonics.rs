@@ -12,7 +12,7 @@ pub fn read(path: &Path) -> Result<Vec<String>> {
     for (line, number) in text.split(['\n', '\r']).zip(1..) {
         let Some(word) = line.split('#').next().and_then(|code| code.split_whitespace().next()) else { continue };
         let is_name = word.starts_with(|first: char| first.is_ascii_alphabetic())
-            && word.chars().all(|own| own.is_ascii_alphanumeric() || matches!(own, '_' | '.'));
+            && word.chars().all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '.'));
         ensure!(is_name, "{file}:{number}: `{}` is not a mnemonic; write one on each line", printable(word));
         names.push(word.to_ascii_lowercase());
     }

@@ -51,9 +51,9 @@ pub fn load(files: Files, problems: &mut Vec<Problem>) -> Content {
             content.theme.assets.insert(asset.to_owned(), bytes);
             continue;
         }
-        let Some(place) = FileRole::of(name) else {
+        let Some(role) = FileRole::of(name) else {
             let mut unread = file_role::unread(name).filter(|_| depth == 0).map(Problem::sparing_facts);
-            problems.extend(unread.take_if(|own| !own.is_warning));
+            problems.extend(unread.take_if(|problem| !problem.is_warning));
             content.other_files.insert(name.to_owned(), OtherFile { bytes, if_unused: unread, is_private });
             continue;
         };
@@ -61,7 +61,7 @@ pub fn load(files: Files, problems: &mut Vec<Problem>) -> Content {
             |span| problems.push(Problem::new(span, format!("{whole_name} is not UTF-8")).advise("save it as UTF-8"));
         let Ok(file) = content.sources.add(&whole_name, bytes).map_err(not_utf8) else { continue };
         content.sources.set_depth(file, depth);
-        match place {
+        match role {
             FileRole::Settings => site.push(file),
             FileRole::Redirects => redirects.push(file),
             FileRole::Definitions => definitions.push(file),

@@ -52,13 +52,15 @@ impl RecordFile {
             .fold(Self::default(), |below, &file| Self::parse(content.sources.text(file)).on(&below))
     }
 
-    /// With a base's entries too, unless its own are for other settings.
+    /// With a base's entries too, unless the project's are for other settings.
     pub fn on(mut self, base: &Self) -> Self {
-        for (gpu, theirs) in &base.targets {
+        for (gpu, in_base) in &base.targets {
             match self.targets.get_mut(gpu) {
-                Some(own) if own.settings == theirs.settings => drop(own.examples.splice(..0, theirs.examples.clone())),
+                Some(entries) if entries.settings == in_base.settings => {
+                    drop(entries.examples.splice(..0, in_base.examples.clone()))
+                }
                 Some(_) => {}
-                None => drop(self.targets.insert(gpu.clone(), theirs.clone())),
+                None => drop(self.targets.insert(gpu.clone(), in_base.clone())),
             }
         }
         self
@@ -66,11 +68,13 @@ impl RecordFile {
 
     /// Takes out what the base has recorded already.
     pub fn leave_to(&mut self, base: &Self) {
-        self.targets.retain(|gpu, own| {
-            let Some(theirs) = base.targets.get(gpu).filter(|theirs| own.is_checked_as(theirs)) else { return true };
-            let recorded: BTreeSet<u64> = theirs.examples.iter().map(|(facts, _)| *facts).collect();
-            own.examples.retain(|(facts, _)| !recorded.contains(facts));
-            !own.examples.is_empty()
+        self.targets.retain(|gpu, entries| {
+            let Some(in_base) = base.targets.get(gpu).filter(|in_base| entries.is_checked_as(in_base)) else {
+                return true;
+            };
+            let recorded: BTreeSet<u64> = in_base.examples.iter().map(|(facts, _)| *facts).collect();
+            entries.examples.retain(|(facts, _)| !recorded.contains(facts));
+            !entries.examples.is_empty()
         });
     }
 

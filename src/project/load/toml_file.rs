@@ -33,7 +33,7 @@ pub fn parse<T: DeserializeOwned + Default>(sources: &Sources, file: FileId, tex
         if problems.iter().all(|earlier| earlier.span.map(|at| sources.line(at)) != Some(sources.line(span))) {
             problems.push(Problem::new(span, message));
         }
-        // What follows broken syntax is mostly its echo.
+        // Most errors after broken syntax are only its consequences.
         if !is_duplicate {
             break;
         }

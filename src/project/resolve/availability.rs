@@ -24,12 +24,12 @@ impl Availability {
         &self,
         reference: &Reference,
         target: TargetId,
-        own_word: impl Fn(TargetId) -> Option<bool>,
+        overridden: impl Fn(TargetId) -> Option<bool>,
     ) -> Option<bool> {
         reference.with_ancestors(target).find_map(|id| {
             let listed =
                 if self.dropped_by.contains(&id) { Some(false) } else { self.targets.contains(&id).then_some(true) };
-            own_word(id).or(listed)
+            overridden(id).or(listed)
         })
     }
 }
@@ -50,8 +50,8 @@ pub fn targets_of_each<T>(
     let each = definitions.iter().map(|(key, span, raw)| {
         let (targets, dropped_by) = listed(raw);
         let availability = Availability::new(&names.scope(span.file), targets.unwrap_or_default(), dropped_by);
-        let own_word = |id: TargetId| names.files_of(id).find_map(|(_, own)| overrides(own).get(key).copied());
-        let has_it = |&id: &TargetId| availability.on(reference, id, own_word).unwrap_or(targets.is_none());
+        let overridden = |id: TargetId| names.files_of(id).find_map(|(_, file)| overrides(file).get(key).copied());
+        let has_it = |&id: &TargetId| availability.on(reference, id, overridden).unwrap_or(targets.is_none());
         reference.target_ids().filter(has_it).collect()
     });
     each.collect()

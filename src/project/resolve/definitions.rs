@@ -171,7 +171,7 @@ fn operand(scope: &Scope, key: &str, span: Span, raw: &format::Operand) -> Opera
         range: raw.range.as_ref().map(|range| scope.range(range)),
         also: scope.syntax(&raw.also, values.clone(), &None).patterns,
         syntax: Syntax { packing, ..scope.syntax(&raw.syntax, values, &raw.example) },
-        joined_by: raw.joined_by.iter().map(|joint| joint.trim().to_owned()).collect(),
+        joined_by: raw.joined_by.iter().map(|separator| separator.trim().to_owned()).collect(),
         takes_label: raw.takes_label,
         about: scope.prose(&raw.about),
         notes: notes.collect(),
@@ -231,15 +231,15 @@ fn encodings(names: &Names) -> Vec<Encoding> {
             encoding.suffix = raw.suffix.to_lowercase();
             encoding.lines = raw.lines.iter().map(|line| line.to_string()).collect();
             encoding.second_half = raw.pairs_with.as_ref().and_then(|second| {
-                let joint = raw.joint.as_ref().map(|joint| joint.trim()).filter(|joint| !joint.is_empty());
-                if joint.is_none() {
+                let separator = raw.joint.as_ref().map(|text| text.trim()).filter(|text| !text.is_empty());
+                if separator.is_none() {
                     scope.fault(second, "a pair has no `joint`", "say what stands between the halves, as in \"::\"");
                 }
                 let index = all.binary_search(&second.trim()).ok();
                 if index.is_none() {
                     names.unknown("encoding", second, scope.span(second), all.iter().copied());
                 }
-                Some((joint?.to_owned(), EncodingId(index?)))
+                Some((separator?.to_owned(), EncodingId(index?)))
             });
         }
         encoding

@@ -89,8 +89,11 @@ impl<'a> Describer<'a> {
     fn new(names: &'a Names<'a>, reference: &'a Reference) -> Self {
         let all = &reference.instructions;
         let targets = |name: &str| reference.target_ids().filter(|&id| all.id(id, name).is_some()).collect_vec();
-        let instructions =
-            all.names.par_iter().map(|(name, _)| (name.as_str(), targets(name))).filter(|(_, own)| !own.is_empty());
+        let instructions = all
+            .names
+            .par_iter()
+            .map(|(name, _)| (name.as_str(), targets(name)))
+            .filter(|(_, targets)| !targets.is_empty());
         Self {
             names,
             reference,
@@ -114,13 +117,13 @@ impl<'a> Describer<'a> {
             .collect();
         matches.into_iter().for_each(|(index, candidate)| candidates[index].push(candidate));
         let described = sorted.into_par_iter().zip(candidates).with_min_len(batch).map(|(name, mut candidates)| {
-            let mut faults = Vec::new();
-            candidates.sort_by_key(|own| (Reverse(own.rank), !own.definition.raw.summary.is_empty()));
-            ((name.to_owned(), self.describe(name, &candidates, &mut faults)), faults)
+            let mut errors = Vec::new();
+            candidates.sort_by_key(|candidate| (Reverse(candidate.rank), !candidate.definition.raw.summary.is_empty()));
+            ((name.to_owned(), self.describe(name, &candidates, &mut errors)), errors)
         });
-        let (described, faults): (Vec<_>, Vec<Vec<PatternError>>) = described.unzip();
+        let (described, errors): (Vec<_>, Vec<Vec<PatternError>>) = described.unzip();
         // A family would otherwise report a fault for each of its members.
-        for (span, message) in faults.into_iter().flatten().unique_by(|(span, _)| *span) {
+        for (span, message) in errors.into_iter().flatten().unique_by(|(span, _)| *span) {
             self.names.report(Problem::new(span, message));
         }
         described
@@ -157,7 +160,7 @@ impl<'a> Describer<'a> {
             }
             found.retain(|(index, _)| {
                 self.instructions[sorted[*index]].iter().any(|id| holds_on[id.0])
-                    && !except.iter().any(|own| own.matches(sorted[*index]))
+                    && !except.iter().any(|exception| exception.matches(sorted[*index]))
             });
             if found.is_empty() {
                 let problem = Problem::new(
@@ -186,7 +189,8 @@ impl<'a> Describer<'a> {
             definition.raw.related.iter().flatten().take_while(|_| !matches.is_empty() && !self.budget.is_overrun())
         {
             let span = definition.span.file.span(text.range());
-            let mut filled = matches.iter().map(|(_, own)| self.filler(TargetId(0)).fill(text, span, &own.parts));
+            let mut filled =
+                matches.iter().map(|(_, candidate)| self.filler(TargetId(0)).fill(text, span, &candidate.parts));
             // A hole that cannot be filled is reported with the other texts.
             if !filled.any(|name| name.is_err() || name.is_ok_and(|name| self.is_name(&name.to_lowercase()))) {
                 self.names.unknown("instruction", text.trim(), span, self.instructions.keys().copied());
@@ -199,26 +203,29 @@ impl<'a> Describer<'a> {
         &self,
         name: &str,
         candidates: &[Candidate],
-        faults: &mut Vec<PatternError>,
+        errors: &mut Vec<PatternError>,
     ) -> Vec<(Description, Vec<TargetId>)> {
         let mut all: Vec<(Description, Vec<TargetId>, BTreeSet<usize>)> = Vec::new();
-        for &target in
-            self.instructions[name].iter().filter(|id| candidates.iter().any(|own| own.definition.holds_on[id.0]))
+        for &target in self.instructions[name]
+            .iter()
+            .filter(|id| candidates.iter().any(|candidate| candidate.definition.holds_on[id.0]))
         {
             if self.budget.is_overrun() {
                 break;
             }
             let word = |term: usize, target: TargetId| self.terms[term][target.0].map(|(_, word)| word);
             let is_alike = |other: TargetId, terms: &BTreeSet<usize>| {
-                candidates.iter().all(|own| own.definition.holds_on[other.0] == own.definition.holds_on[target.0])
+                candidates
+                    .iter()
+                    .all(|candidate| candidate.definition.holds_on[other.0] == candidate.definition.holds_on[target.0])
                     && terms.iter().all(|&term| word(term, other) == word(term, target))
             };
             if let Some((_, targets, _)) = all.iter_mut().find(|(_, targets, terms)| is_alike(targets[0], terms)) {
                 targets.push(target);
                 continue;
             }
-            let holding = candidates.iter().filter(|own| own.definition.holds_on[target.0]).collect_vec();
-            let mut writer = Writer { filler: self.filler(target), layers: layers(name, &holding, faults), faults };
+            let holding = candidates.iter().filter(|candidate| candidate.definition.holds_on[target.0]).collect_vec();
+            let mut writer = Writer { filler: self.filler(target), layers: layers(name, &holding, errors), errors };
             let description = self.description(name, &mut writer);
             all.push((description, vec![target], writer.filler.used_terms));
         }
@@ -228,7 +235,7 @@ impl<'a> Describer<'a> {
     fn description(&self, name: &str, writer: &mut Writer) -> Description {
         let (category, span) = writer.text(|raw| raw.category.if_written());
         let category = span.and_then(|span| self.names.find(&self.names.categories, &category, span)).map(CategoryId);
-        let related = writer.list(|raw| &raw.related).into_iter().map(|own| own.to_lowercase());
+        let related = writer.list(|raw| &raw.related).into_iter().map(|other| other.to_lowercase());
         let (about, span) = writer.text(|raw| raw.about.if_written());
         Description {
             summary: writer
@@ -239,12 +246,12 @@ impl<'a> Describer<'a> {
             formula: writer.text(|raw| raw.formula.if_written()).0,
             about: Prose { text: about, span },
             category,
-            related: related.filter(|own| own != name && self.is_name(own)).unique().collect(),
+            related: related.filter(|other| other != name && self.is_name(other)).unique().collect(),
             operands: self.operands(name, writer),
             reads: writer.list(|raw| &raw.reads),
             writes: writer.list(|raw| &raw.writes),
             counter: writer.text(|raw| raw.counter.if_written()).0,
-            span: writer.layers.first().map(|own| own.definition.span),
+            span: writer.layers.first().map(|candidate| candidate.definition.span),
             // It speaks of the summary, so a new summary does not inherit it.
             is_unpublished: writer
                 .first(|raw| raw.unpublished.or((!raw.summary.is_empty()).then_some(false)))
@@ -256,14 +263,15 @@ impl<'a> Describer<'a> {
     fn operands(&self, name: &str, writer: &mut Writer) -> Vec<(String, String)> {
         let Some((layer, written)) = writer.first(|raw| raw.operands.as_ref()) else { return Vec::new() };
         let (reference, target) = (self.reference, writer.filler.target);
-        let forms = reference.instructions.support(reference, target, name).into_iter().flat_map(|own| own.forms);
+        let forms =
+            reference.instructions.support(reference, target, name).into_iter().flat_map(|support| support.forms);
         let slots = forms.flat_map(|&form| &reference[target].forms[form].shape.slots).map(|slot| slot.name.as_str());
         let is_named = |slot: &str, key: &str| slot.strip_suffix(key).is_some_and(|start| start.len() <= 1);
         let present = written.iter().filter(|(key, _)| slots.clone().any(|slot| is_named(slot, key)));
         let operands = present.map(|(key, text)| (key.to_string(), writer.fill(text, layer))).collect_vec();
         if let Some(key) = written.keys().next().filter(|_| operands.is_empty()) {
             writer
-                .faults
+                .errors
                 .push((layer.definition.span.file.span(key.range()), format!("{name} has none of these operands")));
         }
         operands
@@ -272,10 +280,10 @@ impl<'a> Describer<'a> {
 
 /// The definitions that count, the most particular first. From the project and then from each base, they are those
 /// that only add, and the first with a summary.
-fn layers<'c>(name: &str, holding: &[&'c Candidate<'c>], faults: &mut Vec<PatternError>) -> Vec<&'c Candidate<'c>> {
+fn layers<'c>(name: &str, holding: &[&'c Candidate<'c>], errors: &mut Vec<PatternError>) -> Vec<&'c Candidate<'c>> {
     let has_summary = |candidate: &&Candidate| !candidate.definition.raw.summary.is_empty();
     if !holding.iter().any(has_summary) {
-        faults.push((holding[0].definition.span, format!("no definition gives {name} a `summary`")));
+        errors.push((holding[0].definition.span, format!("no definition gives {name} a `summary`")));
     }
     let mut layers = Vec::new();
     for of_one_depth in holding.chunk_by(|a, b| a.rank.0 == b.rank.0) {
@@ -287,7 +295,7 @@ fn layers<'c>(name: &str, holding: &[&'c Candidate<'c>], faults: &mut Vec<Patter
                 "both `{}` and `{}` describe {name}; narrow one with `except` or `targets`",
                 first.definition.key, second.definition.key
             );
-            faults.push((second.definition.span, message));
+            errors.push((second.definition.span, message));
         }
         layers.extend(adding.into_iter().chain(whole.first().copied()));
     }
@@ -298,7 +306,7 @@ fn layers<'c>(name: &str, holding: &[&'c Candidate<'c>], faults: &mut Vec<Patter
 struct Writer<'w> {
     filler: Filler<'w>,
     layers: Vec<&'w Candidate<'w>>,
-    faults: &'w mut Vec<PatternError>,
+    errors: &'w mut Vec<PatternError>,
 }
 
 impl<'w> Writer<'w> {
@@ -308,7 +316,7 @@ impl<'w> Writer<'w> {
 
     fn fill(&mut self, text: &Text, layer: &'w Candidate) -> String {
         let span = layer.definition.span.file.span(text.range());
-        self.filler.fill(text, span, &layer.parts).map_err(|fault| self.faults.push(fault)).unwrap_or_default()
+        self.filler.fill(text, span, &layer.parts).map_err(|error| self.errors.push(error)).unwrap_or_default()
     }
 
     fn text(&mut self, field: fn(&format::Instruction) -> Option<&Text>) -> (String, Option<Span>) {

@@ -28,17 +28,18 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
             .filter_map(|(name, range)| Some((TargetId(scope.find(&names.targets, name)?), scope.range(range))));
         let (ranges, usual): (Vec<_>, _) = (ranges.collect(), reference.directives[index].usual);
         for id in targets {
-            let own = reference.with_ancestors(id).find_map(|own| ranges.iter().find(|(target, _)| *target == own));
-            let facts = DirectiveFacts { range: own.map(|(_, range)| *range).or(usual.range), ..usual };
+            let target_range =
+                reference.with_ancestors(id).find_map(|ancestor| ranges.iter().find(|(target, _)| *target == ancestor));
+            let facts = DirectiveFacts { range: target_range.map(|(_, range)| *range).or(usual.range), ..usual };
             reference.targets[id.0].directives.insert(DirectiveId(index), facts);
         }
     }
     // Without its block, there is nowhere to write a directive.
     for target in &mut reference.targets {
-        let own = target.directives.clone();
+        let listed = target.directives.clone();
         target
             .directives
-            .retain(|id, _| reference.directives[id.0].within.is_none_or(|block| own.contains_key(&block)));
+            .retain(|id, _| reference.directives[id.0].within.is_none_or(|block| listed.contains_key(&block)));
     }
 }
 

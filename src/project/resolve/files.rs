@@ -18,7 +18,7 @@ use std::sync::LazyLock;
 pub fn resolve(names: &Names, reference: &mut Reference) {
     let mut files = LinkedFiles::default();
     let all_prose = if names.content.other_files.is_empty() { Vec::new() } else { reference.all_prose() };
-    for (span, text) in all_prose.into_iter().filter_map(|(_, own)| Some((own.span?, &own.text))) {
+    for (span, text) in all_prose.into_iter().filter_map(|(_, prose)| Some((prose.span?, &prose.text))) {
         for link in file_links(&prose::parse(text)) {
             if let Some(path) = publish(names, &mut files, span, &site_path::decode(link)) {
                 files.by_link.insert((span.file, link.to_owned()), path);
@@ -34,15 +34,15 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
         path
     };
     files.logo = nearest_text(names, |site| site.logo.as_ref())
-        .and_then(|(scope, own)| setting(&mut files, scope.span(own), own));
+        .and_then(|(scope, logo)| setting(&mut files, scope.span(logo), logo));
     files.icon = nearest_text(names, |site| site.icon.as_ref())
-        .and_then(|(scope, own)| setting(&mut files, scope.span(own), own));
+        .and_then(|(scope, icon)| setting(&mut files, scope.span(icon), icon));
     if let Some((scope, sheets)) = nearest(names, |site| site.stylesheets.as_ref()) {
-        files.stylesheets = sheets.iter().filter_map(|own| setting(&mut files, scope.span(own), own)).collect();
+        files.stylesheets = sheets.iter().filter_map(|sheet| setting(&mut files, scope.span(sheet), sheet)).collect();
     }
     publish_for_style_sheets(names, &mut files);
     let unused = names.content.other_files.iter().filter(|(name, _)| !files.all.contains_key(path_in_site(name)));
-    unused.filter_map(|(_, own)| own.if_unused.clone()).for_each(|problem| names.report(problem));
+    unused.filter_map(|(_, file)| file.if_unused.clone()).for_each(|problem| names.report(problem));
     reference.files = files;
 }
 
@@ -104,8 +104,8 @@ fn publish_for_style_sheets(names: &Names, files: &mut LinkedFiles) {
                     pending.extend(Some(name).filter(is_sheet));
                 }
                 Some(_) => {}
-                None if in_site.is_some_and(|own| {
-                    own.strip_prefix("static/").is_some_and(|own| names.content.theme.assets.contains_key(own))
+                None if in_site.is_some_and(|path| {
+                    path.strip_prefix("static/").is_some_and(|asset| names.content.theme.assets.contains_key(asset))
                 }) => {}
                 None => {
                     let line = line_at(text.as_bytes(), url.start());

@@ -18,8 +18,8 @@ pub fn tag_words(names: &Names, reference: &Reference) -> FxHashMap<String, TagU
     let mut words: FxHashMap<String, TagUse> = FxHashMap::default();
     for id in reference.tag_ids() {
         let tag = &reference[id];
-        let own = tag.values.is_empty().then_some((&tag.page.key, &tag.shown));
-        for (word, shown) in tag.values.iter().map(|value| (value, value)).chain(own) {
+        let bare_key = tag.values.is_empty().then_some((&tag.page.key, &tag.shown));
+        for (word, shown) in tag.values.iter().map(|value| (value, value)).chain(bare_key) {
             if let Some(earlier) = words.insert(word.clone(), TagUse { tag: id, shown: shown.clone() }) {
                 let problem = Problem::new(tag.page.span, format!("two tags are written `{word}`"));
                 names.report(problem.related(reference[earlier.tag].page.span, "the other one"));

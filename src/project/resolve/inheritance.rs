@@ -80,8 +80,8 @@ fn apply_change(scope: &Scope, reference: &Reference, target: &mut Target, mut c
     (target.forms, target.modes, target.align, target.digits) = (forms, modes, align, digits);
     (target.aliases, target.exceptions, target.manual) = (aliases, exceptions, manual.or(target.manual.take()));
     for gpu in gpus {
-        match target.gpus.iter_mut().find(|own| own.name == gpu.name) {
-            Some(own) => *own = gpu,
+        match target.gpus.iter_mut().find(|inherited| inherited.name == gpu.name) {
+            Some(inherited) => *inherited = gpu,
             None => target.gpus.push(gpu),
         }
     }
@@ -150,7 +150,7 @@ fn remove(scope: &Scope, reference: &Reference, inherited: &mut Target, entry: &
         }
         Some(("exception", subject)) => {
             let claims = exceptions::patterns(reference, subject);
-            let is_named = |own: &mut Exception| own.claims == claims;
+            let is_named = |exception: &mut Exception| exception.claims == claims;
             ("inherited exception", inherited.exceptions.extract_if(.., is_named).count() > 0)
         }
         _ => ("inherited form", remove_forms(reference, inherited, &words)),
@@ -187,9 +187,9 @@ fn remove_forms(reference: &Reference, inherited: &mut Target, entry: &str) -> b
 }
 
 fn inherit(target: &mut Target, parent: Target) {
-    let own = std::mem::take(&mut target.forms);
-    let merged = own.into_iter().merge_join_by(parent.forms, |own, inherited| key(own).cmp(&key(inherited)));
-    target.forms = merged.map(|either| either.reduce(|own, _| own)).collect();
+    let listed = std::mem::take(&mut target.forms);
+    let merged = listed.into_iter().merge_join_by(parent.forms, |form, inherited| key(form).cmp(&key(inherited)));
+    target.forms = merged.map(|either| either.reduce(|overriding, _| overriding)).collect();
     target.forms.shrink_to_fit();
     target.modes = parent.modes.into_iter().chain(target.modes.clone()).unique().collect();
     target.align = parent.align.into_iter().chain(target.align.clone()).collect();
@@ -203,7 +203,7 @@ fn check_aliases(names: &Names, reference: &Reference, target: &mut Target) {
     // A base's alias goes with an instruction that the project removes.
     target
         .aliases
-        .retain(|_, own| instructions.contains(own.of.as_str()) || !names.sources().is_in_base(Some(own.span)));
+        .retain(|_, alias| instructions.contains(alias.of.as_str()) || !names.sources().is_in_base(Some(alias.span)));
     for (name, alias) in &target.aliases {
         if !instructions.contains(alias.of.as_str()) {
             names.unknown(&format!("{} instruction", target.name), &alias.of, alias.span, instructions.iter().copied());

@@ -93,8 +93,8 @@ fn add_page(names: &Names, reference: &mut Reference, file: &MarkdownFile, ancho
     for piece in named_pieces(names, file, &body.text) {
         if let Piece::Heading(heading) = &piece {
             section.clone_from(&heading.title);
-            let home = heading.marks.ids().next().or(heading.own_id.clone()).unwrap_or_default();
-            placed.extend(heading.marks.placed.iter().map(|name| (name.clone(), home.clone())));
+            let anchor = heading.marks.ids().next().or(heading.own_id.clone()).unwrap_or_default();
+            placed.extend(heading.marks.placed.iter().map(|name| (name.clone(), anchor.clone())));
         }
         for name in piece.marks().into_iter().flat_map(|marks| &marks.labels) {
             let label = Label { name: name.clone(), title: section.clone() };
@@ -109,14 +109,14 @@ fn add_page(names: &Names, reference: &mut Reference, file: &MarkdownFile, ancho
     }
     for (name, anchor) in placed {
         let span = || names.sources().narrow(file.body, &name.replacen(':', "=", 1));
-        let home = match reference.links.get(&name) {
+        let placed_at = match reference.links.get(&name) {
             Some(Link::Kind(kind)) => &mut reference.kinds[kind.0].placed_at,
             Some(Link::Modifier(modifier)) => &mut reference.modifiers[modifier.0].placed_at,
             Some(Link::Rule(rule)) => &mut reference.rules[rule.0].placed_at,
             // The check of all prose reports it.
             _ => continue,
         };
-        if home.replace((id, anchor)).is_some() {
+        if placed_at.replace((id, anchor)).is_some() {
             names.report(
                 Problem::new(span(), format!("`{name}` is placed twice"))
                     .advise("keep one, and link to it from the other"),

@@ -63,7 +63,8 @@ pub fn resolve(content: &Content, problems: &mut Vec<Problem>) -> Reference {
     usage::check(&names, &reference);
     problems.extend(names.take_problems().into_iter().map(Problem::sparing_facts));
     // What a base says of something that the project has removed is no mistake, and the project could not mend it.
-    problems.retain(|own| !(content.sources.is_in_base(own.span) && (own.spares_facts || own.is_warning)));
+    problems
+        .retain(|problem| !(content.sources.is_in_base(problem.span) && (problem.spares_facts || problem.is_warning)));
     if problems.iter().all(|problem| problem.is_warning || problem.spares_facts) {
         publish::find_withheld(content, &mut reference);
     }

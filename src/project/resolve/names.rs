@@ -135,9 +135,9 @@ impl<'a> Names<'a> {
         }
         let changes = take_changes(content, &mut named, problems);
         // What a project adds to a base is newer, unless it says otherwise.
-        let depth = |own: &Document<TargetFile>| content.sources.depth(own.file.span(0..0));
-        let deepest = named.iter().map(|own| depth(own)).max().unwrap_or(0);
-        let is_last = |own: &Document<TargetFile>| own.value.order == 0 && depth(own) < deepest;
+        let depth = |document: &Document<TargetFile>| content.sources.depth(document.file.span(0..0));
+        let deepest = named.iter().map(|document| depth(document)).max().unwrap_or(0);
+        let is_last = |document: &Document<TargetFile>| document.value.order == 0 && depth(document) < deepest;
         named.sort_by_key(|document| (is_last(document), document.value.order, &document.value.name));
         let targets = named.iter().map(|document| (document.file, &document.value.name, &document.value));
         let modifiers = Keyed::gather("modifier", content, |file| &file.modifiers, problems);
@@ -157,7 +157,7 @@ impl<'a> Names<'a> {
         let processors = content
             .targets
             .iter()
-            .map(|own| &own.value)
+            .map(|document| &document.value)
             .flat_map(|target| target.gpus.keys().chain(&target.checked_on));
         Self {
             content,
@@ -242,27 +242,31 @@ fn take_changes<'a>(
     files: &mut Vec<&'a Document<TargetFile>>,
     problems: &mut Vec<Problem>,
 ) -> Vec<(&'a str, &'a Document<TargetFile>)> {
-    let depth = |own: &Document<TargetFile>| content.sources.depth(own.file.span(0..0));
-    files.sort_by_key(|own| std::cmp::Reverse(depth(own)));
+    let depth = |document: &Document<TargetFile>| content.sources.depth(document.file.span(0..0));
+    files.sort_by_key(|document| std::cmp::Reverse(depth(document)));
     let (mut targets, mut changes) = (Vec::<&Document<TargetFile>>::new(), Vec::new());
-    for own in files.drain(..) {
-        let (name, raw) = (own.value.name.trim(), &own.value);
-        let below = || targets.iter().take_while(|other| depth(other) > depth(own)).map(|other| &other.value);
-        match below().find(|other| [&other.name].into_iter().chain(&other.former_names).any(|own| own.trim() == name)) {
-            Some(target) => changes.push((target.name.as_str(), own)),
+    for document in files.drain(..) {
+        let (name, raw) = (document.value.name.trim(), &document.value);
+        let below = || targets.iter().take_while(|other| depth(other) > depth(document)).map(|other| &other.value);
+        match below()
+            .find(|other| [&other.name].into_iter().chain(&other.former_names).any(|known| known.trim() == name))
+        {
+            Some(target) => changes.push((target.name.as_str(), document)),
             None if below().next().is_some()
                 && raw.extends.is_none()
                 && raw.gpus.is_empty()
                 && raw.checked_on.is_empty() =>
             {
-                let problem =
-                    Problem::new(own.file.span(raw.name.range()), format!("the base has no target `{name}` to change"));
+                let problem = Problem::new(
+                    document.file.span(raw.name.range()),
+                    format!("the base has no target `{name}` to change"),
+                );
                 let owner = below().find(|other| other.gpus.contains_key(name));
-                let guess = owner.map(|own| format!("it is a GPU of the target `{}`", *own.name));
+                let guess = owner.map(|target| format!("it is a GPU of the target `{}`", *target.name));
                 let guess = guess.or_else(|| did_you_mean(name, below().map(|other| other.name.as_str())));
                 problems.push(problem.advise("a new target needs `gpus` or `extends`").help(guess));
             }
-            None => targets.push(own),
+            None => targets.push(document),
         }
     }
     *files = targets;

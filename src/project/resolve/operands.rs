@@ -17,21 +17,21 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
     let views: Vec<_> =
         reference.target_ids().collect_vec().into_par_iter().map(|id| views(names, reference, id)).collect();
     // Targets that see a definition alike share one operand, and their pages say so.
-    let identity = |definition: OperandId, own: &Operand| {
-        (definition, own.kinds.clone(), own.cases.clone(), own.depends_on.clone())
+    let identity = |definition: OperandId, operand: &Operand| {
+        (definition, operand.kinds.clone(), operand.cases.clone(), operand.depends_on.clone())
     };
     let mut known: FxHashMap<_, OperandId> =
         reference.operand_ids().map(|id| (identity(id, &reference[id]), id)).collect();
     for (id, views) in reference.target_ids().zip(views) {
         for View { definitions, operand } in views {
             let digits = reference.digits(id, Subject::Operand(definitions[0])).to_owned();
-            let own = *known.entry(identity(definitions[0], &operand)).or_insert_with(|| {
+            let shared = *known.entry(identity(definitions[0], &operand)).or_insert_with(|| {
                 reference.operands.push(operand);
                 OperandId(reference.operands.len() - 1)
             });
             let target = &mut reference.targets[id.0];
-            target.digits.insert(Subject::Operand(own), digits);
-            target.operands.extend(definitions.into_iter().map(|definition| (definition, own)));
+            target.digits.insert(Subject::Operand(shared), digits);
+            target.operands.extend(definitions.into_iter().map(|definition| (definition, shared)));
         }
     }
     for_each_target(reference, |reference, target| {
@@ -99,24 +99,24 @@ pub fn operand_on(reference: &Reference, target: &Target, definition: &Operand) 
 /// A group that the target has only in part gives way to those members.
 fn kinds_on(reference: &Reference, target: &Target, kinds: &[KindId]) -> Vec<KindId> {
     let has = |kind: &&KindId| target.kinds.contains(kind);
-    let own = kinds.iter().filter(has).flat_map(|&kind| match &reference[kind].spelling {
+    let present = kinds.iter().filter(has).flat_map(|&kind| match &reference[kind].spelling {
         Spelling::Group(members) if !members.iter().all(|member| has(&member)) => {
             members.iter().filter(has).copied().collect()
         }
         _ => vec![kind],
     });
-    own.collect()
+    present.collect()
 }
 
 fn put_into_forms(target: &mut Target) {
     let mut shapes: FxHashMap<*const Shape, Arc<Shape>> = FxHashMap::default();
     for form in &mut target.forms {
-        let own = shapes.entry(Arc::as_ptr(&form.written)).or_insert_with(|| {
+        let on_target = shapes.entry(Arc::as_ptr(&form.written)).or_insert_with(|| {
             let mut shape = Shape::clone(&form.written);
             shape.slots.iter_mut().for_each(|slot| slot.operand = target.operands[&slot.operand]);
             if shape == *form.written { form.written.clone() } else { Arc::new(shape) }
         });
-        form.shape = own.clone();
+        form.shape = on_target.clone();
     }
 }
 

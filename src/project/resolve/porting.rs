@@ -82,12 +82,13 @@ fn check_subjects(names: &Names, reference: &Reference, id: PortingId) {
         }
     }
     for word in &raw.modifiers {
-        if !from.modifiers.iter().any(|&own| reference[own].syntax.keywords().contains(&keyword(word.trim()))) {
+        if !from.modifiers.iter().any(|&modifier| reference[modifier].syntax.keywords().contains(&keyword(word.trim())))
+        {
             unmatched(word, "modifier");
         }
     }
     for (word, pattern) in raw.values.iter().zip(&note.values) {
-        if !from.operands.values().flat_map(|&own| reference[own].words()).any(|own| pattern.matches(own)) {
+        if !from.operands.values().flat_map(|&operand| reference[operand].words()).any(|value| pattern.matches(value)) {
             unmatched(word, "value");
         }
     }

@@ -23,7 +23,8 @@ struct Checker<'a> {
 pub fn check_all(names: &Names, reference: &Reference, ambiguous: &FxHashSet<String>) {
     let checker = Checker { names, reference, ambiguous };
     // The members of a family often share their prose.
-    let distinct = reference.all_prose().into_iter().map(|(_, prose)| prose).unique_by(|own| (own.span, &own.text));
+    let distinct =
+        reference.all_prose().into_iter().map(|(_, prose)| prose).unique_by(|prose| (prose.span, &prose.text));
     distinct.collect_vec().par_iter().for_each(|prose| checker.check(prose));
 }
 

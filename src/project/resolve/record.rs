@@ -22,7 +22,7 @@ pub fn read(reference: &Reference, file: &RecordFile) -> Record {
         if entries.settings != settings_fingerprint(reference, id) {
             let forms = (entries.settings == first.target(id)).then(|| first.forms(id).zip(reference.all_facts(id)))?;
             examples =
-                forms.filter_map(|(first, own)| Some((own.fingerprint, examples.get(&first)?.clone()))).collect();
+                forms.filter_map(|(first, facts)| Some((facts.fingerprint, examples.get(&first)?.clone()))).collect();
         }
         Some(Recorded { assembler: Some(entries.assembler.clone()), gpu: Some(gpu.clone()), examples })
     };
@@ -45,7 +45,7 @@ pub fn update(reference: &Reference, file: &mut RecordFile, checked: &[(TargetId
         let Some((gpu, assembler)) = verified.gpu.as_ref().zip(verified.assembler.clone()) else {
             continue;
         };
-        let examples = reference.all_facts(*id).map(|own| own.fingerprint).zip(&verified.examples);
+        let examples = reference.all_facts(*id).map(|facts| facts.fingerprint).zip(&verified.examples);
         let examples = examples.filter_map(|(facts, example)| Some((facts, example.clone()?))).collect();
         file.targets.retain(|other, _| !reference[*id].processors.contains(other));
         file.targets

@@ -125,8 +125,9 @@ fn test(scope: &Scope, key: &str, span: Span, raw: &format::Rule) -> Test {
 
 /// A slip in the name of a value would make that part count as nothing.
 fn check_parts(scope: &Scope, reference: &Reference, raw: &format::Rule) {
-    let modifiers = reference.modifiers.iter().filter(|own| own.syntax.keywords().contains(&raw.modifier.trim()));
-    let values = modifiers.flat_map(|own| &own.syntax.values).map(|(value, _)| value.as_str()).collect_vec();
+    let modifiers =
+        reference.modifiers.iter().filter(|modifier| modifier.syntax.keywords().contains(&raw.modifier.trim()));
+    let values = modifiers.flat_map(|modifier| &modifier.syntax.values).map(|(value, _)| value.as_str()).collect_vec();
     for value in raw.parts.iter().flat_map(|part| part.counts.keys()).filter(|value| !values.contains(&value.as_str()))
     {
         scope.names.unknown(

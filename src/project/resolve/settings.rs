@@ -21,7 +21,9 @@ pub fn nearest_text<'a>(
 }
 
 pub fn resolve(names: &Names) -> Settings {
-    for site in names.content.settings.iter().filter(|site| site.value.format.as_ref().is_none_or(|own| **own == 0)) {
+    for site in
+        names.content.settings.iter().filter(|site| site.value.format.as_ref().is_none_or(|format| **format == 0))
+    {
         let problem = Problem::new(names.sources().whole(site.file), "the settings name no format version");
         names.report(problem.help(format!("start the file with `format = {FORMAT}`")));
     }
@@ -32,10 +34,11 @@ pub fn resolve(names: &Names) -> Settings {
     };
     let url = |setting: fn(&UrlPatterns) -> &Option<Text>, default: &str, placeholders: &[&str]| {
         nearest_text(names, |site| setting(&site.urls).as_ref())
-            .map_or(default.to_owned(), |(scope, own)| url(&scope, own, default, placeholders))
+            .map_or(default.to_owned(), |(scope, written)| url(&scope, written, default, placeholders))
     };
-    let suffixes =
-        nearest(names, |site| site.suffixes.as_ref()).map(|(scope, own)| scope.name_all(own)).unwrap_or_default();
+    let suffixes = nearest(names, |site| site.suffixes.as_ref())
+        .map(|(scope, written)| scope.name_all(written))
+        .unwrap_or_default();
     let comparisons = nearest(names, |site| site.compare.as_ref()).map(|(scope, pairs)| {
         let target = |name| scope.find(&names.targets, name).map(TargetId);
         pairs.iter().filter_map(|[old, new]| target(old).zip(target(new))).collect()
@@ -55,8 +58,8 @@ pub fn resolve(names: &Names) -> Settings {
         unit_bits: nearest(names, |site| site.unit_bits.as_ref()).map_or(32, |(scope, bits)| scope.bits(bits)),
         suffixes: suffixes
             .iter()
-            .map(|own| own.to_lowercase())
-            .sorted_by_key(|own| std::cmp::Reverse(own.len()))
+            .map(|suffix| suffix.to_lowercase())
+            .sorted_by_key(|suffix| std::cmp::Reverse(suffix.len()))
             .collect(),
         comparisons: comparisons.unwrap_or_default(),
         excluded_links: excluded_links(names),
@@ -118,7 +121,7 @@ fn published(names: &Names) -> Option<Vec<TargetId>> {
         names.report(Problem::new(span, "the site would have no target").advise("name the targets to publish"));
     }
     let with_gpu = |name: &Text| {
-        let has = |id: &TargetId| names.files_of(*id).any(|(_, own)| own.gpus.contains_key(name.trim()));
+        let has = |id: &TargetId| names.files_of(*id).any(|(_, file)| file.gpus.contains_key(name.trim()));
         (0..names.changes.len()).map(TargetId).find(has).filter(|_| names.targets.index_of(name).is_none())
     };
     Some(

@@ -25,10 +25,10 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
         let forms = FormReader::read(&scope, reference, &tags, TargetId(index), raw);
         target(&scope, reference, TargetId(index), span, raw, forms)
     };
-    let own = files.par_iter().enumerate().map(|(index, &(_, span, raw))| {
+    let read_files = files.par_iter().enumerate().map(|(index, &(_, span, raw))| {
         (read(index, (span, raw)), names.changes[index].iter().map(|&change| read(index, change)).collect())
     });
-    let (mut targets, changes): (Vec<Target>, _) = own.unzip();
+    let (mut targets, changes): (Vec<Target>, _) = read_files.unzip();
     inheritance::apply(names, reference, &mut targets, changes);
     reference.targets = targets;
     report_shared_names(names);
@@ -81,7 +81,7 @@ fn target(
         digits: digits.collect(),
         aliases: raw.aliases.iter().map(alias).collect(),
         renamed: raw.renamed.iter().map(alias).collect(),
-        manual: raw.manual.as_ref().map(|own| (own.title.trim().to_owned(), scope.web_url(&own.url))),
+        manual: raw.manual.as_ref().map(|manual| (manual.title.trim().to_owned(), scope.web_url(&manual.url))),
         changed_at: None,
         directives: Default::default(),
         exceptions: raw.exceptions.iter().map(|raw| exceptions::resolve(scope, reference, span, raw)).collect(),
@@ -109,7 +109,7 @@ fn report_shared_names(names: &Names) {
         .targets
         .iter()
         .enumerate()
-        .flat_map(|(index, (name, ..))| names.files_of(TargetId(index)).map(move |own| (name, own)));
+        .flat_map(|(index, (name, ..))| names.files_of(TargetId(index)).map(move |file| (name, file)));
     for (target, (at, raw)) in files {
         for name in [&raw.name].into_iter().chain(raw.gpus.keys()).chain(&raw.former_names) {
             let span = at.file.span(name.range());

@@ -75,7 +75,7 @@ fn warn_of_unused<T>(names: &Names, defined: &Keyed<T>, message: &str, used: FxH
 fn unused_lists(names: &Names) {
     let mut used: FxHashSet<(FileId, &str)> = FxHashSet::default();
     for (index, (_, target)) in
-        (0..names.changes.len()).flat_map(|index| names.files_of(TargetId(index)).map(move |own| (index, own)))
+        (0..names.changes.len()).flat_map(|index| names.files_of(TargetId(index)).map(move |file| (index, file)))
     {
         let ancestors = names.with_ancestors(TargetId(index));
         let words =

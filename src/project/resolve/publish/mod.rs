@@ -57,7 +57,7 @@ fn keep_targets(reference: &mut Reference, kept: &[TargetId]) {
         }
         examples.target = examples.target.and_then(renumbered);
     }
-    reference.described.values_mut().for_each(|own| own.retain_mut(|(target, _)| renumber(target)));
+    reference.described.values_mut().for_each(|by_target| by_target.retain_mut(|(target, _)| renumber(target)));
     let described: FxHashSet<_> = reference.described.values().flatten().map(|(_, id)| id.0).collect();
     for (_, description) in
         reference.descriptions.iter_mut().enumerate().filter(|(index, _)| !described.contains(index))
