@@ -7,7 +7,7 @@ use crate::diff::print::Comparison;
 use crate::diff::{Diff, Filter, Side, revision};
 use crate::model::Reference;
 use crate::project::Resolved;
-use crate::project::load::Files;
+use crate::project::load::{Files, Stage};
 use crate::site::plan::wording;
 use crate::text::json::{SCHEMA, to_json};
 use crate::text::wildcard::Wildcard;
@@ -72,9 +72,11 @@ pub fn run(option: &ProjectOption, args: Args) -> Result<Outcome> {
             Presentation { format, has_details: !summary, is_breaking_only: breaking, sets_exit_code: exit_code };
         return diff_files::run(&project, [old, new], &args.assembly, presentation);
     }
-    let files = project.files()?;
-    let kept_files = if args.since.is_some() || args.old_base.is_some() { files.clone() } else { Files::default() };
-    let resolved = until_exit(Resolved::new(files)?);
+    let compares_revisions = args.since.is_some() || args.old_base.is_some();
+    let stage = if compares_revisions { Stage::Lint } else { Stage::Descriptions };
+    let files = project.files_for(stage)?;
+    let kept_files = if compares_revisions { files.clone() } else { Files::default() };
+    let resolved = until_exit(Resolved::up_to(stage, files)?);
     let current = &resolved.reference;
     let earlier = match (&args.since, &args.old_base) {
         (Some(since), _) => Some((earlier_files(&project, since)?, format!("the project at {since}"))),

@@ -1,10 +1,10 @@
 //! Finds the project that a command works on.
 
 use super::output;
-use crate::project::Resolved;
 use crate::project::load::Project;
 use crate::project::load::files::{LEDGER, SETTINGS};
 use crate::project::load::project::project_below;
+use crate::project::{Resolved, Stage};
 use anyhow::{Result, bail};
 use std::path::{Path, PathBuf};
 
@@ -53,8 +53,9 @@ impl ProjectOption {
         }
     }
 
+    /// For `show` and `export`, which name pages but need no lint.
     pub fn resolved(&self) -> Result<&'static Resolved> {
-        Ok(until_exit(Resolved::new(self.project()?.files()?)?))
+        Ok(until_exit(Resolved::up_to(Stage::Pages, self.project()?.files_for(Stage::Pages)?)?))
     }
 }
 

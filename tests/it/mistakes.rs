@@ -112,8 +112,7 @@ fn an_unknown_gpu_is_named() {
         project
     };
     assert_has(&with("toy1001").refusal(), "unknown GPU `toy1001`");
-    // A copy of the built-in reference that has dropped a target is not wrong.
-    assert_has(&with("gfx803").run("build").ok().stderr, "warning: no target has the GPU `gfx803`");
+    assert_has(&with("gfx803").refusal(), "unknown GPU `gfx803`");
     with("TOY101").build().assert_same(&with("toy101").build());
 }
 
@@ -185,4 +184,36 @@ fn very_many_pages_and_targets_do_not_lengthen_every_page() {
         ["guide.html", "isa/T000.html", "isa/t000_dst_aaaaaa.html"].map(|path| site.text(path).len())
     };
     assert_eq!(size_with(60), size_with(120));
+}
+
+#[test]
+fn a_bad_link_in_a_page_does_not_stop_show() {
+    let project = Project::amdgpu();
+    project.append("content/pages/cache.md", "\nSee [this](modifier:no_such_modifier).\n");
+    assert_has(&project.run("show v_add_f32").ok().stdout, "page: instructions/v_add_f32.html");
+}
+
+#[test]
+fn a_mistake_stops_only_the_commands_that_need_its_stage() {
+    const COMMANDS: [&str; 4] = ["diff toy1 toy2 --in k.s", "diff toy1 toy2", "export toy1", "build"];
+    // Each with the first of the commands that it stops.
+    let mistakes = [
+        ("content/targets/toy3.toml", "name = 'toy3'\nextends = 'toy9'", "unknown target `toy9`", 0),
+        ("content/rules.tml", "", "rules.tml would be ignored", 0),
+        ("content/meaning.toml", "[instructions.nope]\nsummary = 'No.'", "`nope` matches no instruction", 1),
+        ("content/pages/bare.md", "Text.", "this page has no settings", 2),
+        ("content/pages/link.md", "+++\n+++\n[a](kind:nope)", "unknown kind `nope`", 3),
+        ("redirects.toml", "[redirect]", "unknown field `redirect`", 3),
+    ];
+    let with_all = Project::toy();
+    for (file, text, message, first_stopped) in mistakes {
+        with_all.write(file, text);
+        let project = Project::toy();
+        project.write(file, text).write("k.s", "halt\n");
+        let (passing, stopped) = COMMANDS.split_at(first_stopped);
+        passing.iter().for_each(|command| drop(project.run(command).ok()));
+        stopped.iter().for_each(|command| assert_has(&project.run(command).fails().stderr, message));
+    }
+    let refusal = with_all.refusal();
+    mistakes.iter().for_each(|(_, _, message, _)| assert_has(&refusal, message));
 }

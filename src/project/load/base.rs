@@ -5,6 +5,7 @@ use super::content::{Content, Document, MarkdownFile};
 use super::files::{Files, SETTINGS};
 use super::format::{DefinitionsFile, Table};
 use super::project::Project;
+use super::stage::Stage;
 use crate::text::source::Sources;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
@@ -62,7 +63,12 @@ pub fn attach(mut files: Files, folder: &Path, mut read: impl FnMut(&Project) ->
 impl Project {
     /// With those of its base.
     pub fn files(&self) -> Result<Files> {
-        attach(self.own_files()?, self.folder().unwrap_or(Path::new("")), Self::own_files)
+        self.files_for(Stage::Lint)
+    }
+
+    /// Only those that a stage needs.
+    pub fn files_for(&self, stage: Stage) -> Result<Files> {
+        attach(self.read(stage)?, self.folder().unwrap_or(Path::new("")), |base| base.read(stage))
     }
 }
 

@@ -6,23 +6,31 @@ use std::ops::Range;
 
 const HELP: &str = "resolve the conflict, and remove the markers";
 
-/// The lines that open or close a conflict. The `=======` between them is also valid Markdown.
-pub fn merge_markers(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let starts = text.match_indices("<<<<<<<").chain(text.match_indices(">>>>>>>")).map(|(start, _)| start);
-    let lines = starts.filter(|&start| start == 0 || text[..start].ends_with('\n'));
-    let lines = lines.map(|start| start..text[start..].find('\n').map_or(text.len(), |length| start + length));
-    lines.filter(|line| text[line.start + 7..line.end].chars().next().is_none_or(char::is_whitespace))
+/// Git's default. `conflict-marker-size` can make them longer, but in prose a longer run is more likely a banner.
+const MARKER_WIDTH: usize = 7;
+
+/// The character that the line repeats, if it is one of git's conflict markers.
+pub fn marker(line: &[u8]) -> Option<u8> {
+    let sign = *line.first().filter(|sign| b"<|=>".contains(sign))?;
+    let word = line.split(u8::is_ascii_whitespace).next()?;
+    (word.len() >= MARKER_WIDTH && word.iter().all(|byte| *byte == sign)).then_some(sign)
+}
+
+/// The first line that is a marker with this sign, of the default width.
+pub fn first_marker(text: &str, sign: u8) -> Option<Range<usize>> {
+    let mut start = 0;
+    for line in text.split('\n') {
+        if marker(line.as_bytes()) == Some(sign) && line.as_bytes().get(MARKER_WIDTH) != Some(&sign) {
+            return Some(start..start + line.len());
+        }
+        start += line.len() + 1;
+    }
+    None
 }
 
 /// The line that opens a conflict, if one is opened and closed.
 pub fn first_conflict(text: &str) -> Option<Range<usize>> {
-    let markers: Vec<_> = merge_markers(text).collect();
-    let starts_with = |marker: &&Range<usize>, sign: char| text[marker.start..].starts_with(sign);
-    markers
-        .iter()
-        .find(|marker| starts_with(marker, '>'))
-        .and(markers.iter().find(|marker| starts_with(marker, '<')))
-        .cloned()
+    first_marker(text, b'<').filter(|_| first_marker(text, b'>').is_some())
 }
 
 pub fn merge_conflict(span: Span) -> Problem {
@@ -30,9 +38,8 @@ pub fn merge_conflict(span: Span) -> Problem {
 }
 
 pub fn conflict_in_asset(name: &str, bytes: &[u8]) -> Option<Problem> {
-    let marker = first_conflict(std::str::from_utf8(bytes).ok()?)?;
+    let line = first_conflict(std::str::from_utf8(bytes).ok()?)?;
     Some(
-        Problem::new(None, format!("{name}:{} is left from a merge conflict", line_at(bytes, marker.start)))
-            .advise(HELP),
+        Problem::new(None, format!("{name}:{} is left from a merge conflict", line_at(bytes, line.start))).advise(HELP),
     )
 }

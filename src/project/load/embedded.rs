@@ -2,8 +2,8 @@
 //! recompile the library.
 
 use super::files::{Files, RECORD, THEME, is_clutter, slashed};
-use super::format::TargetFile;
 use super::record::RecordFile;
+use super::stage::Stage;
 use include_dir::{Dir, include_dir};
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
@@ -30,31 +30,32 @@ pub fn files_of(folder: &Dir<'static>, prefix: &str) -> EmbeddedFiles {
     files.chain(folder.dirs().flat_map(|inner| files_of(inner, prefix))).collect()
 }
 
-fn owned(files: &EmbeddedFiles) -> Files {
-    files.iter().map(|(name, bytes)| (name.clone(), bytes.to_vec())).collect()
+fn copied(files: &EmbeddedFiles, stage: Stage) -> Files {
+    files
+        .iter()
+        .filter(|(name, _)| stage.needs_file(name))
+        .map(|(name, bytes)| (name.clone(), bytes.to_vec()))
+        .collect()
 }
 
 fn reference_files() -> &'static EmbeddedFiles {
     REFERENCE.get().expect("`main` sets the reference first")
 }
 
-pub fn reference() -> Files {
-    owned(reference_files())
+pub(super) fn reference(stage: Stage) -> Files {
+    copied(reference_files(), stage)
 }
 
 pub fn default_theme() -> Files {
-    owned(&files_of(&DEFAULT_THEME, THEME))
+    theme_for(Stage::Lint)
+}
+
+pub(super) fn theme_for(stage: Stage) -> Files {
+    copied(&files_of(&DEFAULT_THEME, THEME), stage)
 }
 
 pub fn starter() -> Files {
-    owned(&files_of(&STARTER, ""))
-}
-
-/// Whether the built-in reference has this GPU. Projects that began as its copy may still name it.
-pub fn has_gpu(gpu: &str) -> bool {
-    let files = REFERENCE.get().into_iter().flatten().filter(|(name, _)| name.starts_with("content/targets/"));
-    let mut targets = files.filter_map(|(_, bytes)| toml::from_slice::<TargetFile>(bytes).ok());
-    targets.any(|target| target.gpus.contains_key(gpu))
+    copied(&files_of(&STARTER, ""), Stage::Lint)
 }
 
 /// The assembler that the built-in reference was checked with.

@@ -1,5 +1,6 @@
 //! `urls.lock`: every URL ever published, one a line, and the user's comments on them.
 
+use super::conflicts;
 use super::content::Content;
 use crate::text::problem::Problem;
 use crate::text::site_path;
@@ -64,12 +65,6 @@ pub fn examples(content: &Content) -> FxHashSet<Cow<'_, str>> {
     text(content).lines().filter_map(|line| line.trim().strip_prefix(EXAMPLE)).map(site_path::decode).collect()
 }
 
-/// The character that the line repeats, if it is one of git's conflict markers.
-fn conflict_marker(line: &[u8]) -> Option<u8> {
-    let word = line.split(u8::is_ascii_whitespace).next().filter(|word| word.len() >= 7)?;
-    b"<|=>".iter().copied().find(|sign| word.iter().all(|byte| byte == sign))
-}
-
 pub fn read(content: &Content, problems: &mut Vec<Problem>) -> Recorded {
     let mut recorded = Recorded::default();
     files(content).into_iter().for_each(|file| read_file(content, file, &mut recorded, problems));
@@ -81,7 +76,7 @@ fn read_file(content: &Content, file: FileId, recorded: &mut Recorded, problems:
     for line in content.sources.text(file).split_inclusive('\n') {
         end += line.len();
         let (line, span) = (line.trim(), file.span(end - line.len()..end));
-        if conflict_marker(line.as_bytes()).is_some() {
+        if conflicts::marker(line.as_bytes()).is_some() {
             let problem = Problem::new(span, format!("`{line}` is left from a merge conflict"));
             problems.push(problem.advise("run `isadoc lock`, which keeps both sides"));
         } else if is_url(line) {
@@ -103,7 +98,7 @@ pub fn with_both_sides(bytes: &[u8]) -> Vec<u8> {
     let mut lines = bytes.split(|byte| *byte == b'\n').collect_vec();
     let mut base_start = None;
     for index in 0..lines.len() {
-        let Some(sign) = conflict_marker(lines[index]) else { continue };
+        let Some(sign) = conflicts::marker(lines[index]) else { continue };
         // `diff3` also shows the common ancestor. A URL that is only there was given up by both sides.
         let start = base_start.filter(|_| sign == b'=').unwrap_or(index);
         lines[start..=index].fill(STRUCK_OUT.as_bytes());

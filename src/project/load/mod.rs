@@ -1,4 +1,4 @@
-//! Stage 1: reads a project's files, and keeps their text for messages.
+//! Reads a project's files, and keeps their text for messages.
 
 pub mod base;
 pub mod conflicts;
@@ -14,6 +14,7 @@ pub mod project;
 pub mod record;
 pub mod schemas;
 mod spanned;
+mod stage;
 mod symlinks;
 pub mod theme;
 mod toml_file;
@@ -22,6 +23,7 @@ pub use content::{Content, Document, MarkdownFile, OtherFile};
 pub use files::Files;
 pub use project::Project;
 pub use spanned::At;
+pub use stage::Stage;
 
 use crate::text::problem::Problem;
 use crate::text::source::{FileId, Sources};
@@ -34,14 +36,22 @@ use serde::de::DeserializeOwned;
 
 /// Reads what it can of `files`, and adds to `problems` what it cannot.
 pub fn load(files: Files, problems: &mut Vec<Problem>) -> Content {
+    load_for(Stage::Lint, files, problems)
+}
+
+/// Leaves out the files that the stage does not need.
+pub fn load_for(stage: Stage, mut files: Files, problems: &mut Vec<Problem>) -> Content {
     let mut content = Content::default();
-    problems.extend(theme::outdated_overrides(&files));
+    files.retain(|name, _| stage.needs_file(name));
+    if stage == Stage::Lint {
+        problems.extend(theme::outdated_overrides(&files));
+    }
     // A file of the theme takes the place of one that is loaded before it.
     let mut files = Vec::from_iter(files);
     files.sort_by_key(|(name, _)| std::cmp::Reverse(base::split(name).0));
     let [mut site, mut redirects, mut definitions, mut targets] = [const { Vec::new() }; 4];
     let overridden: FxHashSet<String> = files.iter().map(|(name, _)| base::split(name).1.to_owned()).collect();
-    let default_theme = embedded::default_theme().into_iter().filter(|(name, _)| !overridden.contains(name));
+    let default_theme = embedded::theme_for(stage).into_iter().filter(|(name, _)| !overridden.contains(name));
     for (whole_name, bytes) in default_theme.chain(files) {
         let (depth, name) = base::split(&whole_name);
         let (name, is_private) = name.strip_prefix(files::PRIVATE).map_or((name, false), |name| (name, true));
@@ -64,7 +74,8 @@ pub fn load(files: Files, problems: &mut Vec<Problem>) -> Content {
         match role {
             FileRole::Settings => site.push(file),
             FileRole::Redirects => redirects.push(file),
-            FileRole::Definitions => definitions.push(file),
+            FileRole::Definitions if stage.needs_definitions(content.sources.text(file)) => definitions.push(file),
+            FileRole::Definitions => {}
             FileRole::Target => targets.push(file),
             FileRole::Page(stem) => content.pages.push(page(&content.sources, file, stem, problems)),
             FileRole::Note(stem) => {
@@ -84,25 +95,25 @@ pub fn load(files: Files, problems: &mut Vec<Problem>) -> Content {
         }
     }
     let sources = &content.sources;
-    let mut faults = Vec::new();
+    let mut found = Vec::new();
     site.reverse();
     redirects.reverse();
-    content.settings = parse_all::<SiteFile>(sources, &site, &mut faults);
+    content.settings = parse_all::<SiteFile>(sources, &site, &mut found);
     if let Some(refusal) = content.settings.iter().find_map(newer_format) {
         // Whatever else looks wrong may be right in that format.
         *problems = vec![refusal];
         content.settings.clear();
         return content;
     }
-    problems.append(&mut faults);
-    let mut faults: [Vec<Problem>; 3] = Default::default();
-    let [of_targets, of_redirects, of_definitions] = &mut faults;
+    problems.append(&mut found);
+    let mut found: [Vec<Problem>; 3] = Default::default();
+    let [of_targets, of_redirects, of_definitions] = &mut found;
     rayon::scope(|scope| {
         scope.spawn(|_| content.definitions = parse_all(sources, &definitions, of_definitions));
         scope.spawn(|_| content.targets = parse_all(sources, &targets, of_targets));
         content.redirects = parse_all(sources, &redirects, of_redirects);
     });
-    problems.extend(faults.into_iter().flatten());
+    problems.extend(found.into_iter().flatten());
     base::drop_replaced(&mut content);
     content
 }

@@ -2,6 +2,7 @@
 
 use super::embedded;
 use super::files::{Files, MOST_FILE_BYTES, PRIVATE, SETTINGS, input_paths, is_clutter};
+use super::stage::Stage;
 use super::symlinks::Bounds;
 use crate::text::file::read_limited;
 use anyhow::{Result, bail};
@@ -31,14 +32,19 @@ impl Project {
         }
     }
 
+    /// Without those of its base.
     pub fn own_files(&self) -> Result<Files> {
-        let Self::Folder(folder) = self else { return Ok(embedded::reference()) };
+        self.read(Stage::Lint)
+    }
+
+    pub(super) fn read(&self, stage: Stage) -> Result<Files> {
+        let Self::Folder(folder) = self else { return Ok(embedded::reference(stage)) };
         let bounds = Bounds::of(folder)?;
         let read = |(name, path): (String, PathBuf)| match bounds.allows(&name, &path)? {
             true => Ok((name, read_limited(&path, MOST_FILE_BYTES)?)),
             false => Ok((format!("{PRIVATE}{name}"), Vec::new())),
         };
-        input_paths(folder)?.into_par_iter().map(read).collect()
+        input_paths(folder)?.into_par_iter().filter(|(name, _)| stage.needs_file(name)).map(read).collect()
     }
 }
 

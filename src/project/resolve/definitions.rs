@@ -5,7 +5,7 @@ use super::scope::Scope;
 use super::{grammar, packing, values};
 use crate::model::{
     Case, Condition, Encoding, EncodingId, Grammar, Kind, KindId, Mode, ModeId, Modifier, ModifierId, Note, NoteId,
-    Operand, PageName, Pattern, Reference, Role, Spelling, Syntax, Tag, keyword,
+    Operand, PageName, Pattern, Reference, Role, Settings, Spelling, Syntax, Tag, keyword,
 };
 use crate::project::load::format::{self, Text};
 use crate::text::problem::Problem;
@@ -15,28 +15,32 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
-pub fn resolve(names: &Names, reference: &mut Reference) {
+/// A reference that has the definitions, and no targets.
+pub fn resolve(names: &Names, settings: Settings) -> Reference {
+    for note in names.content.notes.iter().duplicates_by(|note| &note.stem) {
+        let problem = Problem::new(note.body, format!("note `{}` is defined twice", note.stem));
+        names.report(problem.advise("a note goes by its file's name, whatever the folder; rename one"));
+    }
     let scope = |span: Span| names.scope(span.file);
-    reference.kinds = names.kinds.iter().map(|(key, span, raw)| kind(&scope(span), key, span, raw)).collect();
-    reference.modifiers =
-        names.modifiers.iter().map(|(key, span, raw)| modifier(&scope(span), key, span, raw)).collect();
-    reference.tags = names.tags.iter().map(|(key, span, raw)| tag(&scope(span), key, span, raw)).collect();
-    reference.operands = names.operands.iter().map(|(key, span, raw)| operand(&scope(span), key, span, raw)).collect();
     let modes = names.modes.iter().map(|(key, span, raw)| Mode {
         key: key.to_owned(),
         about: scope(span).prose(&raw.about),
         features: raw.features.clone(),
         span,
     });
-    reference.modes = modes.collect();
-    reference.encodings = encodings(names);
-    reference.types = grammar::types(names);
     let notes =
         names.content.notes.iter().map(|note| Note { key: note.stem.clone(), body: super::links::body(names, note) });
-    reference.notes = notes.collect();
-    for note in names.content.notes.iter().duplicates_by(|note| &note.stem) {
-        let problem = Problem::new(note.body, format!("note `{}` is defined twice", note.stem));
-        names.report(problem.advise("a note goes by its file's name, whatever the folder; rename one"));
+    Reference {
+        settings,
+        kinds: names.kinds.iter().map(|(key, span, raw)| kind(&scope(span), key, span, raw)).collect(),
+        modifiers: names.modifiers.iter().map(|(key, span, raw)| modifier(&scope(span), key, span, raw)).collect(),
+        tags: names.tags.iter().map(|(key, span, raw)| tag(&scope(span), key, span, raw)).collect(),
+        operands: names.operands.iter().map(|(key, span, raw)| operand(&scope(span), key, span, raw)).collect(),
+        modes: modes.collect(),
+        encodings: encodings(names),
+        types: grammar::types(names),
+        notes: notes.collect(),
+        ..Reference::default()
     }
 }
 

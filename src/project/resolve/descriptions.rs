@@ -45,7 +45,7 @@ struct Describer<'a> {
 /// An instruction's descriptions, each with the targets that it holds on.
 type ByTargets = Vec<(Description, Vec<TargetId>)>;
 
-pub fn resolve(names: &Names, reference: &mut Reference) {
+pub fn described(names: &Names, mut reference: Reference) -> Reference {
     let category = |(key, _, raw): (&str, _, &format::Category)| Category {
         key: key.to_owned(),
         name: raw.name.as_deref().unwrap_or(key).trim().to_owned(),
@@ -53,9 +53,9 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
     };
     reference.categories = names.categories.iter().map(category).collect();
     if names.instructions.iter().all(|definitions| definitions.entries.is_empty()) {
-        return;
+        return reference;
     }
-    for (name, descriptions) in describe_all(names, reference) {
+    for (name, descriptions) in describe_all(names, &reference) {
         let mut by_target = Vec::new();
         for (description, targets) in descriptions {
             by_target.extend(targets.into_iter().map(|target| (target, DescriptionId(reference.descriptions.len()))));
@@ -63,6 +63,7 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
         }
         reference.described.insert(name, by_target);
     }
+    reference
 }
 
 fn describe_all(names: &Names, reference: &Reference) -> Vec<(String, ByTargets)> {

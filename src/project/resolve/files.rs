@@ -15,7 +15,7 @@ use regex::Regex;
 use rustc_hash::FxHashSet;
 use std::sync::LazyLock;
 
-pub fn resolve(names: &Names, reference: &mut Reference) {
+pub fn linked(names: &Names, reference: &Reference) -> LinkedFiles {
     let mut files = LinkedFiles::default();
     let all_prose = if names.content.other_files.is_empty() { Vec::new() } else { reference.all_prose() };
     for (span, text) in all_prose.into_iter().filter_map(|(_, prose)| Some((prose.span?, &prose.text))) {
@@ -43,7 +43,7 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
     publish_for_style_sheets(names, &mut files);
     let unused = names.content.other_files.iter().filter(|(name, _)| !files.all.contains_key(path_in_site(name)));
     unused.filter_map(|(_, file)| file.if_unused.clone()).for_each(|problem| names.report(problem));
-    reference.files = files;
+    files
 }
 
 /// Where each link and image leads, without its query and fragment.

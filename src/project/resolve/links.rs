@@ -15,14 +15,15 @@ pub fn body(names: &Names, file: &MarkdownFile) -> Prose {
     Prose { text: names.sources().text(file.body.file)[file.body.range()].to_owned(), span: Some(file.body) }
 }
 
-pub fn resolve(names: &Names, reference: &mut Reference) {
-    reference.links = keyed_links(reference);
+/// Also gives the labels that several pages have, to which no link may lead.
+pub fn with_pages(names: &Names, mut reference: Reference) -> (Reference, FxHashSet<String>) {
+    reference.links = keyed_links(&reference);
     let mut anchors = Anchors::default();
     for file in names.content.pages.iter().sorted_by_key(|file| (file.head.order, &file.stem)) {
-        add_page(names, reference, file, &mut anchors);
+        add_page(names, &mut reference, file, &mut anchors);
     }
-    let shared = name_lone_anchors(reference, anchors).into_keys().collect();
-    super::prose::check_all(names, reference, &shared);
+    let ambiguous = name_lone_anchors(&mut reference, anchors).into_keys().collect();
+    (reference, ambiguous)
 }
 
 /// Labels that are their own id, such as `intro`, with the pages that have them. Unlike other labels,

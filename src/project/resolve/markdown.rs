@@ -1,7 +1,7 @@
 //! Finds the mistakes that Markdown itself would pass over, and that would lose or garble text.
 
 use super::names::Names;
-use crate::project::load::conflicts::{first_conflict, merge_conflict, merge_markers};
+use crate::project::load::conflicts::{first_conflict, first_marker, merge_conflict};
 use crate::text::problem::Problem;
 use crate::text::prose::{Marks, PLACED_SORTS, Piece, final_braces, plain_text};
 use crate::text::source::Span;
@@ -12,7 +12,8 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 /// `text` stands within `whole`, and `pieces` are its parse.
 pub fn check(names: &Names, text: &str, whole: Span, pieces: &[Piece]) {
     let span_of = |part: &str| names.sources().narrow(whole, part);
-    if let Some(marker) = merge_markers(text).next() {
+    // The `=======` between the two is also valid Markdown.
+    if let Some(marker) = first_marker(text, b'<').or_else(|| first_marker(text, b'>')) {
         // A lone marker may be a deep quotation, and a conflict in a listing may be an example of one.
         let is_listed = pieces.iter().tuple_windows().any(|pair| {
             matches!(pair, (Piece::Markdown(Event::Start(Tag::CodeBlock(_))), Piece::Markdown(Event::Text(code)))

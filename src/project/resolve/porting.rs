@@ -11,13 +11,14 @@ use crate::text::wildcard::Wildcard;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-pub fn resolve(names: &Names, reference: &mut Reference) {
+pub fn notes(names: &Names, reference: &Reference) -> Vec<PortingNote> {
     let notes =
         names.porting.iter().filter_map(|(key, span, raw)| note(&names.scope(span.file), reference, key, span, raw));
-    reference.porting = notes.sorted_by_key(|note| note.to).collect();
-    let reference = &*reference;
+    notes.sorted_by_key(|note| note.to).collect()
+}
+
+pub fn check_notes(names: &Names, reference: &Reference) {
     reference.porting_ids().collect_vec().into_par_iter().for_each(|id| check_subjects(names, reference, id));
-    reference.target_ids().for_each(|id| check_renamed(names, reference, id));
 }
 
 fn note(scope: &Scope, reference: &Reference, key: &str, span: Span, raw: &format::PortingNote) -> Option<PortingNote> {
@@ -99,18 +100,19 @@ fn check_subjects(names: &Names, reference: &Reference, id: PortingId) {
     }
 }
 
-fn check_renamed(names: &Names, reference: &Reference, id: TargetId) {
-    for (old, new) in &reference[id].renamed {
-        let Some(predecessor) = reference[id].predecessor else {
-            let problem =
-                Problem::new(new.span, format!("{} has no predecessor to rename `{old}` from", reference[id].name));
-            return names.report(problem.advise("give it a `predecessor`"));
-        };
-        for (target, name) in [(&reference[predecessor], old), (&reference[id], &new.of)] {
-            let mut candidates = target.forms.iter().filter(|form| form.mnemonic.starts_with(name));
-            if !candidates.any(|form| reference.instruction(&form.mnemonic) == name) {
-                let known = target.forms.iter().map(|form| reference.instruction(&form.mnemonic));
-                names.unknown(&format!("{} instruction", target.name), name, new.span, known);
+pub fn check_renamed(names: &Names, reference: &Reference) {
+    for id in reference.target_ids() {
+        for (old, new) in &reference[id].renamed {
+            let Some(predecessor) = reference[id].predecessor else {
+                let message = format!("{} has no predecessor to rename `{old}` from", reference[id].name);
+                names.report(Problem::new(new.span, message).advise("give it a `predecessor`"));
+                break;
+            };
+            for (target, name) in [(predecessor, old), (id, &new.of)] {
+                if reference.instructions.id(target, name).is_none() {
+                    let known = reference[target].forms.iter().map(|form| reference.instruction(&form.mnemonic));
+                    names.unknown(&format!("{} instruction", reference[target].name), name, new.span, known);
+                }
             }
         }
     }

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 /// Each instruction is looked up on each target, so the work grows with their product.
 const MOST_TARGETS: usize = 1000;
 
-pub fn resolve(names: &Names, reference: &mut Reference) {
+pub fn resolve(names: &Names, reference: &Reference) -> Vec<Target> {
     let tags = tag_words(names, reference);
     let files: Vec<_> = names.targets.iter().collect();
     if let Some((_, span, _)) = files.get(MOST_TARGETS) {
@@ -30,8 +30,8 @@ pub fn resolve(names: &Names, reference: &mut Reference) {
     });
     let (mut targets, changes): (Vec<Target>, _) = read_files.unzip();
     inheritance::apply(names, reference, &mut targets, changes);
-    reference.targets = targets;
     report_shared_names(names);
+    targets
 }
 
 fn target(

@@ -11,10 +11,10 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
-pub fn check(names: &Names, reference: &Reference) {
+pub fn check_unused(names: &Names, reference: &Reference) {
     unused_notes(names, reference);
     unused_lists(names);
-    rayon::join(|| unused_definitions(names, reference), || conditions(names, reference));
+    unused_definitions(names, reference);
 }
 
 fn unused_notes(names: &Names, reference: &Reference) {
@@ -94,7 +94,7 @@ fn unused_lists(names: &Names) {
 }
 
 /// A condition that can never hold leaves out the fact that it was meant to state.
-fn conditions(names: &Names, reference: &Reference) {
+pub fn check_conditions(names: &Names, reference: &Reference) {
     let of_operands = reference.operand_ids().flat_map(|id| {
         reference[id].cases.iter().flat_map(|case| &case.when).map(move |condition| (Subject::Operand(id), condition))
     });
