@@ -305,7 +305,7 @@ fn a_part_of_the_built_in_reference_keeps_its_examples_and_links() {
 
 #[test]
 fn a_case_that_always_holds_does_not_name_an_unpublished_kind() {
-    let project = project();
+    let project = without_the_last();
     project.replace("content/operands.toml", "{ when = \"pair\", add", "{ when = 'addr!=hush_kind', add");
     assert_eq!(traces(&build(&project)), [] as [&str; 0]);
 }
