@@ -5,7 +5,7 @@ use super::scope::Scope;
 use super::{grammar, packing, values};
 use crate::model::{
     Case, Condition, Encoding, EncodingId, Grammar, Kind, KindId, Mode, ModeId, Modifier, ModifierId, Note, NoteId,
-    Operand, PageName, Pattern, Reference, Role, Spelling, Syntax, Tag, keyword,
+    Operand, PageName, Pattern, Reference, Role, Settings, Spelling, Syntax, Tag, keyword,
 };
 use crate::project::load::format::{self, Text};
 use crate::text::problem::Problem;
@@ -15,28 +15,32 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
-pub fn resolve(names: &Names, reference: &mut Reference) {
+/// A reference that has the definitions, and no targets.
+pub fn resolve(names: &Names, settings: Settings) -> Reference {
+    for note in names.content.notes.iter().duplicates_by(|note| &note.stem) {
+        let problem = Problem::new(note.body, format!("note `{}` is defined twice", note.stem));
+        names.report(problem.advise("a note goes by its file's name, whatever the folder; rename one"));
+    }
     let scope = |span: Span| names.scope(span.file);
-    reference.kinds = names.kinds.iter().map(|(key, span, raw)| kind(&scope(span), key, span, raw)).collect();
-    reference.modifiers =
-        names.modifiers.iter().map(|(key, span, raw)| modifier(&scope(span), key, span, raw)).collect();
-    reference.tags = names.tags.iter().map(|(key, span, raw)| tag(&scope(span), key, span, raw)).collect();
-    reference.operands = names.operands.iter().map(|(key, span, raw)| operand(&scope(span), key, span, raw)).collect();
     let modes = names.modes.iter().map(|(key, span, raw)| Mode {
         key: key.to_owned(),
         about: scope(span).prose(&raw.about),
         features: raw.features.clone(),
         span,
     });
-    reference.modes = modes.collect();
-    reference.encodings = encodings(names);
-    reference.types = grammar::types(names);
     let notes =
         names.content.notes.iter().map(|note| Note { key: note.stem.clone(), body: super::links::body(names, note) });
-    reference.notes = notes.collect();
-    for note in names.content.notes.iter().duplicates_by(|note| &note.stem) {
-        let problem = Problem::new(note.body, format!("note `{}` is defined twice", note.stem));
-        names.report(problem.advise("a note goes by its file's name, whatever the folder; rename one"));
+    Reference {
+        settings,
+        kinds: names.kinds.iter().map(|(key, span, raw)| kind(&scope(span), key, span, raw)).collect(),
+        modifiers: names.modifiers.iter().map(|(key, span, raw)| modifier(&scope(span), key, span, raw)).collect(),
+        tags: names.tags.iter().map(|(key, span, raw)| tag(&scope(span), key, span, raw)).collect(),
+        operands: names.operands.iter().map(|(key, span, raw)| operand(&scope(span), key, span, raw)).collect(),
+        modes: modes.collect(),
+        encodings: encodings(names),
+        types: grammar::types(names),
+        notes: notes.collect(),
+        ..Reference::default()
     }
 }
 
@@ -171,7 +175,7 @@ fn operand(scope: &Scope, key: &str, span: Span, raw: &format::Operand) -> Opera
         range: raw.range.as_ref().map(|range| scope.range(range)),
         also: scope.syntax(&raw.also, values.clone(), &None).patterns,
         syntax: Syntax { packing, ..scope.syntax(&raw.syntax, values, &raw.example) },
-        joined_by: raw.joined_by.iter().map(|joint| joint.trim().to_owned()).collect(),
+        joined_by: raw.joined_by.iter().map(|separator| separator.trim().to_owned()).collect(),
         takes_label: raw.takes_label,
         about: scope.prose(&raw.about),
         notes: notes.collect(),
@@ -231,15 +235,15 @@ fn encodings(names: &Names) -> Vec<Encoding> {
             encoding.suffix = raw.suffix.to_lowercase();
             encoding.lines = raw.lines.iter().map(|line| line.to_string()).collect();
             encoding.second_half = raw.pairs_with.as_ref().and_then(|second| {
-                let joint = raw.joint.as_ref().map(|joint| joint.trim()).filter(|joint| !joint.is_empty());
-                if joint.is_none() {
+                let separator = raw.joint.as_ref().map(|text| text.trim()).filter(|text| !text.is_empty());
+                if separator.is_none() {
                     scope.fault(second, "a pair has no `joint`", "say what stands between the halves, as in \"::\"");
                 }
                 let index = all.binary_search(&second.trim()).ok();
                 if index.is_none() {
                     names.unknown("encoding", second, scope.span(second), all.iter().copied());
                 }
-                Some((joint?.to_owned(), EncodingId(index?)))
+                Some((separator?.to_owned(), EncodingId(index?)))
             });
         }
         encoding

@@ -11,10 +11,10 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
-pub fn check(names: &Names, reference: &Reference) {
+pub fn check_unused(names: &Names, reference: &Reference) {
     unused_notes(names, reference);
     unused_lists(names);
-    rayon::join(|| unused_definitions(names, reference), || conditions(names, reference));
+    unused_definitions(names, reference);
 }
 
 fn unused_notes(names: &Names, reference: &Reference) {
@@ -75,7 +75,7 @@ fn warn_of_unused<T>(names: &Names, defined: &Keyed<T>, message: &str, used: FxH
 fn unused_lists(names: &Names) {
     let mut used: FxHashSet<(FileId, &str)> = FxHashSet::default();
     for (index, (_, target)) in
-        (0..names.changes.len()).flat_map(|index| names.files_of(TargetId(index)).map(move |own| (index, own)))
+        (0..names.changes.len()).flat_map(|index| names.files_of(TargetId(index)).map(move |file| (index, file)))
     {
         let ancestors = names.with_ancestors(TargetId(index));
         let words =
@@ -94,7 +94,7 @@ fn unused_lists(names: &Names) {
 }
 
 /// A condition that can never hold leaves out the fact that it was meant to state.
-fn conditions(names: &Names, reference: &Reference) {
+pub fn check_conditions(names: &Names, reference: &Reference) {
     let of_operands = reference.operand_ids().flat_map(|id| {
         reference[id].cases.iter().flat_map(|case| &case.when).map(move |condition| (Subject::Operand(id), condition))
     });
