@@ -101,7 +101,7 @@ impl<'a> Checker<'a> {
                     }
                 }
             };
-            let is_there = |&(file, id): &(u32, u64)| pages[file as usize].as_ref().is_none_or(|own| own.shows(id));
+            let is_there = |&(file, id): &(u32, u64)| pages[file as usize].as_ref().is_none_or(|page| page.shows(id));
             match found.links.as_ref().filter(|links| links.to_ids.iter().all(is_there)) {
                 Some(links) => links.others.iter().for_each(judge),
                 None => {

@@ -1,4 +1,4 @@
-//! Stage 5: checks the links of any set of HTML files, as a browser would follow them.
+//! Checks the links of any set of HTML files, as a browser would follow them.
 //!
 //! Each page is read once, on any thread: `decode`, `scan`, `uses` and `read` turn its bytes into ids
 //! and located links. When all are read, `follow` judges the links that depend on other pages.

@@ -46,7 +46,7 @@ pub fn read(
     links: impl FnMut(Link<&str>),
 ) -> PageLinks {
     let html = decode::decode(bytes);
-    let base = earlier.and_then(|own| own.base.clone());
+    let base = earlier.and_then(|page| page.base.clone());
     let mut reader = Reader {
         locator,
         page,
@@ -109,8 +109,8 @@ impl<L: FnMut(Link<&str>)> Reader<'_, L> {
         if let Some(location) = self.known.get(url) {
             return location.clone();
         }
-        let own = self.url.get_or_insert_with(|| self.locator.url_of(self.page));
-        let location = self.locator.locate(own, url);
+        let page_url = self.url.get_or_insert_with(|| self.locator.url_of(self.page));
+        let location = self.locator.locate(page_url, url);
         if self.known.len() < MOST_KNOWN_URLS {
             self.known.insert(url.into(), location.clone());
         }

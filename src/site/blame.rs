@@ -90,8 +90,8 @@ impl<'a> Blame<'a> {
         let relative = decode(&(site_path::link(page, path) + &destination[path.len()..])).into_owned();
         let clues: Vec<_> = std::iter::once(relative).chain(clues(destination)).collect();
         let find = |clue: &String, topic| self.written.get(&(clue.clone(), topic)).map(|(_, span)| *span);
-        let own = clues.iter().find_map(|clue| topics.iter().find_map(|topic| find(clue, Some(*topic))));
-        own.or_else(|| clues.iter().find_map(|clue| find(clue, None)))
+        let in_prose = clues.iter().find_map(|clue| topics.iter().find_map(|topic| find(clue, Some(*topic))));
+        in_prose.or_else(|| clues.iter().find_map(|clue| find(clue, None)))
     }
 
     /// What the page's own prose is about.

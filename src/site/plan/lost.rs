@@ -4,7 +4,7 @@ use super::output::{Output, Outputs, Redirect};
 use super::redirect_rules::RedirectLine;
 use super::suggestions::Advisor;
 use super::table::Table;
-use super::{heirs, wildcards};
+use super::{replacements, wildcards};
 use crate::model::Reference;
 use crate::project::load::ledger::Recorded;
 use crate::text::problem::Problem;
@@ -12,16 +12,16 @@ use crate::text::words::count;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-/// `stranded` are the paths whose redirects lead nowhere. Those are reported at their lines.
+/// `broken_paths` are the paths whose redirects lead nowhere. Those are reported at their lines.
 pub fn report(
     reference: &Reference,
     table: &Table,
     lines: &[RedirectLine],
     recorded: &Recorded,
-    stranded: &FxHashSet<String>,
+    broken_paths: &FxHashSet<String>,
 ) -> Vec<Problem> {
     let is_gone = |path: &str| recorded.contains_key(path) && !table.outputs.contains_key(path);
-    let gone = recorded.keys().map(String::as_str).filter(|path| is_gone(path) && !stranded.contains(*path));
+    let gone = recorded.keys().map(String::as_str).filter(|path| is_gone(path) && !broken_paths.contains(*path));
     let (blocked, gone): (Vec<&str>, Vec<&str>) = gone.partition(|path| table.collision(path).is_some());
     let mut problems = Vec::from_iter(report_blocked(table, recorded, &blocked));
 
@@ -32,7 +32,7 @@ pub fn report(
         destinations.any(|((before, after), middle)| is_gone(&[before, middle, after].concat()))
     };
     let mut lost = gone.iter().copied().filter(|path| !follows_another(path)).collect_vec();
-    if lost.is_empty() && problems.is_empty() && stranded.is_empty() {
+    if lost.is_empty() && problems.is_empty() && broken_paths.is_empty() {
         lost = gone;
     }
     if lost.is_empty() {
@@ -42,14 +42,15 @@ pub fn report(
     let is_written = |output: &Output| matches!(output, Output::Redirect(Redirect { span: Some(_), .. }));
     let live = table.outputs.iter().filter(|(_, output)| !is_written(output));
     let live: Outputs = live.map(|(path, output)| (path.clone(), output.clone())).collect();
-    let heirs = heirs::find(reference, &live, recorded, &lost);
-    let (lost, attachments): (Vec<&str>, Vec<&str>) = lost.into_iter().partition(|path| heirs.contains_key(path));
+    let replacements = replacements::find(reference, &live, recorded, &lost);
+    let (lost, attachments): (Vec<&str>, Vec<&str>) =
+        lost.into_iter().partition(|path| replacements.contains_key(path));
     problems.extend(attachments.into_iter().map(|path| {
         let help = "link to the file again, or redirect it to another file; to give up the URL, delete its line";
         Problem::new(recorded[path], format!("the published file {path} would stop resolving")).advise(help)
     }));
     let Some(&first) = lost.first() else { return problems };
-    let advice = Advisor { table, live: &live, lines, recorded, heirs: &heirs }.advice();
+    let advice = Advisor { table, live: &live, lines, recorded, replacements: &replacements }.advice();
     let problem = Problem::new(recorded[first], format!("{} would stop resolving", count(lost.len(), "published URL")));
     problems.push(problem.help(format!("add these lines under [redirects] in redirects.toml:\n{advice}")));
     problems

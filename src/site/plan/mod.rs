@@ -1,7 +1,6 @@
 //! Stage 3: one table of every file that the site will have. Collisions and lost URLs fail here.
 
 mod former_patterns;
-mod heirs;
 mod lost;
 mod moved_prose;
 mod output;
@@ -9,6 +8,7 @@ mod paths;
 mod pattern_index;
 mod redirect_rules;
 mod redirects;
+mod replacements;
 mod suggestions;
 mod table;
 mod theme_settings;
@@ -34,7 +34,7 @@ pub fn plan(content: &Content, reference: &Reference, base_url: Option<Url>, pro
     let lines = redirect_rules::read(content, &mut faults);
     let mut resolved = redirects::resolve(&lines, &table.outputs, &recorded, &mut faults);
     // A base's redirect may lead to a page that this site does not have. If it was published, it counts as lost.
-    resolved.dead_ends.retain(|own| !content.sources.is_in_base(own.span));
+    resolved.dead_ends.retain(|problem| !content.sources.is_in_base(problem.span));
     for (path, mut redirect) in resolved.redirects {
         redirect.avoid(&reference.withheld.ids);
         table.add(path, Output::Redirect(redirect));
@@ -42,7 +42,7 @@ pub fn plan(content: &Content, reference: &Reference, base_url: Option<Url>, pro
     faults.append(&mut table.problems);
     // What another fault keeps out of the table would count as lost too.
     let lost = match faults.iter().all(|fault| fault.is_warning) {
-        true => lost::report(reference, &table, &lines, &recorded, &resolved.stranded),
+        true => lost::report(reference, &table, &lines, &recorded, &resolved.broken_paths),
         false => Vec::new(),
     };
     problems.extend(faults);

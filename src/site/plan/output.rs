@@ -143,7 +143,7 @@ impl Destination {
     pub(super) fn with_fragment(&self, fragment: Option<&str>) -> Self {
         let mut changed = self.clone();
         match &mut changed {
-            Self::Site { fragment: own, .. } => *own = fragment.map(str::to_owned),
+            Self::Site { fragment: old, .. } => *old = fragment.map(str::to_owned),
             Self::Web(url) => url.set_fragment(fragment),
         }
         changed

@@ -104,7 +104,7 @@ pub fn link_place(reference: &Reference, target: Option<TargetId>, key: &str) ->
         Link::Modifier(id) => owned(modifier_place(reference, *id)),
         Link::Rule(id) => owned(rule_place(reference, *id)),
         Link::Target(id) => page(target_path(reference, *id)),
-        Link::Page(own, id) => (reference[*own].path.clone(), id.clone().unwrap_or_default()),
+        Link::Page(page, id) => (reference[*page].path.clone(), id.clone().unwrap_or_default()),
         Link::Subject(subject) => {
             let mut targets = target.into_iter().chain(reference.target_ids().rev());
             page(targets.find_map(|id| Some(subject_path(reference, id, reference[id].subject_for(*subject)?)))?)

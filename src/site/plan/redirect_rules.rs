@@ -37,7 +37,7 @@ pub fn read(content: &Content, problems: &mut Vec<Problem>) -> Vec<RedirectLine>
     let mut lines = Vec::new();
     let mut plain: FxHashMap<Source, Span> = FxHashMap::default();
     let all =
-        content.redirects.iter().flat_map(|document| document.value.redirects.iter().map(move |own| (document, own)));
+        content.redirects.iter().flat_map(|document| document.value.redirects.iter().map(move |line| (document, line)));
     for (document, (from, to)) in all {
         let span = document.file.span(from.range());
         let parsed = source(from).map_err(|fault| fault.at(span)).and_then(|from| {

@@ -25,7 +25,7 @@ const MOST_GUESSES: usize = 20;
 pub struct Resolved {
     pub redirects: Vec<(String, Redirect)>,
     /// The paths that have a rule, but one that fails.
-    pub stranded: FxHashSet<String>,
+    pub broken_paths: FxHashSet<String>,
     /// Lines whose only fault is that their destination does not exist.
     pub dead_ends: Vec<Problem>,
 }
@@ -96,7 +96,7 @@ pub fn resolve(lines: &[RedirectLine], live: &Outputs, recorded: &Recorded, prob
             }
             Err(fault) => fault,
         };
-        resolved.stranded.insert(path.to_owned());
+        resolved.broken_paths.insert(path.to_owned());
         match fault {
             RedirectError::NoPage(missing, span) if faulty_lines.insert(Some(span)) => {
                 let guess = (faulty_lines.len() <= MOST_GUESSES)
@@ -213,8 +213,8 @@ impl<'a> Chains<'a> {
     /// The rule for a place, and the fragment that the reader has after it.
     fn step(&mut self, (path, fragment): PathAndFragment<'a>) -> (&'a Rule, Option<&'a str>) {
         let stop = &self.stops[path];
-        if let Some(&own) = fragment.and_then(|fragment| stop.fragments.get(fragment)) {
-            return (own, own.to.fragment());
+        if let Some(&rule) = fragment.and_then(|fragment| stop.fragments.get(fragment)) {
+            return (rule, rule.to.fragment());
         }
         self.carried += usize::from(fragment.is_some());
         // As with a 301, a reader's fragment is kept unless the destination has its own.

@@ -1,10 +1,10 @@
-//! Writes the lines of `redirects.toml` that send lost URLs to their heirs. Wildcards are tried
+//! Writes the lines of `redirects.toml` that send lost URLs to their replacements. Wildcards are tried
 //! beside the user's own lines, and a URL that none gets right has a line to itself.
 
-use super::heirs::{Basis, Heirs};
 use super::output::{Destination, Outputs};
 use super::pattern_index::Pattern;
 use super::redirect_rules::RedirectLine;
+use super::replacements::{Basis, Replacements};
 use super::table::Table;
 use super::wildcards::{self, Rules};
 use crate::project::load::ledger::Recorded;
@@ -29,7 +29,7 @@ impl Wildcard<'_> {
     /// How many URLs it may make that were never published, since `lock` then records them for ever.
     fn most_invented(&self, published: usize) -> usize {
         match self.basis {
-            // The heir has operands and old redirects of its own, which no wildcard can leave out.
+            // The replacement has operands and old redirects of its own, which no wildcard can leave out.
             Basis::OtherTarget { .. } => published * 2,
             _ => published / 4,
         }
@@ -46,7 +46,7 @@ pub struct Advisor<'a> {
     pub live: &'a Outputs,
     pub lines: &'a [RedirectLine],
     pub recorded: &'a Recorded,
-    pub heirs: &'a Heirs<'a>,
+    pub replacements: &'a Replacements<'a>,
 }
 
 /// The wildcards that lead from one path to the other, with a `*` for whole words or for a number.
@@ -68,7 +68,9 @@ fn heading(basis: Basis) -> Option<String> {
     let guess = match basis {
         Basis::SamePage => return None,
         Basis::LikelyMove => "these pages seem to have moved".to_owned(),
-        Basis::OtherTarget { removed, heir } => format!("{removed} is gone, and {heir} is the nearest target"),
+        Basis::OtherTarget { removed, replacement } => {
+            format!("{removed} is gone, and {replacement} is the nearest target")
+        }
         Basis::OtherDigits => "other digits mean another operand; if only its key changed, pin `digits`".to_owned(),
         Basis::Gone => "these pages are gone, and none takes their place".to_owned(),
     };
@@ -91,12 +93,13 @@ impl<'a> Advisor<'a> {
         let (wildcards, rules) = self.fitting_wildcards();
         let mut lines = Vec::new();
         let mut used = FxHashSet::default();
-        for (&from, heir) in self.heirs {
+        for (&from, replacement) in self.replacements {
             let rule = rules.get(&(from.to_owned(), None));
-            let rule = rule.filter(|rule| matches!(&rule.to, Destination::Site { path, .. } if *path == heir.path));
+            let rule =
+                rule.filter(|rule| matches!(&rule.to, Destination::Site { path, .. } if *path == replacement.path));
             match rule.and_then(|rule| wildcards.get(rule.line.checked_sub(self.lines.len())?)) {
-                Some(wildcard) if wildcard.basis == heir.basis => drop(used.insert(wildcard)),
-                _ => lines.push((heir.basis, quoted(from, None), quoted(&heir.path, None))),
+                Some(wildcard) if wildcard.basis == replacement.basis => drop(used.insert(wildcard)),
+                _ => lines.push((replacement.basis, quoted(from, None), quoted(&replacement.path, None))),
             }
         }
         lines.extend(self.fragment_lines());
@@ -112,23 +115,30 @@ impl<'a> Advisor<'a> {
         sections.collect_vec().join("\n")
     }
 
-    /// Where a line of the user's leads to an id on a page that is gone, the heir may lack that id.
+    /// Where a line of the user's leads to an id on a page that is gone, the replacement may lack that id.
     fn fragment_lines(&self) -> impl Iterator<Item = (Basis<'a>, String, String)> {
         let places = self.lines.iter().filter_map(|line| match &line.to {
             Destination::Site { path, fragment } => Some((path.as_str(), fragment.as_deref()?)),
             Destination::Web(_) => None,
         });
         places.unique().filter_map(|(path, fragment)| {
-            let heir =
-                self.heirs.get(path).filter(|heir| !matches!(heir.basis, Basis::SamePage | Basis::LikelyMove))?;
-            site_path::is_html(path).then(|| (heir.basis, quoted(path, Some(fragment)), quoted(&heir.path, None)))
+            let replacement = self
+                .replacements
+                .get(path)
+                .filter(|replacement| !matches!(replacement.basis, Basis::SamePage | Basis::LikelyMove))?;
+            site_path::is_html(path)
+                .then(|| (replacement.basis, quoted(path, Some(fragment)), quoted(&replacement.path, None)))
         })
     }
 
     /// Wildcards that do no harm, and the rules that hold once they are added.
     fn fitting_wildcards(&self) -> (Vec<Wildcard<'a>>, Rules) {
         let mut coverage: FxHashMap<Wildcard, usize> = FxHashMap::default();
-        for wildcard in self.heirs.iter().flat_map(|(from, heir)| candidates(from, &heir.path, heir.basis)) {
+        for wildcard in self
+            .replacements
+            .iter()
+            .flat_map(|(from, replacement)| candidates(from, &replacement.path, replacement.basis))
+        {
             *coverage.entry(wildcard).or_default() += 1;
         }
         // TOML allows a key only once.
@@ -139,8 +149,10 @@ impl<'a> Advisor<'a> {
             let rank = |wildcard: &Wildcard<'a>| {
                 (Reverse(coverage[wildcard]), Reverse(wildcard.from.0.len() + wildcard.from.1.len()), *wildcard)
             };
-            let best = self.heirs.iter().filter_map(|(from, heir)| {
-                candidates(from, &heir.path, heir.basis).filter(|found| coverage.contains_key(found)).min_by_key(rank)
+            let best = self.replacements.iter().filter_map(|(from, replacement)| {
+                candidates(from, &replacement.path, replacement.basis)
+                    .filter(|found| coverage.contains_key(found))
+                    .min_by_key(rank)
             });
             let chosen = best.unique().sorted_by_key(|wildcard| (wildcard.basis, rank(wildcard)));
             let chosen = chosen.unique_by(|wildcard| wildcard.from).collect_vec();

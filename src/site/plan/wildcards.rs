@@ -50,7 +50,7 @@ struct Expander<'a> {
     recorded: &'a Recorded,
     rules: Rules,
     paths: IndexMap<String, Origin, FxBuildHasher>,
-    /// How many of the paths have been held against the right sides.
+    /// How many of the paths have been compared with the right sides.
     done: usize,
     /// For each line that has matched, the least depth at which it did.
     first_depths: Vec<Option<usize>>,

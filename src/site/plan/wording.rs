@@ -67,8 +67,8 @@ fn wording<'a>(
         }
     }
     for name in reference.instructions.names.keys() {
-        let own = targets.iter().filter_map(|&(id, _)| reference.description(id, name));
-        let texts = own.map(|own| description_words(reference, own)).sorted().dedup();
+        let descriptions = targets.iter().filter_map(|&(id, _)| reference.description(id, name));
+        let texts = descriptions.map(|description| description_words(reference, description)).sorted().dedup();
         pages.entry(instruction_path(reference, name)).or_default().extend(texts);
     }
     pages
@@ -84,8 +84,11 @@ fn unpublished_prose(reference: &Reference) -> FxHashSet<Option<Span>> {
     encodings.chain(modes.map(|id| &reference[id].about)).chain(rules).map(|prose| prose.span).collect()
 }
 
-fn description_words(reference: &Reference, own: &Description) -> String {
-    let Description { summary, formula, about, category, related, operands, is_unpublished, .. } = own;
+fn description_words(reference: &Reference, description: &Description) -> String {
+    let Description { summary, formula, about, category, related, operands, is_unpublished, .. } = description;
     let (about, category) = (prose::words(&about.text), category.map(|id| &reference[id].name));
-    format!("{summary} {formula} {about} {category:?} {related:?} {operands:?} {:?} {is_unpublished}", own.effects())
+    format!(
+        "{summary} {formula} {about} {category:?} {related:?} {operands:?} {:?} {is_unpublished}",
+        description.effects()
+    )
 }

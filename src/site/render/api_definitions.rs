@@ -87,7 +87,9 @@ impl<'a> Definitions<'a> {
     }
 
     pub fn tag(&self, tag: &Tag) -> Value {
-        let word = |condition: &Option<Condition>| condition.as_ref().map(|own| self.reference.condition_word(own));
+        let word = |condition: &Option<Condition>| {
+            condition.as_ref().map(|condition| self.reference.condition_word(condition))
+        };
         json!({
             "wraps": tag.wraps.iter().map(|&modifier| self.reference[modifier].key.as_str()).collect::<Value>(),
             "present_with": word(&tag.present_with),
@@ -102,26 +104,30 @@ impl<'a> Definitions<'a> {
     pub fn instruction(&self, name: &str) -> InstructionData<'a> {
         let reference = self.reference;
         let url = encode(&plan::instruction_path(reference, name)).into_owned();
-        let Some(own) = reference.description(self.target, name) else {
+        let Some(description) = reference.description(self.target, name) else {
             return InstructionData { url, ..Default::default() };
         };
         InstructionData {
-            about: self.about(&own.about),
-            category: own.category.map_or("", |id| &reference[id].name),
-            counter: &own.counter,
-            formula: &own.formula,
-            operands: own.operands.iter().map(|(name, part)| (name, part)).collect(),
-            reads: &own.reads,
-            related: own.related.iter().filter(|name| reference.instructions.id(self.target, name).is_some()).collect(),
-            summary: &own.summary,
-            unpublished: own.is_unpublished,
+            about: self.about(&description.about),
+            category: description.category.map_or("", |id| &reference[id].name),
+            counter: &description.counter,
+            formula: &description.formula,
+            operands: description.operands.iter().map(|(name, part)| (name, part)).collect(),
+            reads: &description.reads,
+            related: description
+                .related
+                .iter()
+                .filter(|name| reference.instructions.id(self.target, name).is_some())
+                .collect(),
+            summary: &description.summary,
+            unpublished: description.is_unpublished,
             url,
-            writes: &own.writes,
+            writes: &description.writes,
         }
     }
 
     pub fn directive(&self, id: DirectiveId, facts: &DirectiveFacts) -> Value {
-        let (reference, own) = (self.reference, &self.reference[id]);
+        let (reference, directive) = (self.reference, &self.reference[id]);
         let numbers = |pairs: &[(DirectiveId, i64)]| -> Value {
             let present = pairs.iter().filter(|(other, _)| reference[self.target].directives.contains_key(other));
             present.map(|&(other, number)| (reference[other].name.as_str(), number)).collect()
@@ -141,18 +147,19 @@ impl<'a> Definitions<'a> {
                 "gpus": here(&limit.gpus),
             })
         });
-        let features = own.features.iter().map(|feature| json!({ "name": feature.name, "gpus": here(&feature.gpus) }));
+        let features =
+            directive.features.iter().map(|feature| json!({ "name": feature.name, "gpus": here(&feature.gpus) }));
         json!({
             "limits": limits.collect::<Value>(),
             "features": features.collect::<Value>(),
-            "follows": own.follows,
-            "unique": own.is_unique,
-            "within": own.within.map(|block| &self.reference[block].name),
+            "follows": directive.follows,
+            "unique": directive.is_unique,
+            "within": directive.within.map(|block| &self.reference[block].name),
             "range": facts.range,
             "multiple": facts.multiple,
             "required": facts.required,
-            "text": own.text,
-            "about": self.about(&own.about),
+            "text": directive.text,
+            "about": self.about(&directive.about),
         })
     }
 
@@ -175,7 +182,7 @@ impl<'a> Definitions<'a> {
             "not_on": kind.not_on.iter().filter(|gpu| reference[self.target].processors.contains(gpu)).collect::<Vec<_>>(),
             "also": grammar.also,
         });
-        let own = match &kind.spelling {
+        let spelling = match &kind.spelling {
             Spelling::Registers { single, tuple, align } => {
                 let align = reference[self.target].align.get(&id).unwrap_or(align);
                 json!({ "single": single, "tuple": tuple, "align": align, "count": grammar.count, "may_overrun": grammar.may_overrun })
@@ -187,7 +194,7 @@ impl<'a> Definitions<'a> {
             Spelling::Range(range) => json!({ "range": range }),
             Spelling::Group(members) => {
                 let members: Vec<KindId> =
-                    members.iter().copied().filter(|own| reference[self.target].kinds.contains(own)).collect();
+                    members.iter().copied().filter(|member| reference[self.target].kinds.contains(member)).collect();
                 json!({ "includes": self.kinds(&members) })
             }
         };
@@ -195,7 +202,7 @@ impl<'a> Definitions<'a> {
             json!({ "list_of": reference[list.of].key, "most_items": list.most_items, "ends_in_tuple": list.ends_in_tuple })
         });
         let literal = grammar.literal_bits.map(|bits| json!({ "literal_bits": bits }));
-        for (key, value) in [Some(own), list, literal].iter().flatten().filter_map(Value::as_object).flatten() {
+        for (key, value) in [Some(spelling), list, literal].iter().flatten().filter_map(Value::as_object).flatten() {
             facts[key] = value.clone();
         }
         facts
@@ -208,7 +215,7 @@ impl<'a> Definitions<'a> {
             "about": self.about(&encoding.about),
             "suffix": encoding.suffix,
             "pairs_with": encoding.second_half.as_ref().map(|(_, second)| &reference[*second].name),
-            "joint": encoding.second_half.as_ref().map(|(joint, _)| joint),
+            "joint": encoding.second_half.as_ref().map(|(separator, _)| separator),
         })
     }
 
@@ -220,7 +227,7 @@ impl<'a> Definitions<'a> {
     pub fn rule(&self, id: RuleId) -> Value {
         let (reference, rule) = (self.reference, &self.reference[id]);
         let kinds: Vec<KindId> =
-            rule.kinds.iter().copied().filter(|own| reference[self.target].kinds.contains(own)).collect();
+            rule.kinds.iter().copied().filter(|kind| reference[self.target].kinds.contains(kind)).collect();
         json!({
             "name": rule.name,
             "url": url(plan::rule_place(reference, id)),

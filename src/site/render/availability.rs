@@ -1,6 +1,6 @@
 //! Which targets have an instruction, with runs of equal ones merged, and how each run differs from the one before.
 
-use super::page::{Anchor, Canvas, MOST_TARGETS_LISTED};
+use super::page::{Anchor, MOST_TARGETS_LISTED, PageContext};
 use crate::model::{Overview, Reference, Support, TargetId};
 use crate::text::words::and_list;
 use itertools::Itertools;
@@ -35,15 +35,21 @@ struct Outline<'a> {
     name: &'a str,
     takes_name: bool,
     is_other: bool,
-    /// By suffix, the modifiers and the sizes of the operands.
-    forms: BTreeMap<&'a str, (Vec<&'a str>, Vec<&'a [u32]>)>,
+    /// By suffix.
+    forms: BTreeMap<&'a str, FormOutline<'a>>,
+}
+
+#[derive(Default, PartialEq)]
+struct FormOutline<'a> {
+    modifiers: Vec<&'a str>,
+    sizes: Vec<&'a [u32]>,
 }
 
 impl<'a> Outline<'a> {
     fn new(reference: &'a Reference, target: TargetId, support: &Support<'a>) -> Self {
-        let mut forms: BTreeMap<_, (Vec<_>, Vec<_>)> = BTreeMap::new();
+        let mut forms: BTreeMap<_, FormOutline> = BTreeMap::new();
         for form in support.forms.iter().map(|&index| &reference[target].forms[index]) {
-            let (modifiers, sizes) = forms.entry(reference.full_suffix(form)).or_default();
+            let FormOutline { modifiers, sizes } = forms.entry(reference.full_suffix(form)).or_default();
             modifiers.extend(form.shape.modifier_ids().map(|id| reference[id].name.as_str()));
             *sizes = form.shape.slots.iter().map(|slot| &reference[slot.operand].bits[..]).collect();
         }
@@ -55,48 +61,53 @@ impl<'a> Outline<'a> {
         let forms = self.forms.keys().filter(|suffix| !other.forms.contains_key(*suffix));
         let forms = forms
             .map(|suffix| if suffix.is_empty() { "the plain form".to_owned() } else { format!("the {suffix} form") });
-        let shared = self.forms.iter().filter_map(|(suffix, own)| Some((own, other.forms.get(suffix)?)));
-        let modifiers = shared.flat_map(|(own, theirs)| own.0.iter().filter(|name| !theirs.0.contains(name)));
+        let shared = self.forms.iter().filter_map(|(suffix, form)| Some((form, other.forms.get(suffix)?)));
+        let modifiers =
+            shared.flat_map(|(form, theirs)| form.modifiers.iter().filter(|name| !theirs.modifiers.contains(name)));
         forms.chain(modifiers.unique().map(|name| (*name).to_owned())).collect()
     }
 
     fn differences(&self, before: &Self) -> Vec<String> {
         let lists = [("loses", before.beyond(self)), ("gains", self.beyond(before))].into_iter();
-        let lists = lists.filter(|(_, own)| !own.is_empty()).map(|(verb, own)| format!("{verb} {}", and_list(&own)));
-        let is_resized =
-            self.forms.iter().any(|(suffix, own)| before.forms.get(suffix).is_some_and(|other| other.1 != own.1));
+        let lists =
+            lists.filter(|(_, names)| !names.is_empty()).map(|(verb, names)| format!("{verb} {}", and_list(&names)));
+        let is_resized = self
+            .forms
+            .iter()
+            .any(|(suffix, form)| before.forms.get(suffix).is_some_and(|other| other.sizes != form.sizes));
         lists.chain(is_resized.then(|| "has other operands or sizes".to_owned())).collect()
     }
 }
 
-pub fn view<'a>(canvas: &Canvas<'a, '_>, overview: &Overview<'a>) -> Availability<'a> {
-    let reference = canvas.reference;
+pub fn view<'a>(context: &PageContext<'a, '_>, overview: &Overview<'a>) -> Availability<'a> {
+    let reference = context.reference;
     let outlines = overview
         .targets
         .iter()
-        .map(|(id, own)| own.as_ref().map(|own| Outline::new(reference, *id, own)))
+        .map(|(id, support)| support.as_ref().map(|support| Outline::new(reference, *id, support)))
         .collect_vec();
     let (all, name) = (reference.target_ids().collect_vec(), |id: &TargetId| reference[*id].name.as_str());
     let runs = all.chunk_by(|a, b| outlines[a.0] == outlines[b.0]).filter_map(|targets| {
-        let (own, last) = (outlines[targets[0].0].as_ref()?, *targets.last()?);
-        let alias = if own.takes_name { ", and this name is an alias" } else { "" };
-        let named = (own.name != overview.name && !own.is_other).then(|| format!("Named {}{alias}.", own.name));
+        let (outline, last) = (outlines[targets[0].0].as_ref()?, *targets.last()?);
+        let alias = if outline.takes_name { ", and this name is an alias" } else { "" };
+        let named =
+            (outline.name != overview.name && !outline.is_other).then(|| format!("Named {}{alias}.", outline.name));
         let before = reference[targets[0]].predecessor.and_then(|id| Some((name(&id), outlines[id.0].as_ref()?)));
         let changes = before
-            .filter(|(_, before)| before.is_other == own.is_other)
-            .map(|(name, before)| (name, own.differences(before)));
+            .filter(|(_, before)| before.is_other == outline.is_other)
+            .map(|(name, before)| (name, outline.differences(before)));
         let changes = changes
-            .filter(|(_, own)| !own.is_empty())
-            .map(|(name, own)| format!("Against {name}, it {}.", own.join("; it ")));
+            .filter(|(_, differences)| !differences.is_empty())
+            .map(|(name, differences)| format!("Against {name}, it {}.", differences.join("; it ")));
         let form = &reference[last].forms[*overview.targets[last.0].1?.forms.first()?];
-        let namesake = own.is_other.then(|| reference.instructions.newest_name(last, own.name));
+        let namesake = outline.is_other.then(|| reference.instructions.newest_name(last, outline.name));
         Some(Run {
             text: reference.target_runs(targets),
             ids: targets.iter().map(name).collect(),
-            places: Canvas::target_places(targets),
-            href: format!("{}#{}", canvas.target_link(last).href, form.anchor),
+            places: PageContext::target_places(targets),
+            href: format!("{}#{}", context.target_link(last).href, form.anchor),
             differences: named.into_iter().chain(changes).join(" "),
-            namesake: namesake.map(|text| Anchor { text, href: canvas.instruction_href(text) }),
+            namesake: namesake.map(|text| Anchor { text, href: context.instruction_href(text) }),
         })
     });
     let absent =

@@ -1,6 +1,6 @@
 //! The pages of changes between targets, and the data from which a browser shows any other pair.
 
-use super::page::{Anchor, Canvas};
+use super::page::{Anchor, PageContext};
 use super::porting;
 use super::search::script;
 use super::template::Rendered;
@@ -56,12 +56,12 @@ struct Choice<'a> {
 }
 
 fn line_view<'a>(
-    canvas: &Canvas,
+    context: &PageContext,
     diff: &'a Diff,
     line: &'a SummaryLine,
     heading: Option<&'static str>,
 ) -> Rendered<LineView<'a>> {
-    let instructions = line.mnemonics.iter().unique_by(|mnemonic| canvas.reference.instruction(mnemonic));
+    let instructions = line.mnemonics.iter().unique_by(|mnemonic| context.reference.instruction(mnemonic));
     Ok(LineView {
         text: &line.text,
         count: line.mnemonics.len(),
@@ -70,57 +70,57 @@ fn line_view<'a>(
             .map(|mnemonic| {
                 (
                     mnemonic.as_str(),
-                    canvas.instruction_href(mnemonic),
+                    context.instruction_href(mnemonic),
                     diff.descriptions.get(mnemonic).map_or("", String::as_str),
                 )
             })
             .collect(),
         heading,
-        example: line.example.as_ref().map(|own| canvas.renderer.highlighter.html(&own.text())).transpose()?,
-        notes: line.notes.iter().map(|Advice { id, .. }| porting::note(canvas, *id, true)).try_collect()?,
+        example: line.example.as_ref().map(|own| context.renderer.highlighter.html(&own.text())).transpose()?,
+        notes: line.notes.iter().map(|Advice { id, .. }| porting::note(context, *id, true)).try_collect()?,
     })
 }
 
-pub fn changes(canvas: &Canvas, old: TargetId, new: TargetId) -> Rendered<String> {
+pub fn changes(context: &PageContext, old: TargetId, new: TargetId) -> Rendered<String> {
     let diff = &Diff::between(
-        canvas.renderer.side(old),
-        canvas.renderer.side(new),
+        context.renderer.side(old),
+        context.renderer.side(new),
         &Filter { is_summary_only: true, ..Filter::default() },
     );
     let lines = diff.sections().flat_map(|(impact, lines)| {
         lines
             .iter()
             .enumerate()
-            .map(move |(index, line)| line_view(canvas, diff, line, (index == 0).then(|| impact.heading())))
+            .map(move |(index, line)| line_view(context, diff, line, (index == 0).then(|| impact.heading())))
     });
-    let (old, new) = (canvas.target_link(old), canvas.target_link(new));
-    let side_by_side = format!("{}?old={}&new={}", canvas.href(plan::COMPARE), old.text, new.text);
-    canvas.page(
+    let (old, new) = (context.target_link(old), context.target_link(new));
+    let side_by_side = format!("{}?old={}&new={}", context.href(plan::COMPARE), old.text, new.text);
+    context.page(
         "changes.html",
         &format!("Changes from {} to {}", old.text, new.text),
         &ChangesView { old, new, counts: diff.counts(), side_by_side, lines: lines.try_collect()? },
     )
 }
 
-pub fn chooser(canvas: &Canvas) -> Rendered<String> {
-    let reference = canvas.reference;
+pub fn chooser(context: &PageContext) -> Rendered<String> {
+    let reference = context.reference;
     let targets = reference.target_ids().map(|id| Choice {
         text: &reference[id].name,
         names: reference[id].names().join(" "),
-        href: canvas.href(&plan::compare_data_path(&reference[id].name)),
+        href: context.href(&plan::compare_data_path(&reference[id].name)),
     });
     let pairs = plan::comparisons(reference).into_iter().rev().map(|(old, new)| {
         let (old, new) = (&reference[old].name, &reference[new].name);
-        (format!("{old} → {new}"), canvas.href(&plan::changes_path(old, new)))
+        (format!("{old} → {new}"), context.href(&plan::changes_path(old, new)))
     });
-    canvas.page(
+    context.page(
         "compare.html",
         "Compare targets",
         &ChooserView {
             targets: targets.collect(),
-            shared_data: canvas.href(plan::COMPARE_SHARED),
+            shared_data: context.href(plan::COMPARE_SHARED),
             pairs: pairs.collect(),
-            instruction_url: canvas.instruction_pattern(),
+            instruction_url: context.instruction_pattern(),
         },
     )
 }
@@ -166,8 +166,8 @@ struct NoteData<'a> {
     instructions: Vec<InstructionId>,
 }
 
-pub fn shared_data(canvas: &Canvas) -> String {
-    let reference = canvas.reference;
+pub fn shared_data(context: &PageContext) -> String {
+    let reference = context.reference;
     let notes = reference.porting_ids().zip(&reference.porting).map(|(id, note)| {
         let forms = reference[note.from].forms.iter().filter(|form| reference.note_covers(id, note.from, form));
         let instructions =
@@ -175,13 +175,13 @@ pub fn shared_data(canvas: &Canvas) -> String {
         let (from, to, text) = (&reference[note.from].name, &reference[note.to].name, prose::words(&note.instead.text));
         NoteData { from, to, differs: note.differs, text, instructions: instructions.unique().collect() }
     });
-    let sides = reference.target_ids().map(|id| canvas.renderer.side(id)).collect_vec();
+    let sides = reference.target_ids().map(|id| context.renderer.side(id)).collect_vec();
     script(&SharedData { harmless: harmless::changes(&sides), notes: notes.collect() })
 }
 
-pub fn data(canvas: &Canvas, id: TargetId) -> String {
-    let side = canvas.renderer.side(id);
-    let reference = canvas.reference;
+pub fn data(context: &PageContext, id: TargetId) -> String {
+    let side = context.renderer.side(id);
+    let reference = context.reference;
     let mut shapes: IndexMap<*const ShapeFacts, &ShapeFacts> = IndexMap::new();
     let mnemonics = side.mnemonics.iter().map(|(&mnemonic, forms)| {
         let forms = forms.iter().map(|&form| {

@@ -1,6 +1,6 @@
 //! The facts of kinds, modifiers and rules, wherever they are placed.
 
-use super::page::{Anchor, Canvas, MOST_TARGETS_LISTED};
+use super::page::{Anchor, MOST_TARGETS_LISTED, PageContext};
 use super::rules;
 use super::template::Rendered;
 use crate::model::{KindId, Link, ModifierId, Range, Spelling, Syntax};
@@ -38,8 +38,8 @@ struct Entry<'a> {
     facts: Option<String>,
 }
 
-pub fn value_rows<'a>(canvas: &Canvas, syntax: &'a Syntax) -> Rendered<Vec<ValueRow<'a>>> {
-    syntax.values.iter().map(|(value, about)| Ok(ValueRow { value, about: canvas.phrase(about)? })).collect()
+pub fn value_rows<'a>(context: &PageContext, syntax: &'a Syntax) -> Rendered<Vec<ValueRow<'a>>> {
+    syntax.values.iter().map(|(value, about)| Ok(ValueRow { value, about: context.phrase(about)? })).collect()
 }
 
 pub fn patterns(syntax: &Syntax) -> Vec<String> {
@@ -47,23 +47,23 @@ pub fn patterns(syntax: &Syntax) -> Vec<String> {
 }
 
 /// The box of facts for a link that leads to a kind or a modifier.
-pub fn facts(canvas: &Canvas, link: &Link, with_name: bool) -> Rendered<Option<String>> {
+pub fn facts(context: &PageContext, link: &Link, with_name: bool) -> Rendered<Option<String>> {
     let mut facts = match link {
-        Link::Kind(id) => kind_facts(canvas, *id)?,
-        Link::Modifier(id) => modifier_facts(canvas, *id)?,
-        Link::Rule(id) => return rules::facts(canvas, *id).map(Some),
+        Link::Kind(id) => kind_facts(context, *id)?,
+        Link::Modifier(id) => modifier_facts(context, *id)?,
+        Link::Rule(id) => return rules::facts(context, *id).map(Some),
         _ => return Ok(None),
     };
     facts.name = facts.name.filter(|_| with_name);
-    canvas.fragment("parts/definition.html", &facts).map(Some)
+    context.fragment("parts/definition.html", &facts).map(Some)
 }
 
-fn kind_facts<'a>(canvas: &Canvas<'a, '_>, id: KindId) -> Rendered<Facts<'a>> {
-    let reference = canvas.reference;
+fn kind_facts<'a>(context: &PageContext<'a, '_>, id: KindId) -> Rendered<Facts<'a>> {
+    let reference = context.reference;
     let kind = &reference[id];
     let mut facts = Facts {
         name: Some(&kind.name),
-        about: canvas.phrase(&kind.about)?,
+        about: context.phrase(&kind.about)?,
         mode: kind.mode.map(|mode| reference[mode].key.as_str()),
         not_on: &kind.not_on,
         ..Facts::default()
@@ -74,33 +74,33 @@ fn kind_facts<'a>(canvas: &Canvas<'a, '_>, id: KindId) -> Rendered<Facts<'a>> {
         }
         Spelling::Named(named) => facts.syntax = named.values().rev().flatten().cloned().collect(),
         Spelling::Range(range) => facts.range = Some(*range),
-        Spelling::Group(members) => facts.includes = members.iter().map(|&member| canvas.kind_link(member)).collect(),
+        Spelling::Group(members) => facts.includes = members.iter().map(|&member| context.kind_link(member)).collect(),
         Spelling::Samples(_) => {}
     }
     Ok(facts)
 }
 
-fn modifier_facts<'a>(canvas: &Canvas<'a, '_>, id: ModifierId) -> Rendered<Facts<'a>> {
-    let reference = canvas.reference;
+fn modifier_facts<'a>(context: &PageContext<'a, '_>, id: ModifierId) -> Rendered<Facts<'a>> {
+    let reference = context.reference;
     let modifier = &reference[id];
     let targets = reference.target_ids().filter(|&target| reference[target].modifiers.contains(&id)).collect_vec();
     let listed = &targets[targets.len().saturating_sub(MOST_TARGETS_LISTED)..];
     Ok(Facts {
         name: Some(&modifier.key),
-        about: canvas.phrase(&modifier.about)?,
+        about: context.phrase(&modifier.about)?,
         syntax: patterns(&modifier.syntax),
         required: modifier.required,
-        targets: listed.iter().map(|&target| canvas.target_link(target)).collect(),
+        targets: listed.iter().map(|&target| context.target_link(target)).collect(),
         targets_unlisted: targets.len() - listed.len(),
-        values: value_rows(canvas, &modifier.syntax)?,
+        values: value_rows(context, &modifier.syntax)?,
         ..Facts::default()
     })
 }
 
 /// The page for what no prose places.
-pub fn render(canvas: &Canvas) -> Rendered<String> {
-    let reference = canvas.reference;
-    let entry = |name, (_, id), link| Ok(Entry { id, name, facts: facts(canvas, &link, false)? });
+pub fn render(context: &PageContext) -> Rendered<String> {
+    let reference = context.reference;
+    let entry = |name, (_, id), link| Ok(Entry { id, name, facts: facts(context, &link, false)? });
     let kinds = reference.published_kinds().filter(|&id| reference[id].placed_at.is_none());
     let kinds = kinds.map(|id| entry(&reference[id].name, plan::kind_place(reference, id), Link::Kind(id)));
     let modifiers = reference.published_modifiers().filter(|&id| reference[id].placed_at.is_none());
@@ -111,7 +111,7 @@ pub fn render(canvas: &Canvas) -> Rendered<String> {
     let rules = reference.published_rules().filter(|&id| reference[id].placed_at.is_none());
     let rules: Vec<Entry> =
         rules.map(|id| entry(&reference[id].name, plan::rule_place(reference, id), Link::Rule(id))).try_collect()?;
-    canvas.page_from(
+    context.page_from(
         "definitions.html",
         "Definitions",
         tera::context! { kinds => &kinds?, modifiers => &modifiers?, rules => &rules },

@@ -1,6 +1,6 @@
 //! What an instruction does, as its page shows it. A part that differs by target is there in each of its ways.
 
-use super::page::{Anchor, Canvas};
+use super::page::{Anchor, PageContext};
 use super::template::Rendered;
 use crate::model::{Description, Overview, TargetId};
 use crate::site::plan;
@@ -36,54 +36,65 @@ impl DescriptionView<'_> {
     }
 }
 
-pub fn view<'a>(canvas: &Canvas<'a, '_>, overview: &Overview<'a>) -> Rendered<DescriptionView<'a>> {
-    let (reference, all) = (canvas.reference, overview.own_targets().count());
+pub fn view<'a>(context: &PageContext<'a, '_>, overview: &Overview<'a>) -> Rendered<DescriptionView<'a>> {
+    let (reference, all) = (context.reference, overview.own_targets().count());
     let text = |part: fn(&'a Description) -> &'a String| {
-        ways(canvas, all, overview.described(reference, |own| Some(part(own)).filter(|text| !text.is_empty())))
+        ways(
+            context,
+            all,
+            overview.described(reference, |description| Some(part(description)).filter(|text| !text.is_empty())),
+        )
     };
-    let facts_of = |own: &'a Description| {
-        own.operands.iter().map(|(name, text)| (name.as_str(), text.clone())).chain(own.effects())
+    let facts_of = |description: &'a Description| {
+        description.operands.iter().map(|(name, text)| (name.as_str(), text.clone())).chain(description.effects())
     };
     let descriptions = overview.own_targets().rev().filter_map(|(id, name)| reference.description_id(id, name));
     let descriptions = descriptions.unique().map(|id| &reference[id]).collect_vec();
-    let facts = descriptions.iter().flat_map(|own| facts_of(own)).map(|(label, _)| label).unique().map(|label| {
-        let fact = |own| facts_of(own).find(|(other, _)| *other == label).map(|(_, text)| text);
-        (label, ways(canvas, all, overview.described(reference, fact)))
-    });
-    let abouts = overview.described(reference, |own| Some(&own.about.text).filter(|text| !text.is_empty()));
+    let facts = descriptions.iter().flat_map(|description| facts_of(description)).map(|(label, _)| label).unique().map(
+        |label| {
+            let fact = |description| facts_of(description).find(|(other, _)| *other == label).map(|(_, text)| text);
+            (label, ways(context, all, overview.described(reference, fact)))
+        },
+    );
+    let abouts =
+        overview.described(reference, |description| Some(&description.about.text).filter(|text| !text.is_empty()));
     let abouts = abouts.into_iter().filter_map(|(text, targets)| {
-        let own = descriptions.iter().find(|own| own.about.text == *text)?;
-        Some(canvas.prose(&own.about).map(|html| (html, targets)))
+        let description = descriptions.iter().find(|description| description.about.text == *text)?;
+        Some(context.prose(&description.about).map(|html| (html, targets)))
     });
-    let category = descriptions.iter().find_map(|own| own.category).map(|id| Anchor {
+    let category = descriptions.iter().find_map(|description| description.category).map(|id| Anchor {
         text: &reference[id].name,
-        href: canvas.href_at((plan::INSTRUCTIONS, reference[id].key.clone())),
+        href: context.href_at((plan::INSTRUCTIONS, reference[id].key.clone())),
     });
     let related = descriptions
         .iter()
-        .flat_map(|own| &own.related)
+        .flat_map(|description| &description.related)
         .unique()
         .filter(|name| *name != overview.name && reference.instructions.names.contains_key(*name));
     Ok(DescriptionView {
-        summaries: text(|own| &own.summary),
-        unpublished: ways(canvas, all, overview.described(reference, |own| own.is_unpublished.then_some(()))),
-        formulas: text(|own| &own.formula),
+        summaries: text(|description| &description.summary),
+        unpublished: ways(
+            context,
+            all,
+            overview.described(reference, |description| description.is_unpublished.then_some(())),
+        ),
+        formulas: text(|description| &description.formula),
         facts: facts.collect(),
-        abouts: ways(canvas, all, abouts.try_collect()?),
+        abouts: ways(context, all, abouts.try_collect()?),
         category,
-        related: related.map(|name| Anchor { text: name, href: canvas.instruction_href(name) }).collect(),
+        related: related.map(|name| Anchor { text: name, href: context.instruction_href(name) }).collect(),
         note: if descriptions.is_empty() {
             String::new()
         } else {
-            canvas.phrase(&reference.settings.about_instructions)?
+            context.phrase(&reference.settings.about_instructions)?
         },
     })
 }
 
-fn ways<T>(canvas: &Canvas, all: usize, ways: Vec<(T, Vec<TargetId>)>) -> Vec<Way<T>> {
+fn ways<T>(context: &PageContext, all: usize, ways: Vec<(T, Vec<TargetId>)>) -> Vec<Way<T>> {
     let way = |(value, targets): (T, Vec<TargetId>)| {
         let targets = if targets.len() == all { &[] } else { &targets[..] };
-        Way { value, targets: canvas.reference.target_runs(targets), places: Canvas::target_places(targets) }
+        Way { value, targets: context.reference.target_runs(targets), places: PageContext::target_places(targets) }
     };
     ways.into_iter().map(way).collect()
 }

@@ -1,6 +1,6 @@
 //! The page of directives: a table for each set of targets that have the same.
 
-use super::page::{Anchor, Canvas};
+use super::page::{Anchor, PageContext};
 use super::template::Rendered;
 use crate::model::{DirectiveFacts, DirectiveId, Prose, TargetId};
 use indexmap::IndexMap;
@@ -28,8 +28,8 @@ struct Row<'a> {
     about: String,
 }
 
-pub fn render(canvas: &Canvas) -> Rendered<String> {
-    let reference = canvas.reference;
+pub fn render(context: &PageContext) -> Rendered<String> {
+    let reference = context.reference;
     let mut groups: IndexMap<_, Vec<TargetId>> = IndexMap::new();
     for target in reference.target_ids().rev() {
         let directives = &reference[target].directives;
@@ -44,9 +44,9 @@ pub fn render(canvas: &Canvas) -> Rendered<String> {
             name: &directive.name,
             is_inner: directive.within.is_some(),
             values,
-            demands: demands.map(|text| canvas.phrase(&Prose { text, span: None })).try_collect()?,
+            demands: demands.map(|text| context.phrase(&Prose { text, span: None })).try_collect()?,
             required: facts.required,
-            about: canvas.phrase(&directive.about)?,
+            about: context.phrase(&directive.about)?,
         })
     };
     let sections =
@@ -56,7 +56,7 @@ pub fn render(canvas: &Canvas) -> Rendered<String> {
                 (reference[**id].within.unwrap_or(**id), reference[**id].within.is_some(), !facts.required)
             };
             let rows = directives.iter().sorted_by_key(order).map(|entry| row(targets[0], entry)).try_collect()?;
-            Rendered::Ok(Section { targets: targets.iter().rev().map(|&id| canvas.target_link(id)).collect(), rows })
+            Rendered::Ok(Section { targets: targets.iter().rev().map(|&id| context.target_link(id)).collect(), rows })
         });
-    canvas.page("directives.html", "Directives", &View { sections: sections.try_collect()? })
+    context.page("directives.html", "Directives", &View { sections: sections.try_collect()? })
 }

@@ -8,7 +8,7 @@ use crate::text::source::{Sources, Span};
 /// None for a page that only a base, or nothing, makes.
 pub fn url(reference: &Reference, sources: &Sources, output: &Output) -> Option<String> {
     let pattern = reference.settings.edit_url.as_ref()?;
-    let span = spans(reference, output).into_iter().find(|&own| sources.depth(own) == 0)?;
+    let span = spans(reference, output).into_iter().find(|&span| sources.depth(span) == 0)?;
     Some(pattern.replace("{line}", &sources.line(span).to_string()).replace("{file}", &encode(sources.name(span))))
 }
 
@@ -24,8 +24,10 @@ fn spans(reference: &Reference, output: &Output) -> Vec<Span> {
                 .target_ids()
                 .rev()
                 .filter_map(|id| Some((id, reference.instructions.support(reference, id, name)?)));
-            let descriptions = targets.clone().filter_map(|(id, own)| reference.description(id, own.name)?.span);
-            let forms = targets.flat_map(|(id, own)| own.forms.iter().map(move |&form| reference[id].forms[form].span));
+            let descriptions =
+                targets.clone().filter_map(|(id, support)| reference.description(id, support.name)?.span);
+            let forms =
+                targets.flat_map(|(id, support)| support.forms.iter().map(move |&form| reference[id].forms[form].span));
             descriptions.chain(forms).collect()
         }
         _ => Vec::new(),

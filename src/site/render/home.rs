@@ -1,6 +1,6 @@
 //! The home page, which leads from a product or a GPU to its target.
 
-use super::page::{Anchor, Canvas};
+use super::page::{Anchor, PageContext};
 use super::template::Rendered;
 use crate::model::Gpu;
 use crate::site::plan;
@@ -31,12 +31,12 @@ struct Card<'a> {
     forms: usize,
 }
 
-pub fn render(canvas: &Canvas) -> Rendered<String> {
-    let reference = canvas.reference;
+pub fn render(context: &PageContext) -> Rendered<String> {
+    let reference = context.reference;
     let cards = reference.target_ids().rev().map(|id| {
         let target = &reference[id];
         Card {
-            link: canvas.target_link(id),
+            link: context.target_link(id),
             architecture: &target.architecture,
             family: &target.family,
             former_names: &target.former_names,
@@ -46,18 +46,23 @@ pub fn render(canvas: &Canvas) -> Rendered<String> {
         }
     });
     // The newest first, but a family of one target must not push the large ones down.
-    let sizes = reference.targets.iter().counts_by(|own| own.family.as_str());
-    let families =
-        reference.targets.iter().rev().map(|own| own.family.as_str()).unique().sorted_by_key(|own| sizes[own] == 1);
-    canvas.page(
+    let sizes = reference.targets.iter().counts_by(|target| target.family.as_str());
+    let families = reference
+        .targets
+        .iter()
+        .rev()
+        .map(|target| target.family.as_str())
+        .unique()
+        .sorted_by_key(|family| sizes[family] == 1);
+    context.page(
         "home.html",
         "",
         &View {
-            about: canvas.prose(&reference.settings.about)?,
+            about: context.prose(&reference.settings.about)?,
             targets: cards.collect(),
             families: families.collect(),
-            instructions: (!reference.described.is_empty()).then(|| canvas.href(plan::INSTRUCTIONS)),
-            pages: canvas.pages_past_the_menu(),
+            instructions: (!reference.described.is_empty()).then(|| context.href(plan::INSTRUCTIONS)),
+            pages: context.pages_past_the_menu(),
         },
     )
 }

@@ -1,6 +1,6 @@
 //! What serves the site rather than its readers: redirect pages and the sitemap.
 
-use super::page::Canvas;
+use super::page::PageContext;
 use super::template::Rendered;
 use crate::site::plan::{Destination, Output, Redirect};
 use crate::text::site_path;
@@ -15,23 +15,23 @@ struct RedirectView<'a> {
     fragments: Vec<(&'a str, String)>,
 }
 
-pub fn redirect_page(canvas: &Canvas, redirect: &Redirect) -> Rendered<String> {
+pub fn redirect_page(context: &PageContext, redirect: &Redirect) -> Rendered<String> {
     let canonical = match &redirect.to {
-        Destination::Site { path, .. } => canvas.public_url(path).unwrap_or_else(|| canvas.href(path)),
+        Destination::Site { path, .. } => context.public_url(path).unwrap_or_else(|| context.href(path)),
         Destination::Web(url) => url[..Position::AfterQuery].to_owned(),
     };
-    let fragments = redirect.fragments.iter().map(|(fragment, (to, _))| (fragment.as_str(), to.link(canvas.path)));
-    let view = RedirectView { href: redirect.to.link(canvas.path), canonical, fragments: fragments.collect() };
-    canvas.fragment("redirect.html", &view)
+    let fragments = redirect.fragments.iter().map(|(fragment, (to, _))| (fragment.as_str(), to.link(context.path)));
+    let view = RedirectView { href: redirect.to.link(context.path), canonical, fragments: fragments.collect() };
+    context.fragment("redirect.html", &view)
 }
 
-pub fn sitemap(canvas: &Canvas) -> Rendered<String> {
+pub fn sitemap(context: &PageContext) -> Rendered<String> {
     let is_page = |path: &str, output: &Output| {
         output.is_published()
             && !matches!(output, Output::Redirect(_) | Output::Attachment(_))
             && site_path::is_html(path)
     };
-    let pages = canvas.renderer.plan.outputs.iter().filter(|(path, output)| is_page(path, output));
-    let urls: Vec<String> = pages.filter_map(|(path, _)| canvas.public_url(path)).collect();
-    canvas.fill("sitemap.xml", &tera::context! { urls => &urls })
+    let pages = context.renderer.plan.outputs.iter().filter(|(path, output)| is_page(path, output));
+    let urls: Vec<String> = pages.filter_map(|(path, _)| context.public_url(path)).collect();
+    context.fill("sitemap.xml", &tera::context! { urls => &urls })
 }

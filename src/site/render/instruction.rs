@@ -2,7 +2,7 @@
 
 use super::availability::{self, Availability};
 use super::description::{self, DescriptionView};
-use super::page::{Anchor, Canvas};
+use super::page::{Anchor, PageContext};
 use super::target::{ExceptionRow, ShapeView, exception_row, shape_view};
 use super::template::Rendered;
 use super::{porting, rules};
@@ -85,12 +85,12 @@ struct Cell<'a> {
     value: String,
 }
 
-pub fn render(canvas: &Canvas, name: &str) -> Rendered<String> {
-    let (reference, renderer) = (canvas.reference, canvas.renderer);
+pub fn render(context: &PageContext, name: &str) -> Rendered<String> {
+    let (reference, renderer) = (context.reference, context.renderer);
     let overview = Overview::new(reference, renderer.record, name, reference.target_ids());
     // Pages share pieces of HTML. All lie equally deep, so links made for a placeholder path work on each.
     let any_page = plan::instruction_path(reference, "*");
-    let shared = &canvas.at(&any_page);
+    let shared = &context.at(&any_page);
     let examples = overview.groups.iter().flat_map(|group| &group.examples);
     let mut layouts: IndexMap<LayoutId, BTreeSet<TargetId>> = IndexMap::new();
     for (layout, targets) in examples.clone().filter_map(|((_, layout), targets)| Some(((*layout)?, targets))) {
@@ -99,14 +99,14 @@ pub fn render(canvas: &Canvas, name: &str) -> Rendered<String> {
     let is_all_verified = examples.clone().all(|((example, _), _)| example.is_some());
     let layouts = layouts.into_iter().map(|(id, targets)| {
         let html = renderer.layouts.get(&id, || shared.fragment("parts/layout.html", &layout_view(reference, id)))?;
-        Rendered::Ok((html, Canvas::target_places(&Vec::from_iter(targets))))
+        Rendered::Ok((html, PageContext::target_places(&Vec::from_iter(targets))))
     });
     let others = overview.other_names(reference).into_iter().map(|other| Anchor {
         text: other,
         href: if reference.instructions.stands_for(other).is_some() {
             String::new()
         } else {
-            canvas.href(&plan::instruction_path(reference, other))
+            context.href(&plan::instruction_path(reference, other))
         },
     });
     let checked = overview
@@ -114,47 +114,47 @@ pub fn render(canvas: &Canvas, name: &str) -> Rendered<String> {
         .iter()
         .filter(|(_, support)| support.is_some() && is_all_verified)
         .filter_map(|(id, _)| renderer.record[*id].assembler.as_deref());
-    let description = description::view(canvas, &overview)?;
+    let description = description::view(context, &overview)?;
     let view = View {
         name,
         summary: description.summary().to_owned(),
         description,
         other_names: others.collect(),
-        availability: availability::view(canvas, &overview),
+        availability: availability::view(context, &overview),
         groups: overview.groups.iter().map(|group| group_view(shared, group)).try_collect()?,
         notes: overview.notes(reference).into_iter().map(|id| porting_note(shared, name, id)).try_collect()?,
         layouts: layouts.try_collect()?,
         assemblers: checked.unique().collect(),
     };
-    canvas.page("instruction.html", name, &view)
+    context.page("instruction.html", name, &view)
 }
 
 /// A note on a register or a modifier stands on hundreds of pages, and its example only on the page that it is from.
-fn porting_note(canvas: &Canvas, name: &str, id: PortingId) -> Rendered<Arc<String>> {
-    let (reference, note) = (canvas.reference, &canvas.reference[id]);
+fn porting_note(context: &PageContext, name: &str, id: PortingId) -> Rendered<Arc<String>> {
+    let (reference, note) = (context.reference, &context.reference[id]);
     let mut mnemonics = note.before.iter().chain(&note.after).map(|line| split_mnemonic(line).0);
-    let with_example = note.is_general() || mnemonics.any(|own| reference.instruction(own) == name);
-    canvas.renderer.porting_notes.get(&(id, with_example), || porting::note(canvas, id, with_example))
+    let with_example = note.is_general() || mnemonics.any(|mnemonic| reference.instruction(mnemonic) == name);
+    context.renderer.porting_notes.get(&(id, with_example), || porting::note(context, id, with_example))
 }
 
 fn layout_id(layout: &Layout) -> String {
     format!("layout-{}", prose::slug(&layout.key))
 }
 
-fn group_view<'a>(canvas: &Canvas<'a, '_>, group: &Group<'a>) -> Rendered<GroupView<'a>> {
-    let (reference, renderer) = (canvas.reference, canvas.renderer);
+fn group_view<'a>(context: &PageContext<'a, '_>, group: &Group<'a>) -> Rendered<GroupView<'a>> {
+    let (reference, renderer) = (context.reference, context.renderer);
     let (target, shape) = (group.newest(), &group.form.shape);
     let syntax = || {
         let mut facts: IndexMap<String, Vec<&str>> = IndexMap::new();
         group.operands(reference, Detail::Grouped).for_each(|(name, words)| facts.entry(words).or_default().push(name));
         let facts = facts.into_iter().map(|(words, operands)| (operands.join(", "), words));
-        canvas.fragment(
+        context.fragment(
             "parts/syntax.html",
-            &SyntaxView { shape: shape_view(canvas, target, shape), facts: facts.collect() },
+            &SyntaxView { shape: shape_view(context, target, shape), facts: facts.collect() },
         )
     };
     let examples = group.examples.iter().rev().map(|((example, layout), targets)| {
-        let (targets, places) = (reference.target_runs(targets), Canvas::target_places(targets));
+        let (targets, places) = (reference.target_runs(targets), PageContext::target_places(targets));
         let Some(example) = example else { return Ok(ExampleView { targets, places, ..ExampleView::default() }) };
         let layout = layout.map(|id| &reference[id]);
         Rendered::Ok(ExampleView {
@@ -170,10 +170,10 @@ fn group_view<'a>(canvas: &Canvas<'a, '_>, group: &Group<'a>) -> Rendered<GroupV
     let rules = group.rules.iter().map(|(&id, targets)| {
         let html = renderer
             .rule_sentences
-            .get(&id, || canvas.fragment("parts/rule_sentence.html", &rules::row(canvas, id)?))?;
+            .get(&id, || context.fragment("parts/rule_sentence.html", &rules::row(context, id)?))?;
         let sizes = reference.rule_sizes_text(id, group.form);
         let place = (*targets != group.targets).then(|| format!("On {}.", reference.target_runs(targets)));
-        let places = place.as_ref().map(|_| Canvas::target_places(targets)).unwrap_or_default();
+        let places = place.as_ref().map(|_| PageContext::target_places(targets)).unwrap_or_default();
         Rendered::Ok((
             html,
             [(!sizes.is_empty()).then_some(sizes + "."), place].into_iter().flatten().join(" "),
@@ -185,11 +185,11 @@ fn group_view<'a>(canvas: &Canvas<'a, '_>, group: &Group<'a>) -> Rendered<GroupV
         mnemonic: &group.form.mnemonic,
         encodings: group.encodings.join(", "),
         targets: reference.target_runs(&group.targets),
-        places: Canvas::target_places(&group.targets),
+        places: PageContext::target_places(&group.targets),
         shape: renderer.syntaxes.get(&key, syntax)?,
         rules: rules.try_collect()?,
         examples: examples.try_collect()?,
-        exceptions: group.exceptions(reference).map(|exception| exception_row(canvas, exception)).try_collect()?,
+        exceptions: group.exceptions(reference).map(|exception| exception_row(context, exception)).try_collect()?,
     })
 }
 

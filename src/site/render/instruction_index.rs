@@ -1,6 +1,6 @@
 //! The index of instructions, by category.
 
-use super::page::{Anchor, Canvas};
+use super::page::{Anchor, PageContext};
 use super::template::Rendered;
 use crate::model::{CategoryId, TargetId};
 use itertools::Itertools;
@@ -29,17 +29,19 @@ struct Row<'a> {
     targets: String,
 }
 
-pub fn render(canvas: &Canvas) -> Rendered<String> {
-    let (reference, instructions) = (canvas.reference, &canvas.reference.instructions);
+pub fn render(context: &PageContext) -> Rendered<String> {
+    let (reference, instructions) = (context.reference, &context.reference.instructions);
     let rows = instructions.names.keys().flat_map(|name| {
         let targets = reference.target_ids().filter(|&id| instructions.id(id, name).is_some());
         let ways = targets.into_group_map_by(|&id| {
-            reference.description(id, name).map_or((None, ""), |own| (own.category, own.summary.as_str()))
+            reference
+                .description(id, name)
+                .map_or((None, ""), |description| (description.category, description.summary.as_str()))
         });
         let differs = ways.len() > 1;
         let row = move |((category, summary), targets): ((Option<CategoryId>, _), Vec<TargetId>)| {
             let (link, places) =
-                (Anchor { text: name, href: canvas.instruction_href(name) }, Canvas::target_places(&targets));
+                (Anchor { text: name, href: context.instruction_href(name) }, PageContext::target_places(&targets));
             (
                 category,
                 Row {
@@ -60,11 +62,11 @@ pub fn render(canvas: &Canvas) -> Rendered<String> {
         let (id, name) = id.map_or(("-other", "Other"), |id| (&reference[id].key, &reference[id].name));
         Section { id, name, rows }
     });
-    let targets = reference.targets.iter().map(|own| own.name.as_str());
+    let targets = reference.targets.iter().map(|target| target.name.as_str());
     let view = View {
-        about: canvas.prose(&reference.settings.about_instructions)?,
+        about: context.prose(&reference.settings.about_instructions)?,
         targets: targets.collect(),
         sections: sections.collect(),
     };
-    canvas.page("instructions.html", "Instructions", &view)
+    context.page("instructions.html", "Instructions", &view)
 }

@@ -1,7 +1,7 @@
 //! Prose as HTML, with links by key resolved and definitions shown where it places them.
 
 use super::definitions;
-use super::page::Canvas;
+use super::page::PageContext;
 use super::template::Rendered;
 use crate::model::{PageId, Prose};
 use crate::site::plan;
@@ -23,10 +23,10 @@ struct Section {
     level: u8,
 }
 
-pub fn render_page(canvas: &Canvas, id: PageId) -> Rendered<String> {
-    let page = &canvas.reference[id];
-    let mut pieces = canvas.parse(&page.body);
-    canvas.reference.withheld.take_sections(&mut pieces);
+pub fn render_page(context: &PageContext, id: PageId) -> Rendered<String> {
+    let page = &context.reference[id];
+    let mut pieces = context.parse(&page.body);
+    context.reference.withheld.take_sections(&mut pieces);
     let contents = pieces.iter().filter_map(|piece| match piece {
         Piece::Heading(heading) if heading.level <= HeadingLevel::H3 => {
             Some(Section { text: heading.title.clone(), id: heading.ids().next()?, level: heading.level as u8 })
@@ -34,11 +34,11 @@ pub fn render_page(canvas: &Canvas, id: PageId) -> Rendered<String> {
         _ => None,
     });
     let view =
-        PageView { anchors: &page.anchors, contents: contents.collect(), body: canvas.html(pieces, &page.body)? };
-    canvas.page("page.html", &page.title, &view)
+        PageView { anchors: &page.anchors, contents: contents.collect(), body: context.html(pieces, &page.body)? };
+    context.page("page.html", &page.title, &view)
 }
 
-impl Canvas<'_, '_> {
+impl PageContext<'_, '_> {
     fn parse<'p>(&self, prose: &'p Prose) -> Vec<Piece<'p>> {
         let mut pieces = prose::parse(&prose.text);
         self.name_headings(&mut pieces);

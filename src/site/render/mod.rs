@@ -1,4 +1,4 @@
-//! Stage 4: turns each output of the plan into bytes. Any one can be rendered alone, and on any
+//! Turns each output of the plan into bytes. Any one can be rendered alone, and on any
 //! thread.
 
 pub mod api;
@@ -28,7 +28,7 @@ mod target;
 mod template;
 
 use crate::site::plan::{Destination, Output};
-use page::Canvas;
+use page::PageContext;
 
 pub use renderer::Renderer;
 pub use server_rules::server_warnings;
@@ -37,21 +37,21 @@ pub use template::{Rendered, template_of};
 impl Renderer<'_> {
     pub fn render(&self, path: &str, output: &Output) -> Rendered<Vec<u8>> {
         let ids = page::TakenIds::default();
-        let canvas = Canvas::new(self, path, output, &ids);
+        let context = PageContext::new(self, path, output, &ids);
         let text = match output {
-            Output::Home => home::render(&canvas),
-            Output::Page(page) => markdown::render_page(&canvas, *page),
-            Output::Definitions => definitions::render(&canvas),
-            Output::Directives => directives::render(&canvas),
-            Output::Instructions => instruction_index::render(&canvas),
-            Output::Target(id) => target::render(&canvas, *id),
-            Output::Subject(target, subject) => subject::render(&canvas, *target, *subject),
-            Output::Instruction(name) => instruction::render(&canvas, name),
-            Output::Changes(old, new) => compare::changes(&canvas, *old, *new),
-            Output::Compare => compare::chooser(&canvas),
-            Output::CompareData(id) => Ok(compare::data(&canvas, *id)),
-            Output::CompareShared => Ok(compare::shared_data(&canvas)),
-            Output::SearchIndex => Ok(search::index(&canvas)),
+            Output::Home => home::render(&context),
+            Output::Page(page) => markdown::render_page(&context, *page),
+            Output::Definitions => definitions::render(&context),
+            Output::Directives => directives::render(&context),
+            Output::Instructions => instruction_index::render(&context),
+            Output::Target(id) => target::render(&context, *id),
+            Output::Subject(target, subject) => subject::render(&context, *target, *subject),
+            Output::Instruction(name) => instruction::render(&context, name),
+            Output::Changes(old, new) => compare::changes(&context, *old, *new),
+            Output::Compare => compare::chooser(&context),
+            Output::CompareData(id) => Ok(compare::data(&context, *id)),
+            Output::CompareShared => Ok(compare::shared_data(&context)),
+            Output::SearchIndex => Ok(search::index(&context)),
             Output::TargetNames => Ok(search::target_names(self.reference)),
             Output::ApiIndex => Ok(api::index(self.reference)),
             Output::ApiTarget(id) => Ok(api::target(self.reference, self.record, *id)),
@@ -63,10 +63,10 @@ impl Renderer<'_> {
                 Destination::Site { path: to, .. } if !crate::text::site_path::is_html(path) => {
                     return self.render(to, &self.plan.outputs[to]);
                 }
-                _ => hosting::redirect_page(&canvas, redirect),
+                _ => hosting::redirect_page(&context, redirect),
             },
-            Output::Sitemap => hosting::sitemap(&canvas),
-            Output::NotFound => canvas.page_from("404.html", "Page not found", tera::Context::new()),
+            Output::Sitemap => hosting::sitemap(&context),
+            Output::NotFound => context.page_from("404.html", "Page not found", tera::Context::new()),
             Output::ServerRedirects(server) => Ok(server_rules::server_file(self.plan, *server)),
         };
         text.map(String::into_bytes)

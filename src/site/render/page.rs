@@ -22,7 +22,7 @@ pub struct Anchor<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Canvas<'a, 'r> {
+pub struct PageContext<'a, 'r> {
     pub renderer: &'a Renderer<'r>,
     pub reference: &'a Reference,
     pub path: &'a str,
@@ -63,7 +63,7 @@ struct Frame<'a> {
     footer: String,
 }
 
-impl<'a, 'r> Canvas<'a, 'r> {
+impl<'a, 'r> PageContext<'a, 'r> {
     pub fn new(renderer: &'a Renderer<'r>, path: &'a str, output: &'a Output, ids: &'a TakenIds) -> Self {
         let target = match output {
             Output::Target(id) | Output::Subject(id, _) => Some(*id),
@@ -173,27 +173,27 @@ impl<'a, 'r> Canvas<'a, 'r> {
     }
 
     pub fn fragment(&self, template: &str, view: &impl Serialize) -> Rendered<String> {
-        let mut html = self.fill(template, &context(view)?)?;
+        let mut html = self.fill(template, &variables(view)?)?;
         // Most are kept for the whole build.
         html.shrink_to_fit();
         Ok(html)
     }
 
     pub fn page(&self, template: &str, title: &str, view: &impl Serialize) -> Rendered<String> {
-        self.page_from(template, title, context(view)?)
+        self.page_from(template, title, variables(view)?)
     }
 
-    pub fn page_from(&self, template: &str, title: &str, mut context: Context) -> Rendered<String> {
+    pub fn page_from(&self, template: &str, title: &str, mut variables: Context) -> Rendered<String> {
         let key = self.absolute.unwrap_or(site_path::folder(self.path));
-        context.insert_value("site", Value::clone(&*self.renderer.frames.get(key, || self.frame())?));
-        context.insert("title", title);
-        context.insert("edit_url", &edit::url(self.reference, &self.renderer.content.sources, self.output));
-        context.insert("canonical", &self.public_url(self.path).filter(|_| self.absolute.is_none()));
-        self.fill(template, &context)
+        variables.insert_value("site", Value::clone(&*self.renderer.frames.get(key, || self.frame())?));
+        variables.insert("title", title);
+        variables.insert("edit_url", &edit::url(self.reference, &self.renderer.content.sources, self.output));
+        variables.insert("canonical", &self.public_url(self.path).filter(|_| self.absolute.is_none()));
+        self.fill(template, &variables)
     }
 
-    pub fn fill(&self, template: &str, context: &Context) -> Rendered<String> {
-        self.renderer.tera.render(template, context).map_err(template_problem)
+    pub fn fill(&self, template: &str, variables: &Context) -> Rendered<String> {
+        self.renderer.tera.render(template, variables).map_err(template_problem)
     }
 
     fn frame(&self) -> Rendered<Value> {
@@ -211,7 +211,7 @@ impl<'a, 'r> Canvas<'a, 'r> {
                 .plan
                 .outputs
                 .get(path)
-                .is_some_and(|own| !matches!(own, Output::Page(_) | Output::Redirect(_)))
+                .is_some_and(|output| !matches!(output, Output::Page(_) | Output::Redirect(_)))
         };
         let generated = generated.into_iter().filter(|(_, path)| is_generated(path));
         Ok(Value::from_serializable(&Frame {
@@ -223,12 +223,12 @@ impl<'a, 'r> Canvas<'a, 'r> {
             icon: self.href(self.reference.files.icon.as_deref().unwrap_or("static/icon.svg")),
             stylesheets: self.reference.files.stylesheets.iter().map(|path| self.href(path)).collect(),
             // Whichever page of the folder comes first, the footer must be the same.
-            footer: Canvas { target: None, output: &Output::NotFound, ids: &TakenIds::default(), ..*self }
+            footer: PageContext { target: None, output: &Output::NotFound, ids: &TakenIds::default(), ..*self }
                 .prose(&self.reference.settings.footer)?,
         }))
     }
 }
 
-pub fn context(view: &impl Serialize) -> Rendered<Context> {
+fn variables(view: &impl Serialize) -> Rendered<Context> {
     Context::from_serialize(view).map_err(template_problem)
 }

@@ -1,6 +1,6 @@
 //! A porting note, as the pages of changes and of instructions show it.
 
-use super::page::Canvas;
+use super::page::PageContext;
 use super::template::Rendered;
 use crate::model::PortingId;
 use serde::Serialize;
@@ -16,18 +16,18 @@ struct View<'a> {
     after: String,
 }
 
-pub fn note(canvas: &Canvas, id: PortingId, with_example: bool) -> Rendered<String> {
-    let (reference, note) = (canvas.reference, &canvas.reference[id]);
+pub fn note(context: &PageContext, id: PortingId, with_example: bool) -> Rendered<String> {
+    let (reference, note) = (context.reference, &context.reference[id]);
     let code = |lines: &[String]| {
-        canvas.renderer.highlighter.html(&if with_example { lines.join("\n") } else { String::new() })
+        context.renderer.highlighter.html(&if with_example { lines.join("\n") } else { String::new() })
     };
     let view = View {
         from: &reference[note.from].name,
         to: &reference[note.to].name,
         differs: note.differs,
-        instead: canvas.phrase(&note.instead)?,
+        instead: context.phrase(&note.instead)?,
         before: code(&note.before)?,
         after: code(&note.after)?,
     };
-    canvas.fragment("parts/porting.html", &view)
+    context.fragment("parts/porting.html", &view)
 }

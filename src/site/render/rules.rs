@@ -1,6 +1,6 @@
 //! Rules, wherever pages show them.
 
-use super::page::{Anchor, Canvas, MOST_TARGETS_LISTED};
+use super::page::{Anchor, MOST_TARGETS_LISTED, PageContext};
 use super::renderer::OperandRules;
 use super::template::Rendered;
 use crate::model::{FactsReader, Reference, RuleId, TargetId};
@@ -27,38 +27,38 @@ struct RuleView<'a> {
     parts: Vec<[String; 3]>,
 }
 
-pub fn row<'a>(canvas: &Canvas<'a, '_>, id: RuleId) -> Rendered<RuleRow<'a>> {
-    let (reference, rule) = (canvas.reference, &canvas.reference[id]);
+pub fn row<'a>(context: &PageContext<'a, '_>, id: RuleId) -> Rendered<RuleRow<'a>> {
+    let (reference, rule) = (context.reference, &context.reference[id]);
     Ok(RuleRow {
-        link: Anchor { text: &rule.name, href: canvas.href_at(plan::rule_place(reference, id)) },
-        says: canvas.phrase(&rule.says)?,
+        link: Anchor { text: &rule.name, href: context.href_at(plan::rule_place(reference, id)) },
+        says: context.phrase(&rule.says)?,
         detail: reference.rule_scope_text(rule),
     })
 }
 
 /// The box that explains a rule.
-pub fn facts(canvas: &Canvas, id: RuleId) -> Rendered<String> {
-    let (reference, highlighter) = (canvas.reference, &canvas.renderer.highlighter);
+pub fn facts(context: &PageContext, id: RuleId) -> Rendered<String> {
+    let (reference, highlighter) = (context.reference, &context.renderer.highlighter);
     let (rule, examples) = (&reference[id], &reference[id].examples);
     let targets = reference.target_ids().filter(|&target| reference[target].rules.contains(&id));
     let modes = examples.modes.iter().map(|&mode| &reference[mode].key);
     let parts = rule.parts.iter().map(|part| {
         let counts = part.counts.iter().into_group_map_by(|(_, count)| *count).into_iter().sorted();
         let counts = counts
-            .map(|(count, values)| format!("{count} for {}", values.iter().map(|own| &own.0).join(", ")))
+            .map(|(count, values)| format!("{count} for {}", values.iter().map(|(value, _)| value).join(", ")))
             .join("; ");
         let mnemonics = reference.patterns_text(&part.mnemonics, &part.except);
         [part.name.clone(), mnemonics, if counts.is_empty() { part.count.to_string() } else { counts }]
     });
     let view = RuleView {
-        rule: row(canvas, id)?,
-        targets: targets.tail(MOST_TARGETS_LISTED).map(|target| canvas.target_link(target)).collect(),
+        rule: row(context, id)?,
+        targets: targets.tail(MOST_TARGETS_LISTED).map(|target| context.target_link(target)).collect(),
         examples_on: examples.target.iter().map(|&target| &reference[target].name).chain(modes).join(", "),
         passes: if examples.passes.is_empty() { String::new() } else { highlighter.html(&examples.passes)? },
         fails: highlighter.html(&examples.fails)?,
         parts: parts.collect(),
     };
-    canvas.fragment("parts/rule.html", &view)
+    context.fragment("parts/rule.html", &view)
 }
 
 pub fn of_operands(reference: &Reference, target: TargetId) -> OperandRules {

@@ -1,6 +1,6 @@
 //! The search index. It is a script, since a page on `file://` may load those and no other data.
 
-use super::page::Canvas;
+use super::page::PageContext;
 use crate::model::{Reference, Spelling, Subject, Syntax, TargetId};
 use crate::site::plan;
 use crate::text::json::to_json;
@@ -45,17 +45,17 @@ pub fn script(data: &impl Serialize) -> String {
 }
 
 pub fn target_names(reference: &Reference) -> String {
-    let targets = reference.targets.iter().map(|own| own.names().unique().collect()).collect();
+    let targets = reference.targets.iter().map(|target| target.names().unique().collect()).collect();
     script(&TargetNames { targets, suffixes: &reference.settings.suffixes })
 }
 
-pub fn index(canvas: &Canvas) -> String {
-    let reference = canvas.reference;
+pub fn index(context: &PageContext) -> String {
+    let reference = context.reference;
     script(&Index {
-        instruction_url: canvas.instruction_pattern(),
-        categories: reference.categories.iter().map(|own| own.name.as_str()).collect(),
+        instruction_url: context.instruction_pattern(),
+        categories: reference.categories.iter().map(|category| category.name.as_str()).collect(),
         instructions: reference.instructions.names.keys().map(|name| instruction(reference, name)).collect(),
-        entries: [targets(canvas), pages(canvas), definitions(canvas), sections(canvas), subjects(canvas)]
+        entries: [targets(context), pages(context), definitions(context), sections(context), subjects(context)]
             .into_iter()
             .flatten()
             .collect(),
@@ -68,11 +68,13 @@ fn instruction<'a>(reference: &'a Reference, name: &'a str) -> Instruction<'a> {
         .target_ids()
         .filter_map(|id| Some((id, reference.description(id, all.assembles_as(reference, id, name)?))));
     let described = described.collect_vec();
-    let category = described.iter().rev().find_map(|(_, own)| (*own)?.category).map(|id| id.0);
-    let by_summary =
-        described.into_iter().map(|(id, own)| (own.map_or("", |own| own.summary.as_str()), id)).into_group_map();
+    let category = described.iter().rev().find_map(|(_, description)| (*description)?.category).map(|id| id.0);
+    let by_summary = described
+        .into_iter()
+        .map(|(id, description)| (description.map_or("", |description| description.summary.as_str()), id))
+        .into_group_map();
     let newest_first = by_summary.into_iter().sorted_by_key(|(_, targets)| targets.last().copied()).rev();
-    let summaries = newest_first.map(|(summary, targets)| (Canvas::target_places(&targets), summary)).collect();
+    let summaries = newest_first.map(|(summary, targets)| (PageContext::target_places(&targets), summary)).collect();
     Instruction(name, all.stands_for(name).unwrap_or(""), category, summaries)
 }
 
@@ -83,39 +85,39 @@ impl Entry {
 
     /// With a page on each target.
     fn on_each(self, targets: &[TargetId], url: impl Fn(TargetId) -> String) -> Self {
-        Self { urls: targets.iter().rev().map(|&id| (Canvas::target_places(&[id]), url(id))).collect(), ..self }
+        Self { urls: targets.iter().rev().map(|&id| (PageContext::target_places(&[id]), url(id))).collect(), ..self }
     }
 }
 
-fn targets(canvas: &Canvas) -> Vec<Entry> {
+fn targets(context: &PageContext) -> Vec<Entry> {
     let of_target = |id: TargetId| {
-        let target = &canvas.reference[id];
+        let target = &context.reference[id];
         let entry = |sort, name: &str, detail: String| {
-            Entry::new(sort, name, detail.trim(), String::new()).on_each(&[id], |id| canvas.target_link(id).href)
+            Entry::new(sort, name, detail.trim(), String::new()).on_each(&[id], |id| context.target_link(id).href)
         };
         let detail = format!("{} {}", target.name, target.architecture);
         let architectures =
-            target.architecture.split(',').map(|own| own.trim().to_owned()).filter(|own| !own.is_empty());
-        let own =
+            target.architecture.split(',').map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
+        let by_name =
             Entry { names: architectures.collect(), ..entry("target", &target.name, target.architecture.clone()) };
         let gpus =
             target.gpus.iter().filter(|gpu| gpu.name != target.name).map(|gpu| entry("GPU", &gpu.name, detail.clone()));
         let former = target.former_names.iter().map(|name| entry("former name", name, detail.clone()));
-        let products = target.gpus.iter().flat_map(|gpu| gpu.products.iter().map(move |own| (gpu, own)));
+        let products = target.gpus.iter().flat_map(|gpu| gpu.products.iter().map(move |product| (gpu, product)));
         let products =
-            products.map(|(gpu, own)| entry("product", own, format!("{} {}", gpu.name, target.architecture)));
-        [own].into_iter().chain(gpus).chain(former).chain(products).collect_vec()
+            products.map(|(gpu, product)| entry("product", product, format!("{} {}", gpu.name, target.architecture)));
+        [by_name].into_iter().chain(gpus).chain(former).chain(products).collect_vec()
     };
-    canvas.reference.target_ids().flat_map(of_target).collect()
+    context.reference.target_ids().flat_map(of_target).collect()
 }
 
 /// Prose pages with their headings, the categories and the directives.
-fn pages(canvas: &Canvas) -> Vec<Entry> {
-    let (reference, mut entries) = (canvas.reference, Vec::new());
+fn pages(context: &PageContext) -> Vec<Entry> {
+    let (reference, mut entries) = (context.reference, Vec::new());
     for page in &reference.pages {
-        entries.push(Entry::new("page", &page.title, "", canvas.href(&page.path)));
+        entries.push(Entry::new("page", &page.title, "", context.href(&page.path)));
         let mut pieces = prose::parse(&page.body.text);
-        let content = canvas.renderer.content;
+        let content = context.renderer.content;
         prose::name_headings(
             &mut pieces,
             &mut content.theme.ids(&content.sources, "page.html").map(str::to_owned).collect(),
@@ -123,19 +125,22 @@ fn pages(canvas: &Canvas) -> Vec<Entry> {
         reference.withheld.take_sections(&mut pieces);
         for piece in pieces {
             let Piece::Heading(heading) = piece else { continue };
-            let url = heading.ids().next().map(|id| canvas.href_at((&page.path, id)));
+            let url = heading.ids().next().map(|id| context.href_at((&page.path, id)));
             entries.extend(url.map(|url| Entry::new("section", &heading.title, &page.title, url)));
         }
     }
-    let used = reference.descriptions.iter().filter_map(|own| own.category).unique().map(|id| &reference[id]);
-    entries.extend(
-        used.map(|own| Entry::new("category", &own.name, "", canvas.href_at((plan::INSTRUCTIONS, own.key.clone())))),
-    );
+    let used =
+        reference.descriptions.iter().filter_map(|description| description.category).unique().map(|id| &reference[id]);
+    entries.extend(used.map(|category| {
+        Entry::new("category", &category.name, "", context.href_at((plan::INSTRUCTIONS, category.key.clone())))
+    }));
     entries.extend(reference.directive_ids().filter_map(|id| {
-        let targets = reference.target_ids().filter(|&own| reference[own].directives.contains_key(&id)).collect_vec();
+        let targets =
+            reference.target_ids().filter(|&target| reference[target].directives.contains_key(&id)).collect_vec();
         let entry = Entry::new("directive", &reference[id].name, summary(&reference[id].about.text), String::new());
-        (!targets.is_empty())
-            .then(|| entry.on_each(&targets, |own| canvas.href_at((plan::DIRECTIVES, reference[own].name.clone()))))
+        (!targets.is_empty()).then(|| {
+            entry.on_each(&targets, |target| context.href_at((plan::DIRECTIVES, reference[target].name.clone())))
+        })
     }));
     entries
 }
@@ -150,54 +155,56 @@ fn searchable<'a>(words: impl Iterator<Item = &'a str>) -> Vec<String> {
     words.filter(is_name).unique().map(str::to_owned).collect()
 }
 
-fn definitions(canvas: &Canvas) -> Vec<Entry> {
-    let reference = canvas.reference;
+fn definitions(context: &PageContext) -> Vec<Entry> {
+    let reference = context.reference;
     let limited = |mut entry: Entry, has_it: &dyn Fn(TargetId) -> bool| {
-        entry.urls[0].0 = Canvas::target_places(&reference.target_ids().filter(|&id| has_it(id)).collect_vec());
+        entry.urls[0].0 = PageContext::target_places(&reference.target_ids().filter(|&id| has_it(id)).collect_vec());
         entry
     };
     let modifiers = reference.published_modifiers().map(|id| {
-        let own = &reference[id];
-        let entry = Entry::new("modifier", &own.name, summary(&own.about.text), canvas.modifier_link(id).href);
-        limited(Entry { names: searchable(names_in(&own.syntax)), ..entry }, &|target| {
+        let modifier = &reference[id];
+        let entry =
+            Entry::new("modifier", &modifier.name, summary(&modifier.about.text), context.modifier_link(id).href);
+        limited(Entry { names: searchable(names_in(&modifier.syntax)), ..entry }, &|target| {
             reference[target].modifiers.contains(&id)
         })
     });
     let kinds = reference.published_kinds().map(|id| {
-        let own = &reference[id];
-        let entry = Entry::new("kind", &own.name, summary(&own.about.text), canvas.kind_link(id).href);
+        let kind = &reference[id];
+        let entry = Entry::new("kind", &kind.name, summary(&kind.about.text), context.kind_link(id).href);
         let named =
-            if let Spelling::Named(named) = &own.spelling { named.values().flatten().collect() } else { Vec::new() };
-        let names = searchable(named.into_iter().map(String::as_str).chain(own.grouped_as.as_deref()));
+            if let Spelling::Named(named) = &kind.spelling { named.values().flatten().collect() } else { Vec::new() };
+        let names = searchable(named.into_iter().map(String::as_str).chain(kind.grouped_as.as_deref()));
         limited(Entry { names, ..entry }, &|target| reference[target].kinds.contains(&id))
     });
     modifiers.chain(kinds).collect()
 }
 
 /// Encodings and modes, which each target's page has.
-fn sections(canvas: &Canvas) -> Vec<Entry> {
-    let reference = canvas.reference;
+fn sections(context: &PageContext) -> Vec<Entry> {
+    let reference = context.reference;
     let on_targets = |entry: Entry, id: &str, has_it: &dyn Fn(TargetId) -> bool| {
         let targets = reference.target_ids().filter(|&id| has_it(id)).collect_vec();
-        (!targets.is_empty()).then(|| entry.on_each(&targets, |own| format!("{}#{id}", canvas.target_link(own).href)))
+        (!targets.is_empty())
+            .then(|| entry.on_each(&targets, |target| format!("{}#{id}", context.target_link(target).href)))
     };
     let encodings = reference.encoding_ids().filter_map(|id| {
         let entry = Entry::new("encoding", &reference[id].name, summary(&reference[id].about.text), String::new());
-        on_targets(entry, &reference[id].anchor, &|own| {
-            reference[own].forms.binary_search_by_key(&id, |form| form.encoding).is_ok()
+        on_targets(entry, &reference[id].anchor, &|target| {
+            reference[target].forms.binary_search_by_key(&id, |form| form.encoding).is_ok()
         })
     });
     let modes = reference.mode_ids().filter_map(|id| {
         let entry = Entry::new("mode", &reference[id].key, summary(&reference[id].about.text), String::new());
-        on_targets(entry, "overview", &|own| reference[own].modes.contains(&id))
+        on_targets(entry, "overview", &|target| reference[target].modes.contains(&id))
     });
     encodings.chain(modes).collect()
 }
 
-fn subjects(canvas: &Canvas) -> Vec<Entry> {
-    let reference = canvas.reference;
+fn subjects(context: &PageContext) -> Vec<Entry> {
+    let reference = context.reference;
     let users =
-        canvas.renderer.users.iter().sorted_by_key(|(subject, users)| (std::cmp::Reverse(users.last()), **subject));
+        context.renderer.users.iter().sorted_by_key(|(subject, users)| (std::cmp::Reverse(users.last()), **subject));
     let entry = |(&subject, users): (&Subject, &Vec<TargetId>)| {
         let (sort, size, names) = match subject {
             Subject::Operand(id) => {
@@ -206,12 +213,12 @@ fn subjects(canvas: &Canvas) -> Vec<Entry> {
             Subject::Tag(id) => ("tag", String::new(), reference[id].title.iter().cloned().collect()),
         };
         let detail = [size, reference.target_runs(users)].iter().filter(|part| !part.is_empty()).join(" · ");
-        let url = |id: TargetId| canvas.subject_href(id, subject);
+        let url = |id: TargetId| context.subject_href(id, subject);
         let entry = Entry { names, ..Entry::new(sort, &reference.page_name(subject).name, detail, String::new()) };
         // Plain operands are very many, so one page stands for all targets.
         match users.last() {
             Some(&newest) if entry.names.is_empty() => {
-                Entry { urls: vec![(Canvas::target_places(users), url(newest))], ..entry }
+                Entry { urls: vec![(PageContext::target_places(users), url(newest))], ..entry }
             }
             _ => entry.on_each(users, url),
         }

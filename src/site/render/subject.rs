@@ -2,7 +2,7 @@
 
 use super::definitions::{ValueRow, patterns, value_rows};
 use super::inventory;
-use super::page::{Anchor, Canvas, nearest};
+use super::page::{Anchor, PageContext, nearest};
 use super::renderer::Uses;
 use super::rules::{self, RuleRow};
 use super::template::Rendered;
@@ -70,17 +70,18 @@ struct Group<'a> {
     forms: Vec<(&'a str, &'a str)>,
 }
 
-pub fn render(canvas: &Canvas, id: TargetId, subject: Subject) -> Rendered<String> {
-    let reference = canvas.reference;
+pub fn render(context: &PageContext, id: TargetId, subject: Subject) -> Rendered<String> {
+    let reference = context.reference;
     let (target, page) = (&reference[id], reference.page_name(subject));
-    let all_uses = canvas.renderer.uses.get(&id, || Rendered::Ok(uses(reference, target)))?;
+    let all_uses = context.renderer.uses.get(&id, || Rendered::Ok(uses(reference, target)))?;
     let forms = all_uses[&subject].iter().map(|&index| &target.forms[index]).chunk_by(|form| form.encoding);
     let groups = forms.into_iter().map(|(encoding, forms)| Group {
         encoding: &reference[encoding].name,
         forms: forms.map(|form| (&*form.anchor, &*form.mnemonic)).collect(),
     });
     let rules_on = |target: TargetId| {
-        let all = canvas.renderer.operand_rules.get(&target, || Rendered::Ok(rules::of_operands(reference, target)))?;
+        let all =
+            context.renderer.operand_rules.get(&target, || Rendered::Ok(rules::of_operands(reference, target)))?;
         let Subject::Operand(operand) = subject else { return Ok(Default::default()) };
         Rendered::Ok(all.get(&operand).cloned().unwrap_or_default())
     };
@@ -89,12 +90,12 @@ pub fn render(canvas: &Canvas, id: TargetId, subject: Subject) -> Rendered<Strin
         let Subject::Operand(operand) = subject else { return Ok(None) };
         Rendered::Ok(Some((target_facts(reference, target, &reference[operand]), rules_on(target)?)))
     };
-    let (users, own) = (&canvas.renderer.users[&subject], as_on(id)?);
+    let (users, here) = (&context.renderer.users[&subject], as_on(id)?);
     let mut others = Vec::new();
     for &other in nearest(users, id).iter().filter(|&&other| other != id) {
-        others.extend((as_on(other)? == own).then_some(other));
+        others.extend((as_on(other)? == here).then_some(other));
     }
-    let labels = inventory::labels(canvas.renderer, canvas.path, subject);
+    let labels = inventory::labels(context.renderer, context.path, subject);
     let title = if let Subject::Tag(tag) = subject { reference[tag].title.as_deref() } else { None };
     let view = View {
         name: &page.name,
@@ -102,26 +103,26 @@ pub fn render(canvas: &Canvas, id: TargetId, subject: Subject) -> Rendered<Strin
         key: &page.key,
         id: slug(&page.name),
         anchors: labels.iter().map(|label| slug(label)).unique().collect(),
-        target: Anchor { text: &target.name, href: canvas.href(&plan::target_path(reference, id)) },
+        target: Anchor { text: &target.name, href: context.href(&plan::target_path(reference, id)) },
         facts: match subject {
-            Subject::Operand(operand) => operand_facts(canvas, id, &reference[operand])?,
+            Subject::Operand(operand) => operand_facts(context, id, &reference[operand])?,
             Subject::Tag(tag) => Facts {
                 is_tag: true,
                 effects: reference.tag_facts(&reference[tag]),
-                about: canvas.prose(&reference[tag].about)?,
+                about: context.prose(&reference[tag].about)?,
                 ..Facts::default()
             },
         },
-        rules: rules_on(id)?.into_iter().map(|rule| rules::row(canvas, rule)).try_collect()?,
+        rules: rules_on(id)?.into_iter().map(|rule| rules::row(context, rule)).try_collect()?,
         elsewhere: others
             .into_iter()
-            .map(|other| Anchor { text: &reference[other].name, href: canvas.subject_href(other, subject) })
+            .map(|other| Anchor { text: &reference[other].name, href: context.subject_href(other, subject) })
             .collect(),
         elsewhere_unlisted: users.len() - nearest(users, id).len(),
         instructions: all_uses[&subject].len(),
         uses: groups.collect(),
     };
-    canvas.page("operand.html", &format!("{} on {}", view.heading, target.name), &view)
+    context.page("operand.html", &format!("{} on {}", view.heading, target.name), &view)
 }
 
 /// For each of an operand's kinds, its alignment on a target, and whether every GPU there has it.
@@ -146,14 +147,14 @@ fn uses(reference: &Reference, target: &Target) -> Uses {
     uses
 }
 
-fn operand_facts<'a>(canvas: &Canvas<'a, '_>, target: TargetId, operand: &'a Operand) -> Rendered<Facts<'a>> {
-    let reference = canvas.reference;
+fn operand_facts<'a>(context: &PageContext<'a, '_>, target: TargetId, operand: &'a Operand) -> Rendered<Facts<'a>> {
+    let reference = context.reference;
     let kinds = operand.listed_kinds().unique().collect_vec();
     let kind = |&id: &KindId| -> Rendered<_> {
         let kind = &reference[id];
         Ok(KindView {
-            link: canvas.kind_link(id),
-            about: canvas.phrase(&kind.about)?,
+            link: context.kind_link(id),
+            about: context.phrase(&kind.about)?,
             mode: kind.mode.map(|mode| reference[mode].key.as_str()),
             not_on: kind.not_on.iter().filter(|gpu| reference[target].processors.contains(gpu)).collect(),
         })
@@ -165,16 +166,16 @@ fn operand_facts<'a>(canvas: &Canvas<'a, '_>, target: TargetId, operand: &'a Ope
     Ok(Facts {
         role: Some(operand.role),
         size: reference.size_text(&operand.bits),
-        depends_on: operand.depends_on.iter().map(|&id| canvas.modifier_link(id)).collect(),
+        depends_on: operand.depends_on.iter().map(|&id| context.modifier_link(id)).collect(),
         kinds: kinds.iter().map(kind).try_collect()?,
         cases: operand.cases.iter().map(|case| reference.case_text(case)).collect(),
         alignment: alignment.collect(),
         aligns_only_tuples: reference.aligns_only_tuples(operand),
         range: operand.range,
         syntax: patterns(&operand.syntax),
-        about: canvas.prose(&operand.about)?,
-        values: value_rows(canvas, &operand.syntax)?,
-        notes: operand.notes.iter().map(|&note| canvas.prose(&reference[note].body)).try_collect()?,
+        about: context.prose(&operand.about)?,
+        values: value_rows(context, &operand.syntax)?,
+        notes: operand.notes.iter().map(|&note| context.prose(&reference[note].body)).try_collect()?,
         ..Facts::default()
     })
 }

@@ -1,6 +1,6 @@
 //! A target's page: every form, by encoding.
 
-use super::page::{Anchor, Canvas, context, nearest};
+use super::page::{Anchor, PageContext, nearest};
 use super::rules::{self, RuleRow};
 use super::template::Rendered;
 use crate::model::{Alias, Exception, Gpu, ModeId, Reference, RuleId, Shape, Subject, Target, TargetId};
@@ -121,8 +121,8 @@ struct ModifierView<'a> {
     required: bool,
 }
 
-pub fn shape_view<'a>(canvas: &Canvas<'a, '_>, target: TargetId, shape: &'a Shape) -> ShapeView<'a> {
-    let link = |text, subject| Anchor { text, href: canvas.subject_href(target, subject) };
+pub fn shape_view<'a>(context: &PageContext<'a, '_>, target: TargetId, shape: &'a Shape) -> ShapeView<'a> {
+    let link = |text, subject| Anchor { text, href: context.subject_href(target, subject) };
     let slots = shape.slots.iter().map(|slot| SlotView {
         link: link(&slot.name, Subject::Operand(slot.operand)),
         tags: slot.tags.iter().map(|used| link(&used.shown, Subject::Tag(used.tag))).collect(),
@@ -130,22 +130,22 @@ pub fn shape_view<'a>(canvas: &Canvas<'a, '_>, target: TargetId, shape: &'a Shap
     let modifiers = shape
         .modifiers
         .iter()
-        .map(|used| ModifierView { link: canvas.modifier_link(used.modifier), required: used.required });
+        .map(|used| ModifierView { link: context.modifier_link(used.modifier), required: used.required });
     ShapeView { slots: slots.collect(), modifiers: modifiers.collect() }
 }
 
-pub fn exception_row<'a>(canvas: &Canvas, exception: &'a Exception) -> Rendered<ExceptionRow<'a>> {
+pub fn exception_row<'a>(context: &PageContext, exception: &'a Exception) -> Rendered<ExceptionRow<'a>> {
     let Exception { mnemonics, subject, gpus, reason, example, .. } = exception;
-    Ok(ExceptionRow { mnemonics, subject, gpus, reason: canvas.phrase(reason)?, example: example.as_deref() })
+    Ok(ExceptionRow { mnemonics, subject, gpus, reason: context.phrase(reason)?, example: example.as_deref() })
 }
 
-pub fn render(canvas: &Canvas, id: TargetId) -> Rendered<String> {
-    let reference = canvas.reference;
+pub fn render(context: &PageContext, id: TargetId) -> Rendered<String> {
+    let reference = context.reference;
     let target = &reference[id];
-    let verified = &canvas.renderer.record[id];
-    let links = |ids: &mut dyn Iterator<Item = TargetId>| ids.map(|other| canvas.target_link(other)).collect();
+    let verified = &context.renderer.record[id];
+    let links = |ids: &mut dyn Iterator<Item = TargetId>| ids.map(|other| context.target_link(other)).collect();
     let mode = |&mode: &ModeId| -> Rendered<_> {
-        Ok(Described { name: &reference[mode].key, about: canvas.phrase(&reference[mode].about)? })
+        Ok(Described { name: &reference[mode].key, about: context.phrase(&reference[mode].about)? })
     };
     let own_forms = (0..target.forms.len()).filter(|&index| !reference.is_as_on_parent(id, index)).count();
     // A mark on most rows would tell a reader nothing.
@@ -157,20 +157,20 @@ pub fn render(canvas: &Canvas, id: TargetId) -> Rendered<String> {
         anchors: &target.anchors,
         gpus: &target.gpus,
         manual: &target.manual,
-        about: canvas.prose(&target.about)?,
-        parent: target.parent.map(|parent| canvas.target_link(parent)),
+        about: context.prose(&target.about)?,
+        parent: target.parent.map(|parent| context.target_link(parent)),
         children: links(&mut reference.supersets(id)),
         targets: links(&mut nearest(&reference.target_ids().collect_vec(), id).iter().copied()),
-        json: canvas.href(&plan::api_path(&target.name)),
+        json: context.href(&plan::api_path(&target.name)),
         changes: plan::comparisons(reference)
             .into_iter()
             .filter(|(_, new)| *new == id)
             .map(|(old, _)| Anchor {
                 text: &reference[old].name,
-                href: canvas.href(&plan::changes_path(&reference[old].name, &target.name)),
+                href: context.href(&plan::changes_path(&reference[old].name, &target.name)),
             })
             .collect(),
-        instruction_url: canvas.instruction_pattern(),
+        instruction_url: context.instruction_pattern(),
         modes: target.modes.iter().map(mode).try_collect()?,
         forms: target.forms.len(),
         own_forms,
@@ -180,19 +180,19 @@ pub fn render(canvas: &Canvas, id: TargetId) -> Rendered<String> {
         }),
         assembler: verified.assembler.as_deref(),
         unverified: reference.all_facts(id).filter(|facts| verified.example(facts).is_none()).count(),
-        sections: sections(canvas, id, marks_own)?,
+        sections: sections(context, id, marks_own)?,
         aliases: aliases(reference, target),
-        exceptions: target.exceptions.iter().map(|exception| exception_row(canvas, exception)).try_collect()?,
-        rules: target.rules.iter().map(|&rule| rules::row(canvas, rule)).try_collect()?,
-        legend: legend(canvas, id),
+        exceptions: target.exceptions.iter().map(|exception| exception_row(context, exception)).try_collect()?,
+        rules: target.rules.iter().map(|&rule| rules::row(context, rule)).try_collect()?,
+        legend: legend(context, id),
     };
-    canvas.page_from("target.html", &format!("{} instructions", target.name), context(&view)?)
+    context.page("target.html", &format!("{} instructions", target.name), &view)
 }
 
-fn sections<'a>(canvas: &Canvas<'a, '_>, id: TargetId, marks_own: bool) -> Rendered<Vec<Section<'a>>> {
-    let reference = canvas.reference;
+fn sections<'a>(context: &PageContext<'a, '_>, id: TargetId, marks_own: bool) -> Rendered<Vec<Section<'a>>> {
+    let reference = context.reference;
     let target = &reference[id];
-    let verified = &canvas.renderer.record[id];
+    let verified = &context.renderer.record[id];
     let mut cells: FxHashMap<*const Shape, Arc<str>> = FxHashMap::default();
     let (mut sections, mut summarised) = (Vec::new(), FxHashSet::default());
     let numbered = target.forms.iter().zip(reference.all_facts(id)).enumerate();
@@ -201,7 +201,7 @@ fn sections<'a>(canvas: &Canvas<'a, '_>, id: TargetId, marks_own: bool) -> Rende
         for (index, (form, facts)) in forms {
             let key = Arc::as_ptr(&form.shape);
             if let std::collections::hash_map::Entry::Vacant(entry) = cells.entry(key) {
-                entry.insert(canvas.fragment("parts/cells.html", &shape_view(canvas, id, &form.shape))?.into());
+                entry.insert(context.fragment("parts/cells.html", &shape_view(context, id, &form.shape))?.into());
             }
             let marks = [
                 (marks_own && !reference.is_as_on_parent(id, index)).then_some("own"),
@@ -215,7 +215,7 @@ fn sections<'a>(canvas: &Canvas<'a, '_>, id: TargetId, marks_own: bool) -> Rende
             rows.push(Row {
                 mnemonic: &form.mnemonic,
                 id: &form.anchor,
-                href: canvas.instruction_href(&form.mnemonic),
+                href: context.instruction_href(&form.mnemonic),
                 summary: if summarised.insert(reference.instruction(&form.mnemonic)) {
                     reference.summary(id, &form.mnemonic)
                 } else {
@@ -226,7 +226,7 @@ fn sections<'a>(canvas: &Canvas<'a, '_>, id: TargetId, marks_own: bool) -> Rende
                 exception: target
                     .exceptions
                     .iter()
-                    .position(|own| own.marks(&form.mnemonic))
+                    .position(|exception| exception.marks(&form.mnemonic))
                     .map_or(0, |index| index + 1),
                 marks: marks.into_iter().flatten().collect(),
             });
@@ -235,7 +235,7 @@ fn sections<'a>(canvas: &Canvas<'a, '_>, id: TargetId, marks_own: bool) -> Rende
         sections.push(Section {
             name: &encoding.name,
             id: &encoding.anchor,
-            about: canvas.phrase(&encoding.about)?,
+            about: context.phrase(&encoding.about)?,
             suffix: &encoding.suffix,
             rows,
         });
@@ -259,25 +259,30 @@ fn aliases<'a>(reference: &'a Reference, target: &'a Target) -> Vec<AliasRow<'a>
     target.aliases.iter().map(row).collect()
 }
 
-fn legend<'a>(canvas: &Canvas<'a, '_>, id: TargetId) -> Vec<LegendRow<'a>> {
-    let reference = canvas.reference;
+fn legend<'a>(context: &PageContext<'a, '_>, id: TargetId) -> Vec<LegendRow<'a>> {
+    let reference = context.reference;
     let subjects = reference[id].subjects.iter().map(|&subject| {
         let (facts, about) = match subject {
             Subject::Operand(operand) => (reference.operand_text(&reference[operand]), &reference[operand].about),
             Subject::Tag(tag) => (reference.tag_facts(&reference[tag]).join("; "), &reference[tag].about),
         };
-        let link = Anchor { text: &reference.page_name(subject).name, href: canvas.subject_href(id, subject) };
+        let link = Anchor { text: &reference.page_name(subject).name, href: context.subject_href(id, subject) };
         let words =
             if let Subject::Operand(id) = subject { reference[id].words().unique().join(" ") } else { String::new() };
         LegendRow { link, facts, about: prose::summary(&about.text), words }
     });
     let modifiers = reference[id].modifiers.iter().map(|&modifier| LegendRow {
-        link: canvas.modifier_link(modifier),
-        facts: reference[modifier].syntax.patterns.iter().map(|own| reference[modifier].syntax.brief(own)).join(", "),
+        link: context.modifier_link(modifier),
+        facts: reference[modifier]
+            .syntax
+            .patterns
+            .iter()
+            .map(|pattern| reference[modifier].syntax.brief(pattern))
+            .join(", "),
         words: reference[modifier]
             .syntax
             .keywords()
-            .chain(reference[modifier].syntax.values.iter().map(|own| own.0.as_str()))
+            .chain(reference[modifier].syntax.values.iter().map(|(value, _)| value.as_str()))
             .unique()
             .join(" "),
         about: prose::summary(&reference[modifier].about.text),

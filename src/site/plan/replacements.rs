@@ -11,39 +11,44 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// How many targets are weighed as the heir of a removed one, besides those it was compared with.
+/// How many targets are weighed as the replacement of a removed one, besides those it was compared with.
 const MOST_CANDIDATES: usize = 32;
 
-/// Why a page is the heir. All but the first are guesses.
+/// Why a page is the replacement. All but the first are guesses.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Basis<'a> {
     SamePage,
     LikelyMove,
-    OtherTarget { removed: &'a str, heir: &'a str },
+    OtherTarget { removed: &'a str, replacement: &'a str },
     OtherDigits,
     Gone,
 }
 
-pub struct Heir<'a> {
+pub struct Replacement<'a> {
     pub path: String,
     pub basis: Basis<'a>,
 }
 
 /// By lost URL. An attachment that is gone has none.
-pub type Heirs<'a> = BTreeMap<&'a str, Heir<'a>>;
+pub type Replacements<'a> = BTreeMap<&'a str, Replacement<'a>>;
 
 struct Search<'a> {
     reference: &'a Reference,
     live: &'a Outputs,
     recorded: &'a Recorded,
-    /// The URLs that have no heir yet.
+    /// The URLs that have no replacement yet.
     lost: FxHashSet<&'a str>,
-    heirs: Heirs<'a>,
+    replacements: Replacements<'a>,
     /// Every name that a target has or had, with its name today unless it was removed.
     targets: BTreeMap<&'a str, Option<&'a str>>,
 }
 
-pub fn find<'a>(reference: &'a Reference, live: &'a Outputs, recorded: &'a Recorded, lost: &[&'a str]) -> Heirs<'a> {
+pub fn find<'a>(
+    reference: &'a Reference,
+    live: &'a Outputs,
+    recorded: &'a Recorded,
+    lost: &[&'a str],
+) -> Replacements<'a> {
     // No setting moves a target's JSON, so the ledger has every name that a target ever had.
     let named = recorded.keys().filter(|path| *path != API_INDEX && **path == api_path(site_path::stem(path)));
     let mut targets: BTreeMap<_, _> = named.map(|path| (site_path::stem(path), None)).collect();
@@ -52,11 +57,11 @@ pub fn find<'a>(reference: &'a Reference, live: &'a Outputs, recorded: &'a Recor
         targets.extend(names.map(|name| (name.as_str(), Some(target.name.as_str()))));
     }
     let lost = lost.iter().copied().collect();
-    Search { reference, live, recorded, lost, heirs: Heirs::new(), targets }.run()
+    Search { reference, live, recorded, lost, replacements: Replacements::new(), targets }.run()
 }
 
 impl<'a> Search<'a> {
-    fn run(mut self) -> Heirs<'a> {
+    fn run(mut self) -> Replacements<'a> {
         let (reference, settings) = (self.reference, &self.reference.settings);
         let comparisons = self.take_comparisons();
         let operands = reference.target_ids().flat_map(|id| {
@@ -79,19 +84,20 @@ impl<'a> Search<'a> {
 
         let successors = self.successors(&gone_operands, &comparisons, &operands);
         let mut removals = Vec::new();
-        for (&name, &(heir, basis)) in &successors {
-            if self.settle(&api_path(name), api_path(heir), basis) && basis != Basis::SamePage {
-                removals.push(heir);
+        for (&name, &(replacement, basis)) in &successors {
+            if self.settle(&api_path(name), api_path(replacement), basis) && basis != Basis::SamePage {
+                removals.push(replacement);
             }
             for pattern in &target_patterns {
-                self.settle(&with_target(pattern, name), with_target(&settings.target_url, heir), basis);
+                self.settle(&with_target(pattern, name), with_target(&settings.target_url, replacement), basis);
             }
         }
         for (path, old, new) in comparisons {
             let pair = successors.get(old).zip(successors.get(new));
-            let pair = pair.map(|(old, new)| Heir { path: changes_path(old.0, new.0), basis: old.1.max(new.1) });
-            let heir = pair.filter(|heir| self.live.contains_key(&heir.path));
-            self.heirs.insert(path, heir.unwrap_or(Heir { path: COMPARE.to_owned(), basis: Basis::Gone }));
+            let pair = pair.map(|(old, new)| Replacement { path: changes_path(old.0, new.0), basis: old.1.max(new.1) });
+            let replacement = pair.filter(|replacement| self.live.contains_key(&replacement.path));
+            self.replacements
+                .insert(path, replacement.unwrap_or(Replacement { path: COMPARE.to_owned(), basis: Basis::Gone }));
         }
         self.replace_operands(&gone_operands, &successors, &operands);
         self.follow_prose(&instruction_patterns);
@@ -103,17 +109,21 @@ impl<'a> Search<'a> {
                 // Nothing can stand in for an attachment.
                 _ if !site_path::is_html(path) => continue,
                 // The instruction most likely went with the target.
-                Ok(heir) if is_instruction(&instruction_patterns, path) => with_target(&settings.target_url, heir),
+                Ok(replacement) if is_instruction(&instruction_patterns, path) => {
+                    with_target(&settings.target_url, replacement)
+                }
                 _ => HOME.to_owned(),
             };
-            self.heirs.insert(path, Heir { path: to, basis: Basis::Gone });
+            self.replacements.insert(path, Replacement { path: to, basis: Basis::Gone });
         }
-        self.heirs
+        self.replacements
     }
 
-    /// Gives a URL its heir, if it is lost and has none yet.
+    /// Gives a URL its replacement, if it is lost and has none yet.
     fn settle(&mut self, from: &str, to: String, basis: Basis<'a>) -> bool {
-        self.lost.take(from).is_some_and(|from| self.heirs.insert(from, Heir { path: to, basis }).is_none())
+        self.lost
+            .take(from)
+            .is_some_and(|from| self.replacements.insert(from, Replacement { path: to, basis }).is_none())
     }
 
     /// Takes out the pages of changes, each with its two targets.
@@ -196,16 +206,17 @@ impl<'a> Search<'a> {
         let others = self.reference.targets.iter().map(|target| target.name.as_str());
         let others = others.sorted_by_cached_key(|name| !is_new(name)).take(MOST_CANDIDATES).collect_vec();
         let successor = |removed: &'a str| {
-            let own = gone.get(removed).map_or(&[][..], Vec::as_slice);
+            let lost_operands = gone.get(removed).map_or(&[][..], Vec::as_slice);
             let compared = later.get(removed).into_iter().chain(earlier.get(removed)).flatten();
             let compared = compared.filter_map(|name| self.targets[name]).map(|name| (name, true));
             // Of equals the last wins, which is the predecessor.
             let candidates = others.iter().map(|&name| (name, false)).chain(compared);
-            let (heir, _) = candidates.max_by_key(|&(target, is_compared)| {
-                let shared = own.iter().filter(|fields| operands.contains(&Fields { target, ..***fields })).count();
-                (is_new(target) && shared * 2 > own.len(), is_compared, shared)
+            let (replacement, _) = candidates.max_by_key(|&(target, is_compared)| {
+                let shared =
+                    lost_operands.iter().filter(|fields| operands.contains(&Fields { target, ..***fields })).count();
+                (is_new(target) && shared * 2 > lost_operands.len(), is_compared, shared)
             })?;
-            Some((heir, Basis::OtherTarget { removed, heir }))
+            Some((replacement, Basis::OtherTarget { removed, replacement }))
         };
         let successors = self.targets.iter().filter_map(|(&name, today)| {
             Some((name, today.map(|today| (today, Basis::SamePage)).or_else(|| successor(name))?))
@@ -222,7 +233,7 @@ impl<'a> Search<'a> {
         operands: &[Fields<'a>],
     ) {
         let settings = &self.reference.settings;
-        let taken: FxHashSet<String> = self.heirs.values().map(|heir| heir.path.clone()).collect();
+        let taken: FxHashSet<String> = self.replacements.values().map(|replacement| replacement.path.clone()).collect();
         let paths = operands.iter().map(|page| ((page.target, page.name), page.path(&settings.operand_url)));
         let new = paths.filter(|(_, path)| !self.recorded.contains_key(path) && !taken.contains(path)).into_group_map();
         for &(from, fields) in gone {
@@ -235,7 +246,7 @@ impl<'a> Search<'a> {
                         _ => (with_target(&settings.target_url, target), Basis::Gone),
                     }
                 });
-            self.heirs.insert(from, Heir { path, basis });
+            self.replacements.insert(from, Replacement { path, basis });
         }
     }
 
@@ -260,7 +271,7 @@ impl<'a> Search<'a> {
         let mut taken = FxHashSet::default();
         for (lost, may_guess) in [(likely, true), (doubtful, false)] {
             let free = new.iter().copied().filter(|page| !taken.contains(page.path.as_str())).collect_vec();
-            for moved in moved_prose::pair(&lost, &free).into_iter().filter(|own| may_guess || own.is_named) {
+            for moved in moved_prose::pair(&lost, &free).into_iter().filter(|moved| may_guess || moved.is_named) {
                 taken.insert(moved.to);
                 let basis = if moved.is_named { Basis::SamePage } else { Basis::LikelyMove };
                 self.settle(moved.from, moved.to.to_owned(), basis);
