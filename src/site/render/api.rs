@@ -1,12 +1,14 @@
 //! The JSON that the site publishes and `export` prints.
 
 use super::api_definitions::{Definitions, InstructionData};
-use crate::model::{Access, Form, FormFacts, Record, Reference, Subject, TargetId};
+use crate::model::{Access, Form, FormFacts, Record, Reference, Shape, Subject, TargetId};
 use crate::site::plan;
 use crate::text::json::{SCHEMA, to_json};
 use crate::text::site_path::encode;
 use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -39,11 +41,8 @@ struct FormData<'a> {
     encoding: &'a str,
     anchor: &'a str,
     inherited: bool,
-    operands: Vec<SlotData<'a>>,
-    modifiers: Vec<&'a str>,
-    modifier_keys: Vec<&'a str>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    required: Vec<&'a str>,
+    #[serde(flatten)]
+    shape: &'a ShapeData,
     /// Each rule's key, with the indexes of the operands that it binds.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     rules: BTreeMap<&'a str, &'a [usize]>,
@@ -56,6 +55,16 @@ struct FormData<'a> {
     layout: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     opcode: Option<u64>,
+}
+
+/// Written once for all of a target's forms that have the shape.
+#[derive(Serialize)]
+struct ShapeData {
+    operands: Box<RawValue>,
+    modifiers: Box<RawValue>,
+    modifier_keys: Box<RawValue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    required: Option<Box<RawValue>>,
 }
 
 #[derive(Serialize)]
@@ -116,10 +125,12 @@ pub fn target(reference: &Reference, record: &Record, id: TargetId) -> String {
     });
     let encodings = target.forms.iter().map(|form| form.encoding).dedup();
     let names: BTreeSet<&str> = target.forms.iter().map(|form| reference.instruction(&form.mnemonic)).collect();
+    let shapes = target.forms.iter().map(|form| &*form.shape).collect::<FxHashSet<_>>();
+    let shapes: FxHashMap<_, _> = shapes.into_iter().map(|shape| (shape, shape_data(reference, shape))).collect();
     let forms = target.forms.iter().zip(reference.all_facts(id));
     let (instructions, forms) = rayon::join(
         || names.into_iter().map(|name| (name, definitions.instruction(name))).collect(),
-        || forms.map(|(form, facts)| form_data(reference, record, id, form, facts)).collect(),
+        || forms.map(|(form, facts)| form_data(reference, record, id, form, facts, &shapes[&*form.shape])).collect(),
     );
     to_json(&TargetData {
         schema: SCHEMA,
@@ -151,22 +162,35 @@ pub fn target(reference: &Reference, record: &Record, id: TargetId) -> String {
     })
 }
 
-fn form_data<'a>(
-    reference: &'a Reference,
-    record: &'a Record,
-    target: TargetId,
-    form: &'a Form,
-    facts: &'a FormFacts,
-) -> FormData<'a> {
-    let example = record[target].example(facts);
-    let slots = form.shape.slots.iter().map(|slot| SlotData {
+fn shape_data(reference: &Reference, shape: &Shape) -> ShapeData {
+    fn list(items: impl Iterator<Item: Serialize>) -> Box<RawValue> {
+        to_raw_value(&items.collect_vec()).expect("every key is a string")
+    }
+    let slots = shape.slots.iter().map(|slot| SlotData {
         name: &slot.name,
         tags: slot.tags.iter().map(|used| used.shown.as_str()).collect(),
         tag_keys: slot.tags.iter().map(|used| reference[used.tag].page.key.as_str()).collect(),
         operand: &reference[slot.operand].page.key,
         read_and_written: reference.access(slot) == Access::ReadAndWritten,
     });
-    let modifiers = || form.shape.modifiers.iter().map(|used| (&reference[used.modifier], used.required));
+    let mut required = shape.modifiers.iter().filter(|used| used.required).peekable();
+    ShapeData {
+        operands: list(slots),
+        modifiers: list(shape.modifier_ids().map(|id| &reference[id].name)),
+        modifier_keys: list(shape.modifier_ids().map(|id| &reference[id].key)),
+        required: required.peek().is_some().then(|| list(required.map(|used| &reference[used.modifier].name))),
+    }
+}
+
+fn form_data<'a>(
+    reference: &'a Reference,
+    record: &'a Record,
+    target: TargetId,
+    form: &'a Form,
+    facts: &'a FormFacts,
+    shape: &'a ShapeData,
+) -> FormData<'a> {
+    let example = record[target].example(facts);
     let layout = example.and_then(|example| reference.layout_of(target, form, &example.bytes)).map(|id| &reference[id]);
     FormData {
         layout: layout.map(|layout| layout.key.as_str()),
@@ -175,10 +199,7 @@ fn form_data<'a>(
         encoding: &reference[form.encoding].name,
         anchor: &form.anchor,
         inherited: form.origin != target,
-        operands: slots.collect(),
-        modifiers: modifiers().map(|(modifier, _)| modifier.name.as_str()).collect(),
-        modifier_keys: modifiers().map(|(modifier, _)| modifier.key.as_str()).collect(),
-        required: modifiers().filter(|(_, required)| *required).map(|(modifier, _)| modifier.name.as_str()).collect(),
+        shape,
         rules: facts.rules.iter().map(|rule| (reference[rule.id].key.as_str(), &rule.slots[..])).collect(),
         sizes: facts.rules.iter().flat_map(|rule| &rule.sizes).map(|(value, sizes)| (value.as_str(), *sizes)).collect(),
         example: example.map(|example| ExampleData {

@@ -4,12 +4,13 @@ use super::memo::Memo;
 use super::template::Rendered;
 use crate::project::load::Content;
 use crate::text::problem::Problem;
+use std::sync::Arc;
 use syntect::html::{ClassStyle, ClassedHTMLGenerator};
 use syntect::parsing::{SyntaxDefinition, SyntaxSet, SyntaxSetBuilder};
 
 pub struct Highlighter {
     grammar: SyntaxSet,
-    lines: Memo<String, Box<str>>,
+    lines: Memo<String, Arc<str>>,
 }
 
 impl Highlighter {
@@ -33,7 +34,7 @@ impl Highlighter {
         Ok(html)
     }
 
-    fn line(&self, line: &str) -> Rendered<Box<str>> {
+    fn line(&self, line: &str) -> Rendered<Arc<str>> {
         let mut generator =
             ClassedHTMLGenerator::new_with_class_style(&self.grammar.syntaxes()[0], &self.grammar, ClassStyle::Spaced);
         let parsed = generator.parse_html_for_line_which_includes_newline(line);

@@ -14,7 +14,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use tera::Value;
 
 #[derive(Serialize)]
 struct View<'a> {
@@ -26,9 +26,9 @@ struct View<'a> {
     availability: Availability<'a>,
     groups: Vec<GroupView<'a>>,
     /// The HTML of each porting note.
-    notes: Vec<Arc<String>>,
+    notes: Vec<Value>,
     /// The HTML of each, and the targets on which it has a form of the instruction.
-    layouts: Vec<(Arc<String>, String)>,
+    layouts: Vec<(Value, String)>,
     /// Empty unless they have checked every form.
     assemblers: Vec<&'a str>,
 }
@@ -40,10 +40,10 @@ struct GroupView<'a> {
     targets: String,
     places: String,
     /// The HTML of its operands, modifiers and their facts.
-    shape: Arc<String>,
+    shape: Value,
     examples: Vec<ExampleView<'a>>,
     /// The HTML of each rule's sentence, with what else there is to say of it here, and its targets if it has fewer.
-    rules: Vec<(Arc<String>, String, String)>,
+    rules: Vec<(Value, String, String)>,
     exceptions: Vec<ExceptionRow<'a>>,
 }
 
@@ -98,7 +98,9 @@ pub fn render(context: &PageContext, name: &str) -> Rendered<String> {
     }
     let is_all_verified = examples.clone().all(|((example, _), _)| example.is_some());
     let layouts = layouts.into_iter().map(|(id, targets)| {
-        let html = renderer.layouts.get(&id, || shared.fragment("parts/layout.html", &layout_view(reference, id)))?;
+        let html = renderer
+            .layouts
+            .get(&id, || shared.fragment("parts/layout.html", &layout_view(reference, id)).map(Value::from))?;
         Rendered::Ok((html, PageContext::target_places(&Vec::from_iter(targets))))
     });
     let others = overview.other_names(reference).into_iter().map(|other| Anchor {
@@ -130,11 +132,14 @@ pub fn render(context: &PageContext, name: &str) -> Rendered<String> {
 }
 
 /// A note on a register or a modifier stands on hundreds of pages, and its example only on the page that it is from.
-fn porting_note(context: &PageContext, name: &str, id: PortingId) -> Rendered<Arc<String>> {
+fn porting_note(context: &PageContext, name: &str, id: PortingId) -> Rendered<Value> {
     let (reference, note) = (context.reference, &context.reference[id]);
     let mut mnemonics = note.before.iter().chain(&note.after).map(|line| split_mnemonic(line).0);
     let with_example = note.is_general() || mnemonics.any(|mnemonic| reference.instruction(mnemonic) == name);
-    context.renderer.porting_notes.get(&(id, with_example), || porting::note(context, id, with_example))
+    context
+        .renderer
+        .porting_notes
+        .get(&(id, with_example), || porting::note(context, id, with_example).map(Value::from))
 }
 
 fn layout_id(layout: &Layout) -> String {
@@ -170,7 +175,7 @@ fn group_view<'a>(context: &PageContext<'a, '_>, group: &Group<'a>) -> Rendered<
     let rules = group.rules.iter().map(|(&id, targets)| {
         let html = renderer
             .rule_sentences
-            .get(&id, || context.fragment("parts/rule_sentence.html", &rules::row(context, id)?))?;
+            .get(&id, || context.fragment("parts/rule_sentence.html", &rules::row(context, id)?).map(Value::from))?;
         let sizes = reference.rule_sizes_text(id, group.form);
         let place = (*targets != group.targets).then(|| format!("On {}.", reference.target_runs(targets)));
         let places = place.as_ref().map(|_| PageContext::target_places(targets)).unwrap_or_default();
@@ -180,13 +185,12 @@ fn group_view<'a>(context: &PageContext<'a, '_>, group: &Group<'a>) -> Rendered<
             places,
         ))
     });
-    let key = (target, Arc::as_ptr(shape) as usize);
     Ok(GroupView {
         mnemonic: &group.form.mnemonic,
         encodings: group.encodings.join(", "),
         targets: reference.target_runs(&group.targets),
         places: PageContext::target_places(&group.targets),
-        shape: renderer.syntaxes.get(&key, syntax)?,
+        shape: renderer.syntaxes.get(&(target, shape.clone()), || syntax().map(Value::from))?,
         rules: rules.try_collect()?,
         examples: examples.try_collect()?,
         exceptions: group.exceptions(reference).map(|exception| exception_row(context, exception)).try_collect()?,

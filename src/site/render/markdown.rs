@@ -3,11 +3,21 @@
 use super::definitions;
 use super::page::PageContext;
 use super::template::Rendered;
-use crate::model::{PageId, Prose};
+use crate::model::{PageId, Prose, TargetId};
 use crate::site::plan;
 use crate::text::prose::{self, Heading, Piece};
+use crate::text::source::FileId;
 use pulldown_cmark::{CowStr, Event, HeadingLevel, Tag as Markup, TagEnd};
 use serde::Serialize;
+
+/// All that the HTML of a phrase with no ids depends on.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct PhraseKey {
+    text: String,
+    file: Option<FileId>,
+    link_base: String,
+    target: Option<TargetId>,
+}
 
 #[derive(Serialize)]
 struct PageView<'a> {
@@ -51,7 +61,21 @@ impl PageContext<'_, '_> {
 
     /// Like [`Self::prose`], but a lone paragraph gets no element of its own.
     pub fn phrase(&self, prose: &Prose) -> Rendered<String> {
-        let mut pieces = self.parse(prose);
+        let key = PhraseKey {
+            text: prose.text.clone(),
+            file: prose.span.map(|span| span.file),
+            link_base: self.link_base().to_owned(),
+            target: self.target,
+        };
+        let shared = self.renderer.phrases.get(&key, || {
+            let pieces = prose::parse(&prose.text);
+            let has_ids = pieces.iter().any(|piece| piece.marks().is_some());
+            (!has_ids).then(|| self.phrase_html(pieces, prose).map(Into::into)).transpose()
+        })?;
+        shared.map_or_else(|| self.phrase_html(self.parse(prose), prose), |html| Ok(html.to_string()))
+    }
+
+    fn phrase_html(&self, mut pieces: Vec<Piece>, prose: &Prose) -> Rendered<String> {
         let is_end = |piece: &Piece| matches!(piece, Piece::Markdown(Event::End(TagEnd::Paragraph)));
         if matches!(pieces.first(), Some(Piece::Markdown(Event::Start(Markup::Paragraph))))
             && pieces.iter().position(is_end) == Some(pieces.len() - 1)

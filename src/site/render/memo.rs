@@ -3,9 +3,10 @@
 use rustc_hash::FxHashMap;
 use std::borrow::Borrow;
 use std::hash::Hash;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{PoisonError, RwLock};
 
-pub struct Memo<K, V>(RwLock<FxHashMap<K, Arc<V>>>);
+/// Values are cloned out, so a large one should be in an `Arc`.
+pub struct Memo<K, V>(RwLock<FxHashMap<K, V>>);
 
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
@@ -13,9 +14,9 @@ impl<K, V> Default for Memo<K, V> {
     }
 }
 
-impl<K: Hash + Eq, V> Memo<K, V> {
+impl<K: Hash + Eq, V: Clone> Memo<K, V> {
     /// Two threads may both make a value; they make the same one.
-    pub fn get<Q, E>(&self, key: &Q, make: impl FnOnce() -> Result<V, E>) -> Result<Arc<V>, E>
+    pub fn get<Q, E>(&self, key: &Q, make: impl FnOnce() -> Result<V, E>) -> Result<V, E>
     where
         K: Borrow<Q>,
         Q: Hash + Eq + ToOwned<Owned = K> + ?Sized,
@@ -23,7 +24,7 @@ impl<K: Hash + Eq, V> Memo<K, V> {
         if let Some(value) = self.0.read().unwrap_or_else(PoisonError::into_inner).get(key) {
             return Ok(value.clone());
         }
-        let value = Arc::new(make()?);
+        let value = make()?;
         self.0.write().unwrap_or_else(PoisonError::into_inner).insert(key.to_owned(), value.clone());
         Ok(value)
     }

@@ -118,6 +118,11 @@ impl<'a, 'r> PageContext<'a, 'r> {
         self.reference.pages.iter().map(|page| Anchor { text: &page.title, href: self.href(&page.path) })
     }
 
+    /// What links are written from. Pages that have the same one can share HTML.
+    pub fn link_base(&self) -> &'a str {
+        self.absolute.unwrap_or(site_path::folder(self.path))
+    }
+
     pub fn href(&self, to: &str) -> String {
         match self.absolute {
             Some(root) => format!("{root}{}", site_path::encode(to)),
@@ -173,10 +178,7 @@ impl<'a, 'r> PageContext<'a, 'r> {
     }
 
     pub fn fragment(&self, template: &str, view: &impl Serialize) -> Rendered<String> {
-        let mut html = self.fill(template, &variables(view)?)?;
-        // Most are kept for the whole build.
-        html.shrink_to_fit();
-        Ok(html)
+        self.fill(template, &variables(view)?)
     }
 
     pub fn page(&self, template: &str, title: &str, view: &impl Serialize) -> Rendered<String> {
@@ -184,8 +186,7 @@ impl<'a, 'r> PageContext<'a, 'r> {
     }
 
     pub fn page_from(&self, template: &str, title: &str, mut variables: Context) -> Rendered<String> {
-        let key = self.absolute.unwrap_or(site_path::folder(self.path));
-        variables.insert_value("site", Value::clone(&*self.renderer.frames.get(key, || self.frame())?));
+        variables.insert_value("site", self.renderer.frames.get(self.link_base(), || self.frame())?);
         variables.insert("title", title);
         variables.insert("edit_url", &edit::url(self.reference, &self.renderer.content.sources, self.output));
         variables.insert("canonical", &self.public_url(self.path).filter(|_| self.absolute.is_none()));

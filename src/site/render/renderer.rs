@@ -1,15 +1,16 @@
 //! What all outputs are drawn from: the project, its templates, and the pieces that pages share.
 
 use super::highlight::Highlighter;
+use super::markdown::PhraseKey;
 use super::memo::Memo;
 use super::template::{Rendered, template_problem};
 use crate::diff::Side;
-use crate::model::{LayoutId, OperandId, PortingId, Record, Reference, RuleId, Subject, TargetId};
+use crate::model::{LayoutId, OperandId, PortingId, Record, Reference, RuleId, Shape, Subject, TargetId};
 use crate::project::load::Content;
 use crate::site::plan::{Destination, Plan};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use tera::{Tera, Value};
 
 /// For each operand of a target, the rules that bind it in some form.
@@ -31,16 +32,18 @@ pub struct Renderer<'a> {
     pub(super) users: FxHashMap<Subject, Vec<TargetId>>,
     /// The menu and the footer, by folder.
     pub(super) frames: Memo<String, Value>,
-    pub(super) uses: Memo<TargetId, Uses>,
+    pub(super) uses: Memo<TargetId, Arc<Uses>>,
     /// By target.
     sides: Vec<OnceLock<Side<'a>>>,
-    /// HTML for instructions' pages, by target and the address of the shape.
-    pub(super) syntaxes: Memo<(TargetId, usize), String>,
-    pub(super) layouts: Memo<LayoutId, String>,
-    pub(super) rule_sentences: Memo<RuleId, String>,
+    /// None for a phrase with ids, which depend on the rest of its page.
+    pub(super) phrases: Memo<PhraseKey, Option<Arc<str>>>,
+    /// HTML for instructions' pages. A template's values are shared, and not copied into each page's variables.
+    pub(super) syntaxes: Memo<(TargetId, Arc<Shape>), Value>,
+    pub(super) layouts: Memo<LayoutId, Value>,
+    pub(super) rule_sentences: Memo<RuleId, Value>,
     /// With and without the example.
-    pub(super) porting_notes: Memo<(PortingId, bool), String>,
-    pub(super) operand_rules: Memo<TargetId, OperandRules>,
+    pub(super) porting_notes: Memo<(PortingId, bool), Value>,
+    pub(super) operand_rules: Memo<TargetId, Arc<OperandRules>>,
 }
 
 impl<'a> Renderer<'a> {
@@ -73,6 +76,7 @@ impl<'a> Renderer<'a> {
             frames: Memo::default(),
             uses: Memo::default(),
             sides: reference.target_ids().map(|_| OnceLock::new()).collect(),
+            phrases: Memo::default(),
             syntaxes: Memo::default(),
             layouts: Memo::default(),
             rule_sentences: Memo::default(),

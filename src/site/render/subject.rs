@@ -73,15 +73,17 @@ struct Group<'a> {
 pub fn render(context: &PageContext, id: TargetId, subject: Subject) -> Rendered<String> {
     let reference = context.reference;
     let (target, page) = (&reference[id], reference.page_name(subject));
-    let all_uses = context.renderer.uses.get(&id, || Rendered::Ok(uses(reference, target)))?;
+    let all_uses = context.renderer.uses.get(&id, || Rendered::Ok(uses(reference, target).into()))?;
     let forms = all_uses[&subject].iter().map(|&index| &target.forms[index]).chunk_by(|form| form.encoding);
     let groups = forms.into_iter().map(|(encoding, forms)| Group {
         encoding: &reference[encoding].name,
         forms: forms.map(|form| (&*form.anchor, &*form.mnemonic)).collect(),
     });
     let rules_on = |target: TargetId| {
-        let all =
-            context.renderer.operand_rules.get(&target, || Rendered::Ok(rules::of_operands(reference, target)))?;
+        let all = context
+            .renderer
+            .operand_rules
+            .get(&target, || Rendered::Ok(rules::of_operands(reference, target).into()))?;
         let Subject::Operand(operand) = subject else { return Ok(Default::default()) };
         Rendered::Ok(all.get(&operand).cloned().unwrap_or_default())
     };

@@ -10,7 +10,8 @@ use crate::text::wildcard::Wildcard;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
-use std::sync::Arc;
+use std::collections::hash_map::Entry;
+use tera::Value;
 
 #[derive(Serialize)]
 struct View<'a> {
@@ -69,7 +70,7 @@ struct Row<'a> {
     /// Only in the first row of each instruction.
     summary: &'a str,
     /// The HTML of its operands and modifiers.
-    cells: Arc<str>,
+    cells: Value,
     /// For tips: each rule's place in the target's list, and those of the operands that it binds, as in `4:1:2 9:0`.
     rules: String,
     /// `own` and `unverified`.
@@ -193,16 +194,18 @@ fn sections<'a>(context: &PageContext<'a, '_>, id: TargetId, marks_own: bool) ->
     let reference = context.reference;
     let target = &reference[id];
     let verified = &context.renderer.record[id];
-    let mut cells: FxHashMap<*const Shape, Arc<str>> = FxHashMap::default();
+    let mut cells_by_shape: FxHashMap<&Shape, Value> = FxHashMap::default();
     let (mut sections, mut summarised) = (Vec::new(), FxHashSet::default());
     let numbered = target.forms.iter().zip(reference.all_facts(id)).enumerate();
     for (encoding, forms) in &numbered.chunk_by(|(_, (form, _))| form.encoding) {
         let mut rows = Vec::new();
         for (index, (form, facts)) in forms {
-            let key = Arc::as_ptr(&form.shape);
-            if let std::collections::hash_map::Entry::Vacant(entry) = cells.entry(key) {
-                entry.insert(context.fragment("parts/cells.html", &shape_view(context, id, &form.shape))?.into());
-            }
+            let cells = match cells_by_shape.entry(&form.shape) {
+                Entry::Occupied(entry) => entry.into_mut(),
+                Entry::Vacant(entry) => {
+                    entry.insert(context.fragment("parts/cells.html", &shape_view(context, id, &form.shape))?.into())
+                }
+            };
             let marks = [
                 (marks_own && !reference.is_as_on_parent(id, index)).then_some("own"),
                 (verified.assembler.is_some() && verified.example(facts).is_none()).then_some("unverified"),
@@ -221,7 +224,7 @@ fn sections<'a>(context: &PageContext<'a, '_>, id: TargetId, marks_own: bool) ->
                 } else {
                     ""
                 },
-                cells: cells[&key].clone(),
+                cells: cells.clone(),
                 rules: rules.join(" "),
                 exception: target
                     .exceptions
