@@ -4,8 +4,9 @@ use super::findings::{Broken, Findings, Mention};
 use super::follow::Follower;
 use super::locate::{Location, Locator};
 use super::options::{Exclusions, Options};
-use super::page::{KeptLinks, Link, PageLinks};
-use super::read::{Known, read};
+use super::page::{Link, PageLinks};
+use super::pieces::Pieces;
+use super::read::{Known, Reading, read};
 use super::{external, refresh};
 use crate::text::site_path;
 use anyhow::Result;
@@ -16,17 +17,23 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use xxhash_rust::xxh3::xxh3_64;
 
-/// Past these, links are not kept in memory: their page is read again when they can be judged.
-const MOST_KEPT_OF_PAGE: usize = 100_000;
+/// Past this, links are not kept in memory: their page is read again when they can be judged.
 const MOST_KEPT: usize = 4_000_000;
 
 pub struct Checker<'a> {
     options: &'a Options,
     exclusions: Exclusions,
     locator: Locator<'a>,
-    /// For each thread, by folder.
-    known: Vec<Mutex<FxHashMap<Box<str>, Known>>>,
+    /// For each thread.
+    seen: Vec<Mutex<Seen>>,
     kept: AtomicUsize,
+}
+
+#[derive(Default)]
+struct Seen {
+    /// By folder.
+    urls: FxHashMap<Box<str>, Known>,
+    pieces: Pieces,
 }
 
 impl<'a> Checker<'a> {
@@ -36,7 +43,7 @@ impl<'a> Checker<'a> {
             options,
             exclusions: Exclusions::new(options),
             locator: Locator::new(paths.iter().map(AsRef::as_ref).collect(), options),
-            known: (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect(),
+            seen: (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect(),
             kept: AtomicUsize::new(0),
         }
     }
@@ -47,26 +54,25 @@ impl<'a> Checker<'a> {
         if !site_path::is_html(&path) {
             return None;
         }
-        let known = &self.known[rayon::current_thread_index().unwrap_or(0) % self.known.len()];
-        let mut known = known.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        let known = known.entry(site_path::folder(&path).into()).or_default();
-        let mut read_after = |earlier: Option<&PageLinks>| {
-            let mut links = KeptLinks::default();
-            let keep = |link: Link<&str>| {
-                if links.len() < MOST_KEPT_OF_PAGE {
-                    links.add(link);
-                }
-            };
-            (read(&self.locator, page as u32, bytes, earlier, known, keep), links)
-        };
-        let first = read_after(None);
-        let (found, mut links) = if first.0.base.is_some() { read_after(Some(&first.0)) } else { first };
-        let fits = links.len() < MOST_KEPT_OF_PAGE && self.kept.fetch_add(links.len(), Ordering::Relaxed) < MOST_KEPT;
-        links.to_ids.sort_unstable();
-        links.to_ids.dedup();
-        links.to_ids.shrink_to_fit();
-        links.others.shrink_to_fit();
-        Some(PageLinks { links: fits.then_some(links), ..found })
+        let seen = &self.seen[rayon::current_thread_index().unwrap_or(0) % self.seen.len()];
+        let Seen { urls, pieces } = &mut *seen.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let folder = site_path::folder(&path);
+        pieces.enter(folder);
+        // Many sites give each page a folder, and then no piece would be used again.
+        let pieces = urls.contains_key(folder).then_some(pieces);
+        let known = urls.entry(folder.into()).or_default();
+        let mut found = read(&self.locator, page as u32, bytes, None, known, Reading::Keep(pieces));
+        if found.base.is_some() {
+            found = read(&self.locator, page as u32, bytes, Some(&found), known, Reading::Keep(None));
+        }
+        found.links.take_if(|links| self.kept.fetch_add(links.len(), Ordering::Relaxed) >= MOST_KEPT);
+        if let Some(links) = &mut found.links {
+            links.to_ids.sort_unstable();
+            links.to_ids.dedup();
+            links.to_ids.shrink_to_fit();
+            links.others.shrink_to_fit();
+        }
+        Some(found)
     }
 
     /// `pages` has what [`Self::read`] gave for each path, and `open` gives the bytes of a file.
@@ -106,7 +112,7 @@ impl<'a> Checker<'a> {
                 Some(links) => links.others.iter().for_each(judge),
                 None => {
                     let (bytes, known) = (open(page)?, &mut Known::default());
-                    read(&self.locator, page as u32, bytes.as_ref(), Some(found), known, |link| judge(&link.owned()));
+                    read(&self.locator, page as u32, bytes.as_ref(), Some(found), known, Reading::Judge(&mut judge));
                 }
             }
         }

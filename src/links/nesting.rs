@@ -44,6 +44,10 @@ pub struct Nesting {
 }
 
 impl Nesting {
+    pub fn is_empty(&self) -> bool {
+        self.elements.is_empty() && self.templates.is_empty()
+    }
+
     pub fn is_foreign(&self) -> bool {
         self.elements.last().is_some_and(|element| element.namespace != Namespace::Html)
     }

@@ -20,6 +20,9 @@ pub struct Link<Fragment = Box<str>> {
     pub is_in_noscript: bool,
 }
 
+/// Past this, a page keeps no links: it is read again when they can be judged.
+const MOST_KEPT_OF_PAGE: usize = 100_000;
+
 /// What is kept of a page's links until every page is read.
 #[derive(Debug, Default)]
 pub struct KeptLinks {
@@ -99,6 +102,10 @@ impl KeptLinks {
 
     pub fn len(&self) -> usize {
         self.to_ids.len() + self.others.len()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.len() >= MOST_KEPT_OF_PAGE
     }
 }
 

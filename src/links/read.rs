@@ -1,8 +1,9 @@
 //! Gathers the ids of one page, and resolves its URLs.
 
 use super::locate::{Location, Locator};
-use super::page::{Link, PageLinks, Redirect, hash_id};
-use super::scan::{Visitor, scan};
+use super::page::{KeptLinks, Link, PageLinks, Redirect, hash_id};
+use super::pieces::{self, Piece, Pieces};
+use super::scan::{Visitor, scan, scan_part};
 use super::tag::{Attribute, Namespace, Tag};
 use super::uses::{Purpose, Use, each_use};
 use super::{decode, refresh};
@@ -19,14 +20,25 @@ const MOST_KNOWN_URLS: usize = 50_000;
 /// What relative URLs lead to from one folder. Most of a site's links repeat.
 pub type Known = FxHashMap<Box<str>, Location>;
 
-struct Reader<'a, L> {
+/// What a reading does with the links that need a second look.
+pub enum Reading<'a> {
+    /// Keeps them. What other pages had too is taken from the pieces, if those are given.
+    Keep(Option<&'a mut Pieces>),
+    /// Hands each over, with its offset.
+    Judge(&'a mut dyn FnMut(&Link)),
+}
+
+struct Reader<'a> {
     locator: &'a Locator<'a>,
     page: u32,
     url: Option<Url>,
     /// Whether an earlier reading has looked for a `<base>`.
     knows_base: bool,
     known: &'a mut Known,
-    links: L,
+    judge: Option<&'a mut dyn FnMut(&Link)>,
+    kept: KeptLinks,
+    /// Whether the piece being scanned has done something that a [`Piece`] cannot repeat on another page.
+    is_page_specific: bool,
     found: PageLinks,
     has_refresh: bool,
     scripts: Vec<Range<usize>>,
@@ -35,15 +47,15 @@ struct Reader<'a, L> {
     fragment_redirects: FxHashMap<Box<str>, Link>,
 }
 
-/// `links` gets each link that needs a second look. A `<base>` also counts for the links above it, so a first reading
-/// stops at one, and the page must be read again with what `earlier` found.
+/// A `<base>` also counts for the links above it, so a first reading stops at one, and the page must be read again
+/// with what `earlier` found.
 pub fn read(
     locator: &Locator,
     page: u32,
     bytes: &[u8],
     earlier: Option<&PageLinks>,
     known: &mut Known,
-    links: impl FnMut(Link<&str>),
+    reading: Reading,
 ) -> PageLinks {
     let html = decode::decode(bytes);
     let base = earlier.and_then(|page| page.base.clone());
@@ -53,7 +65,9 @@ pub fn read(
         url: None,
         knows_base: earlier.is_some(),
         known,
-        links,
+        judge: None,
+        kept: KeptLinks::default(),
+        is_page_specific: false,
         found: PageLinks { is_garbled: decode::is_garbled(&html), base, ..PageLinks::default() },
         has_refresh: false,
         scripts: Vec::new(),
@@ -61,8 +75,15 @@ pub fn read(
         has_handler_for_fragment: false,
         fragment_redirects: FxHashMap::default(),
     };
-    scan(html.as_bytes(), &mut reader);
-    let mut found = reader.found;
+    match reading {
+        Reading::Keep(Some(pieces)) if reader.found.base.is_none() => reader.scan_in_pieces(html.as_bytes(), pieces),
+        Reading::Keep(_) => scan(html.as_bytes(), &mut reader),
+        Reading::Judge(judge) => {
+            reader.judge = Some(judge);
+            scan(html.as_bytes(), &mut reader);
+        }
+    }
+    let mut found = PageLinks { links: Some(reader.kept).filter(|kept| !kept.is_full()), ..reader.found };
     found.ids.sort_unstable();
     found.ids.shrink_to_fit();
     if let Some(redirect) = &mut found.redirect {
@@ -72,6 +93,11 @@ pub fn read(
         redirect.fragments = reader.fragment_redirects;
     }
     found
+}
+
+/// Whether it may set the page's base, or be part of a redirect.
+fn affects_whole_page(tag: &Tag) -> bool {
+    matches!(tag.name.as_slice(), b"base" | b"meta" | b"script" | b"body") || tag.has(Attribute::DataFragment)
 }
 
 fn base_url(tag: &Tag) -> Option<&str> {
@@ -87,7 +113,32 @@ fn clean(written: &str) -> Cow<'_, str> {
     written.trim_matches(|c: char| c <= ' ').replace(['\t', '\n', '\r'], "").into()
 }
 
-impl<L: FnMut(Link<&str>)> Reader<'_, L> {
+impl Reader<'_> {
+    fn scan_in_pieces(&mut self, html: &[u8], pieces: &mut Pieces) {
+        let (mut tag, mut offset) = (Tag::default(), 0);
+        while let Some(part) = pieces::next(html, offset) {
+            let key = pieces.key(&html[part.clone()]).filter(|_| !self.kept.is_full());
+            if let Some(piece) = key.and_then(|key| pieces.get(key)) {
+                self.found.ids.extend(&piece.ids);
+                self.found.count += piece.count;
+                self.kept.to_ids.extend(&piece.to_ids);
+                offset = part.end;
+                continue;
+            }
+            let (ids, count) = (self.found.ids.len(), self.found.count);
+            let (to_ids, others) = (self.kept.to_ids.len(), self.kept.others.len());
+            self.is_page_specific = false;
+            let Some(end) = scan_part(html, part.clone(), &mut tag, self) else { return };
+            // Other links, broken ones among them, are reported at their offsets on each page.
+            let has_only_plain_links = self.kept.others.len() == others && !self.kept.is_full();
+            if let Some(key) = key.filter(|_| end == part.end && has_only_plain_links && !self.is_page_specific) {
+                let (ids, to_ids) = (self.found.ids[ids..].into(), self.kept.to_ids[to_ids..].into());
+                pieces.insert(key, Piece { ids, to_ids, count: self.found.count - count });
+            }
+            offset = end;
+        }
+    }
+
     fn base_for(&self, found: &Use) -> Option<&Url> {
         let (base, offset) = self.found.base.as_deref()?;
         match found.purpose {
@@ -104,6 +155,7 @@ impl<L: FnMut(Link<&str>)> Reader<'_, L> {
             return self.locator.locate(base, url);
         }
         if url.is_empty() || url.starts_with(['?', '#']) {
+            self.is_page_specific = true;
             return Location::File(self.page);
         }
         if let Some(location) = self.known.get(url) {
@@ -144,7 +196,11 @@ impl<L: FnMut(Link<&str>)> Reader<'_, L> {
             (_, Location::File(_)) if fragment.is_none() => return,
             _ => {}
         }
-        (self.links)(link(to));
+        match &mut self.judge {
+            Some(judge) => judge(&link(to).owned()),
+            None if self.kept.is_full() => {}
+            None => self.kept.add(link(to)),
+        }
     }
 
     /// The first refresh counts.
@@ -166,8 +222,9 @@ impl<L: FnMut(Link<&str>)> Reader<'_, L> {
     }
 }
 
-impl<L: FnMut(Link<&str>)> Visitor for Reader<'_, L> {
+impl Visitor for Reader<'_> {
     fn tag(&mut self, tag: &Tag) -> ControlFlow<()> {
+        self.is_page_specific |= affects_whole_page(tag);
         if !tag.has_attributes() || tag.is_inert {
             return ControlFlow::Continue(());
         }

@@ -17,10 +17,11 @@ struct Scanner<'a> {
     html: &'a [u8],
     /// Not generic, since each copy of the tokenizer takes seconds to compile.
     visitor: &'a mut dyn Visitor,
-    is_stopped: bool,
+    stop: Option<Stop>,
     offset: usize,
+    pause_from: usize,
     nesting: Nesting,
-    tag: Tag,
+    tag: &'a mut Tag,
     is_end_tag: bool,
     /// The name of an attribute, until its value starts.
     name: Vec<u8>,
@@ -36,16 +37,24 @@ enum RawText {
     Noscript,
 }
 
-pub fn scan(html: &[u8], visitor: &mut dyn Visitor) {
-    scan_from(html, 0, Tag::default(), visitor);
+enum Stop {
+    ByVisitor,
+    PausedAt(usize),
 }
 
-fn scan_from(html: &[u8], offset: usize, tag: Tag, visitor: &mut dyn Visitor) {
+pub fn scan(html: &[u8], visitor: &mut dyn Visitor) {
+    scan_part(html, 0..usize::MAX, &mut Tag::default(), visitor);
+}
+
+/// Scans `part`, and on to the first tag that leaves no raw text, SVG, MathML or template open. Nothing before
+/// that place affects what follows it. Returns its offset, unless the page ends or the visitor stops first.
+pub fn scan_part(html: &[u8], part: Range<usize>, tag: &mut Tag, visitor: &mut dyn Visitor) -> Option<usize> {
     let scanner = Scanner {
         html,
         visitor,
-        is_stopped: false,
-        offset,
+        stop: None,
+        offset: part.start,
+        pause_from: part.end,
         nesting: Nesting::default(),
         tag,
         is_end_tag: false,
@@ -54,8 +63,10 @@ fn scan_from(html: &[u8], offset: usize, tag: Tag, visitor: &mut dyn Visitor) {
         raw_text_tag: Vec::new(),
         raw_text: None,
     };
-    // The only token is the one that stops the scan.
-    Tokenizer::new_with_emitter(&html[offset..], scanner).next();
+    match Tokenizer::new_with_emitter(&html[part.start..], scanner).next()? {
+        Ok(Stop::PausedAt(offset)) => Some(offset),
+        Ok(Stop::ByVisitor) => None,
+    }
 }
 
 impl Scanner<'_> {
@@ -80,7 +91,7 @@ impl Scanner<'_> {
         match self.raw_text.take() {
             Some((RawText::Script, start)) => self.visitor.script(start.min(end)..end),
             Some((RawText::Noscript, start)) => {
-                scan_from(&self.html[..end], start.min(end), Tag::in_noscript(), self.visitor);
+                scan_part(&self.html[..end], start.min(end)..usize::MAX, &mut Tag::in_noscript(), self.visitor);
             }
             None => {}
         }
@@ -115,7 +126,7 @@ macro_rules! ignore {
 }
 
 impl Emitter for Scanner<'_> {
-    type Token = ();
+    type Token = Stop;
 
     fn move_position(&mut self, offset: isize) {
         self.offset = self.offset.wrapping_add_signed(offset);
@@ -156,15 +167,25 @@ impl Emitter for Scanner<'_> {
     }
 
     fn emit_current_tag(&mut self) -> Option<State> {
+        let mut raw_text = None;
         if self.is_end_tag {
             self.end_raw_text();
             self.nesting.close(&self.tag.name);
-            return None;
+        } else {
+            self.end_attribute_name();
+            self.nesting.open(self.tag);
+            if self.visitor.tag(self.tag).is_break() {
+                self.stop = Some(Stop::ByVisitor);
+                return None;
+            }
+            if self.tag.namespace == Namespace::Html {
+                raw_text = self.start_raw_text();
+            }
         }
-        self.end_attribute_name();
-        self.nesting.open(&mut self.tag);
-        self.is_stopped = self.visitor.tag(&self.tag).is_break();
-        if self.tag.namespace == Namespace::Html { self.start_raw_text() } else { None }
+        if self.offset >= self.pause_from && raw_text.is_none() && self.nesting.is_empty() {
+            self.stop = Some(Stop::PausedAt(self.offset));
+        }
+        raw_text
     }
 
     fn emit_eof(&mut self) {
@@ -183,8 +204,8 @@ impl Emitter for Scanner<'_> {
         false
     }
 
-    fn pop_token(&mut self) -> Option<()> {
-        self.is_stopped.then_some(())
+    fn pop_token(&mut self) -> Option<Stop> {
+        self.stop.take()
     }
 
     ignore! {

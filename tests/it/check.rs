@@ -75,6 +75,32 @@ fn paths_are_resolved_as_a_browser_does() {
 }
 
 #[test]
+fn html_that_pages_share_is_judged_on_each() {
+    let piece = |html: &str| format!("<p class='long enough to be remembered, and looked up again'>{html}<td>");
+    let shared = ["<a id=shared href=to.html#there>", "<a href=#here>", "<a href=gone.html>"].map(piece).concat();
+    let sound = piece("<a id=sound href=00.html#sound>");
+    let project = folder(&[("a/to.html", "<p id=there>"), ("b/to.html", "")]);
+    for page in 0..40 {
+        let html = match page {
+            38 => format!("{sound}{shared}"),
+            39 => format!("{sound}<!--<td>{shared}--><template><td>{shared}</template><textarea><td>{shared}"),
+            _ => format!("{sound}{shared}<p id=here>"),
+        };
+        project.write(&format!("out/a/{page:02}.html"), &html);
+        project.write(&format!("out/b/{page:02}.html"), &(sound.clone() + &piece("<a id=shared href=to.html#there>")));
+    }
+    let ids: String = (0..40).map(|page| format!("<a href=a/{page:02}.html#shared>")).collect();
+    project.write("out/index.html", &ids);
+    let report = project.run("check out --format json").fails().json();
+    let findings = report["findings"].as_array().unwrap().iter();
+    let counts: Vec<_> = findings
+        .map(|finding| (finding["destination"].as_str().unwrap(), finding["occurrences"].as_array().unwrap().len()))
+        .collect();
+    assert_eq!(counts, [("a/38.html#here", 1), ("a/39.html#shared", 1), ("a/gone.html", 39), ("b/to.html#there", 40)]);
+    assert_eq!(report["links"], 39 * 4 + 1 + 40 * 2 + 40);
+}
+
+#[test]
 fn the_first_base_counts_for_the_whole_page() {
     let html = "<a href=b.html><base href=sub/><base href=other/><a href=a.html><a href=#x><p id=x>";
     let files = [("a.html", html), ("sub/b.html", ""), ("sub/index.html", ""), ("c.html", "<a href=a.html>")];
