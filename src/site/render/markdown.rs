@@ -1,13 +1,23 @@
 //! Prose as HTML, with links by key resolved and definitions shown where it places them.
 
 use super::definitions;
-use super::page::Canvas;
+use super::page::PageContext;
 use super::template::Rendered;
-use crate::model::{PageId, Prose};
+use crate::model::{PageId, Prose, TargetId};
 use crate::site::plan;
 use crate::text::prose::{self, Heading, Piece};
+use crate::text::source::FileId;
 use pulldown_cmark::{CowStr, Event, HeadingLevel, Tag as Markup, TagEnd};
 use serde::Serialize;
+
+/// All that the HTML of a phrase with no ids depends on.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct PhraseKey {
+    text: String,
+    file: Option<FileId>,
+    link_base: String,
+    target: Option<TargetId>,
+}
 
 #[derive(Serialize)]
 struct PageView<'a> {
@@ -23,10 +33,10 @@ struct Section {
     level: u8,
 }
 
-pub fn render_page(canvas: &Canvas, id: PageId) -> Rendered<String> {
-    let page = &canvas.reference[id];
-    let mut pieces = canvas.parse(&page.body);
-    canvas.reference.withheld.take_sections(&mut pieces);
+pub fn render_page(context: &PageContext, id: PageId) -> Rendered<String> {
+    let page = &context.reference[id];
+    let mut pieces = context.parse(&page.body);
+    context.reference.withheld.take_sections(&mut pieces);
     let contents = pieces.iter().filter_map(|piece| match piece {
         Piece::Heading(heading) if heading.level <= HeadingLevel::H3 => {
             Some(Section { text: heading.title.clone(), id: heading.ids().next()?, level: heading.level as u8 })
@@ -34,11 +44,11 @@ pub fn render_page(canvas: &Canvas, id: PageId) -> Rendered<String> {
         _ => None,
     });
     let view =
-        PageView { anchors: &page.anchors, contents: contents.collect(), body: canvas.html(pieces, &page.body)? };
-    canvas.page("page.html", &page.title, &view)
+        PageView { anchors: &page.anchors, contents: contents.collect(), body: context.html(pieces, &page.body)? };
+    context.page("page.html", &page.title, &view)
 }
 
-impl Canvas<'_, '_> {
+impl PageContext<'_, '_> {
     fn parse<'p>(&self, prose: &'p Prose) -> Vec<Piece<'p>> {
         let mut pieces = prose::parse(&prose.text);
         self.name_headings(&mut pieces);
@@ -51,7 +61,21 @@ impl Canvas<'_, '_> {
 
     /// Like [`Self::prose`], but a lone paragraph gets no element of its own.
     pub fn phrase(&self, prose: &Prose) -> Rendered<String> {
-        let mut pieces = self.parse(prose);
+        let key = PhraseKey {
+            text: prose.text.clone(),
+            file: prose.span.map(|span| span.file),
+            link_base: self.link_base().to_owned(),
+            target: self.target,
+        };
+        let shared = self.renderer.phrases.get(&key, || {
+            let pieces = prose::parse(&prose.text);
+            let has_ids = pieces.iter().any(|piece| piece.marks().is_some());
+            (!has_ids).then(|| self.phrase_html(pieces, prose).map(Into::into)).transpose()
+        })?;
+        shared.map_or_else(|| self.phrase_html(self.parse(prose), prose), |html| Ok(html.to_string()))
+    }
+
+    fn phrase_html(&self, mut pieces: Vec<Piece>, prose: &Prose) -> Rendered<String> {
         let is_end = |piece: &Piece| matches!(piece, Piece::Markdown(Event::End(TagEnd::Paragraph)));
         if matches!(pieces.first(), Some(Piece::Markdown(Event::Start(Markup::Paragraph))))
             && pieces.iter().position(is_end) == Some(pieces.len() - 1)
