@@ -1,9 +1,10 @@
 use super::output::{self, Outcome};
 use crate::project::load::embedded;
-use crate::project::load::files::{LEDGER, SETTINGS, slashed};
+use crate::project::load::files::{LEDGER, SETTINGS};
 use crate::project::load::ledger;
 use crate::project::load::{Files, Project, base, format, schemas};
 use crate::site::Site;
+use crate::text::file::slashed;
 use crate::text::github::repository_of;
 use crate::write;
 use anyhow::{Context, Result, ensure};

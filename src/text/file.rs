@@ -1,4 +1,4 @@
-//! Reads a user's file, unless it is too large.
+//! A user's file: its bytes, unless they are too many, and its path as text.
 
 use anyhow::{Context, Result, bail};
 use std::fs;
@@ -14,4 +14,8 @@ pub fn read_limited(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
         bail!("{} is larger than the limit of {} MiB", path.display(), most_bytes >> 20);
     }
     fs::read(path).with_context(unreadable)
+}
+
+pub fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

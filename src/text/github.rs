@@ -1,6 +1,6 @@
 //! Workflow commands for GitHub Actions, and the repository from whose root GitHub takes paths.
 
-use crate::project::load::files::slashed;
+use crate::text::file::slashed;
 use crate::text::style::printable;
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};

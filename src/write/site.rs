@@ -4,7 +4,7 @@
 use super::guard;
 use super::lock::Lock;
 use super::manifest::{self, Manifest};
-use crate::project::load::files::slashed;
+use crate::text::file::slashed;
 use crate::text::site_path::folders_of;
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;

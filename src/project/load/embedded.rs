@@ -1,9 +1,10 @@
 //! The files inside the binary. The AMDGPU reference is embedded by `main.rs`, so that an edit to it does not
 //! recompile the library.
 
-use super::files::{Files, RECORD, THEME, is_clutter, slashed};
+use super::files::{Files, RECORD, THEME, is_clutter};
 use super::record::RecordFile;
 use super::stage::Stage;
+use crate::text::file::slashed;
 use include_dir::{Dir, include_dir};
 use std::collections::BTreeMap;
 use std::sync::OnceLock;

@@ -1,5 +1,6 @@
 //! The files that make up a project, and how they are found in its folder.
 
+use crate::text::file::slashed;
 use anyhow::{Result, bail};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -50,10 +51,6 @@ pub fn input_paths(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
     }
     paths.sort();
     Ok(paths)
-}
-
-pub fn slashed(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// Hidden files, and what editors and file managers leave behind.

@@ -1,7 +1,8 @@
 //! Keeps a symbolic link from bringing into the site a file that a direct link could not.
 
 use super::file_role::FileRole;
-use super::files::{THEME, is_clutter, slashed};
+use super::files::{THEME, is_clutter};
+use crate::text::file::slashed;
 use anyhow::{Context, Result, bail};
 use std::path::{Path, PathBuf};
 
