@@ -1,16 +1,15 @@
-//! Holds the terms of a line against one form: first its modifiers, then its operands.
+//! Matches the terms of a line with one form: first its modifiers, then its operands.
 
-use super::conditions::Circumstances;
-use super::cursor::Cursor;
+use super::conditions::PartialLine;
 use super::expression;
 use super::judge::Judge;
 use super::operand::OperandReader;
-use super::partial::PartialLine;
 use super::symbols::Symbols;
-use super::syntax::{Fit, Matcher};
+use super::syntax;
 use super::terms::{Body, Term};
 use super::verdict::{Fault, Match, MatchedModifier, MatchedOperand, OperandValue, Refusal};
-use crate::model::{Form, ModifierId, Slot};
+use crate::model::{Fit, Form, ModifierId, Reference};
+use crate::text::cursor::Cursor;
 use std::borrow::Cow;
 
 /// A slot, and the terms that are written for it.
@@ -34,24 +33,25 @@ pub fn read<'l>(
     let mut found =
         Match { form: index, operands: Vec::with_capacity(operands.len()), modifiers: Vec::new(), unjudged };
     read_modifiers(judge, modifiers, symbols, &mut found).map_err(|(text, fault)| refusal(text, None, fault))?;
-    let is_missing = |modifier: ModifierId| found.modifiers.iter().all(|own| own.modifier != modifier);
+    let is_missing = |modifier: ModifierId| found.modifiers.iter().all(|written| written.modifier != modifier);
     if let Some(used) = form.shape.modifiers.iter().find(|used| used.required && is_missing(used.modifier)) {
         return Err(refusal(mnemonic, None, Fault::MissingModifier(used.modifier)));
     }
-    let line = PartialLine { judge, form, modifiers: &found.modifiers, kind_in: &|_| None };
-    // Each operand's size and kinds may follow from that register or that modifier's value.
+    let line = PartialLine::read(judge, form, &found.modifiers, &|_| None);
+    // The sizes and kinds of the operands may depend on the unjudged term, so they cannot be checked.
     if found.unjudged.is_some() {
         return Ok(found);
     }
-    let placed = place(&line, operands, details.ends_in_phrase).map_err(|fault| refusal(mnemonic, None, fault))?;
-    let kind_in = |slot: usize| match &placed.iter().find(|(own, _)| *own == slot)?.1[0].body {
+    let placed = place(judge.reference, &line, operands, details.ends_in_phrase)
+        .map_err(|fault| refusal(mnemonic, None, fault))?;
+    let kind_in = |slot: usize| match &placed.iter().find(|(placed_slot, _)| *placed_slot == slot)?.1[0].body {
         Body::Registers(registers) => Some(registers.kind),
         _ => None,
     };
-    let line = PartialLine { kind_in: &kind_in, ..line };
+    let line = PartialLine::read(judge, form, &found.modifiers, &kind_in);
     let mut matched = std::mem::take(&mut found.operands);
     for &(slot, terms) in &placed {
-        let reader = OperandReader { line: &line, form: index, slot, symbols };
+        let reader = OperandReader { judge, line: &line, form: index, slot, symbols };
         let operand: MatchedOperand = reader.read(terms).map_err(|(text, fault)| refusal(text, Some(slot), fault))?;
         found.unjudged = found.unjudged.or((operand.holds == OperandValue::Unjudged).then_some(operand.text));
         matched.push(operand);
@@ -61,21 +61,30 @@ pub fn read<'l>(
 
 /// A word such as `done` or `scc` may also be a label or a register, so its place decides.
 fn first_modifier(form: &Form, ends_in_phrase: bool, terms: &[Term]) -> usize {
-    let slots = &form.shape.slots;
     let is_modifier = |(index, term): (usize, &Term)| {
-        let is_listed = || form.shape.modifiers.iter().any(|used| term.modifiers.contains(&used.modifier));
-        let is_register =
-            matches!(term.body, Body::Registers(_)) && (index == 0 || term.joint == ",") && index < slots.len();
-        let is_word =
-            !matches!(term.body, Body::Registers(_) | Body::List(_) | Body::Unjudged) || !term.modifiers.is_empty();
+        // An operand of several words takes all that follow it.
+        let is_past_operands = index >= form.shape.slots.len() && !ends_in_phrase;
         term.body == Body::Setting
-            || index >= slots.len()
-                && !ends_in_phrase
-                && is_word
-                && (term.joint.is_empty() || !term.modifiers.is_empty())
-            || !term.modifiers.is_empty() && !is_register && is_listed()
+            || (is_past_operands && may_be_modifier(term))
+            || (names_modifier_of(form, term) && !is_register_operand(form, index, term))
     };
     terms.iter().enumerate().position(is_modifier).unwrap_or(terms.len())
+}
+
+/// An unknown word with no comma before it is reported as a modifier, and not as one operand too many.
+fn may_be_modifier(term: &Term) -> bool {
+    let is_word = !matches!(term.body, Body::Registers(_) | Body::List(_) | Body::Unjudged);
+    !term.modifiers.is_empty() || (is_word && term.separator.is_empty())
+}
+
+fn names_modifier_of(form: &Form, term: &Term) -> bool {
+    term.modifiers.iter().any(|&modifier| form.shape.modifiers.iter().any(|used| used.modifier == modifier))
+}
+
+/// Where an operand may stand, a word that names both a register and a modifier is the register.
+fn is_register_operand(form: &Form, index: usize, term: &Term) -> bool {
+    let starts_operand = index == 0 || term.separator == ",";
+    matches!(term.body, Body::Registers(_)) && starts_operand && index < form.shape.slots.len()
 }
 
 fn read_modifiers<'l>(
@@ -86,8 +95,8 @@ fn read_modifiers<'l>(
 ) -> Result<(), (&'l str, Fault<'l>)> {
     let (reference, listed) = (judge.reference, &judge.form(found.form).shape.modifiers);
     let places = |term: &'_ Term<'l>| {
-        let own = term.modifiers;
-        (0..listed.len()).filter(move |&place| own.contains(&listed[place].modifier))
+        let candidates = term.modifiers;
+        (0..listed.len()).filter(move |&place| candidates.contains(&listed[place].modifier))
     };
     if let Some(term) = terms.iter().find(|term| places(term).next().is_none()) {
         return Err((term.text, Fault::UnknownModifier(term.modifiers.first().copied())));
@@ -97,10 +106,17 @@ fn read_modifiers<'l>(
         let plain = plain_text(term.text, symbols);
         let fit = |place: usize| {
             let modifier = &reference[listed[place].modifier];
-            let matcher = Matcher { values: &modifier.syntax.values, symbols, reserved: &judge.vocabulary.values };
             let is_off = modifier.off.iter().any(|off| *off == plain);
             let patterns = &judge.vocabulary.patterns[listed[place].modifier.0];
-            (if is_off { Fit::Yes(None) } else { matcher.whole(patterns, term.text) }, place, is_off)
+            (
+                if is_off {
+                    Fit::Yes(None)
+                } else {
+                    syntax::fit(judge, symbols, &modifier.syntax, patterns, term.text)
+                },
+                place,
+                is_off,
+            )
         };
         let Some((fit, place, is_off)) = places(term).map(fit).max() else { continue };
         let modifier = listed[place].modifier;
@@ -148,27 +164,27 @@ fn is_plain_number(text: &str) -> bool {
 
 /// Shares out the terms among the slots that this line has.
 fn place<'l, 't>(
-    line: &PartialLine<'l, '_>,
+    reference: &Reference,
+    line: &PartialLine,
     terms: &'t [Term<'l>],
     ends_in_phrase: bool,
 ) -> Result<Vec<Placed<'l, 't>>, Fault<'l>> {
-    let (reference, slots) = (line.judge.reference, &line.form.shape.slots);
-    let tags = |slot: &'l Slot| slot.tags.iter().map(|used| &reference[used.tag]);
+    let slots = line.slots;
+    let tags = |slot: usize| slots[slot].tags.iter().map(|used| &reference[used.tag]);
     let is_optional = |slot| tags(slot).any(|tag| tag.is_optional);
     let is_present = |slot| line.has_operand(tags(slot));
-    let wanted = slots.iter().filter(|slot| is_present(slot)).count();
-    // Those that may be left out are left out together.
-    let present =
-        slots.iter().enumerate().filter(|(_, slot)| is_present(slot) && !(terms.len() < wanted && is_optional(slot)));
+    let wanted = (0..slots.len()).filter(|&slot| is_present(slot)).count();
+    // Optional operands are either all written or all left out.
+    let present = (0..slots.len()).filter(|&slot| is_present(slot) && !(terms.len() < wanted && is_optional(slot)));
     let mut placed = Vec::with_capacity(slots.len());
     let mut rest = terms;
-    for (index, _) in present {
+    for index in present {
         let is_last = index + 1 == slots.len();
         let length = if is_last && rest.len() > 1 && ends_in_phrase { rest.len() } else { 1 };
-        let Some((own, others)) = rest.split_at_checked(length) else {
+        let Some((written, others)) = rest.split_at_checked(length) else {
             return Err(Fault::OperandCount { wanted, found: terms.len() });
         };
-        placed.push((index, own));
+        placed.push((index, written));
         rest = others;
     }
     if rest.is_empty() { Ok(placed) } else { Err(Fault::OperandCount { wanted, found: terms.len() }) }

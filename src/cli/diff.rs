@@ -7,7 +7,7 @@ use crate::diff::print::Comparison;
 use crate::diff::{Diff, Filter, Side, revision};
 use crate::model::Reference;
 use crate::project::Resolved;
-use crate::project::load::Files;
+use crate::project::load::{Files, Stage};
 use crate::site::plan::wording;
 use crate::text::json::{SCHEMA, to_json};
 use crate::text::wildcard::Wildcard;
@@ -72,9 +72,11 @@ pub fn run(option: &ProjectOption, args: Args) -> Result<Outcome> {
             Presentation { format, has_details: !summary, is_breaking_only: breaking, sets_exit_code: exit_code };
         return diff_files::run(&project, [old, new], &args.assembly, presentation);
     }
-    let files = project.files()?;
-    let kept_files = if args.since.is_some() || args.old_base.is_some() { files.clone() } else { Files::default() };
-    let resolved = until_exit(Resolved::new(files)?);
+    let compares_revisions = args.since.is_some() || args.old_base.is_some();
+    let stage = if compares_revisions { Stage::Lint } else { Stage::Descriptions };
+    let files = project.files_for(stage)?;
+    let kept_files = if compares_revisions { files.clone() } else { Files::default() };
+    let resolved = until_exit(Resolved::up_to(stage, files)?);
     let current = &resolved.reference;
     let earlier = match (&args.since, &args.old_base) {
         (Some(since), _) => Some((earlier_files(&project, since)?, format!("the project at {since}"))),
@@ -116,11 +118,11 @@ fn since_revision(old: Revision, new: Revision, args: &Args) -> Result<Compariso
     let (earlier, current) = (old.reference, new.reference);
     let mut pairs = revision::pair_targets(earlier, current);
     if let Some(name) = &args.old {
-        let wanted = match earlier.find_target(name).filter(|_| current.find_target(name).is_none()) {
+        let (wanted_old, wanted_new) = match earlier.find_target(name).filter(|_| current.find_target(name).is_none()) {
             Some(gone) => (Some(gone), None),
             None => (None, Some(current.target(name)?)),
         };
-        pairs.retain(|pair| pair.0.is_some() && pair.0 == wanted.0 || pair.1.is_some() && pair.1 == wanted.1);
+        pairs.retain(|&(old, new)| if wanted_old.is_some() { old == wanted_old } else { new == wanted_new });
     }
     let targets = revision::compare(earlier, current, &pairs, &filter(args, &[earlier, current])?);
     Ok(Comparison {
@@ -145,7 +147,7 @@ fn filter(args: &Args, references: &[&Reference]) -> Result<Filter> {
         || references.iter().flat_map(|reference| &reference.settings.suffixes).map(String::as_str).chain([""]);
     let is_known =
         |pattern: &Wildcard| names().any(|name| suffixes().any(|suffix| pattern.matches(&[name, suffix].concat())));
-    // Or a slip would read as "nothing changed".
+    // Otherwise a misspelt pattern would read as "nothing changed".
     if let Some(pattern) = mnemonics.iter().find(|pattern| !is_known(pattern)) {
         let guess = did_you_mean(&pattern.to_string(), names());
         bail!("no instruction matches `{pattern}`{}", guess.map(|guess| format!("; {guess}")).unwrap_or_default());

@@ -12,6 +12,7 @@ mod instructions;
 mod kinds;
 mod layout;
 mod listings;
+mod matcher;
 mod mnemonics;
 mod overview;
 mod packing;
@@ -40,6 +41,7 @@ pub use grammar::{FloatFormat, Grammar, NumberFormat, NumberType, RegisterList};
 pub use instructions::{InstructionId, Instructions, Support};
 pub use layout::{Field, FieldUse, Layout};
 pub use listings::{Listing, listings};
+pub use matcher::{Fit, Matcher, Number};
 pub use overview::{Group, Overview};
 pub use packing::{FieldSort, NumberField, NumberedValue, Packing};
 pub use pattern::{Pattern, PatternPart, Syntax, keyword, parse_integer};
@@ -317,7 +319,7 @@ impl Reference {
     /// The targets that have a form from this one's line.
     pub fn targets_with_line(&self, form: &Form) -> Vec<TargetId> {
         let has_line =
-            |target: &Target| target.form(form.encoding, &form.mnemonic).is_some_and(|own| own.span == form.span);
+            |target: &Target| target.form(form.encoding, &form.mnemonic).is_some_and(|other| other.span == form.span);
         self.target_ids().filter(|&id| has_line(&self[id])).collect()
     }
 
