@@ -157,7 +157,10 @@ impl Repository {
     /// Writes files into the scratch tree. This applies `.gitattributes`, as the real checkout did.
     fn check_out(&self, commit: &str, paths: &[&Path]) -> Result<()> {
         let list = self.scratch.path().join("list");
-        fs::write(&list, paths.iter().unique().map(|path| super::files::slashed(path) + "\0").collect::<String>())?;
+        fs::write(
+            &list,
+            paths.iter().unique().map(|path| crate::text::file::slashed(path) + "\0").collect::<String>(),
+        )?;
         run(&mut self.git(&["read-tree", "--no-recurse-submodules", commit]))?;
         run(self.git(&["checkout-index", "--force", "-z", "--stdin"]).stdin(File::open(list)?)).map(drop)
     }
