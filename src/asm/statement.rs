@@ -1,8 +1,8 @@
 //! One instruction of a program, with the symbols that it sees.
 
 use super::judge::Judge;
+use super::origin::Origin;
 use super::printed::split_mnemonic;
-use super::program::Origin;
 use super::symbols::Symbols;
 use super::unjudged::Unjudged;
 use super::verdict::Verdict;

@@ -199,10 +199,12 @@ fn file_report(found: Vec<Found>, port: &Port, last: &Program) -> FileReport {
     let entries =
         causes.into_par_iter().enumerate().filter_map(|(index, found)| entry(found, port, index < MOST_GUESSES));
     let origins = last.statements().map(|statement| statement.origin).chain(last.directive_origins.iter().copied());
-    let (mut fine, mut differing) = (0, 0);
-    for status in origins.map(|origin| worst_by_line.get(&origin.source_line())) {
-        fine += usize::from(status.is_none());
-        differing += usize::from(status == Some(&Status::Differs));
+    let (mut fine, mut differing) = (last.statements().len() + last.directive_origins.len(), 0);
+    for status in
+        origins.take_while(|_| !worst_by_line.is_empty()).filter_map(|origin| worst_by_line.get(&origin.source_line()))
+    {
+        fine -= 1;
+        differing += usize::from(*status == Status::Differs);
     }
     FileReport { entries: entries.collect(), fine, differing }
 }

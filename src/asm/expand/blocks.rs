@@ -5,7 +5,7 @@ use super::macros::{self, Expansion, Macro, Parameter};
 use super::{Expander, Failure, SourceLine, Step, first_word, nothing_more};
 use crate::asm::directives::DirectiveLine;
 use crate::asm::expression::{self, Value};
-use crate::asm::program::Written;
+use crate::asm::origin::Written;
 use crate::asm::source_fault::SourceFault;
 use crate::asm::unjudged::Unjudged;
 use crate::text::cursor::Cursor;

@@ -1,7 +1,7 @@
 //! `.if` and its relatives.
 
 use super::{Expander, Failure, Step, nothing_more};
-use crate::asm::program::Origin;
+use crate::asm::origin::Origin;
 use crate::asm::source_fault::SourceFault;
 use crate::asm::unjudged::Unjudged;
 use crate::text::cursor::Cursor;

@@ -5,7 +5,7 @@ use super::comments::Statements;
 use super::listing::Listing;
 use super::macros::Expansion;
 use super::preprocessor::line_marker;
-use crate::asm::program::{Origin, Origins};
+use crate::asm::origin::{Origin, Origins};
 use anyhow::{Error, Result, anyhow};
 use bumpalo::Bump;
 use std::borrow::Cow;

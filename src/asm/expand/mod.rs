@@ -17,8 +17,10 @@ mod sections;
 
 use super::expression::{self, Scope, Value};
 use super::gpu_symbols::REGISTER_COUNTERS;
+use super::instruction_list::InstructionList;
 use super::judge::Judge;
-use super::program::{Origin, Problem, Program, Written};
+use super::origin::{Origin, Written};
+use super::program::{Problem, Program};
 use super::source_fault::SourceFault;
 use super::source_file::COMPILE_FIRST;
 use super::symbols::{SymbolTable, Symbols};
@@ -107,7 +109,7 @@ impl From<anyhow::Error> for Failure {
 pub fn expand<'a>(name: &str, text: &'a str, judge: &Judge, options: &Options, arena: &'a Bump) -> Result<Program<'a>> {
     let mut symbols = SymbolTable::for_gpu(judge.gpu);
     options.symbols.iter().for_each(|(name, number)| symbols.predefine(name, *number));
-    let instructions = Vec::with_capacity(memchr::memchr_iter(b'\n', text.as_bytes()).count().min(text.len() / 8) + 1);
+    let instructions = InstructionList::for_file(text);
     let mut expander = Expander {
         judge,
         options,
@@ -214,7 +216,7 @@ impl<'a> Expander<'a, '_> {
     }
 
     fn time(&self) -> usize {
-        self.program.instructions.len()
+        self.program.instructions.count()
     }
 
     fn symbols(&self) -> Symbols<'_> {
