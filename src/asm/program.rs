@@ -9,6 +9,7 @@ use super::symbols::SymbolTable;
 use super::unjudged::Unjudged;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
+use xxhash_rust::xxh3::xxh3_128;
 
 /// A thread takes at least so many statements, since it judges a text that it has seen only once.
 const LEAST_SHARE: usize = 2048;
@@ -54,13 +55,13 @@ impl<'a> Program<'a> {
             let (mut found, mut plain_texts) =
                 (Vec::new(), FxHashSet::with_capacity_and_hasher(share / 4, FxBuildHasher));
             for index in start..count.min(start + share) {
-                if !plain_texts.contains(self.instructions.get(index).text) {
+                // Comparing with a text that lies far back in the file would wait for memory.
+                let text = xxh3_128(self.instructions.get(index).text.as_bytes());
+                if !plain_texts.contains(&text) {
                     let statement = self.statement(index);
                     match look(&statement) {
                         Some(finding) => found.push((index, finding)),
-                        None => {
-                            plain_texts.extend((!statement.symbols.was_variable_read.get()).then_some(statement.text))
-                        }
+                        None => plain_texts.extend((!statement.symbols.was_variable_read.get()).then_some(text)),
                     }
                 }
             }

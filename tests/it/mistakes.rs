@@ -112,7 +112,8 @@ fn an_unknown_gpu_is_named() {
         project
     };
     assert_has(&with("toy1001").refusal(), "unknown GPU `toy1001`");
-    assert_has(&with("gfx803").refusal(), "unknown GPU `gfx803`");
+    // A copy of the built-in reference that has dropped a target is not wrong.
+    assert_has(&with("gfx803").run("build").ok().stderr, "warning: no target has the GPU `gfx803`");
     with("TOY101").build().assert_same(&with("toy101").build());
 }
 
