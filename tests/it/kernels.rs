@@ -86,6 +86,7 @@ fn what_was_not_read_is_unjudged_and_the_rest_is_judged() {
     assert_statuses("gfx1100 gfx1200", &[
         ("v_mov_b32 v[x], 0 / ds_load_b32 v0, v1 offset:x / s_mov_b32 s0, x / v_mov_b32 x, 0", "1 unjudged, 2 unjudged, 3 unjudged, 4 invalid"),
         (".if x / s_wait_idle_now / .else / y = 1 / .endif / s_nop y / s_barrier", "1 unjudged, 6 unjudged, 7 breaks"),
+        (".if x / y = 1 / .endif / .equiv y, 2 / y = 3 / s_nop y", "1 unjudged, 4 unjudged"),
         ("y = 1 / .rept x / y = 2 / .endr / s_nop y", "2 unjudged, 5 unjudged"),
         (".include \"gone.inc\" / mine v0 / .mine / .ifndef X / .endif / s_barrier", "1 unjudged, 2 unjudged, 3 unjudged, 4 unjudged, 6 breaks"),
         ("#define DST v0 / v_mov_b32 DST, 0 / #if A / s_nonsense / #endif / s_barrier", "1 unjudged, 2 unjudged, 3 unjudged, 6 breaks"),

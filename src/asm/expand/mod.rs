@@ -308,7 +308,7 @@ impl<'a> Expander<'a, '_> {
                     .symbol()
                     .filter(|_| cursor.eat(b','))
                     .ok_or(SourceFault::Expected("a symbol and a comma"))?;
-                if directive == ".equiv" && self.program.symbols.is_defined(name) == Some(true) {
+                if directive == ".equiv" && self.program.symbols.is_defined(name).ok_or(Unjudged::AfterGap)? {
                     return Err(SourceFault::Redefined(name.into()).into());
                 }
                 self.assign(name, cursor)?;
