@@ -51,12 +51,7 @@ impl<'a> Directives<'a> {
 
     /// The modes that each block selects. Kernels of one file may differ in them.
     pub fn modes(&self) -> Vec<Vec<ModeId>> {
-        let modes = self.modes_by_block().into_values().unique().collect_vec();
-        if modes.is_empty() { vec![Vec::new()] } else { modes }
-    }
-
-    fn modes_by_block(&self) -> BTreeMap<usize, Vec<ModeId>> {
-        let mut blocks: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let mut blocks: BTreeMap<usize, Vec<ModeId>> = BTreeMap::new();
         for line in self.lines {
             let Some(block) = line.block else { continue };
             let selects =
@@ -64,7 +59,7 @@ impl<'a> Directives<'a> {
             let selected = selects.filter(|(number, _)| line.number() == Some(*number));
             blocks.entry(block).or_default().extend(selected.map(|(_, mode)| *mode));
         }
-        blocks
+        if blocks.is_empty() { vec![Vec::new()] } else { blocks.into_values().unique().collect() }
     }
 
     /// The line's directive, unless its number is 0.

@@ -1,5 +1,6 @@
 //! What a report says of a program's directives on one of its two targets.
 
+use super::line_report::Status;
 use super::notes::Notes;
 use super::port::why_it_differs;
 use crate::asm::directives::{DirectiveLine, Directives};
@@ -16,18 +17,11 @@ pub struct Named<'a> {
     pub settings: Vec<FeatureSetting>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Outcome {
-    Refused,
-    Unjudged,
-    Differs,
-}
-
 #[derive(Debug)]
-pub struct Finding {
+pub(super) struct Finding {
     /// Of the line, among those that were judged.
     pub index: usize,
-    pub outcome: Outcome,
+    pub status: Status,
     pub why: String,
     /// What to write, where that follows from the facts alone.
     pub rewrite: Option<String>,
@@ -46,16 +40,21 @@ impl<'a> Named<'a> {
     }
 }
 
-/// At most one for each line, in order. Only the new side has porting notes, and lines that differ.
-pub fn findings(lines: &[DirectiveLine], named: &Named, is_new: bool, notes: &Notes) -> Vec<Finding> {
+/// At most one for each line, in order. `refused` is the status of a fault: `Breaks` on the new side.
+/// Only that side has porting notes, and lines that differ.
+pub(super) fn findings(lines: &[DirectiveLine], named: &Named, refused: Status, notes: &Notes) -> Vec<Finding> {
     let Named { judge: Judge { reference, target, gpu, modes, .. }, gpus, settings } = named;
     let judge = DirectiveJudge::new(reference, lines, Platform { target: *target, gpu, gpus, settings, modes });
     let notes_for = |directives: &[_], differs| {
-        if is_new && !directives.is_empty() { notes.for_directives(directives, differs) } else { Vec::new() }
+        if refused == Status::Breaks && !directives.is_empty() {
+            notes.for_directives(directives, differs)
+        } else {
+            Vec::new()
+        }
     };
     let faulty = |index, fault: DirectiveFault| Finding {
         index,
-        outcome: if fault.is_unjudged() { Outcome::Unjudged } else { Outcome::Refused },
+        status: if fault.is_unjudged() { Status::Unjudged } else { refused },
         why: judge.why(index, &fault),
         rewrite: judge.right_line(&fault).map(|line| match fault {
             DirectiveFault::OtherGpu(id) => format!("Write `{line}`. {}", words(&reference[id].about.text).trim()),
@@ -68,7 +67,7 @@ pub fn findings(lines: &[DirectiveLine], named: &Named, is_new: bool, notes: &No
         let notes = notes_for(Directives::new(reference, lines).turned_on(&lines[index]).as_slice(), true);
         (!notes.is_empty()).then(|| {
             let why = why_it_differs(&named.judge);
-            Finding { index, outcome: Outcome::Differs, why, rewrite: None, notes, fault: None }
+            Finding { index, status: Status::Differs, why, rewrite: None, notes, fault: None }
         })
     };
     let finding = |index| judge.fault(index).map(|fault| faulty(index, fault)).or_else(|| differing(index));

@@ -1,6 +1,6 @@
 //! Expands files of assembly for the old target and for the new, judges both, and keeps each finding once.
 
-use super::directive_lines::{self, Named, Outcome};
+use super::directive_lines::{self, Named};
 use super::line_report::{Cause, Entry, FileReport, LineFault, LineReport, Occurrence, Status};
 use super::notes::Notes;
 use super::port::{Finding, Port, Words};
@@ -107,19 +107,14 @@ impl<'a> Kernels<'a> {
             let cause = Cause { notes: Vec::new(), fault: Some(LineFault::Source(problem.clone())) };
             found(line.origin, line.text, status, cause, Words::of(problem))
         });
-        let directives = directive_lines::findings(&program.directives, named, refused == Status::Breaks, &self.notes);
+        let directives = directive_lines::findings(&program.directives, named, refused, &self.notes);
         let directives = directives.into_iter().map(|directive| {
-            let status = match directive.outcome {
-                Outcome::Refused => refused,
-                Outcome::Unjudged => Status::Unjudged,
-                Outcome::Differs => Status::Differs,
-            };
             let cause = Cause { notes: directive.notes, fault: directive.fault.map(LineFault::Directive) };
             let words = Words { why: directive.why, rewrite: directive.rewrite };
             found(
                 program.directive_origins[directive.index],
                 &program.directives[directive.index].text,
-                status,
+                directive.status,
                 cause,
                 words,
             )
