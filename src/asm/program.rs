@@ -9,10 +9,12 @@ use super::symbols::SymbolTable;
 use super::unjudged::Unjudged;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use xxhash_rust::xxh3::xxh3_128;
+use xxhash_rust::xxh3::xxh3_64;
 
 /// A thread takes at least so many statements, since it judges a text that it has seen only once.
 const LEAST_SHARE: usize = 2048;
+/// So many texts are looked up in a row, so that the waits for memory overlap.
+const BATCH: usize = 32;
 
 #[derive(Debug, Default)]
 pub struct Program<'a> {
@@ -54,13 +56,17 @@ impl<'a> Program<'a> {
         let count = self.instructions.count();
         let share = count.div_ceil(rayon::current_num_threads()).max(LEAST_SHARE);
         let find_from = |start: usize| {
-            // About a fifth of a compiler's lines differ.
+            // About a third of a compiler's lines differ.
             let (mut found, mut plain_texts) =
-                (Vec::new(), FxHashSet::with_capacity_and_hasher(share / 4, FxBuildHasher));
-            for (index, written) in self.instructions.within(start..count.min(start + share)) {
+                (Vec::new(), FxHashSet::with_capacity_and_hasher(share / 3, FxBuildHasher));
+            let (mut rest, mut batch) = (self.instructions.within(start..count.min(start + share)), Vec::new());
+            while rest.len() > 0 {
                 // Comparing with a text that lies far back in the file would wait for memory.
-                let text = xxh3_128(written.text.as_bytes());
-                if !plain_texts.contains(&text) {
+                let hashed =
+                    |(index, written): (usize, Written<'a>)| (index, written, xxh3_64(written.text.as_bytes()));
+                batch.extend(rest.by_ref().take(BATCH).map(hashed));
+                batch.retain(|(.., text)| !plain_texts.contains(text));
+                for (index, written, text) in batch.drain(..) {
                     let statement = self.statement_of(index, written);
                     match look(&statement) {
                         Some(finding) => found.push((index, finding)),

@@ -48,9 +48,10 @@ fn unbroken_example<'a>(old: &Side<'a>, new: &Side, form: usize) -> Option<(&'a 
 
 /// One old form of each shape that takes a kind, among those whose name the new target has.
 fn kept_forms(old: &Side, new: &Side, kind: KindId) -> impl Iterator<Item = usize> {
-    let forms = old.target.forms.iter().enumerate().filter(|(_, form)| new.assembles_as(form.instruction()).is_some());
-    let forms = forms.unique_by(|(_, form)| &form.shape).map(|(index, _)| index);
-    forms.filter(move |&form| slots_for(old, form, kind).next().is_some())
+    let forms = &old.target.forms;
+    let taking = (0..forms.len()).filter(move |&form| slots_for(old, form, kind).next().is_some());
+    let kept = taking.filter(|&form| new.assembles_as(forms[form].instruction()).is_some());
+    kept.unique_by(|&form| &forms[form].shape)
 }
 
 fn slots_for(side: &Side, form: usize, kind: KindId) -> impl Iterator<Item = usize> {
@@ -60,11 +61,13 @@ fn slots_for(side: &Side, form: usize, kind: KindId) -> impl Iterator<Item = usi
 /// A line in the default modes that has one of these texts for a kind, and that the new target refuses for that.
 fn line_with(old: &Side, new: &Side, kind: KindId, texts: &[String]) -> Option<BrokenLine> {
     let places = kept_forms(old, new, kind).flat_map(|form| slots_for(old, form, kind).map(move |slot| (form, slot)));
-    let unbroken = places.filter_map(|(form, slot)| {
-        let (name, example) = unbroken_example(old, new, form)?;
-        let is_single = old.writer(form).bits(&example, slot) <= old.reference.settings.unit_bits;
-        is_single.then_some((form, slot, name, example))
-    });
+    let is_single = |&(form, slot): &(usize, usize)| {
+        let bits = old.example(form).map(|example| old.writer(form).bits(example, slot));
+        bits.is_some_and(|bits| bits <= old.reference.settings.unit_bits)
+    };
+    let unbroken = places
+        .filter(is_single)
+        .filter_map(|(form, slot)| unbroken_example(old, new, form).map(|(name, example)| (form, slot, name, example)));
     unbroken.take(if texts.is_empty() { 0 } else { MOST_FORMS_TRIED }).find_map(|(form, slot, name, example)| {
         texts.iter().find_map(|text| broken_line(old, new, form, name, &example.with_text(slot, text.clone())))
     })
@@ -189,6 +192,9 @@ impl<'a> Allowed<'a> {
 fn grammar(old: &Side, new: &Side, notes: &Notes, old_kind: KindId, new_kind: KindId) -> Vec<SummaryLine> {
     let before = old.target.grammar_of(old.reference, old_kind);
     let after = new.target.grammar_of(new.reference, new_kind);
+    if before == after {
+        return Vec::new();
+    }
     let name = &new.reference[new_kind].name;
     let mut lines = Vec::new();
     if before.count != after.count {
@@ -199,7 +205,8 @@ fn grammar(old: &Side, new: &Side, notes: &Notes, old_kind: KindId, new_kind: Ki
         lines.push(shown_by(line_with(old, new, old_kind, last.as_slice()), text));
     }
     let only = |grammar, other| {
-        Allowed::all(grammar).into_iter().filter(|allowed| !Allowed::all(other).contains(allowed)).collect_vec()
+        let others = Allowed::all(other);
+        Allowed::all(grammar).into_iter().filter(|allowed| !others.contains(allowed)).collect_vec()
     };
     let words = |all: &[Allowed]| all.iter().map(Allowed::words).collect_vec();
     let (lost, gained) = (only(before, after), only(after, before));

@@ -12,6 +12,7 @@ use itertools::Itertools;
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, OnceLock};
 
+#[derive(Clone)]
 pub struct Side<'a> {
     pub reference: &'a Reference,
     pub id: TargetId,
@@ -19,13 +20,13 @@ pub struct Side<'a> {
     /// The one that lines are judged for.
     pub gpu: &'a str,
     /// One for each form.
-    pub facts: Vec<&'a FormFacts>,
+    pub facts: Arc<[&'a FormFacts]>,
     /// For each form, its plainest legal line.
-    examples: Vec<OnceLock<Option<Box<Choice>>>>,
-    modifiers: OnceLock<ModifierTable>,
+    examples: Arc<[OnceLock<Option<Box<Choice>>>]>,
+    modifiers: Arc<OnceLock<ModifierTable>>,
     judge: Judge<'a>,
     pub(super) known_changes: KnownChanges,
-    pub(super) tried: Memo<Trial, Arc<Mutex<Tried>>>,
+    pub(super) tried: Arc<Memo<Trial, Arc<Mutex<Tried>>>>,
 }
 
 /// A form, a change to it, and the slot that has the change.
@@ -51,7 +52,7 @@ impl<'a> Side<'a> {
     /// For that GPU of the target, or else for its first.
     pub fn for_gpu(reference: &'a Reference, id: TargetId, gpu: &str) -> Self {
         let (target, gpu, facts) = (&reference[id], reference[id].gpu_named(gpu), reference.all_facts(id).collect());
-        let examples = vec![OnceLock::new(); target.forms.len()];
+        let examples = vec![OnceLock::new(); target.forms.len()].into();
         let judge = Judge::new(reference, id, gpu, &[]);
         Self {
             reference,
@@ -60,16 +61,21 @@ impl<'a> Side<'a> {
             gpu,
             facts,
             examples,
-            modifiers: OnceLock::new(),
+            modifiers: Arc::default(),
             judge,
             known_changes: Arc::default(),
-            tried: Memo::default(),
+            tried: Arc::default(),
         }
     }
 
     /// For the sides of one project, so that each distinct pair of forms is compared once for all of them.
     pub fn sharing(self, known: &KnownChanges) -> Self {
         Self { known_changes: known.clone(), ..self }
+    }
+
+    /// A copy that takes the changes and lines that it tries with it when it is dropped.
+    pub(super) fn with_nothing_tried(&self) -> Self {
+        Self { known_changes: Arc::default(), tried: Arc::default(), ..self.clone() }
     }
 
     /// Whether an id means the same on both sides, as it does not between two revisions.

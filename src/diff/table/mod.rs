@@ -1,0 +1,181 @@
+//! The comparison of each two versions of each instruction, for a page that shows any two targets and decides nothing.
+//!
+//! Instructions share their facts and keep them for generations, so each distinct thing is made and stored once, and
+//! the rest refer to it by its place. Notes are those that are about a row. Whether one holds depends on the targets.
+
+mod drafts;
+mod outcome;
+
+use super::side::Side;
+use super::versions::Versions;
+use super::{relevance::Relevance, whole};
+use crate::model::Reference;
+use drafts::{Covering, Draft, Drafts, Subject};
+use indexmap::IndexSet;
+use itertools::Itertools;
+use outcome::{Fate, Outcome};
+use rustc_hash::FxBuildHasher;
+use serde::{Serialize, Serializer};
+use std::hash::Hash;
+
+type Distinct<T> = IndexSet<T, FxBuildHasher>;
+
+#[derive(Default, Serialize)]
+pub struct Table {
+    /// By instruction, a place in `grids`.
+    instructions: Vec<usize>,
+    /// By old and then new version, a place in `comparisons`.
+    grids: Distinct<Vec<Vec<usize>>>,
+    /// Places in `rows`.
+    comparisons: Distinct<Vec<usize>>,
+    rows: Distinct<Row>,
+    /// The sorts of a row, and those of them that break lines.
+    sorts: Distinct<[Vec<Sort>; 2]>,
+    findings: Distinct<Finding>,
+    texts: Distinct<String>,
+    /// Places in `texts`, or ids of notes.
+    lists: Distinct<Vec<usize>>,
+    /// By old and then new version.
+    settings: Vec<Vec<Vec<usize>>>,
+    directives: Vec<Vec<Vec<usize>>>,
+    /// What those two refer to.
+    lines: Distinct<whole::Line>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Row {
+    /// The old and the new, by their places in the instruction.
+    mnemonics: [Option<usize>; 2],
+    sorts: usize,
+    finding: usize,
+    /// These three in `lists`. The last is what only each side's description says.
+    notes_on_breaks: usize,
+    notes_on_differences: usize,
+    described: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Sort {
+    Added,
+    Removed,
+    Renamed,
+    Changed,
+    /// Its summary or its formula differs.
+    Described,
+    Alias,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Finding {
+    /// In `lists`: the sentences on what breaks, the others, and the operands and modifiers that they are about.
+    lists: [usize; 3],
+    /// One that breaks, in `texts`. A `*` at its start stands for the old name.
+    line: Option<usize>,
+}
+
+// There are tens of thousands of these two, so they are written without the names of their fields.
+impl Serialize for Row {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let &Self { mnemonics: [old, new], sorts, finding, notes_on_breaks, notes_on_differences, described } = self;
+        (old, new, sorts, finding, notes_on_breaks, notes_on_differences, described).serialize(out)
+    }
+}
+
+impl Serialize for Finding {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let &Self { lists: [breaking, others, subjects], line } = self;
+        (breaking, others, subjects, line).serialize(out)
+    }
+}
+
+fn place<T: Hash + Eq>(all: &mut Distinct<T>, item: T) -> usize {
+    all.insert_full(item).0
+}
+
+impl Table {
+    pub fn new<'a>(reference: &'a Reference, sides: &[&Side<'a>], versions: &Versions) -> Self {
+        let relevance = &Relevance::new(reference);
+        let mut drafts = Drafts::new(reference, sides, relevance);
+        let grids = versions.instructions.iter().map(|instruction| drafts.grid(instruction)).collect_vec();
+        let tasks = drafts.tasks.values().collect_vec();
+        let outcomes = outcome::of_all(&tasks, relevance);
+
+        let mut table = Self::default();
+        let lists = outcomes.iter().map(|outcome| table.lists_of(outcome)).collect_vec();
+        let rows = drafts.rows.iter().map(|draft| match &draft.subject {
+            &Subject::Task(task) => {
+                table.row_of_task(draft, &outcomes[task], lists[task], tasks[task].fate, &drafts.coverings[draft.notes])
+            }
+            Subject::Alias { sentence, is_breaking } => table.row_of_alias(draft, sentence, *is_breaking),
+        });
+        let rows = rows.collect_vec();
+        let comparisons = drafts.comparisons.iter().map(|drafts| drafts.iter().map(|&draft| rows[draft]).collect());
+        let comparisons = comparisons.map(|rows| place(&mut table.comparisons, rows)).collect_vec();
+        for grid in grids {
+            let grid = grid.iter().map(|cells| cells.iter().map(|&cell| comparisons[cell]).collect()).collect();
+            table.instructions.push(place(&mut table.grids, grid));
+        }
+        [table.settings, table.directives] = whole::grids(reference, sides, versions).map(|grid| {
+            let mut cell = |lines: Vec<_>| lines.into_iter().map(|line| place(&mut table.lines, line)).collect();
+            grid.into_iter().map(|cells| cells.into_iter().map(&mut cell).collect()).collect()
+        });
+        table
+    }
+
+    fn text(&mut self, text: &String) -> usize {
+        self.texts.get_index_of(text).unwrap_or_else(|| place(&mut self.texts, text.clone()))
+    }
+
+    fn list(&mut self, texts: &[String]) -> usize {
+        let list = texts.iter().map(|text| self.text(text)).collect();
+        place(&mut self.lists, list)
+    }
+
+    fn lists_of(&mut self, Outcome { sentences: [breaking, others], subjects, .. }: &Outcome) -> [usize; 3] {
+        [breaking, others, subjects].map(|texts| self.list(texts))
+    }
+
+    fn row_of_task(
+        &mut self,
+        draft: &Draft,
+        outcome: &Outcome,
+        lists: [usize; 3],
+        fate: Fate,
+        notes: &Covering,
+    ) -> usize {
+        let line = if draft.has_fallback { &outcome.line_with_suffix } else { &outcome.line };
+        let finding = Finding { lists, line: line.as_ref().map(|line| self.text(line)) };
+        let breaks = |sort: &Sort| match sort {
+            Sort::Removed | Sort::Renamed => fate.loses_name,
+            _ => *sort == Sort::Changed && outcome.is_breaking,
+        };
+        let is_lost = fate.loses_name || outcome.loses_form;
+        let notes = notes.iter().filter(|(id, for_loss)| (*for_loss && is_lost) || outcome.notes.contains(id));
+        self.row(
+            draft,
+            finding,
+            draft.sorts.iter().copied().filter(breaks).collect(),
+            notes.map(|(id, _)| id.0).collect(),
+        )
+    }
+
+    fn row_of_alias(&mut self, draft: &Draft, sentence: &String, is_breaking: bool) -> usize {
+        let [said, none] = [std::slice::from_ref(sentence), &[]].map(|texts| self.list(texts));
+        let (lists, breaking) =
+            if is_breaking { ([said, none, none], draft.sorts.clone()) } else { ([none, said, none], Vec::new()) };
+        self.row(draft, Finding { lists, line: None }, breaking, Vec::new())
+    }
+
+    fn row(&mut self, draft: &Draft, finding: Finding, breaking: Vec<Sort>, notes: Vec<usize>) -> usize {
+        let row = Row {
+            mnemonics: draft.places,
+            sorts: place(&mut self.sorts, [draft.sorts.clone(), breaking]),
+            finding: place(&mut self.findings, finding),
+            notes_on_breaks: place(&mut self.lists, notes),
+            notes_on_differences: place(&mut self.lists, draft.differing.clone()),
+            described: self.list(&draft.described),
+        };
+        place(&mut self.rows, row)
+    }
+}
