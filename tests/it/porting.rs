@@ -102,6 +102,25 @@ fn each_breaking_change_of_recent_generations_has_a_note_and_a_line() {
 }
 
 #[test]
+fn from_cdna_each_breaking_change_has_a_note_whose_lines_the_new_target_takes() {
+    for (old, new) in ["gfx942", "gfx950"].into_iter().cartesian_product(["gfx12", "gfx1250"]) {
+        let [old_id, new_id] = [old, new].map(|name| REFERENCE.target(name).unwrap());
+        let summary = serde_json::to_value(between(old_id, new_id).summary).unwrap();
+        let summary = summary.as_array().unwrap();
+        let is_bare =
+            |line: &&Value| line["impact"] == "breaks" && line["notes"] == json!([]) && line["renames"].is_null();
+        assert_eq!(summary.iter().filter(is_bare).map(|line| &line["text"]).collect_vec(), [] as [&Value; 0]);
+
+        let notes = summary.iter().flat_map(|line| line["notes"].as_array().unwrap());
+        let after = notes.flat_map(|note| note["after"].as_array().unwrap()).map(|line| line.as_str().unwrap());
+        // A note of its own says which mode the halves of registers need.
+        let after = after.filter(|line| !line.contains(".l") && !line.contains(".h")).unique().join("\n");
+        assert_has(&after, "s_wait_kmcnt");
+        assert_eq!(lines(&format!("{new} {new}"), &after), [] as [Value; 0], "{old} to {new}");
+    }
+}
+
+#[test]
 fn a_kernel_s_lines_say_what_to_write() {
     for (pair, line, status, advice) in [
         ("gfx1100 gfx1200", "s_barrier", "breaks", "s_barrier_signal -1"),
@@ -122,9 +141,10 @@ fn a_kernel_s_lines_say_what_to_write() {
 fn notes_chain_across_generations() {
     let instead = lines("gfx908 gfx942", "buffer_wbinvl1_vol").remove(0)["instead"].take();
     assert_has(instead.as_str().unwrap(), "buffer_inv");
-    let instead = lines("gfx1030 gfx1200", "ds_cmpst_f32 v1, v2, v3").remove(0)["instead"].take();
-    assert_has(instead.as_str().unwrap().split_once("From gfx11: ").unwrap().1, "ds_cmpstore_f32");
-    assert_has(instead.as_str().unwrap(), "Write _b32 for _f32");
+    let line = "image_atomic_fcmpswap v[0:1], v2, s[0:7] dmask:0x3 dim:1D unorm";
+    let instead = lines("gfx1030 gfx1200", line).remove(0)["instead"].take();
+    assert_has(instead.as_str().unwrap().split_once("From gfx11: ").unwrap().1, "image_atomic_cmpswap");
+    assert_has(instead.as_str().unwrap(), "Drop unorm");
 }
 
 #[test]
@@ -228,6 +248,7 @@ fn a_note_stands_only_under_the_change_that_it_is_about() {
 fn a_note_appears_only_where_it_is_true_of_the_two_targets() {
     for (key, true_of, false_of) in [
         ("gfx10_load_glc", "gfx9 gfx1030", "gfx9 gfx11"),
+        ("gfx10_flat_scratch", "gfx9 gfx1030", "gfx942 gfx12"),
         ("gfx11_workitem_id", "gfx908 gfx11", "gfx942 gfx11"),
         ("gfx942_mfma_denormals", "gfx90a gfx950", "gfx908 gfx942"),
         ("cdna_fp8_format", "gfx942 gfx1250", "gfx950 gfx1250"),
