@@ -110,6 +110,15 @@ scenario("a target's reader sees only its examples and porting notes, and its na
   await page.locator("[role=status] + .notes .porting:visible", { hasText: "v_fma_f32" }).waitFor();
 });
 
+scenario("with no target chosen, a page gives each text and its example once", {}, async (page) => {
+  for (const name of ["s_setprio", "s_add_u32", "s_load_dword"]) {
+    await page.goto(amdgpu.url(`instructions/${name}.html`));
+    const examples = await page.locator(".does .copyable code:visible").allInnerTexts();
+    assert.ok(examples.length > 0);
+    assert.deepEqual(examples, [...new Set(examples)]);
+  }
+});
+
 scenario("the index has a name wherever it assembles", {}, async (page) => {
   await page.goto(amdgpu.url("instructions.html?target=gfx12&filter=ds_read_b32"));
   await page.locator(".filter output", { hasText: "of" }).waitFor();
