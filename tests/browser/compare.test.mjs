@@ -127,6 +127,17 @@ scenario("the compare page takes GPUs, former names, patterns and aliases, and i
   await page.locator(".pair .porting", { hasText: "s_barrier_signal -1" }).waitFor();
 });
 
+scenario("the compare page reads a product as search does", {}, async (page) => {
+  await page.goto(amdgpu.url("compare/index.html?old=CDNA%202&new=gfx942:xnack-&filter=s_nop"));
+  await page.waitForURL(/old=gfx90a&new=gfx942&/);
+  await page.getByLabel("Choose the two").fill("Sapphire Radeon RX 7900 XTX 24GB to AMD Radeon™ AI PRO R9700");
+  await page.keyboard.press("Enter");
+  await page.waitForURL(/old=gfx11&new=gfx12&/);
+  await page.getByLabel("Choose the two").fill("Final VII");
+  await page.keyboard.press("Enter");
+  await page.getByText("There is no Final VII").waitFor();
+});
+
 scenario("the compare page tries a failed load again", {}, async (page) => {
   await page.route("**/compare-shared.js", (route) => route.abort(), { times: 1 });
   await page.goto(toy.url("compare/index.html?old=toy1&new=toy2"));

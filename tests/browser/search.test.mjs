@@ -41,6 +41,9 @@ scenario("the right page is first for 95% of the queries", {}, async (page) => {
 for (const [query, path, words] of [
   ["__ballot_sync(mask, x)", "instructions/v_cmp_ne_u32.html", /Counterpart of __ballot,.*64 in wave64/],
   ["threadfence", "cache.html#release-fences", /Counterpart of __threadfence,/],
+  ["wait for loads to finish", "instructions/s_wait_loadcnt.html", /Counterpart of wait for memory/],
+  ["wait for loads to finish on MI300X", "instructions/s_waitcnt.html?target=gfx942", /vmcnt/],
+  ["how do I wait for scalar loads to complete on gfx1201", "instructions/s_wait_kmcnt.html?target=gfx12", /scalar memory/],
   ["s_setprio 3", "instructions/s_setprio.html", /priority/],
   ["s_barrier_signal -1", "instructions/s_barrier_signal.html", /barrier/],
   ["v_mad_f32 MI300X", "instructions/v_mad_f32.html?target=gfx942", /not on gfx942[^]*v_fma_f32/i],
@@ -81,6 +84,19 @@ scenario("search prefers the reader's target", {}, async (page) => {
     await page.goto(amdgpu.url("index.html"));
     await search(page, "ds b128");
     assert.ok((await names(page)).slice(0, 3).some((name) => expected.test(name)), target);
+  }
+});
+
+scenario("search says whose summary it shows, unless that is the reader's or everyone's", {}, async (page) => {
+  for (const [target, query, summary] of [
+    ["all", "s_waitcnt", /^On gfx12 \(others differ\): Waits for everything/],
+    ["gfx1250", "s_waitcnt", /^On gfx12 \(others differ\)/],
+    ["gfx942", "s_waitcnt", /^Waits until no more/],
+    ["all", "v_add_f32", /^Adds/],
+  ]) {
+    await page.goto(amdgpu.url(`index.html?target=${target}`));
+    await search(page, query);
+    assert.match(await page.locator("dialog [role=option] span").first().innerText(), summary);
   }
 });
 

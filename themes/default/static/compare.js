@@ -235,36 +235,30 @@
     if (why) list.prepend(element("p", { className: "notice" }, why));
   };
 
-  /** @type {() => Promise<void>} */
-  const update = () => show().catch(() => {
-    counts.replaceChildren("The data of these targets did not load. ", element("button", { type: "button", onclick: update }, "Try again"));
+  /** @type {(step: () => Promise<void>) => Promise<void>} */
+  const attempt = (step) => step().catch(() => {
+    counts.replaceChildren("The data of these targets did not load. ", element("button", { type: "button", onclick: () => attempt(step) }, "Try again"));
   });
+
   /**
-   * The option for a target's name, a GPU or a product. Part of a product's name will do if only one target has it.
+   * The place of the target that a name, a GPU or a product stands for, or -1. Search reads whatever is not a plain name.
    * @param {string} asked
    */
-  const optionFor = (asked) => {
-    const words = (/** @type {string} */ text) => ` ${text.toLowerCase().match(/[a-z]+|\d+/g)?.join(" ") ?? ""} `;
-    const options = Array.from(control("new").options);
-    const withProduct = (/** @type {(product: string) => boolean} */ test) => options.filter((option) => option.dataset.products?.split("|").filter(Boolean).map(words).some(test));
-    const named = options.filter((option) => (option.dataset.names ?? option.value).toLowerCase().split(" ").includes(asked.trim().toLowerCase()));
-    // Shops put the maker before a product's name.
-    const spellings = [asked, asked.replace(/^\s*[a-z]+\s+(?=[a-z])/i, "")].map(words);
-    const ways = [named, ...spellings.flatMap((name) => [withProduct((product) => product.endsWith(name)), withProduct((product) => product.includes(name))])];
-    const found = ways.find((way) => way.length);
-    return found?.length === 1 ? found[0] : undefined;
+  const placeFor = async (asked) => {
+    const named = placeOf(Array.from(control("new").options, (option) => (option.dataset.names ?? option.value).split(" ")), asked);
+    return named >= 0 || !asked.trim() ? named : (await loadFinder()).placeNamed(asked);
   };
 
   const unknown = element("p", { className: "notice", role: "status", hidden: true });
   /** @param {[name: string, asked: string][]} choices */
-  const choose = (choices) => {
-    const lacking = choices.filter(([name, asked]) => {
-      const field = control(name);
-      const option = name === "show" ? Array.from(field.options).find(({ value }) => value === asked) : optionFor(asked);
-      if (option) field.value = option.value;
-      return asked && !option;
-    });
-    unknown.textContent = lacking.map(([, asked]) => `There is no ${asked} to choose.`).join(" ");
+  const choose = async (choices) => {
+    const lacking = [];
+    for (const [name, asked] of choices) {
+      const place = name === "show" ? Array.from(control(name).options).findIndex(({ value }) => value === asked) : await placeFor(asked);
+      if (place >= 0) control(name).selectedIndex = place;
+      else if (asked) lacking.push(`There is no ${asked} to choose.`);
+    }
+    unknown.textContent = lacking.join(" ");
     unknown.hidden = !lacking.length;
   };
 
@@ -277,29 +271,35 @@
     keepInUrl();
     setQuery("rows", "");
     history.replaceState(null, "");
-    update();
+    attempt(show);
+  };
+
+  const start = async () => {
+    const asked = getQuery("old") ? -1 : await placeFor(getQuery("new") || currentTarget());
+    control("new").selectedIndex = asked >= 0 ? asked : control("new").length - 1;
+    control("old").selectedIndex = Math.max(control("new").selectedIndex - 1, 0);
+    await choose(["old", "new", "show"].map((name) => [name, getQuery(name)]));
+    if (unknown.hidden) keepInUrl();
+    await show();
+    // The rows come after the page, too late for the browser to scroll back by itself.
+    if (history.state?.top) scrollTo({ top: history.state.top });
   };
 
   form.after(unknown);
   if (getQuery("old")) main.querySelector("details")?.removeAttribute("open");
-  control("new").selectedIndex = (getQuery("old") ? undefined : optionFor(getQuery("new") || currentTarget())?.index) ?? control("new").length - 1;
-  control("old").selectedIndex = Math.max(control("new").selectedIndex - 1, 0);
-  choose(["old", "new", "show"].map((name) => [name, getQuery(name)]));
   control("filter").value = getQuery("filter");
   if (breaking) breaking.checked = getQuery("breaking") !== "";
-  if (unknown.hidden) keepInUrl();
   form.addEventListener("submit", (event) => event.preventDefault());
   form.addEventListener("input", ({ target }) => {
     if (target === control("ask")) return;
     unknown.hidden = true;
     changed();
   });
-  control("ask")?.addEventListener("change", () => {
+  control("ask")?.addEventListener("change", () => attempt(async () => {
     const [now = "", old = ""] = control("ask").value.trim().split(/\s+(?:to|vs\.?)\s+|\s*(?:->|→|,)\s*/i).reverse();
-    choose([["old", old], ["new", now]]);
+    await choose([["old", old], ["new", now]]);
     changed();
-  });
-  // The rows come after the page, too late for the browser to scroll back by itself.
+  }));
   list.addEventListener("click", () => history.replaceState({ top: scrollY }, ""));
-  update().then(() => history.state?.top && scrollTo({ top: history.state.top }));
+  attempt(start);
 }

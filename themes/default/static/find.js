@@ -81,7 +81,7 @@ function addOtherNames(items, groups, synonyms) {
     // `fooBar` is typed as one word and as two. One of its pieces tells less than the whole.
     const whole = `|${names.filter((name) => !name.includes(" ")).map((name) => partsOf(joinedParts(name))).join("|")}`;
     const pieces = `|${names.map((name) => partsOf(name.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " "))).join("|")}`;
-    const keys = names.flatMap((name) => [{ key: looseName(name), behind: 0 }, { key: looseName(inOurWords(name, synonyms)), behind: 1 }]);
+    const keys = names.flatMap((name) => [name, inOurWords(name, synonyms), asInQuestion(name)].map((text, way) => ({ key: looseName(text), behind: Math.min(way, 1) })));
     of.flatMap((key) => byKey.get(key) ?? []).forEach((item, rank) => {
       item.otherNames ??= new Map();
       for (const { key, behind } of keys) item.otherNames.set(key, Math.min(item.otherNames.get(key) ?? Infinity, rank + behind + order / groups.length / 2));
@@ -96,6 +96,15 @@ function addOtherNames(items, groups, synonyms) {
       }
     }
   });
+}
+
+/**
+ * What is left of a name of several words when a longer question loses its wording, as "wait loads" is of "wait for loads".
+ * @param {string} name
+ */
+function asInQuestion(name) {
+  const telling = name.toLowerCase().split(" ").filter((word) => !QUESTION_WORDS.has(word));
+  return telling.length > 1 ? telling.join(" ") : name;
 }
 
 /** @type {(text: string, synonyms: Map<string, string>) => string} */
@@ -245,6 +254,27 @@ class Finder {
     const [old, next] = [from, to].map((item) => this.site.targets[placeIn(item)]?.[0] ?? "");
     const url = `${this.compareUrl}?${new URLSearchParams({ old: old ?? "", new: next ?? "" })}`;
     return { ...matchable([]), sort: "comparison", name: `${old} to ${next}`, details: [["", `What changes from ${from.name} to ${to.name}`]], urls: [["", url]], reach: 1 };
+  }
+
+  /**
+   * The place of the one target that a search for this text leads to, or -1.
+   * @param {string} text
+   */
+  placeNamed(text) {
+    const { found: [first], isNamed } = this.find(text, -1);
+    return isNamed && first && isPlace(first) ? placeIn(first) : -1;
+  }
+
+  /**
+   * What to say of a result. A summary that is not the reader's target's, and not everyone's, says whose it is.
+   * @param {Item} item
+   * @param {number} place The reader's target, or -1.
+   */
+  detail({ details }, place) {
+    const [on = "", newest = ""] = details[0] ?? [];
+    const run = (/** @type {string} */ ends) => ends.split("-").map((end) => this.site.targets[Number(end)]?.[0]).join(" to ");
+    const labelled = details.length > 1 ? `On ${on.split(" ").map(run).join(", ")} (others differ): ${newest}` : newest;
+    return onTarget(details, place) ?? labelled;
   }
 
   /**

@@ -14,8 +14,7 @@
   let loading;
 
   const load = async () => {
-    const [index, site] = await Promise.all([/** @type {Promise<Index>} */ (loadOnce("search-index.js")), loadMatching(), loadOnce("static/find.js")]);
-    finder = new Finder(index, site);
+    finder = await loadFinder();
     // The first guess would otherwise wait for the list of known words.
     corrections(finder.items, "");
   };
@@ -35,7 +34,7 @@
     const query = isNamed && isInstruction(item) ? `?target=${target}` : "";
     const lacks = target && url === undefined && !isPlace(item) ? `, not on ${target}` : "";
     const option = element("a", { role: "option", href: root + (url ?? item.urls[0]?.[1]) + query, tabIndex: -1 });
-    option.append(element("b", {}, item.name), element("small", {}, item.sort + lacks), element("span", {}, onTarget(item.details, place) ?? item.details[0]?.[1] ?? ""));
+    option.append(element("b", {}, item.name), element("small", {}, item.sort + lacks), element("span", {}, finder.detail(item, place)));
     return option;
   };
 

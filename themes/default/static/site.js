@@ -179,6 +179,15 @@ async function loadMatching() {
   return (await Promise.all([loadTargets(), loadOnce("static/match.js")]))[0];
 }
 
+/** @type {Finder | undefined} */
+let siteFinder;
+
+/** Loads the search index, and find.js, which reads it. */
+async function loadFinder() {
+  const [index, site] = await Promise.all([/** @type {Promise<Index>} */ (loadOnce("search-index.js")), loadMatching(), loadOnce("static/find.js")]);
+  return (siteFinder ??= new Finder(index, site));
+}
+
 /**
  * What each script of data calls.
  * @param {unknown} data
