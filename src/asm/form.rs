@@ -81,7 +81,7 @@ fn first_modifier(form: &Form, ends_in_phrase: bool, terms: &[Term]) -> usize {
 /// An unknown word with no comma before it is reported as a modifier, and not as one operand too many.
 fn may_be_modifier(term: &Term) -> bool {
     let is_word = !matches!(term.body, Body::Registers(_) | Body::List(_) | Body::Unjudged);
-    !term.modifiers.is_empty() || (is_word && term.separator.is_empty())
+    !term.modifiers.is_empty() || (is_word && term.separator.is_none())
 }
 
 fn names_modifier_of(form: &Form, term: &Term) -> bool {
@@ -90,7 +90,7 @@ fn names_modifier_of(form: &Form, term: &Term) -> bool {
 
 /// Where an operand may stand, a word that names both a register and a modifier is the register.
 fn is_register_operand(form: &Form, index: usize, term: &Term) -> bool {
-    let starts_operand = index == 0 || term.separator == ",";
+    let starts_operand = index == 0 || term.separator == Some(',');
     matches!(term.body, Body::Registers(_)) && starts_operand && index < form.shape.slots.len()
 }
 

@@ -21,7 +21,7 @@ pub struct Judge<'a> {
     pub(super) vocabulary: Arc<Vocabulary<'a>>,
     /// What may stand between the halves of a dual instruction.
     pub(super) separators: Arc<[&'a str]>,
-    /// What may follow the name of an instruction, the longest first and nothing last.
+    /// What may follow the name of an instruction, the longest first.
     suffixes: Arc<[&'a str]>,
     /// By encoding, whether its forms are half of a pair.
     pub(super) halves: Arc<[bool]>,
@@ -68,7 +68,11 @@ impl<'a> Judge<'a> {
     pub fn new(reference: &'a Reference, target: TargetId, gpu: &'a str, modes: &[ModeId]) -> Self {
         let pairs = reference.encodings.iter().filter_map(|encoding| encoding.second_half.as_ref());
         let suffixes = reference.encodings.iter().map(|encoding| &encoding.suffix).chain(&reference.settings.suffixes);
-        let suffixes = suffixes.map(String::as_str).chain([""]).unique().sorted_by_key(|suffix| Reverse(suffix.len()));
+        let suffixes = suffixes
+            .map(String::as_str)
+            .filter(|suffix| !suffix.is_empty())
+            .unique()
+            .sorted_by_key(|suffix| Reverse(suffix.len()));
         Self {
             reference,
             suffixes: suffixes.collect(),
@@ -117,11 +121,12 @@ impl<'a> Judge<'a> {
     /// None unless it is a mnemonic of the target, in lower case.
     pub(super) fn forms_for(&self, mnemonic: &str) -> Option<NamedForms<'a>> {
         let (reference, target) = (self.reference, self.target);
-        let with_suffix = |&suffix: &&'a str| {
-            let all = reference.instructions.forms(target, mnemonic.strip_suffix(suffix)?);
+        let named = |instruction: &str, suffix: &'a str| {
+            let all = reference.instructions.forms(target, instruction);
             (!all.is_empty()).then_some(NamedForms { reference, target, all, suffix })
         };
-        self.suffixes.iter().find_map(with_suffix).filter(|forms| forms.indexes().next().is_some())
+        let with_suffix = self.suffixes.iter().find_map(|suffix| named(mnemonic.strip_suffix(suffix)?, suffix));
+        with_suffix.or_else(|| named(mnemonic, "")).filter(|forms| forms.indexes().next().is_some())
     }
 
     pub(super) fn is_mnemonic_anywhere(&self, text: &str) -> bool {

@@ -83,7 +83,7 @@ impl<'l> OperandReader<'l, '_> {
         let mut operand_value = OperandValue::Special(None);
         for (index, term) in terms.iter().enumerate() {
             let is_joined = index == 0
-                || operand.joined_by.iter().any(|separator| separator == term.separator)
+                || operand.joined_by.iter().any(|separator| separator.chars().eq(term.separator))
                 || operand.joined_by.is_empty();
             match syntax::fit(self.judge, self.symbols, &operand.syntax, patterns, term.text) {
                 Fit::Outside(range) => return Err((term.text, Fault::Value(Some(range)))),

@@ -93,9 +93,9 @@ impl Printed {
         let reader = judge.reader(&symbols);
         let terms = reader.read(rest);
         // Modifiers follow the last comma, and the words between the two are one operand.
-        let last_comma = terms.iter().rposition(|term| term.separator == ",");
+        let last_comma = terms.iter().rposition(|term| term.separator == Some(','));
         let (leading, others) = terms.split_at(last_comma.unwrap_or(0));
-        let is_operand = |term: &&Term| term.separator == "," || !is_modifier(term);
+        let is_operand = |term: &&Term| term.separator == Some(',') || !is_modifier(term);
         let (last, modifiers) = others.split_at(others.iter().take_while(is_operand).count());
         let operand = |terms: &[Term]| match terms {
             [only] => (token(judge.reference, &reader, &only.body), only.text.to_owned()),

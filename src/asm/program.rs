@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// A thread takes at least so many statements, since it judges a text that it has seen only once.
 const LEAST_SHARE: usize = 2048;
-/// So many texts are looked up in a row, so that the waits for memory overlap.
+/// So many texts are looked up, and later entered, in a row, so that the waits for memory overlap.
 const BATCH: usize = 32;
 
 #[derive(Debug, Default)]
@@ -66,13 +66,12 @@ impl<'a> Program<'a> {
                     |(index, written): (usize, Written<'a>)| (index, written, xxh3_64(written.text.as_bytes()));
                 batch.extend(rest.by_ref().take(BATCH).map(hashed));
                 batch.retain(|(.., text)| !plain_texts.contains(text));
-                for (index, written, text) in batch.drain(..) {
+                batch.retain(|&(index, written, _)| {
                     let statement = self.statement_of(index, written);
-                    match look(&statement) {
-                        Some(finding) => found.push((index, finding)),
-                        None => plain_texts.extend((!statement.symbols.was_variable_read.get()).then_some(text)),
-                    }
-                }
+                    let finding = look(&statement).map(|finding| found.push((index, finding)));
+                    finding.is_none() && !statement.symbols.was_variable_read.get()
+                });
+                plain_texts.extend(batch.drain(..).map(|(.., text)| text));
             }
             found
         };

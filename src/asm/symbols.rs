@@ -3,7 +3,7 @@
 //! Time is counted in instructions: a symbol that is set after the third holds from time 3.
 
 use super::expression::{self, Scope, Value};
-use super::gpu_symbols::GpuVersion;
+use super::gpu_symbols::{GpuVersion, REGISTER_COUNTERS};
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
 
@@ -63,6 +63,9 @@ impl SymbolTable {
         let mut table = Self { gpu: GpuVersion::of(name), ..Self::default() };
         for (name, number) in table.gpu.iter().flat_map(GpuVersion::symbols).collect::<Vec<_>>() {
             table.predefine(name, number);
+            if !REGISTER_COUNTERS.iter().any(|(_, counter)| *counter == name) {
+                table.make_final(name);
+            }
         }
         table
     }

@@ -20,8 +20,8 @@ pub struct Term<'a> {
     pub wraps: [Option<ModifierId>; 2],
     /// The modifiers that start with its first word.
     pub modifiers: &'a [ModifierId],
-    /// What stands before it: a comma, an operator, or nothing.
-    pub separator: &'a str,
+    /// The comma or operator before it.
+    pub separator: Option<char>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -76,14 +76,12 @@ impl<'a> TermReader<'a, '_> {
         let mut terms: Vec<Term> = Vec::with_capacity(8);
         let mut cursor = Cursor::new(text);
         while !cursor.is_done() && terms.len() <= MOST_TERMS {
-            let before = cursor.at;
             let follows_call = terms.last().is_some_and(|last| last.body == Body::Other);
             let joins_calls = follows_call && matches!(cursor.byte(), b'&' | b'|');
-            if !terms.is_empty() && (cursor.byte() == b',' || joins_calls) {
-                cursor.at += 1;
-            }
-            let separator = cursor.since(before);
-            if cursor.is_done() && separator == "," {
+            let is_separator = !terms.is_empty() && (cursor.byte() == b',' || joins_calls);
+            let separator = is_separator.then_some(char::from(cursor.byte()));
+            cursor.at += usize::from(is_separator);
+            if cursor.is_done() && separator == Some(',') {
                 break;
             }
             terms.push(self.term(&mut cursor, separator));
@@ -98,7 +96,7 @@ impl<'a> TermReader<'a, '_> {
         matches!(first, Some(Body::List(written)) if written.iter().map(sort).eq(items.iter().map(sort)))
     }
 
-    fn term(&self, cursor: &mut Cursor<'a>, separator: &'a str) -> Term<'a> {
+    fn term(&self, cursor: &mut Cursor<'a>, separator: Option<char>) -> Term<'a> {
         let start = *cursor;
         let mut term =
             Term { text: "", onward: start.rest(), body: Body::Other, wraps: [None; 2], modifiers: &[], separator };

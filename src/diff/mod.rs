@@ -64,7 +64,8 @@ impl Diff {
         let notes = &Notes::new(old.reference, old.id, if old.is_same_project(new) { new.id } else { old.id });
         let summarize = || {
             let of_targets = || [settings::lines(old, new, notes), directives::lines(old, new, notes)].concat();
-            let mut lines = if filter.keeps_all() { of_targets() } else { Vec::new() };
+            let mut lines =
+                if filter.keeps_all() { of_targets() } else { settings::breaking_lines(old, new, notes, filter) };
             lines.extend(summary::lines(&summary::Context { old, new, pairs, notes, filter }, groups));
             lines.extend(aliases::lines(old, new, filter));
             lines.retain(|line| !filter.is_breaking_only || line.impact != Impact::Harmless);

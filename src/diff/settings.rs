@@ -2,7 +2,7 @@
 
 use super::breaks::{BrokenLine, broken_line};
 use super::notes::Notes;
-use super::result::{Impact, SummaryLine};
+use super::result::{Filter, Impact, SummaryLine};
 use super::side::Side;
 use crate::asm::write::{Choice, register_text};
 use crate::model::{Condition, DirectiveId, FactsReader, Grammar, KindId, ModeId, Spelling};
@@ -26,12 +26,24 @@ enum Allowed<'a> {
 }
 
 pub fn lines(old: &Side, new: &Side, notes: &Notes) -> Vec<SummaryLine> {
+    lines_from(old, new, &(0..old.target.forms.len()).collect_vec(), notes)
+}
+
+/// Those that break a line of a mnemonic which the filter keeps.
+pub fn breaking_lines(old: &Side, new: &Side, notes: &Notes, filter: &Filter) -> Vec<SummaryLine> {
+    let kept = old.mnemonics().filter(|&entry| filter.keeps(old, entry));
+    let forms = kept.flat_map(|entry| entry.forms).copied().collect_vec();
+    lines_from(old, new, &forms, notes).into_iter().filter(|line| line.example.is_some()).collect()
+}
+
+/// The examples are of these old forms.
+fn lines_from(old: &Side, new: &Side, forms: &[usize], notes: &Notes) -> Vec<SummaryLine> {
     let kinds = new.target.kinds.iter().flat_map(|&kind| {
         let is_same = |other: &Spelling| *other == new.reference[kind].spelling && !matches!(other, Spelling::Group(_));
         let earlier = old.target.kinds.iter().find(|&&other| is_same(&old.reference[other].spelling));
-        earlier.map(|&earlier| grammar(old, new, notes, earlier, kind)).unwrap_or_default()
+        earlier.map(|&earlier| grammar(old, new, forms, notes, earlier, kind)).unwrap_or_default()
     });
-    modes(old, new, notes).into_iter().chain(kinds).chain(number_types(old, new)).collect()
+    modes(old, new, forms, notes).into_iter().chain(kinds).chain(number_types(old, new)).collect()
 }
 
 fn shown_by(example: Option<BrokenLine>, text: String) -> SummaryLine {
@@ -47,11 +59,10 @@ fn unbroken_example<'a>(old: &Side<'a>, new: &Side, form: usize) -> Option<(&'a 
 }
 
 /// One old form of each shape that takes a kind, among those whose name the new target has.
-fn kept_forms(old: &Side, new: &Side, kind: KindId) -> impl Iterator<Item = usize> {
-    let forms = &old.target.forms;
-    let taking = (0..forms.len()).filter(move |&form| slots_for(old, form, kind).next().is_some());
-    let kept = taking.filter(|&form| new.assembles_as(forms[form].instruction()).is_some());
-    kept.unique_by(|&form| &forms[form].shape)
+fn kept_forms(old: &Side, new: &Side, forms: &[usize], kind: KindId) -> impl Iterator<Item = usize> {
+    let taking = forms.iter().copied().filter(move |&form| slots_for(old, form, kind).next().is_some());
+    let kept = taking.filter(|&form| new.assembles_as(old.target.forms[form].instruction()).is_some());
+    kept.unique_by(|&form| &old.target.forms[form].shape)
 }
 
 fn slots_for(side: &Side, form: usize, kind: KindId) -> impl Iterator<Item = usize> {
@@ -59,8 +70,9 @@ fn slots_for(side: &Side, form: usize, kind: KindId) -> impl Iterator<Item = usi
 }
 
 /// A line in the default modes that has one of these texts for a kind, and that the new target refuses for that.
-fn line_with(old: &Side, new: &Side, kind: KindId, texts: &[String]) -> Option<BrokenLine> {
-    let places = kept_forms(old, new, kind).flat_map(|form| slots_for(old, form, kind).map(move |slot| (form, slot)));
+fn line_with(old: &Side, new: &Side, forms: &[usize], kind: KindId, texts: &[String]) -> Option<BrokenLine> {
+    let places =
+        kept_forms(old, new, forms, kind).flat_map(|form| slots_for(old, form, kind).map(move |slot| (form, slot)));
     let is_single = |&(form, slot): &(usize, usize)| {
         let bits = old.example(form).map(|example| old.writer(form).bits(example, slot));
         bits.is_some_and(|bits| bits <= old.reference.settings.unit_bits)
@@ -74,8 +86,8 @@ fn line_with(old: &Side, new: &Side, kind: KindId, texts: &[String]) -> Option<B
 }
 
 /// A line with a list of some length that the new target refuses for that.
-fn line_with_list(old: &Side, new: &Side, kind: KindId) -> Option<BrokenLine> {
-    kept_forms(old, new, kind).find_map(|form| {
+fn line_with_list(old: &Side, new: &Side, forms: &[usize], kind: KindId) -> Option<BrokenLine> {
+    kept_forms(old, new, forms, kind).find_map(|form| {
         let (slot, writer) = (slots_for(old, form, kind).next()?, old.writer(form));
         let (name, example) = unbroken_example(old, new, form)?;
         writer.in_each_size(&example, slot, kind).iter().find_map(|choice| {
@@ -86,9 +98,9 @@ fn line_with_list(old: &Side, new: &Side, kind: KindId) -> Option<BrokenLine> {
 }
 
 /// A line in the default modes with a kind wherever it may stand, which the new target refuses for that.
-fn line_all_of(old: &Side, new: &Side, kind: KindId) -> Option<BrokenLine> {
+fn line_all_of(old: &Side, new: &Side, forms: &[usize], kind: KindId) -> Option<BrokenLine> {
     let slots = |form| slots_for(old, form, kind);
-    (0..old.target.forms.len()).filter(|&form| slots(form).next().is_some()).take(MOST_FORMS_TRIED).find_map(|form| {
+    forms.iter().copied().filter(|&form| slots(form).next().is_some()).take(MOST_FORMS_TRIED).find_map(|form| {
         let (name, example) = unbroken_example(old, new, form)?;
         let with_kind = |choice: Choice, slot| choice.with_text(slot, register(old, kind, slot as u32));
         broken_line(old, new, form, name, &slots(form).fold(example, with_kind))
@@ -96,16 +108,16 @@ fn line_all_of(old: &Side, new: &Side, kind: KindId) -> Option<BrokenLine> {
 }
 
 /// A line that is legal in a mode because an operand then has another size, and that the new target refuses.
-fn line_in_mode(old: &Side, new: &Side, mode: ModeId) -> Option<BrokenLine> {
-    old.target.forms.iter().enumerate().find_map(|(form, old_form)| {
-        let mut cases = old_form.shape.slots.iter().flat_map(|slot| &old.reference[slot.operand].cases);
+fn line_in_mode(old: &Side, new: &Side, forms: &[usize], mode: ModeId) -> Option<BrokenLine> {
+    forms.iter().find_map(|&form| {
+        let mut cases = old.target.forms[form].shape.slots.iter().flat_map(|slot| &old.reference[slot.operand].cases);
         let case = cases.find(|case| case.when.contains(&Condition::Mode(mode)))?;
         let (name, example) = unbroken_example(old, new, form)?;
         broken_line(old, new, form, name, &old.writer(form).in_case(&example, case)?)
     })
 }
 
-fn modes(old: &Side, new: &Side, notes: &Notes) -> Vec<SummaryLine> {
+fn modes(old: &Side, new: &Side, forms: &[usize], notes: &Notes) -> Vec<SummaryLine> {
     let modes = |side: &Side, ids: &[_]| -> BTreeMap<_, ModeId> {
         ids.iter().map(|&id| (FactsReader::new(side.reference, side.id).mode(id), id)).collect()
     };
@@ -122,7 +134,7 @@ fn modes(old: &Side, new: &Side, notes: &Notes) -> Vec<SummaryLine> {
             |directive: &DirectiveId| old.reference[*directive].selects.iter().any(|(_, mode)| *mode == id);
         let selecting = old.reference.directive_ids().filter(selects_it);
         let notes = notes.advice(notes.for_directives(&selecting.collect_vec(), false));
-        let example = line_in_mode(old, new, id);
+        let example = line_in_mode(old, new, forms, id);
         lines.push(SummaryLine { example, notes, ..SummaryLine::new(Impact::Breaks, text) });
     }
     let gained = after.keys().filter(|new| before.keys().all(|old| old.name != new.name));
@@ -130,7 +142,7 @@ fn modes(old: &Side, new: &Side, notes: &Notes) -> Vec<SummaryLine> {
     let (was_on, is_on) = (modes(old, &old.target.default_modes), modes(new, &new.target.default_modes));
     for (mode, &id) in was_on.iter().filter(|(mode, _)| !is_on.contains_key(*mode) && after.contains_key(*mode)) {
         let kinds = old.target.kinds.iter().copied().filter(|&kind| old.reference[kind].mode == Some(id));
-        let example = kinds.clone().find_map(|kind| line_all_of(old, new, kind));
+        let example = kinds.clone().find_map(|kind| line_all_of(old, new, forms, kind));
         let notes = notes.advice(kinds.flat_map(|kind| notes.for_kind(kind)));
         lines
             .push(SummaryLine { notes, ..shown_by(example, format!("Mode {} is no longer on by default", mode.name)) });
@@ -189,7 +201,14 @@ impl<'a> Allowed<'a> {
     }
 }
 
-fn grammar(old: &Side, new: &Side, notes: &Notes, old_kind: KindId, new_kind: KindId) -> Vec<SummaryLine> {
+fn grammar(
+    old: &Side,
+    new: &Side,
+    forms: &[usize],
+    notes: &Notes,
+    old_kind: KindId,
+    new_kind: KindId,
+) -> Vec<SummaryLine> {
     let before = old.target.grammar_of(old.reference, old_kind);
     let after = new.target.grammar_of(new.reference, new_kind);
     if before == after {
@@ -202,7 +221,7 @@ fn grammar(old: &Side, new: &Side, notes: &Notes, old_kind: KindId, new_kind: Ki
             [before, after].map(|grammar| grammar.count.map_or("unstated".to_owned(), |count| count.to_string()));
         let last = register(old, old_kind, before.count.unwrap_or(0).saturating_sub(1));
         let text = format!("The number of {} goes from {from} to {to}", new.reference[new_kind].title);
-        lines.push(shown_by(line_with(old, new, old_kind, last.as_slice()), text));
+        lines.push(shown_by(line_with(old, new, forms, old_kind, last.as_slice()), text));
     }
     let only = |grammar, other| {
         let others = Allowed::all(other);
@@ -212,8 +231,8 @@ fn grammar(old: &Side, new: &Side, notes: &Notes, old_kind: KindId, new_kind: Ki
     let (lost, gained) = (only(before, after), only(after, before));
     if !lost.is_empty() {
         let example = match old.reference[old_kind].is_list() {
-            true => line_with_list(old, new, old_kind),
-            false => line_with(old, new, old_kind, &lost.iter().flat_map(Allowed::samples).collect_vec()),
+            true => line_with_list(old, new, forms, old_kind),
+            false => line_with(old, new, forms, old_kind, &lost.iter().flat_map(Allowed::samples).collect_vec()),
         };
         lines.push(shown_by(example, format!("Kind {name} no longer has {}", or_list(words(&lost)))));
     }

@@ -57,6 +57,8 @@ const READ: &[(&str, &str)] = &[
     (".equiv x, 1 / x = 2 / \u{a0}s_nop 0", "2 invalid, 3 invalid"),
     (".macro i a:vararg / \\a / .endm / i v_bogus / i s_barrier", "2 invalid, 2 breaks"),
     ("# if VCC is zero, skip / # else SCC is set / # define LDS layout / s_barrier", "4 breaks"),
+    ("1a: / 0x1: / 12: / .cfi_startproc / .cfi_bogus / .cfi_endproc / s_nop 0", "1 invalid, 5 invalid"),
+    (".set .amdgcn.gfx_generation_minor, 3 / .set .amdgcn.next_free_vgpr, 0 / UC_VERSION_GFX10 = 1 / s_nop 0", "1 invalid, 3 invalid"),
     ("x: s_barrier y>:", "1 invalid"),
     ("s_nop /* a / b */ 0 / s_barrier", "3 breaks"),
     ("s_nop 0 / .p2alignl 7, 3214868480 / .fill 96, 4, 3214868480 / .rodata / .long 1", ""),

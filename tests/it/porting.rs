@@ -267,3 +267,11 @@ fn a_type_that_refuses_a_number_is_a_breaking_change() {
         changed["breaks"].as_array().unwrap().iter().find(|broken| broken["change"] == "Operand src1 gains tag b16");
     assert_eq!(broken.unwrap()["line"], "v_cmp_class_f16_e64 s1, v1, 0x12345678");
 }
+
+#[test]
+fn a_mnemonic_is_shown_with_the_change_of_mode_that_breaks_its_lines() {
+    let summary = |mnemonic| diff(&format!("gfx1100 gfx1201 --breaking --mnemonic {mnemonic}"))["summary"].to_string();
+    assert_has(&summary("v_mov_b16"), "Mode true16 is no longer on by default");
+    assert_has(&summary("v_mov_b16"), "v_mov_b16 v0.l");
+    assert!(!summary("v_mov_b32").contains("true16"));
+}

@@ -246,6 +246,8 @@ impl<'a> Expander<'a, '_> {
         // A numbered label may be used again.
         if !name.starts_with(|first: char| first.is_ascii_digit()) {
             self.program.symbols.set_label(name, self.time());
+        } else if !name.bytes().all(|byte| byte.is_ascii_digit()) && self.number(name).is_err() {
+            return Err(SourceFault::Expected("a label that starts with a digit to be a number").into());
         }
         Ok(())
     }

@@ -85,7 +85,9 @@ impl Sections {
             return Some(in_code(Effect::RawWords));
         }
         self.was_aligned = ALIGNING.contains(&directive);
-        let is_for_debugger = directive.starts_with(".cfi_") || directive.starts_with(".cv_");
+        let is_for_debugger = FOR_DEBUGGERS.iter().any(|(prefix, names)| {
+            directive.strip_prefix(prefix).is_some_and(|name| names.split_whitespace().any(|known| known == name))
+        });
         (self.was_aligned || OTHERS.contains(&directive) || is_for_debugger).then_some(Effect::None)
     }
 
@@ -103,7 +105,21 @@ fn is_executable(cursor: Cursor) -> bool {
 }
 
 #[rustfmt::skip]
-const ALIGNING: &[&str] = &[".p2align", ".p2alignl", ".p2alignw", ".align", ".align32", ".balign", ".balignl", ".balignw"];
+const FOR_DEBUGGERS: [(&str, &str); 2] = [
+    (
+        ".cfi_",
+        "adjust_cfa_offset def_cfa def_cfa_offset def_cfa_register endproc escape label llvm_def_aspace_cfa lsda offset \
+         personality register rel_offset remember_state restore restore_state return_column same_value sections \
+         signal_frame startproc undefined val_offset window_save",
+    ),
+    (
+        ".cv_",
+        "def_range file filechecksumoffset filechecksums fpo_data func_id inline_linetable inline_site_id linetable loc \
+         string stringtable",
+    ),
+];
+const ALIGNING: &[&str] =
+    &[".p2align", ".p2alignl", ".p2alignw", ".align", ".align32", ".balign", ".balignl", ".balignw"];
 
 const SPACE: &[&str] = &[".zero", ".space", ".skip", ".ds"];
 

@@ -65,8 +65,6 @@ struct Choice<'a> {
     href: String,
     /// Its GPUs and former names too.
     names: String,
-    /// Between bars.
-    products: String,
 }
 
 fn line_view<'a>(
@@ -108,7 +106,6 @@ pub fn chooser(context: &PageContext) -> Rendered<String> {
     let targets = reference.target_ids().map(|id| Choice {
         text: &reference[id].name,
         names: reference[id].names().join(" "),
-        products: reference[id].gpus.iter().flat_map(|gpu| &gpu.products).join("|"),
         href: context.href(&plan::compare_data_path(&reference[id].name)),
     });
     let pairs = plan::comparisons(reference).into_iter().rev().map(|(old, new)| {
