@@ -126,6 +126,11 @@ fn a_kernel_s_lines_say_what_to_write() {
         ("gfx1100 gfx1200", "s_barrier", "breaks", "s_barrier_signal -1"),
         ("gfx1100 gfx1200", "v_dual_max_f32 v0, v1, v2 :: v_dual_mov_b32 v3, v4", "breaks", "v_dual_max_num_f32"),
         ("gfx1100 gfx1200", "s_waitcnt vmcnt(0)", "differs", "s_wait_loadcnt"),
+        ("gfx1100 gfx1200", "s_waitcnt vmcnt(0)", "differs", "two loads write the same VGPR"),
+        ("gfx1100 gfx1200", "s_getpc_b64 s[0:1]", "differs", "s_sext_i32_i16"),
+        ("gfx1100 gfx1200", "v_add_f32 v0, v1, v2 mul:2", "differs", "IEEE mode"),
+        ("gfx900 gfx1030", "v_floor_f16 v0, v1", "differs", "high half"),
+        ("gfx942 gfx950", "v_mfma_f32_32x32x4_xf32 a[0:15], v[0:1], v[2:3], a[0:15]", "breaks", "18 wait states"),
         ("gfx1100 gfx1200", "global_load_b32 v0, v[2:3], off glc", "breaks", "SCOPE_DEV"),
         ("gfx90a gfx942", "global_load_dword v0, v[2:3], off glc", "breaks", "sc1"),
         ("gfx803 gfx900", "v_add_u32 v0, vcc, v1, v2", "breaks", "Write `v_add_co_u32 v0, vcc, v1, v2`."),
@@ -134,6 +139,18 @@ fn a_kernel_s_lines_say_what_to_write() {
         let entry = lines(pair, line).remove(0);
         assert_eq!(entry["status"], status, "{line}");
         assert_has(entry["instead"].as_str().unwrap(), advice);
+    }
+}
+
+#[test]
+fn code_that_has_its_wait_states_gets_no_note() {
+    for (pair, code) in [
+        ("gfx908 gfx90a", "v_mfma_f32_16x16x4f32 a[0:3], v0, v1, a[0:3]\ns_nop 10\nv_accvgpr_read_b32 v0, a0"),
+        ("gfx90a gfx942", "v_rcp_f32 v0, v0\ns_nop 0\nv_add_f32 v0, 1.0, v0"),
+        ("gfx90a gfx942", "v_cmp_lt_u32 vcc, v2, v0\ns_nop 1\nv_cndmask_b32 v0, v1, v0, vcc"),
+        ("gfx942 gfx950", "v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[2:3], a[0:3]\ns_nop 7\nv_accvgpr_read_b32 v0, a0"),
+    ] {
+        assert_eq!(lines(pair, code), [] as [Value; 0], "{code}");
     }
 }
 
@@ -249,6 +266,9 @@ fn a_note_appears_only_where_it_is_true_of_the_two_targets() {
     for (key, true_of, false_of) in [
         ("gfx10_load_glc", "gfx9 gfx1030", "gfx9 gfx11"),
         ("gfx10_flat_scratch", "gfx9 gfx1030", "gfx942 gfx12"),
+        ("gfx10_permute_halves", "gfx9 gfx11", "gfx9 gfx12"),
+        ("gfx12_permute_whole_wave", "gfx11 gfx12", "gfx942 gfx12"),
+        ("gfx12_getpc", "gfx11 gfx12", "gfx11 gfx1250"),
         ("gfx11_workitem_id", "gfx908 gfx11", "gfx942 gfx11"),
         ("gfx942_mfma_denormals", "gfx90a gfx950", "gfx908 gfx942"),
         ("cdna_fp8_format", "gfx942 gfx1250", "gfx950 gfx1250"),
