@@ -2,7 +2,7 @@
 //!
 //! `expand` finds the instructions of a file. For each, `instruction` tries the forms of its mnemonic: `terms`
 //! splits the line, `form` and `operand` match the pieces with a form, and `rules` checks them together.
-//! `words` says why a line was refused. `printed` takes apart a line that may have no form, and `write` goes the other way.
+//! `hazards` finds the instructions that come too soon after another. `words` says why a line was refused. `printed` takes apart a line that may have no form, and `write` goes the other way.
 
 mod claims;
 mod conditions;
@@ -12,6 +12,7 @@ mod expand;
 mod expression;
 mod form;
 mod gpu_symbols;
+mod hazards;
 mod instruction;
 mod instruction_list;
 mod judge;
@@ -39,6 +40,7 @@ pub mod write;
 pub use conditions::{meets, value};
 pub use directive_faults::{DirectiveFault, DirectiveJudge, Platform};
 pub use expand::{Options, expand, symbol_definition};
+pub use hazards::Hazard;
 pub use judge::Judge;
 pub use origin::{FileLine, Origin};
 pub use program::{Problem, Program};

@@ -3,12 +3,13 @@
 use super::directives::DirectiveLine;
 use super::instruction_list::InstructionList;
 use super::origin::{Origin, Origins, Written};
+use super::printed::split_mnemonic;
 use super::source_fault::SourceFault;
 use super::statement::Statement;
 use super::symbols::SymbolTable;
 use super::unjudged::Unjudged;
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// A thread takes at least so many statements, since it judges a text that it has seen only once.
@@ -22,6 +23,10 @@ pub struct Program<'a> {
     pub(super) symbols: SymbolTable,
     /// The index of the first instruction after a line of the C preprocessor.
     pub(super) preprocessed_from: Option<usize>,
+    /// For each label that is a number, the instructions that follow it.
+    pub(super) numbered_labels: FxHashMap<i64, Vec<usize>>,
+    /// Whether it is what a disassembler printed.
+    pub(super) is_listing: bool,
     pub origins: Origins,
     /// Those that the project defines, and all lines in their blocks.
     pub directives: Vec<DirectiveLine>,
@@ -34,6 +39,23 @@ pub struct Program<'a> {
 pub enum Problem {
     Refused(SourceFault),
     Unjudged(Unjudged),
+}
+
+/// A small value for each instruction of a program, with what the thread that made it has gathered.
+pub struct Marks<S, M> {
+    share: usize,
+    parts: Vec<(S, Vec<M>)>,
+}
+
+impl<S, M: Copy> Marks<S, M> {
+    pub(super) fn of(&self, mut index: usize) -> (&S, M) {
+        // There are few parts, and a division takes longer.
+        let mut part = 0;
+        while index >= self.share {
+            (part, index) = (part + 1, index - self.share);
+        }
+        (&self.parts[part].0, self.parts[part].1[index])
+    }
 }
 
 impl<'a> Program<'a> {
@@ -50,31 +72,65 @@ impl<'a> Program<'a> {
         self.instructions.within(0..self.instructions.count()).map(|(index, written)| self.statement_of(index, written))
     }
 
-    /// What `look` finds, in order, with the index of each statement. Compilers repeat most lines, so each thread
-    /// skips a text in which it has found nothing before, unless that has a symbol that may change.
+    /// The instruction that a branch leads to, if its last operand is a label of the program.
+    pub(super) fn destination(&self, branch: usize) -> Option<usize> {
+        let name = split_mnemonic(self.instructions.get(branch).text).1.rsplit(',').next()?.trim().trim_matches('"');
+        let numbered = |direction: char| {
+            let places = self.numbered_labels.get(&name.strip_suffix(direction)?.parse().ok()?)?;
+            Some(places.split_at(places.partition_point(|&place| place <= branch)))
+        };
+        let numbered = || numbered('b').and_then(|(before, _)| before.last()).or_else(|| numbered('f')?.1.first());
+        self.symbols.label(name).or_else(|| numbered().copied())
+    }
+
+    /// The first instruction after each label that a block of directives describes.
+    pub(super) fn kernel_starts(&self) -> impl Iterator<Item = usize> {
+        self.directives.iter().filter_map(|line| self.symbols.label(line.block_name()?))
+    }
+
+    /// What `look` finds, in order, with the index of each statement.
     pub fn find<T: Send>(&self, look: impl Fn(&Statement) -> Option<T> + Sync) -> Vec<(usize, T)> {
+        self.find_and_mark(|| (), |statement, ()| (look(statement), ())).0
+    }
+
+    /// The same, where `look` also gives a mark. Compilers repeat most lines, so each thread skips a text in which it
+    /// has found nothing before, unless that has a symbol that may change.
+    pub fn find_and_mark<T: Send, S: Send, M: Copy + Default + Send>(
+        &self,
+        new_state: impl Fn() -> S + Sync,
+        look: impl Fn(&Statement, &mut S) -> (Option<T>, M) + Sync,
+    ) -> (Vec<(usize, T)>, Marks<S, M>) {
         let count = self.instructions.count();
         let share = count.div_ceil(rayon::current_num_threads()).max(LEAST_SHARE);
         let find_from = |start: usize| {
+            let mut rest = self.instructions.within(start..count.min(start + share));
             // About a third of a compiler's lines differ.
-            let (mut found, mut plain_texts) =
-                (Vec::new(), FxHashSet::with_capacity_and_hasher(share / 3, FxBuildHasher));
-            let (mut rest, mut batch) = (self.instructions.within(start..count.min(start + share)), Vec::new());
+            let mut plain_texts = FxHashMap::with_capacity_and_hasher(rest.len() / 3, FxBuildHasher);
+            let (mut found, mut state, mut marks) = (Vec::new(), new_state(), Vec::with_capacity(rest.len()));
+            let mut batch = Vec::new();
             while rest.len() > 0 {
                 // Comparing with a text that lies far back in the file would wait for memory.
                 let hashed =
                     |(index, written): (usize, Written<'a>)| (index, written, xxh3_64(written.text.as_bytes()));
                 batch.extend(rest.by_ref().take(BATCH).map(hashed));
-                batch.retain(|(.., text)| !plain_texts.contains(text));
+                batch.retain(|(.., text)| {
+                    let known = plain_texts.get(text).copied();
+                    marks.push(known.unwrap_or_default());
+                    known.is_none()
+                });
                 batch.retain(|&(index, written, _)| {
                     let statement = self.statement_of(index, written);
-                    let finding = look(&statement).map(|finding| found.push((index, finding)));
-                    finding.is_none() && !statement.symbols.was_variable_read.get()
+                    let (finding, mark) = look(&statement, &mut state);
+                    let is_plain = finding.is_none() && !statement.symbols.was_variable_read.get();
+                    marks[index - start] = mark;
+                    found.extend(finding.map(|finding| (index, finding)));
+                    is_plain
                 });
-                plain_texts.extend(batch.drain(..).map(|(.., text)| text));
+                plain_texts.extend(batch.drain(..).map(|(index, _, text)| (text, marks[index - start])));
             }
-            found
+            (found, (state, marks))
         };
-        (0..count).into_par_iter().step_by(share).flat_map_iter(find_from).collect()
+        let (found, parts): (Vec<_>, Vec<_>) = (0..count).into_par_iter().step_by(share).map(find_from).unzip();
+        (found.into_iter().flatten().collect(), Marks { share, parts })
     }
 }

@@ -1,12 +1,13 @@
 //! One instruction of a program, with the symbols that it sees.
 
 use super::expand::{Options, expand};
+use super::hazards::Hazard;
 use super::judge::Judge;
 use super::origin::Origin;
 use super::printed::split_mnemonic;
 use super::symbols::Symbols;
 use super::unjudged::Unjudged;
-use super::verdict::{Refusal, Verdict};
+use super::verdict::{Match, Refusal, Verdict};
 use crate::text::cursor::Cursor;
 use bumpalo::Bump;
 
@@ -20,12 +21,23 @@ pub struct Statement<'a> {
 }
 
 impl Judge<'_> {
-    /// Whether every line of an example is known to assemble.
+    /// The hazards of an example, or none if a line of it is not known to assemble.
+    pub fn hazards_of_listing(&self, code: &str) -> Option<Vec<Hazard>> {
+        let arena = Bump::new();
+        let program = expand("", code, self, &Options::default(), &arena).ok()?;
+        let refusal = |statement: &Statement, on_legal: &mut dyn FnMut(&Judge, &[Match])| {
+            let Verdict::Legal(halves) = statement.verdict(self) else { return Some(()) };
+            on_legal(self, &halves);
+            None
+        };
+        let (refused, hazards) = program.find_with_hazards(&self.reference.wait_table(self.target), refusal);
+        let assembles = program.problems.is_empty() && program.directives.is_empty() && refused.is_empty();
+        assembles.then_some(hazards.all)
+    }
+
+    /// Whether an example is known to assemble, and has no hazard.
     pub fn takes_listing(&self, code: &str) -> bool {
-        expand("", code, self, &Options::default(), &Bump::new()).is_ok_and(|program| {
-            let is_legal = |statement: Statement| matches!(statement.verdict(self), Verdict::Legal(_));
-            program.problems.is_empty() && program.directives.is_empty() && program.statements().all(is_legal)
-        })
+        self.hazards_of_listing(code).is_some_and(|hazards| hazards.is_empty())
     }
 }
 

@@ -122,6 +122,13 @@ impl SymbolTable {
         }
     }
 
+    /// The time of a label.
+    pub fn label(&self, name: &str) -> Option<usize> {
+        self.last(name)
+            .filter(|definition| definition.is_final && definition.value == Value::Address)
+            .map(|label| label.from)
+    }
+
     pub fn final_value(&self, name: &str) -> Value {
         self.last(name).map_or(Value::Unknown, |definition| definition.value)
     }

@@ -52,7 +52,9 @@ pub fn run(project: &Project, [old, new]: [&String; 2], command: &diff::Args) ->
         anyhow::Ok((name, text))
     };
     // A large file takes as long to read as the project.
-    let facts = || anyhow::Ok(Resolved::up_to(Stage::Facts, Wanted::All, project.files_for(Stage::Facts)?)?);
+    let facts = || {
+        anyhow::Ok(Resolved::up_to(Stage::Descriptions, Wanted::Target(new), project.files_for(Stage::Descriptions)?)?)
+    };
     let (first, resolved) = rayon::join(|| read(0), facts);
     let (first, reference) = (until_exit(first?), &until_exit(resolved?).reference);
     let names = [old, new].into_iter().dedup().collect_vec();

@@ -1,18 +1,20 @@
 //! Expands files of assembly for the old target and for the new, judges both, and keeps each finding once.
 
 use super::directive_lines::{self, Named};
+use super::hazard_report::HazardReport;
 use super::line_report::{Entry, FileReport, LineFault, LineReport, Occurrence, Status};
 use super::notes::Notes;
 use super::port::{Finding, Port, Words};
 use super::{Groups, grouped};
 use crate::asm::directives;
-use crate::asm::{FileLine, Judge, Options, Origin, Problem, Program, Statement, expand};
+use crate::asm::{FileLine, Hazard, Judge, Options, Origin, Problem, Program, Statement, expand};
 use crate::text::style::printable;
 use anyhow::{Result, ensure};
 use bumpalo::Bump;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cmp::Reverse;
 
 /// Comparing a name with every mnemonic is slow, so only a file's first findings get a guess at a misspelling.
 const MOST_GUESSES: usize = 200;
@@ -40,6 +42,7 @@ enum Wording<'p> {
     OnOld(Statement<'p>),
     OnNew(Statement<'p>),
     Differing(Statement<'p>, Statement<'p>),
+    Hazard(Hazard),
 }
 
 impl<'a> Kernels<'a> {
@@ -67,15 +70,27 @@ impl<'a> Kernels<'a> {
             notes: &self.notes,
         };
         let mut found = self.apart_from_instructions(&old, self.old, Status::Invalid);
-        let (differing, refused): (Vec<_>, Vec<_>) = old
-            .find(|statement| port.on_old(statement))
-            .into_iter()
-            .partition(|(_, finding)| finding.status == Status::Differs);
+        let (last, place) = (new.as_ref().unwrap_or(&old), &self.new.unwrap_or(self.old).judge);
+        let table = &place.reference.wait_table(place.target);
+        let (on_last, hazards) = last.find_with_hazards(table, |statement, on_legal| match new {
+            Some(_) => port.on_new(statement, on_legal),
+            None => port.on_old(statement, on_legal),
+        });
+        let (on_old, on_new) = match new {
+            Some(_) => (old.find(|statement| port.on_old(statement, &mut |_, _| ())), on_last),
+            None => (on_last, Vec::new()),
+        };
+        let (differing, refused): (Vec<_>, Vec<_>) =
+            on_old.into_iter().partition(|(_, finding)| finding.status == Status::Differs);
         found.extend(refused.into_iter().map(|(index, finding)| Found::at(&old, index, finding, Wording::OnOld)));
+        // Of a macro's line, the entry is for the expansion that lacks most.
+        found.extend(hazards.all.into_iter().sorted_by_key(|hazard| Reverse(hazard.lack())).map(|hazard| {
+            let finding = Finding::new(Status::Hazard, Vec::new(), Some(LineFault::Wait(hazard.row)));
+            Found::at(last, hazard.second, finding, |_| Wording::Hazard(hazard))
+        }));
         if let Some((named, new)) = self.new.zip(new.as_ref()) {
             found.extend(self.apart_from_instructions(new, named, Status::Breaks));
-            let refused = new.find(|statement| port.on_new(statement)).into_iter();
-            found.extend(refused.map(|(index, finding)| Found::at(new, index, finding, Wording::OnNew)));
+            found.extend(on_new.into_iter().map(|(index, finding)| Found::at(new, index, finding, Wording::OnNew)));
             for [before, after] in partners(&old, new, differing.iter().map(|(index, _)| *index).collect()) {
                 let before = old.statement(before);
                 let Some(finding) = port.difference(&before, &new.statement(after)) else { continue };
@@ -84,7 +99,7 @@ impl<'a> Kernels<'a> {
         }
         let has_instructions = [&old].into_iter().chain(&new).any(|program| program.statements().len() > 0);
         ensure!(has_instructions || !found.is_empty(), "{} holds no instruction", printable(name));
-        Ok(file_report(found, &port, new.as_ref().unwrap_or(&old)))
+        Ok(FileReport { unfollowed_branches: hazards.unfollowed.len(), ..file_report(found, &port, last) })
     }
 
     /// An arena cannot be shared between threads, but it can be lent to one.
@@ -169,8 +184,11 @@ fn file_report(found: Vec<Found>, port: &Port, last: &Program) -> FileReport {
             causes.push(found);
             continue;
         }
-        let worst_by_text = found.iter().map(|found| (found.text, found.finding.status)).into_grouping_map().min();
-        found.retain(|found| found.finding.status == worst_by_text[found.text]);
+        // A hazard needs a fix of its own, whatever else the line needs.
+        let is_hazard = |found: &Found| found.finding.status == Status::Hazard;
+        let others = found.iter().filter(|found| !is_hazard(found));
+        let worst_by_text = others.map(|found| (found.text, found.finding.status)).into_grouping_map().min();
+        found.retain(|found| is_hazard(found) || found.finding.status == worst_by_text[found.text]);
         causes.extend(grouped(found, |found| found.finding.clone()).into_values());
     }
     let entries =
@@ -180,21 +198,25 @@ fn file_report(found: Vec<Found>, port: &Port, last: &Program) -> FileReport {
     let origins = origins.take_while(|_| !worst_by_line.is_empty());
     for status in origins.filter_map(|origin| worst_by_line.get(&origin.source_line())) {
         fine -= 1;
-        differing += usize::from(*status == Status::Differs);
+        differing += usize::from(matches!(status, Status::Differs | Status::Hazard));
     }
-    FileReport { entries: entries.collect(), fine, differing }
+    FileReport { entries: entries.collect(), fine, differing, unfollowed_branches: 0 }
 }
 
 fn entry(found: Vec<Found>, port: &Port, may_guess: bool) -> Option<Entry> {
     let mut distinct = found.into_iter().unique_by(|found| found.text);
     let first = distinct.next()?;
     let (place, occurrence) = (first.place(), first.occurrence());
+    let mut hazard = None;
     let Words { why, rewrite } = match first.wording {
         Wording::Given(words) => words,
         Wording::OnOld(statement) => port.words_on_old(&statement, may_guess),
         Wording::OnNew(statement) => port.words_on_new(&statement, may_guess),
         Wording::Differing(before, after) => port.words_for_difference(&before, &after),
+        Wording::Hazard(found) => hazard
+            .insert(Box::new(HazardReport::new(found, first.program, port.new.first().or(port.old.first())?)))
+            .words(),
     };
     let (Finding { status, cause }, others) = (first.finding, distinct.map(|other| other.occurrence()).collect());
-    Some(Entry { place, first: occurrence, status, why, instead: String::new(), others, cause, rewrite })
+    Some(Entry { place, first: occurrence, status, why, instead: String::new(), others, hazard, cause, rewrite })
 }

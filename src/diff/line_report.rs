@@ -1,6 +1,7 @@
 //! The lines of assembly files that need attention in a port, each once, at the line to edit.
 
 use super::grouped;
+use super::hazard_report::HazardReport;
 use super::notes::{Advice, Notes};
 use super::numbers::NumberCause;
 use crate::asm::{DirectiveFault, FileLine, Problem};
@@ -20,7 +21,9 @@ pub struct LineReport {
     /// How many lines of the expanded source need no attention.
     fine: usize,
     pub(super) lines: Vec<Entry>,
-    /// Those, and the ones that only differ.
+    /// Branches to no label, at which the check of wait states had to stop.
+    pub(super) unfollowed_branches: usize,
+    /// The fine lines, and the ones that only differ or come too soon.
     #[serde(skip)]
     pub(super) assembling: usize,
     /// With the entries that `keep_breaking` leaves out.
@@ -37,6 +40,7 @@ pub struct FileReport {
     pub(super) entries: Vec<Entry>,
     pub(super) fine: usize,
     pub(super) differing: usize,
+    pub(super) unfollowed_branches: usize,
 }
 
 #[derive(Debug, Serialize)]
@@ -51,6 +55,8 @@ pub(super) struct Entry {
     /// Where the line gives other texts with the same fault, as a macro's does for other arguments.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub others: Vec<Occurrence>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hazard: Option<Box<HazardReport>>,
     #[serde(skip)]
     pub cause: Cause,
     /// What to write, where that follows from the facts alone.
@@ -80,6 +86,8 @@ pub(super) enum LineFault {
     Number(NumberCause, u32),
     Directive(DirectiveFault),
     Source(Problem),
+    /// With its row in the new target's table.
+    Wait(usize),
 }
 
 /// From the worst.
@@ -88,6 +96,7 @@ pub(super) enum LineFault {
 pub(super) enum Status {
     Invalid,
     Breaks,
+    Hazard,
     Unjudged,
     Differs,
 }
@@ -108,6 +117,7 @@ impl LineReport {
     pub(super) fn new([old, new]: [String; 2], files: Vec<FileReport>, notes: &Notes) -> Self {
         let fine = files.iter().map(|file| file.fine).sum();
         let assembling = fine + files.iter().map(|file| file.differing).sum::<usize>();
+        let unfollowed_branches = files.iter().map(|file| file.unfollowed_branches).sum();
         let mut lines = once_each(files);
         let causes = lines.iter().map(|entry| &entry.cause.notes).unique();
         let advice: FxHashMap<_, _> = causes.map(|ids| (ids.clone(), notes.advice(ids.iter().copied()))).collect();
@@ -116,7 +126,7 @@ impl LineReport {
                 entry.rewrite.iter().cloned().chain(advice[&entry.cause.notes].iter().map(Advice::sentence)).join(" ");
         }
         let counts = lines.iter().map(|entry| entry.status).counts().into_iter().collect();
-        Self { schema: SCHEMA, old, new, fine, lines, assembling, counts, advice }
+        Self { schema: SCHEMA, old, new, fine, lines, unfollowed_branches, assembling, counts, advice }
     }
 
     pub fn keep_breaking(&mut self) {
@@ -124,7 +134,7 @@ impl LineReport {
     }
 
     pub fn has_failures(&self, allows_unjudged: bool) -> bool {
-        let least_bad = if allows_unjudged { Status::Breaks } else { Status::Unjudged };
+        let least_bad = if allows_unjudged { Status::Hazard } else { Status::Unjudged };
         self.counts.keys().any(|status| *status <= least_bad)
     }
 }

@@ -13,6 +13,7 @@ mod change;
 pub mod directive_lines;
 mod directives;
 mod forms;
+mod hazard_report;
 pub mod kernel;
 pub mod line_report;
 mod mnemonics;
@@ -32,6 +33,7 @@ mod side;
 mod summary;
 mod table;
 mod versions;
+mod waits;
 mod whole;
 
 pub use notes::{Advice, Notes};
@@ -67,6 +69,7 @@ impl Diff {
             let mut lines =
                 if filter.keeps_all() { of_targets() } else { settings::breaking_lines(old, new, notes, filter) };
             lines.extend(summary::lines(&summary::Context { old, new, pairs, notes, filter }, groups));
+            lines.extend(waits::lines(old, new, filter));
             lines.extend(aliases::lines(old, new, filter));
             lines.retain(|line| !filter.is_breaking_only || line.impact != Impact::Harmless);
             lines.sort_by_key(|line| line.impact);

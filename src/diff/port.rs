@@ -32,6 +32,9 @@ pub struct Words {
 type Judged<'s> = (&'s Judge<'s>, Verdict<'s>);
 type Legal<'s> = (&'s Judge<'s>, Vec<Match<'s>>);
 
+/// Is shown a line that is legal, so that nobody has to judge it again.
+pub type OnLegal<'f> = &'f mut dyn FnMut(&Judge, &[Match]);
+
 impl Finding {
     pub fn new(status: Status, notes: Vec<PortingId>, fault: Option<LineFault>) -> Self {
         Self { status, cause: Cause { notes, fault } }
@@ -74,14 +77,21 @@ fn best<'s>(judges: &'s [Judge], statement: &'s Statement) -> Option<Judged<'s>>
     best
 }
 
+fn noting_legal<'s>(judged: Judged<'s>, on_legal: OnLegal) -> Judged<'s> {
+    if let (judge, Verdict::Legal(halves)) = &judged {
+        on_legal(judge, halves);
+    }
+    judged
+}
+
 fn legal<'s>(judges: &'s [Judge], statement: &'s Statement) -> Option<Legal<'s>> {
     if let (judge, Verdict::Legal(halves)) = best(judges, statement)? { Some((judge, halves)) } else { None }
 }
 
 impl Port<'_, '_> {
     /// For a statement of the old program. One that may differ is later compared with the same line in the new.
-    pub fn on_old(&self, statement: &Statement) -> Option<Finding> {
-        match best(&self.old, statement)? {
+    pub fn on_old(&self, statement: &Statement, on_legal: OnLegal) -> Option<Finding> {
+        match noting_legal(best(&self.old, statement)?, on_legal) {
             (judge, Verdict::Illegal(refusal)) => {
                 Some(Finding::new(Status::Invalid, Vec::new(), Some(LineFault::Instruction(judge.claim(&refusal)))))
             }
@@ -96,8 +106,8 @@ impl Port<'_, '_> {
     }
 
     /// For a statement of the new program.
-    pub fn on_new(&self, statement: &Statement) -> Option<Finding> {
-        match best(&self.new, statement)? {
+    pub fn on_new(&self, statement: &Statement, on_legal: OnLegal) -> Option<Finding> {
+        match noting_legal(best(&self.new, statement)?, on_legal) {
             (_, Verdict::Legal(_)) => None,
             (judge, Verdict::Unjudged(part)) => Some(Finding::unjudged(statement, judge, part)),
             (judge, Verdict::Illegal(refusal)) => {

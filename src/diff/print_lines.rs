@@ -29,6 +29,7 @@ impl Status {
         match self {
             Self::Invalid => "invalid",
             Self::Breaks => "breaks",
+            Self::Hazard => "hazard",
             Self::Unjudged => "unjudged",
             Self::Differs => "differs",
         }
@@ -58,8 +59,10 @@ impl<'r> Group<'r> {
         (shown, left_out)
     }
 
-    fn rewrite_of(&self, entry: &'r Entry) -> Option<&'r str> {
-        entry.rewrite.as_deref().filter(|_| self.rewrite.is_none())
+    /// What to say under one place.
+    fn rewrite_of(&self, entry: &'r Entry) -> Option<String> {
+        let rewrite = entry.rewrite.as_deref().filter(|_| self.rewrite.is_none()).map(str::to_owned);
+        entry.hazard.iter().map(|hazard| hazard.distance()).chain(rewrite).reduce(|first, second| first + " " + &second)
     }
 }
 
@@ -84,7 +87,11 @@ impl LineReport {
             let group = groups.entry((status, entry.cause.for_listing()));
             let group = group.or_insert_with(|| Group { status, notes, rewrite, by_reason: IndexMap::new() });
             group.rewrite.take_if(|shared| rewrite != Some(shared));
-            group.by_reason.entry(&entry.why).or_default().push(entry);
+            group
+                .by_reason
+                .entry(entry.hazard.as_ref().map_or(&entry.why, |hazard| &hazard.rule))
+                .or_default()
+                .push(entry);
         }
         groups.values_mut().for_each(|group| group.by_reason.sort_by(|_, a, _, b| b.len().cmp(&a.len())));
         groups.into_values().sorted_by_key(|group| group.status).collect()
@@ -93,13 +100,18 @@ impl LineReport {
     fn total(&self) -> String {
         let counts = self.counts.iter().map(|(status, number)| format!("; {}: {number}", status.word()));
         let verb = if self.assembling == 1 { "assembles" } else { "assemble" };
-        format!("{} still {verb}{}", count(self.assembling, "line"), counts.format(""))
+        let unfollowed = match self.unfollowed_branches {
+            0 => String::new(),
+            1 => "; wait states are not checked across 1 branch that names no label".to_owned(),
+            branches => format!("; wait states are not checked across {branches} branches that name no label"),
+        };
+        format!("{} still {verb}{}{unfollowed}", count(self.assembling, "line"), counts.format(""))
     }
 
     pub fn text(&self, has_details: bool) -> String {
         let mut out = String::new();
         for group in self.groups() {
-            let (colour, status) = (if group.status <= Status::Breaks { BAD } else { CHANGED }, group.status.word());
+            let (colour, status) = (if group.status <= Status::Hazard { BAD } else { CHANGED }, group.status.word());
             for reason in group.reasons() {
                 let _ = writeln!(out, "{colour}{status}{colour:#}: {STRONG}{reason}{STRONG:#}");
             }
@@ -117,7 +129,7 @@ impl LineReport {
                     let _ = writeln!(out, "  {FAINT}{}:{FAINT:#} {}", entry.place, shortened(&entry.first.text));
                     out.extend(route(entry).map(|route| format!("    {FAINT}{route}{FAINT:#}\n")));
                     out.extend(
-                        group.rewrite_of(entry).map(|rewrite| format!("    {GOOD}{}{GOOD:#}\n", shortened(rewrite))),
+                        group.rewrite_of(entry).map(|rewrite| format!("    {GOOD}{}{GOOD:#}\n", shortened(&rewrite))),
                     );
                 }
                 out.extend((left_out > 0).then(|| format!("  and {left_out} more; --format json lists them all\n")));
@@ -146,7 +158,7 @@ impl LineReport {
                     let _ =
                         write!(out, "- {}: {}", code(&entry.place.to_string()), code(&shortened(&entry.first.text)));
                     out.extend(route(entry).map(|route| format!(" ({})", escaped(&route))));
-                    out.extend(group.rewrite_of(entry).map(|rewrite| format!(". {}", escaped(&shortened(rewrite)))));
+                    out.extend(group.rewrite_of(entry).map(|rewrite| format!(". {}", escaped(&shortened(&rewrite)))));
                     out.push('\n');
                 }
                 out.extend((left_out > 0).then(|| format!("- and {left_out} more\n")));
@@ -162,7 +174,7 @@ impl LineReport {
         let entries = entries.filter(|(index, _)| has_details || *index == 0).sorted_by_key(|(index, _)| *index > 0);
         let mut annotations = Annotations::default();
         for (_, entry @ Entry { place, status, why, instead, .. }) in entries {
-            let level = if *status <= Status::Breaks { "error" } else { "warning" };
+            let level = if *status <= Status::Hazard { "error" } else { "warning" };
             let route = route(entry).map(|route| format!(" ({route})")).unwrap_or_default();
             let message = format!("{}: {why}{route}. {instead}", status.word());
             annotations.add(level, Some((&place.file, place.line as usize)), &printable(message.trim_end()));

@@ -1,8 +1,9 @@
-//! What is bound to each form of each target: its facts, its layout and its porting notes. A command needs few of them, so each
+//! What is bound to each form of each target: its facts, its layout, its porting notes and its wait states. A command needs few of them, so each
 //! is made when it is first asked for. Targets share the facts of a form that is the same on them.
 
 use super::facts::{FactsReader, RuleFacts, SharedFacts};
 use super::fingerprint::Fingerprinted;
+use super::wait_table::{WaitIndex, WaitTable};
 use super::{FormFacts, LayoutId, PortingId, Record, Reference, RuleId, Target, TargetId};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -22,6 +23,7 @@ struct OnTarget {
     notes: Vec<PortingId>,
     has_all_of_parent: OnceLock<bool>,
     binding_rules: OnceLock<Vec<RuleId>>,
+    waits: OnceLock<WaitIndex>,
 }
 
 #[derive(Debug, Default, Clone)]
@@ -42,6 +44,7 @@ fn bindings(reference: &Reference) -> Vec<OnTarget> {
             notes: reference.porting_ids().filter(|&note| reference[note].from == id).collect(),
             has_all_of_parent: OnceLock::new(),
             binding_rules: OnceLock::new(),
+            waits: OnceLock::new(),
         }
     };
     reference.target_ids().zip(&reference.targets).map(on_target).collect()
@@ -81,6 +84,11 @@ impl Reference {
             }
             rules.into_iter().collect()
         })
+    }
+
+    pub fn wait_table(&self, target: TargetId) -> WaitTable<'_> {
+        let index = || WaitTable::new(self, target, &WaitIndex::default()).new_index();
+        WaitTable::new(self, target, self.bound_to(target).waits.get_or_init(index))
     }
 
     fn read_facts<T>(&self, target: TargetId, read: impl FnOnce(&mut FactsReader) -> T) -> T {

@@ -2,6 +2,7 @@
 
 mod bindings;
 mod claim;
+mod class;
 mod definitions;
 mod describe;
 mod description;
@@ -30,9 +31,12 @@ mod rule;
 mod settings;
 mod target;
 mod target_id;
+mod wait_state;
+mod wait_table;
 mod withheld;
 
 pub use claim::{Claim, ClaimPattern, ClaimSort, Part, PartPattern, Quirk, TemplateWord};
+pub use class::{Class, ClassSet, LineTest, bits};
 pub use definitions::{
     ANY_OPERAND, Access, Case, Condition, Encoding, Kind, Mode, Modifier, Operand, PageName, Range, Role, Spelling,
     Subject, Tag,
@@ -64,6 +68,8 @@ pub use rule::{Rule, RuleExamples, SizePart, SlotPattern, Test};
 pub use settings::{Server, Settings};
 pub use target::{Alias, Exception, Gpu, Target};
 pub use target_id::{Feature, FeatureSetting, GpuName};
+pub use wait_state::{Action, Count, MOST_ENDERS, Overlap, Party, Wait, WaitState};
+pub use wait_table::{FormWaits, RegisterUse, RowSet, RowSets, WaitTable};
 pub use withheld::Withheld;
 
 use crate::text::words::guess_clause;
@@ -107,6 +113,8 @@ ids! {
     DirectiveId indexes directives: Directive, listed by directive_ids;
     DescriptionId indexes descriptions.all: Description, listed by description_ids;
     CategoryId indexes descriptions.categories: Category, listed by category_ids;
+    ClassId indexes classes: Class, listed by class_ids;
+    WaitStateId indexes wait_states: WaitState, listed by wait_state_ids;
     NoteId indexes notes: Note, listed by note_ids;
 }
 
@@ -126,6 +134,8 @@ pub struct Reference {
     /// In the order of the targets that they lead to.
     pub porting: Vec<PortingNote>,
     pub directives: Vec<Directive>,
+    pub classes: Vec<Class>,
+    pub wait_states: Vec<WaitState>,
     pub descriptions: Descriptions,
     /// In the order of lists.
     pub targets: Vec<Target>,

@@ -97,6 +97,7 @@ impl Reference {
         all.extend(self.encodings.iter().map(|encoding| (Topic::Site, &encoding.about)));
         all.extend(self.modes.iter().map(|mode| (Topic::Site, &mode.about)));
         all.extend(self.rules.iter().map(|rule| (Topic::Site, &rule.says)));
+        all.extend(self.wait_states.iter().map(|row| (Topic::Site, &row.about)));
         all.extend(self.porting_ids().map(|id| (Topic::Porting(id), &self[id].instead)));
         all.extend(self.directive_ids().map(|id| (Topic::Directive(id), &self[id].about)));
         all.push((Topic::Site, &self.settings.about_instructions));

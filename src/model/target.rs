@@ -1,8 +1,8 @@
 //! A target, with its GPUs, aliases and exceptions.
 
 use super::{
-    Claim, ClaimPattern, Condition, DirectiveFacts, DirectiveId, EncodingId, Form, Forms, GpuName, Grammar, KindId,
-    LayoutId, ModeId, ModifierId, OperandId, Prose, Quirk, Reference, RuleId, Subject, TargetId,
+    Claim, ClaimPattern, ClassId, Condition, DirectiveFacts, DirectiveId, EncodingId, Form, Forms, GpuName, Grammar,
+    KindId, LayoutId, ModeId, ModifierId, OperandId, Prose, Quirk, Reference, RuleId, Subject, TargetId, Wait,
 };
 use crate::text::source::Span;
 use crate::text::wildcard::Wildcard;
@@ -42,6 +42,9 @@ pub struct Target {
     pub directives: BTreeMap<DirectiveId, DirectiveFacts>,
     pub exceptions: Vec<Exception>,
     pub layouts: Vec<LayoutId>,
+    /// Each comes after those that it refers to.
+    pub classes: Vec<ClassId>,
+    pub waits: Vec<Wait>,
     /// Inherited ones included.
     pub forms: Forms,
     /// For each definition that its lines name, the operand that it is on this target.

@@ -20,6 +20,8 @@ const MOST_EXPANDED_BYTES: usize = 256 << 20;
 pub struct Input<'a> {
     arena: &'a Bump,
     pub origins: Origins,
+    /// Whether a line of a disassembler's own has been left out.
+    pub is_listing: bool,
     frames: Vec<Frame<'a>>,
     expanded_lines: usize,
     expanded_bytes: usize,
@@ -51,7 +53,8 @@ struct File<'a> {
 impl<'a> Input<'a> {
     pub fn new(arena: &'a Bump, name: &str, text: &'a str, listing: Listing) -> Self {
         let (origins, frames, filled) = (Origins::default(), Vec::new(), String::new());
-        let mut input = Self { arena, origins, frames, expanded_lines: 0, expanded_bytes: 0, filled };
+        let mut input =
+            Self { arena, origins, is_listing: false, frames, expanded_lines: 0, expanded_bytes: 0, filled };
         let source = input.file(name, text, listing, false);
         input.frames.push(Frame { source, call: None, conditions: 0 });
         input
@@ -162,7 +165,10 @@ impl<'a> Input<'a> {
                         file.line_shift = next_number.wrapping_sub(number + 1);
                         continue;
                     }
-                    let Some(text) = file.listing.assembly(number, text) else { continue };
+                    let Some(text) = file.listing.assembly(number, text) else {
+                        self.is_listing = true;
+                        continue;
+                    };
                     (Written { text: self.keep(text), origin: origin(number) }, usize::from(is_repeat), 0)
                 }
                 Source::Expansion(expansion) => {

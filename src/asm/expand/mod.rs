@@ -166,7 +166,7 @@ impl<'a> Expander<'a, '_> {
             return Err(self.input.error(open.origin, "this block has no `.endif`"));
         }
         self.settle_directives();
-        Ok(Program { origins: self.input.origins, ..self.program })
+        Ok(Program { origins: self.input.origins, is_listing: self.input.is_listing, ..self.program })
     }
 
     /// Carries out a statement or, if it starts with a label, gives what follows that.
@@ -246,8 +246,11 @@ impl<'a> Expander<'a, '_> {
         // A numbered label may be used again.
         if !name.starts_with(|first: char| first.is_ascii_digit()) {
             self.program.symbols.set_label(name, self.time());
-        } else if !name.bytes().all(|byte| byte.is_ascii_digit()) && self.number(name).is_err() {
-            return Err(SourceFault::Expected("a label that starts with a digit to be a number").into());
+        } else {
+            let number = name.parse().ok().or_else(|| self.number(name).ok());
+            let number = number.ok_or(SourceFault::Expected("a label that starts with a digit to be a number"))?;
+            let time = self.time();
+            self.program.numbered_labels.entry(number).or_default().push(time);
         }
         Ok(())
     }

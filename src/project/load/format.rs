@@ -1,6 +1,7 @@
 //! The files as people write them. Importers write these types, and editors get their schemas,
 //! so the doc comments here are what completion shows.
 
+pub use super::format_wait_states::{Class, Count, WaitState};
 use super::spanned::At;
 use crate::model::{FloatFormat, Quirk};
 pub use crate::model::{Role, Server};
@@ -22,6 +23,7 @@ macro_rules! tables {
         $item
     )*};
 }
+pub(super) use tables;
 
 tables! {
     /// `content/site.toml`.
@@ -96,6 +98,8 @@ tables! {
         pub types: Table<NumberType>,
         pub porting: Table<PortingNote>,
         pub directives: Table<Directive>,
+        pub classes: Table<Class>,
+        pub wait_states: Table<WaitState>,
         pub instructions: Table<Instruction>,
         pub categories: Table<Category>,
         pub other_names: Table<OtherNames>,

@@ -9,7 +9,7 @@ use super::files::PRIVATE;
 pub enum Stage {
     /// All that a verdict on a line needs, and the porting notes.
     Facts,
-    /// What each instruction does.
+    /// What each instruction does, and the wait states, which rest on its implicit registers.
     Descriptions,
     /// Where on the site each thing is, and the examples in `verified.lock`.
     Pages,
@@ -41,7 +41,10 @@ impl Stage {
 fn may_hold_facts(text: &str) -> bool {
     let opens_descriptions = |line: &str| {
         let table = line.strip_prefix('[').and_then(|header| header.split_once(['.', ']']));
-        matches!(table, Some(("instructions" | "parts" | "terms" | "categories" | "other_names", _)))
+        matches!(
+            table,
+            Some(("instructions" | "parts" | "terms" | "categories" | "other_names" | "classes" | "wait_states", _))
+        )
     };
     // A line of Markdown may start with a link. A header has `](` only in quotes or in a comment.
     let is_link = |line: &str| line.find([']', '"', '\'']).is_some_and(|end| line[end..].starts_with("]("));

@@ -3,6 +3,7 @@
 
 mod availability;
 mod budget;
+mod classes;
 mod definitions;
 mod descriptions;
 mod directives;
@@ -34,6 +35,7 @@ mod target_forms;
 mod targets;
 mod usage;
 mod values;
+mod wait_states;
 mod wanted;
 
 use crate::model::{Instructions, Reference, Target};
@@ -62,12 +64,16 @@ pub fn up_to(stage: Stage, wanted: Wanted, content: &Content, problems: &mut Vec
     let (pages, ambiguous_labels) =
         if stage >= Stage::Pages { links::pages(&names, &facts) } else { Default::default() };
     let mut reference = Reference { descriptions: descriptions.unwrap_or_default(), pages, ..facts };
+    if stage >= Stage::Descriptions {
+        wait_states::add(&names, &mut reference);
+    }
     if stage >= Stage::Pages {
         reference.other_names = other_names::resolve(&names, &reference);
     }
     if stage == Stage::Lint {
         reference.files = files::linked(&names, &reference);
         prose::check_all(&names, &reference, &ambiguous_labels);
+        wait_states::check(&names, &reference);
         rayon::join(|| porting::check_notes(&names, &reference), || usage::check_unused(&names, &reference));
     }
     problems.extend(names.take_problems().into_iter().map(Problem::sparing_facts));

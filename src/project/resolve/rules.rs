@@ -132,7 +132,7 @@ fn slot_pattern(scope: &Scope, text: &Text) -> SlotPattern {
     SlotPattern { name: Wildcard::new(name.trim()), tag, kind }
 }
 
-fn encodings(scope: &Scope, reference: &Reference, pattern: &Text) -> Vec<EncodingId> {
+pub fn encodings(scope: &Scope, reference: &Reference, pattern: &Text) -> Vec<EncodingId> {
     let wanted = Wildcard::new(&pattern.trim().to_lowercase());
     let found = reference.encoding_ids().filter(|&id| wanted.matches(&reference[id].name.to_lowercase())).collect_vec();
     if found.is_empty() {

@@ -91,6 +91,8 @@ fn target(scope: &Scope, reference: &Reference, id: TargetId, span: Span, raw: &
         directives: Default::default(),
         exceptions: raw.exceptions.iter().map(|raw| exceptions::resolve(scope, reference, span, raw)).collect(),
         layouts: Vec::new(),
+        classes: Vec::new(),
+        waits: Vec::new(),
         forms,
         kinds: Default::default(),
         operands: Default::default(),

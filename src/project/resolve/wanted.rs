@@ -12,8 +12,8 @@ pub enum Wanted<'a> {
     NamedIn(&'a str),
     /// Those of the target with this name.
     Target(&'a str),
-    /// Those of the instructions that have other mnemonics on one of these targets than on the other.
-    Differing([&'a str; 2]),
+    /// Those of these two targets.
+    Targets([&'a str; 2]),
 }
 
 impl Wanted<'_> {
@@ -21,9 +21,6 @@ impl Wanted<'_> {
     pub(super) fn instructions(self, reference: &Reference) -> BTreeMap<&str, Vec<TargetId>> {
         let instructions = &reference.instructions;
         let on = |target: TargetId| reference[target].forms.iter().map(move |form| (form.instruction(), target));
-        let mnemonics = |name: &str, target: TargetId| {
-            instructions.forms(target, name).iter().map(move |&index| &reference[target].forms[index].mnemonic).dedup()
-        };
         // A name that is no target's is reported by the command.
         let wanted: Vec<(&str, TargetId)> = match self {
             Self::All => {
@@ -39,14 +36,7 @@ impl Wanted<'_> {
                 supports.filter_map(|(name, target)| Some((instructions.support(target, name)?.name, target))).collect()
             }
             Self::Target(name) => reference.target(name).into_iter().flat_map(on).collect(),
-            Self::Differing(names) => {
-                let [Ok(old), Ok(new)] = names.map(|name| reference.target(name)) else { return BTreeMap::new() };
-                let differs = |&(name, _): &(&str, TargetId)| {
-                    instructions.id(old, name) != instructions.id(new, name)
-                        || !mnemonics(name, old).eq(mnemonics(name, new))
-                };
-                on(old).chain(on(new)).filter(differs).collect()
-            }
+            Self::Targets(names) => names.iter().flat_map(|name| reference.target(name)).flat_map(on).collect(),
         };
         let by_name = wanted.into_iter().sorted_unstable().dedup().chunk_by(|(name, _)| *name);
         by_name.into_iter().map(|(name, targets)| (name, targets.map(|(_, target)| target).collect())).collect()

@@ -41,6 +41,7 @@ fn each_prose(reference: &mut Reference) -> Vec<(bool, &mut Prose)> {
     let modifiers = reference.published().modifiers().map(|id| id.0).collect();
     let rules = reference.published().rules().map(|id| id.0).collect();
     let directives = reference.published().directives().map(|id| id.0).collect();
+    let wait_states = targets().flat_map(|target| &target.waits).map(|wait| wait.id.0).collect();
 
     fn each<T>(all: &mut [T], used: FxHashSet<usize>) -> impl Iterator<Item = (bool, &mut T)> {
         all.iter_mut().enumerate().map(move |(index, item)| (used.contains(&index), item))
@@ -50,6 +51,7 @@ fn each_prose(reference: &mut Reference) -> Vec<(bool, &mut Prose)> {
     all.extend(each(&mut reference.modes, modes).map(|(is_used, mode)| (is_used, &mut mode.about)));
     all.extend(each(&mut reference.rules, rules).map(|(is_used, rule)| (is_used, &mut rule.says)));
     all.extend(each(&mut reference.directives, directives).map(|(is_used, directive)| (is_used, &mut directive.about)));
+    all.extend(each(&mut reference.wait_states, wait_states).map(|(is_used, row)| (is_used, &mut row.about)));
     all.extend(each(&mut reference.notes, notes).map(|(is_used, note)| (is_used, &mut note.body)));
     all.extend(each(&mut reference.kinds, kinds).map(|(is_used, kind)| (is_used, &mut kind.about)));
     all.extend(each(&mut reference.tags, tags).map(|(is_used, tag)| (is_used, &mut tag.about)));

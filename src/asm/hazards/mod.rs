@@ -1,0 +1,112 @@
+//! Finds the instructions of a program that come too soon after another.
+//!
+//! `steps` keeps what matters of each instruction while it is judged. From each one that others must wait for, `walk`
+//! then follows every path for as far as its rows reach. `history` settles the rows that depend on all that ran before.
+
+mod history;
+mod steps;
+mod walk;
+mod words;
+
+use super::program::{Marks, Program};
+use super::{Judge, Match, Statement};
+use crate::model::{KindId, RowSet, WaitTable, bits};
+use itertools::Itertools;
+use rayon::prelude::*;
+use std::cmp::Reverse;
+use std::ops::BitOr;
+use steps::{Step, StepId, Steps};
+
+/// A thread takes at least so many instructions.
+const LEAST_SHARE: usize = 1 << 14;
+
+/// The instructions are indexes in the program.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Hazard {
+    pub first: usize,
+    pub second: usize,
+    /// Its place in the target's table.
+    pub row: usize,
+    /// That of the first one's register, if the row is about one.
+    pub kind: Option<KindId>,
+    pub needed: u32,
+    /// On the shortest path.
+    pub found: u32,
+}
+
+#[derive(Debug, Default)]
+pub struct Hazards {
+    /// In order, the worst for each second instruction.
+    pub all: Vec<Hazard>,
+    /// The branches that lead to no label of the program, and come while another instruction must still wait.
+    pub unfollowed: Vec<usize>,
+}
+
+struct Flow<'a> {
+    program: &'a Program<'a>,
+    steps: &'a Marks<Steps<'a>, StepId>,
+    table: &'a WaitTable<'a>,
+}
+
+impl<'a> Flow<'a> {
+    fn step(&self, index: usize) -> Step<'a> {
+        let (steps, id) = self.steps.of(index);
+        steps.get(id)
+    }
+
+    fn count(&self) -> usize {
+        self.program.instructions.count()
+    }
+}
+
+impl Hazard {
+    pub fn lack(&self) -> u32 {
+        self.needed - self.found
+    }
+}
+
+impl Program<'_> {
+    /// What `look` finds, as for [`Self::find`], and the hazards. `look` must pass on each line that is legal.
+    pub fn find_with_hazards<T: Send>(
+        &self,
+        table: &WaitTable,
+        look: impl Fn(&Statement, &mut dyn FnMut(&Judge, &[Match])) -> Option<T> + Sync,
+    ) -> (Vec<(usize, T)>, Hazards) {
+        let mark = |statement: &Statement, steps: &mut Steps| {
+            let mut step = StepId::default();
+            (look(statement, &mut |judge, halves| step = steps.add(judge, statement, halves)), step)
+        };
+        let (found, steps) = self.find_and_mark(|| Steps::new(table), mark);
+        (found, Hazards::find(self, &steps, table))
+    }
+}
+
+impl Hazards {
+    fn find<'a>(program: &'a Program, steps: &'a Marks<Steps<'a>, StepId>, table: &'a WaitTable<'a>) -> Self {
+        let flow = &Flow { program, steps, table };
+        let checked = table.rows(|row| !row.is_unchecked);
+        let plain = checked & table.rows(|row| row.is_plain());
+        let on_history = history::rows_in_force(flow, checked);
+        let always = checked & table.rows(|row| row.only_after.is_none());
+        let from = |mut hazards: Self, first: usize| {
+            let step = flow.step(first);
+            let mut rows = step.sort.rows[0] & checked;
+            if rows != 0 {
+                let of_registers = step.registers.iter().map(|&registers| flow.rows_of(step, registers, 0));
+                rows &= of_registers.fold(table.for_any_registers()[0], RowSet::bitor);
+                rows &= always | on_history.get(&first).copied().unwrap_or(0);
+                // The plain rows share a walk.
+                for rows in bits(rows & !plain).map(|row| 1 << row).chain([rows & plain]).filter(|rows| *rows != 0) {
+                    walk::after(flow, first, rows, &mut hazards);
+                }
+            }
+            hazards
+        };
+        let parts: Vec<Self> =
+            (0..flow.count()).into_par_iter().with_min_len(LEAST_SHARE).fold(Self::default, from).collect();
+        let all = parts.iter().flat_map(|part| &part.all).copied();
+        let all = all.sorted_by_key(|hazard| (hazard.second, Reverse(hazard.lack()), Reverse(hazard.first)));
+        let unfollowed = parts.iter().flat_map(|part| &part.unfollowed).copied().sorted().dedup();
+        Self { all: all.dedup_by(|a, b| a.second == b.second).collect(), unfollowed: unfollowed.collect() }
+    }
+}

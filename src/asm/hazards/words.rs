@@ -1,0 +1,43 @@
+//! What to say of a hazard.
+
+use super::Hazard;
+use crate::model::WaitTable;
+use crate::text::words::and_list;
+use itertools::Itertools;
+
+impl Hazard {
+    /// The same for all hazards of a row, a kind and a count.
+    pub fn rule(&self, table: &WaitTable, place: &str) -> String {
+        let (reference, row) = (table.reference, table.row(self.row));
+        let need = row.need_text(reference, self.needed);
+        let kinds = Vec::from_iter(self.kind.filter(|_| !row.kinds.is_empty()));
+        let kinds = if kinds.is_empty() { row.kinds_on(&reference[table.target]) } else { kinds };
+        format!("{place} needs {need} where {}", row.text(reference, &kinds))
+    }
+
+    /// None if one line ends the wait, whatever else stands between the two.
+    pub fn counts(&self, table: &WaitTable) -> Option<[u32; 2]> {
+        (!table.row(self.row).needs_one_line()).then_some([self.needed, self.found])
+    }
+
+    /// The lines to put before the second instruction. None if the target has no instruction that idles.
+    pub fn fix(&self, table: &WaitTable) -> Option<Vec<String>> {
+        let (reference, target) = (table.reference, &table.reference[table.target]);
+        if let Some(fix) = &table.row(self.row).fix {
+            return Some(vec![fix.clone(); self.counts(table).map_or(1, |_| self.lack() as usize)]);
+        }
+        let idlers = target.classes.iter().map(|&id| &reference[id]);
+        let (name, most) = idlers.filter_map(|class| class.mnemonics.first().zip(class.idles_up_to)).next()?;
+        let starts = (0..self.lack()).step_by(most as usize);
+        Some(starts.map(|done| format!("{name} {}", most.min(self.lack() - done) - 1)).collect())
+    }
+
+    pub fn advice(&self, table: &WaitTable) -> String {
+        let Some(lines) = self.fix(table) else { return format!("Add {} more before it.", self.lack()) };
+        let runs = lines.iter().dedup_with_count().map(|(times, line)| match times {
+            1 => format!("`{line}`"),
+            _ => format!("`{line}` {times} times"),
+        });
+        format!("Add {} before it.", and_list(runs))
+    }
+}
