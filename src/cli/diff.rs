@@ -48,7 +48,7 @@ pub struct Args {
     pub summary: bool,
     #[arg(long, value_enum, default_value_t = Format::Text)]
     pub format: Format,
-    /// Exit with 1 if any instruction or override of the base differs or, with --in, if a line is invalid, breaks or is unjudged
+    /// Exit with 1 if any instruction or override of the base differs or, with --in, if a line is invalid, breaks, has a hazard or is unjudged
     #[arg(long)]
     pub exit_code: bool,
     #[command(flatten)]

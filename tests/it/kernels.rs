@@ -6,18 +6,18 @@ use serde_json::{Value, json};
 use snapbox::{assert_data_eq, str};
 
 /// In these texts, ` / ` separates lines.
-fn with_kernel(text: &str) -> Project {
+pub fn with_kernel(text: &str) -> Project {
     let project = Project::empty();
     project.write("k.s", text.replace(" / ", "\n") + "\n");
     project
 }
 
-fn entries(project: &Project, arguments: &str) -> Vec<Value> {
+pub fn entries(project: &Project, arguments: &str) -> Vec<Value> {
     project.run(&format!("diff {arguments} --format json")).ok().json()["lines"].as_array().unwrap().clone()
 }
 
 /// Judges all in one run. Each has what it must give, as in "2 breaks, 3 unjudged".
-fn assert_statuses(pair: &str, cases: &[(&str, &str)]) {
+pub fn assert_statuses(pair: &str, cases: &[(&str, &str)]) {
     let (project, names) = (Project::empty(), (0..cases.len()).map(|index| format!("{index}.s")).collect_vec());
     names.iter().zip(cases).for_each(|(name, (text, _))| _ = project.write(name, text.replace(" / ", "\n")));
     let all = entries(&project, &format!("{pair} --in {}", names.join(" ")));

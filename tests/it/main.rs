@@ -20,6 +20,7 @@ mod external;
 mod facts;
 mod format1;
 mod guards;
+mod hazards;
 mod hosts;
 mod import_assembler;
 mod import_llvm;

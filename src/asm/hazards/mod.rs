@@ -110,3 +110,40 @@ impl Hazards {
         Self { all: all.dedup_by(|a, b| a.second == b.second).collect(), unfollowed: unfollowed.collect() }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::asm::Judge;
+    use crate::asm::tests::RESOLVED;
+    use crate::model::listings;
+
+    #[test]
+    fn no_example_or_porting_note_has_a_hazard() {
+        let reference = &RESOLVED.reference;
+        let judges: Vec<_> =
+            reference.target_ids().map(|id| Judge::new(reference, id, reference[id].gpu_named(""), &[])).collect();
+        let mut examples = Vec::new();
+        for listing in listings(reference) {
+            let targets =
+                reference.target_ids().filter(|id| listing.targets.is_empty() || listing.targets.contains(id));
+            examples.extend(targets.map(|id| (judges[id.0].clone(), listing.code.clone())));
+        }
+        for note in &reference.porting {
+            examples.push((judges[note.from.0].in_modes(&note.modes), note.before.join("\n")));
+            let later = reference.target_ids().filter(|&id| note.ends_at(reference, id));
+            examples.extend(later.map(|id| (judges[id.0].in_modes(&note.modes), note.after.join("\n"))));
+        }
+        let (mut checked, mut faults) = (0, Vec::new());
+        for (judge, code) in &examples {
+            let Some(hazards) = judge.hazards_of_listing(code) else { continue };
+            let table = reference.wait_table(judge.target);
+            checked += 1;
+            faults.extend(
+                hazards
+                    .first()
+                    .map(|hazard| format!("{}\n{}\n{code}", hazard.rule(&table, judge.gpu), hazard.advice(&table))),
+            );
+        }
+        assert!(checked > 1000 && faults.is_empty(), "of {checked}:\n{}", faults.join("\n\n"));
+    }
+}
