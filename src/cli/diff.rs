@@ -74,7 +74,7 @@ pub fn run(option: &ProjectOption, args: Args) -> Result<Outcome> {
     let files = project.files_for(stage)?;
     let kept_files = if compares_revisions { files.clone() } else { Files::default() };
     let targets = args.old.as_deref().zip(args.new.as_deref());
-    let wanted = targets.map_or(Wanted::All, |(old, new)| Wanted::Targets([old, new]));
+    let wanted = targets.map_or(Wanted::All, |(old, new)| Wanted::Differing([old, new]));
     let resolved = until_exit(Resolved::up_to(stage, wanted, files)?);
     let current = &resolved.reference;
     let earlier = match (&args.since, &args.old_base) {

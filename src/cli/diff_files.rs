@@ -53,7 +53,11 @@ pub fn run(project: &Project, [old, new]: [&String; 2], command: &diff::Args) ->
     };
     // A large file takes as long to read as the project.
     let facts = || {
-        anyhow::Ok(Resolved::up_to(Stage::Descriptions, Wanted::Target(new), project.files_for(Stage::Descriptions)?)?)
+        anyhow::Ok(Resolved::up_to(
+            Stage::Descriptions,
+            Wanted::Implicit(new),
+            project.files_for(Stage::Descriptions)?,
+        )?)
     };
     let (first, resolved) = rayon::join(|| read(0), facts);
     let (first, reference) = (until_exit(first?), &until_exit(resolved?).reference);

@@ -68,8 +68,9 @@ impl Diff {
             let of_targets = || [settings::lines(old, new, notes), directives::lines(old, new, notes)].concat();
             let mut lines =
                 if filter.keeps_all() { of_targets() } else { settings::breaking_lines(old, new, notes, filter) };
-            lines.extend(summary::lines(&summary::Context { old, new, pairs, notes, filter }, groups));
-            lines.extend(waits::lines(old, new, filter));
+            let context = &summary::Context { old, new, pairs, notes, filter };
+            let (changes, rises) = rayon::join(|| summary::lines(context, groups), || waits::lines(old, new, filter));
+            lines.extend(changes.into_iter().chain(rises));
             lines.extend(aliases::lines(old, new, filter));
             lines.retain(|line| !filter.is_breaking_only || line.impact != Impact::Harmless);
             lines.sort_by_key(|line| line.impact);

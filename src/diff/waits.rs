@@ -7,7 +7,7 @@ use crate::model::{ClassId, FormWaits, Mnemonic, Overlap, RegisterUse, RowSet, W
 use crate::text::words::or_list;
 use indexmap::IndexMap;
 use itertools::{Itertools, iproduct};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// One register of a form as the first or the second of two instructions, with its rows on both targets.
@@ -29,37 +29,39 @@ type Parties<'a> = IndexMap<Party, Vec<&'a Mnemonic>, FxBuildHasher>;
 struct Rise<'a> {
     /// By the new count, the old ones.
     counts: BTreeMap<u32, BTreeSet<u32>>,
-    firsts: BTreeSet<&'a Mnemonic>,
-    seconds: BTreeSet<&'a Mnemonic>,
+    /// The firsts, and then the seconds.
+    parties: [FxHashSet<&'a Party>; 2],
 }
 
 pub fn lines(old: &Side, new: &Side, filter: &Filter) -> Vec<SummaryLine> {
     let tables = &[old.reference.wait_table(old.id), new.reference.wait_table(new.id)];
-    if tables[1].waits.is_empty() {
+    let is_same_table = old.is_same_project(new)
+        && (&old.target.waits, &old.target.classes) == (&new.target.waits, &new.target.classes);
+    if tables[1].waits.is_empty() || is_same_table {
         return Vec::new();
     }
     let [firsts, seconds] = parties(old, new, tables);
     let mut rises = BTreeMap::<usize, Rise>::new();
-    for ((first, first_names), (second, second_names)) in iproduct!(&firsts, &seconds) {
+    for (first, second) in iproduct!(firsts.keys(), seconds.keys()) {
         for row in bits(first.new_rows & second.new_rows & fitting(&tables[1], first, second)) {
             let (before, after) =
                 (old_count(tables, first, second, row), tables[1].waits[row].count.after(first.passes[1]));
             if after > before {
                 let rise = rises.entry(row).or_default();
                 rise.counts.entry(after).or_default().insert(before);
-                rise.firsts.extend(first_names);
-                rise.seconds.extend(second_names.iter().filter(|_| !filter.keeps_all()));
+                rise.parties[0].insert(first);
+                rise.parties[1].insert(second);
             }
         }
     }
-    let kept: BTreeSet<_> = new
-        .mnemonics()
-        .filter(|&entry| !filter.keeps_all() && filter.keeps(new, entry))
-        .map(|entry| entry.mnemonic)
-        .collect();
+    let all = (!filter.keeps_all()).then(|| new.mnemonics()).into_iter().flatten();
+    let kept: BTreeSet<_> = all.filter(|&entry| filter.keeps(new, entry)).map(|entry| entry.mnemonic).collect();
     let line = |(row, rise): (usize, Rise)| {
-        let mnemonics = rise.firsts.union(&rise.seconds).filter(|&&name| filter.keeps_all() || kept.contains(name));
-        let mnemonics = mnemonics.map(|&name| name.clone()).collect_vec();
+        // A line lists the instructions to wait for, or those that the filter asks about on either side.
+        let of_firsts = rise.parties[0].iter().flat_map(|party| &firsts[*party]);
+        let of_seconds = rise.parties[1].iter().filter(|_| !filter.keeps_all()).flat_map(|party| &seconds[*party]);
+        let mnemonics = of_firsts.chain(of_seconds).copied().filter(|name| filter.keeps_all() || kept.contains(name));
+        let mnemonics = mnemonics.sorted_unstable().dedup().cloned().collect_vec();
         let line = SummaryLine::new(Impact::Differs, text(&tables[1], row, &rise));
         (!mnemonics.is_empty()).then_some(SummaryLine { mnemonics, ..line })
     };
@@ -117,14 +119,8 @@ fn parties<'a>(old: &Side<'a>, new: &Side<'a>, [old_table, new_table]: &[WaitTab
     for (index, form) in new.target.forms.iter().enumerate() {
         let Some(old_index) = counterpart(old, new, index) else { continue };
         let (before, after) = (old_table.form(old_index), new_table.form(index));
-        let key = (
-            before.classes,
-            after.classes,
-            &old.target.forms[old_index].shape,
-            &form.shape,
-            after.uses.len(),
-            before.uses.len(),
-        );
+        // Forms that are alike share these.
+        let key = [before, after].map(std::ptr::from_ref);
         let places = known.entry(key).or_insert_with(|| {
             let parties = parties_of([old_table, new_table], [old_index, index]).into_iter();
             let place = |(side, party): (usize, Party)| {

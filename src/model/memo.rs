@@ -7,6 +7,7 @@ use std::hash::Hash;
 use std::sync::{PoisonError, RwLock};
 
 /// Values are cloned out, so a large one should be in an `Arc`.
+#[derive(Debug)]
 pub struct Memo<K, V>(RwLock<FxHashMap<K, V>>);
 
 impl<K, V> Default for Memo<K, V> {

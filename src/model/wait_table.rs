@@ -2,11 +2,11 @@
 
 use super::class::{ClassSet, FormClasses, LineTest, bits};
 use super::{
-    Access, ClassId, Condition, Form, Implicit, KindId, Party, Reference, Spelling, TargetId, Wait, WaitState,
-    names_operand,
+    Access, ClassId, Condition, Form, Implicit, KindId, Memo, Party, Reference, SharedShape, Spelling, TargetId, Wait,
+    WaitState, names_operand,
 };
 use itertools::Itertools;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// One bit for each of a target's rows.
 pub type RowSet = u128;
@@ -28,8 +28,13 @@ pub(super) struct WaitIndex {
     by_kind: Vec<RowSet>,
     /// The rows in which the registers of the first do not matter, and those in which the second's do not.
     for_any_registers: RowSets,
-    forms: Vec<OnceLock<Box<FormWaits>>>,
+    forms: Vec<OnceLock<Arc<FormWaits>>>,
+    /// Most forms are like many others.
+    distinct: Memo<FormKey, Arc<FormWaits>>,
 }
+
+/// With the implicit reads and writes.
+type FormKey = (FormClasses, SharedShape, [Vec<Implicit>; 2]);
 
 #[derive(Debug)]
 pub struct FormWaits {
@@ -76,6 +81,7 @@ impl<'a> WaitTable<'a> {
             by_kind: self.reference.kind_ids().map(Some).chain([None]).map(of_kind).collect(),
             for_any_registers: self.rows_of_parties(|party| party.action.is_none()),
             forms: self.reference[self.target].forms.iter().map(|_| OnceLock::new()).collect(),
+            distinct: Memo::default(),
         }
     }
 
@@ -118,17 +124,20 @@ impl<'a> WaitTable<'a> {
             let (reference, target) = (self.reference, &self.reference[self.target]);
             let form = &target.forms[index];
             let classes = FormClasses::of(reference, target, form);
-            let of_slots = (0..form.shape.slots.len()).flat_map(|slot| self.uses_of_slot(form, classes, slot));
-            let implicit = reference.descriptions.of(self.target, form.instruction()).into_iter().flat_map(|found| {
-                let reads = found.implicit_reads.iter().filter_map(|register| self.implicit_use(form, register, false));
-                reads.chain(found.implicit_writes.iter().filter_map(|register| self.implicit_use(form, register, true)))
-            });
-            let idles_up_to = reference.classes_in(classes.certain).find_map(|class| class.idles_up_to);
-            Box::new(FormWaits {
-                classes,
-                idles_up_to,
-                doubtful: classes.doubtful(target),
-                uses: of_slots.chain(implicit).collect(),
+            let description = reference.descriptions.of(self.target, form.instruction());
+            let implicit = description.map(|found| [found.implicit_reads.clone(), found.implicit_writes.clone()]);
+            let key = (classes, form.shape.clone(), implicit.unwrap_or_default());
+            self.index.distinct.get_or(&key, || {
+                let of_slots = (0..form.shape.slots.len()).flat_map(|slot| self.uses_of_slot(form, classes, slot));
+                let implicit = key.2.iter().zip([false, true]).flat_map(|(registers, writes)| {
+                    registers.iter().filter_map(move |register| self.implicit_use(form, register, writes))
+                });
+                Arc::new(FormWaits {
+                    classes,
+                    doubtful: classes.doubtful(target),
+                    uses: of_slots.chain(implicit).collect(),
+                    idles_up_to: reference.classes_in(classes.certain).find_map(|class| class.idles_up_to),
+                })
             })
         })
     }

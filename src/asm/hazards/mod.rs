@@ -10,7 +10,7 @@ mod words;
 
 use super::program::{Marks, Program};
 use super::{Judge, Match, Statement};
-use crate::model::{KindId, RowSet, WaitTable, bits};
+use crate::model::{Count, KindId, RowSet, WaitTable, bits};
 use itertools::Itertools;
 use rayon::prelude::*;
 use std::cmp::Reverse;
@@ -84,7 +84,9 @@ impl Program<'_> {
 impl Hazards {
     fn find<'a>(program: &'a Program, steps: &'a Marks<Steps<'a>, StepId>, table: &'a WaitTable<'a>) -> Self {
         let flow = &Flow { program, steps, table };
-        let checked = table.rows(|row| !row.is_unchecked);
+        let needing_none: RowSet =
+            table.waits.iter().positions(|wait| wait.count == Count::Fixed(0)).map(|row| 1 << row).sum();
+        let checked = table.rows(|row| !row.is_unchecked) & !needing_none;
         let plain = checked & table.rows(|row| row.is_plain());
         let on_history = history::rows_in_force(flow, checked);
         let always = checked & table.rows(|row| row.only_after.is_none());
@@ -94,10 +96,12 @@ impl Hazards {
             if rows != 0 {
                 let of_registers = step.registers.iter().map(|&registers| flow.rows_of(step, registers, 0));
                 rows &= of_registers.fold(table.for_any_registers()[0], RowSet::bitor);
-                rows &= always | on_history.get(&first).copied().unwrap_or(0);
+                if rows & !always != 0 {
+                    rows &= always | on_history.get(&first).copied().unwrap_or(0);
+                }
                 // The plain rows share a walk.
                 for rows in bits(rows & !plain).map(|row| 1 << row).chain([rows & plain]).filter(|rows| *rows != 0) {
-                    walk::after(flow, first, rows, &mut hazards);
+                    walk::after(flow, first, step, rows, &mut hazards);
                 }
             }
             hazards

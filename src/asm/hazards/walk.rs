@@ -30,9 +30,12 @@ struct Walk<'a> {
     row: &'a WaitState,
 }
 
-pub fn after(flow: &Flow, first: usize, rows: RowSet, hazards: &mut Hazards) {
-    let walk = Walk { flow, first, step: flow.step(first), rows, row: flow.table.row(rows.trailing_zeros() as usize) };
+pub fn after(flow: &Flow, first: usize, step: Step, rows: RowSet, hazards: &mut Hazards) {
+    let walk = Walk { flow, first, step, rows, row: flow.table.row(rows.trailing_zeros() as usize) };
     let reach = bits(rows).map(|row| walk.needed(row)).max().unwrap_or(0);
+    if walk.row.is_plain() && walk.is_clear_ahead(reach) {
+        return;
+    }
     let (mut path, mut step) = (Path::default(), walk.step);
     // The paths that start at labels, with how many of them have been followed.
     let (mut branches, mut followed, mut at) = (Vec::<Path>::new(), 0, first);
@@ -91,6 +94,13 @@ impl Flow<'_> {
 impl Walk<'_> {
     fn needed(&self, row: usize) -> u32 {
         self.flow.table.waits[row].count.after(self.step.sort.passes)
+    }
+
+    /// Whether straight code follows, with no instruction of a class that must wait. That settles most instructions.
+    fn is_clear_ahead(&self, reach: u32) -> bool {
+        let mut ahead =
+            (self.first + 1..self.flow.count()).take(reach as usize).map(|index| self.flow.step(index).sort);
+        !self.step.sort.has_label && ahead.all(|sort| sort.rows[1] & self.rows == 0 && !sort.has_label)
     }
 
     /// False if the path ends here.

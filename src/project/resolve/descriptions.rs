@@ -46,8 +46,8 @@ struct Describer<'a> {
     budget: Budget,
     /// The instructions to describe, with the targets that have them under that name.
     instructions: BTreeMap<&'a str, Vec<TargetId>>,
-    /// Whether those are all, so that a definition which matches none is a mistake.
-    is_whole: bool,
+    /// If it is all, a definition which matches none is a mistake.
+    wanted: Wanted<'a>,
     /// By target.
     known: Vec<Known<'a>>,
 }
@@ -98,7 +98,7 @@ fn describe_all(names: &Names, reference: &Reference, wanted: Wanted) -> Vec<(St
 }
 
 impl<'a> Describer<'a> {
-    fn new(names: &'a Names<'a>, reference: &'a Reference, wanted: Wanted) -> Self {
+    fn new(names: &'a Names<'a>, reference: &'a Reference, wanted: Wanted<'a>) -> Self {
         Self {
             names,
             reference,
@@ -106,7 +106,7 @@ impl<'a> Describer<'a> {
             terms: families::terms(names, reference),
             budget: Budget::default(),
             instructions: wanted.instructions(reference),
-            is_whole: wanted == Wanted::All,
+            wanted,
             known: reference.target_ids().map(|id| Known::new(reference, id)).collect(),
         }
     }
@@ -120,11 +120,19 @@ impl<'a> Describer<'a> {
         let batches = definitions.par_iter().with_min_len(batch);
         let matches: Vec<_> = batches.flat_map_iter(|definition| self.matches(definition, &sorted)).collect();
         matches.into_iter().for_each(|(index, candidate)| candidates[index].push(candidate));
-        let described = sorted.into_par_iter().zip(candidates).with_min_len(batch).map(|(name, mut candidates)| {
-            let mut errors = Vec::new();
-            candidates.sort_by_key(|candidate| (Reverse(candidate.rank), !candidate.definition.raw.summary.is_empty()));
-            ((name.to_owned(), self.describe(name, &candidates, &mut errors)), errors)
-        });
+        let is_shown = self.wanted.is_shown(self.reference);
+        let has_implicit = |Candidate { definition: Definition { raw, .. }, .. }: &Candidate| {
+            raw.reads.is_some() || raw.writes.is_some()
+        };
+        let all = sorted.into_par_iter().zip(candidates).with_min_len(batch);
+        let described = all.filter(|(name, candidates)| candidates.iter().any(has_implicit) || is_shown(name)).map(
+            |(name, mut candidates)| {
+                let mut errors = Vec::new();
+                candidates
+                    .sort_by_key(|candidate| (Reverse(candidate.rank), !candidate.definition.raw.summary.is_empty()));
+                ((name.to_owned(), self.describe(name, &candidates, &mut errors)), errors)
+            },
+        );
         let (described, errors): (Vec<_>, Vec<Vec<PatternError>>) = described.unzip();
         // A family would otherwise report a fault for each of its members.
         for (span, message) in errors.into_iter().flatten().unique_by(|(span, _)| *span) {
@@ -158,7 +166,7 @@ impl<'a> Describer<'a> {
                 self.instructions[sorted[*index]].iter().any(|id| holds_on[id.0])
                     && !except.iter().any(|exception| exception.matches(sorted[*index]))
             });
-            if found.is_empty() && self.is_whole {
+            if found.is_empty() && (self.wanted == Wanted::All) {
                 let message =
                     format!("`{text}` matches no instruction{}", if is_for_some { " of these targets" } else { "" });
                 self.names.fault(span, message, "write an instruction's own name, without a suffix");
@@ -166,7 +174,7 @@ impl<'a> Describer<'a> {
             let rank = (Reverse(depth), is_for_some, pattern.is_one_name());
             all.extend(found.into_iter().map(|(index, parts)| (index, Candidate { definition, parts, rank })));
         }
-        if self.is_whole {
+        if self.wanted == Wanted::All {
             self.check_related(definition, &all);
         }
         all.into_iter().unique_by(|(index, _)| *index).collect()

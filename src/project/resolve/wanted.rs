@@ -12,11 +12,28 @@ pub enum Wanted<'a> {
     NamedIn(&'a str),
     /// Those of the target with this name.
     Target(&'a str),
-    /// Those of these two targets.
-    Targets([&'a str; 2]),
+    /// Those of the instructions that have other mnemonics on one of these targets than on the other, and those with
+    /// implicit registers, which wait states need.
+    Differing([&'a str; 2]),
+    /// Only those with implicit registers, on this target.
+    Implicit(&'a str),
 }
 
 impl Wanted<'_> {
+    /// Whether one of those instructions is wanted even if it has no implicit register.
+    pub(super) fn is_shown(self, reference: &Reference) -> impl Fn(&str) -> bool + Sync {
+        let pair =
+            if let Self::Differing(names) = self { Some(names.map(|name| reference.target(name).ok())) } else { None };
+        move |name| {
+            let Some([Some(old), Some(new)]) = pair else { return !matches!(self, Self::Implicit(_)) };
+            let all = &reference.instructions;
+            let mnemonics = |target| {
+                all.forms(target, name).iter().map(move |&index| &reference[target].forms[index].mnemonic).dedup()
+            };
+            all.id(old, name) != all.id(new, name) || !mnemonics(old).eq(mnemonics(new))
+        }
+    }
+
     /// Each instruction by its own name, with the targets to describe it for.
     pub(super) fn instructions(self, reference: &Reference) -> BTreeMap<&str, Vec<TargetId>> {
         let instructions = &reference.instructions;
@@ -35,8 +52,8 @@ impl Wanted<'_> {
                 let supports = names.cartesian_product(reference.target_ids());
                 supports.filter_map(|(name, target)| Some((instructions.support(target, name)?.name, target))).collect()
             }
-            Self::Target(name) => reference.target(name).into_iter().flat_map(on).collect(),
-            Self::Targets(names) => names.iter().flat_map(|name| reference.target(name)).flat_map(on).collect(),
+            Self::Target(name) | Self::Implicit(name) => reference.target(name).into_iter().flat_map(on).collect(),
+            Self::Differing(names) => names.iter().flat_map(|name| reference.target(name)).flat_map(on).collect(),
         };
         let by_name = wanted.into_iter().sorted_unstable().dedup().chunk_by(|(name, _)| *name);
         by_name.into_iter().map(|(name, targets)| (name, targets.map(|(_, target)| target).collect())).collect()
