@@ -13,7 +13,7 @@ use itertools::Itertools;
 /// Explain an instruction, a line of assembly, a modifier, an operand or a named value
 #[derive(Debug, clap::Args)]
 #[command(
-    after_help = "Examples:\n  isadoc show buffer_load_dword\n  isadoc show 'v_fma_f32 v0, s0, s1, v2' --target gfx942\n  isadoc show 'v_mfma*' --target gfx950\n  isadoc show vmcnt\n  isadoc show ds_read_b32 --target gfx942 --format json"
+    after_help = "Examples:\n  isadoc show buffer_load_dword\n  isadoc show 'v_fma_f32 v0, s0, s1, v2' --target gfx942\n  isadoc show 'v_mfma*' --target gfx950\n  isadoc show vmcnt\n  isadoc show hazard --target gfx942\n  isadoc show ds_read_b32 --target gfx942 --format json"
 )]
 pub struct Args {
     /// An instruction or alias, a pattern with * and ?, a whole line, or another word of the reference
@@ -54,6 +54,9 @@ pub fn run(option: &ProjectOption, args: Args) -> Result<Outcome> {
         return instruction(resolved, name, only, args.format);
     }
     let found = explain::definitions::find(reference, only, typed);
+    if found.definitions.is_empty() && explain::wait_states::is_asked_for(reference, typed) {
+        return wait_states(reference, only, args.format);
+    }
     if found.text.is_empty() && !is_word {
         return line(reference, &args);
     }
@@ -85,6 +88,19 @@ fn instruction(resolved: &Resolved, name: &str, only: Option<TargetId>, format: 
         Format::Json => api_show::instruction(reference, &record, shown, &notes),
     })?;
     Ok(Outcome::findings_if(shown.groups.is_empty()))
+}
+
+fn wait_states(reference: &Reference, only: Option<TargetId>, format: Format) -> Result<Outcome> {
+    let targets = reference.targets_with_waits().filter(|&id| only.is_none_or(|only| only == id)).collect_vec();
+    output::result(match (format, only) {
+        (Format::Json, _) => api_show::wait_states(reference, &targets),
+        (Format::Text, None) => explain::wait_states::overview(reference),
+        (Format::Text, Some(id)) if targets.is_empty() => {
+            format!("No wait states are listed for {}", reference[id].name)
+        }
+        (Format::Text, Some(id)) => explain::wait_states::table(reference, id),
+    })?;
+    Ok(Outcome::findings_if(targets.is_empty()))
 }
 
 fn line(reference: &Reference, args: &Args) -> Result<Outcome> {

@@ -1,8 +1,10 @@
 //! Classes: named sets of forms, which wait states are about. Some take in a form only on some of its lines.
 
-use super::{ClassId, Condition, EncodingId, FieldSort, Form, Reference, Target};
+use super::{ANY_OPERAND, ClassId, Condition, EncodingId, FieldSort, Form, Reference, Target};
 use crate::text::source::Span;
 use crate::text::wildcard::Wildcard;
+use crate::text::words::or_list;
+use itertools::Itertools;
 
 /// One bit for each class of the project.
 pub type ClassSet = u128;
@@ -69,7 +71,7 @@ pub fn bits(mut set: u128) -> impl Iterator<Item = usize> + Clone {
 
 impl LineTest {
     /// None if it depends on the line.
-    fn on_form(&self, reference: &Reference, form: &Form) -> Option<bool> {
+    pub(super) fn on_form(&self, reference: &Reference, form: &Form) -> Option<bool> {
         let mut packings = form.shape.slots.iter().map(|slot| &reference[slot.operand].syntax.packing);
         let is_possible = match self {
             Self::Operand(name) => return Some(form.shape.slots.iter().any(|slot| slot.name == *name)),
@@ -80,6 +82,23 @@ impl LineTest {
             }
         };
         (!is_possible).then_some(false)
+    }
+
+    /// "with a, b or c": what a line has that passes one of them.
+    pub(super) fn any_text<'t>(reference: &Reference, tests: impl IntoIterator<Item = &'t Self>) -> String {
+        let halves = tests.into_iter().map(|test| match test {
+            Self::Condition(Condition::Modifier(word)) | Self::Operand(word) | Self::Value(word) => {
+                ("with ".to_owned(), word.clone())
+            }
+            Self::Drains(counter) => ("with ".to_owned(), format!("{counter}(0)")),
+            Self::Condition(Condition::Operand { name, kind, is: true }) => {
+                let name = if name == ANY_OPERAND { "an operand" } else { name };
+                (format!("if {name} is "), reference[*kind].name.clone())
+            }
+            Self::Condition(condition) => (String::new(), condition.text(reference)),
+        });
+        let by_start = halves.chunk_by(|(start, _)| start.clone());
+        or_list(by_start.into_iter().map(|(start, ends)| start + &or_list(ends.map(|(_, end)| end))))
     }
 }
 
@@ -126,6 +145,26 @@ impl FormClasses {
     /// The classes that depend on the line, each after those that it refers to.
     pub fn doubtful(self, target: &Target) -> Vec<ClassId> {
         target.classes.iter().copied().filter(|id| self.possible & !self.certain & id.bit() != 0).collect()
+    }
+
+    /// Which of the form's lines are in a class that it can be in, as in "with gds". Empty if all are.
+    pub(super) fn lines_text(self, reference: &Reference, form: &Form, id: ClassId) -> String {
+        if self.certain & id.bit() != 0 {
+            return String::new();
+        }
+        let (class, answer) = (&reference[id], |test: &LineTest| test.on_form(reference, form));
+        let of_tests =
+            |tests: &[LineTest]| LineTest::any_text(reference, tests.iter().filter(|test| answer(test).is_none()));
+        let of_classes = |set: ClassSet| {
+            bits(self.possible & set).map(|index| self.lines_text(reference, form, ClassId(index))).join(", or ")
+        };
+        let is_included = self.named & id.bit() != 0 || self.certain & class.includes != 0;
+        let open = class.when.iter().filter(|choice| !choice.iter().any(|test| answer(test) == Some(true)));
+        let needed = (!is_included).then(|| of_classes(class.includes)).into_iter();
+        let needed = needed.chain(open.map(|choice| of_tests(choice))).join(" and ");
+        let barred = [of_tests(&class.unless), of_classes(class.excludes)];
+        let barred = barred.iter().filter(|text| !text.is_empty()).map(|text| format!("except {text}"));
+        Some(needed).filter(|text| !text.is_empty()).into_iter().chain(barred).join(", ")
     }
 
     pub fn on_line(self, reference: &Reference, doubtful: &[ClassId], test: impl Fn(&LineTest) -> bool) -> ClassSet {

@@ -1,8 +1,8 @@
 //! One instruction across all targets, with the forms that have the same facts merged.
 
 use super::{
-    Description, DescriptionId, Detail, Example, Exception, Form, FormFacts, LayoutId, PortingId, Record, Reference,
-    RuleId, Support, TargetId,
+    Description, DescriptionId, Detail, Example, Exception, Form, FormFacts, LayoutId, Passes, PortingId, Record,
+    Reference, RuleId, Support, TargetId,
 };
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
@@ -88,6 +88,18 @@ impl<'a> Overview<'a> {
             overview.descriptions.entry(id).or_default().insert(0, target);
         }
         overview
+    }
+
+    /// The passes that it takes, with the targets on which it takes those. Empty for most instructions.
+    pub fn passes(&self, reference: &Reference) -> BTreeMap<Vec<Passes>, Vec<TargetId>> {
+        let mut all = BTreeMap::<_, Vec<_>>::new();
+        for (id, support) in self.shown() {
+            let passes = reference.wait_table(id).passes_of(support.forms);
+            if !passes.is_empty() {
+                all.entry(passes).or_default().push(id);
+            }
+        }
+        all
     }
 
     /// The other names under which some target has it, aliases included.

@@ -1,6 +1,6 @@
 //! Which rows of a target's wait states each of its forms can take part in, and through which of its registers.
 
-use super::class::{ClassSet, FormClasses, LineTest, bits};
+use super::class::{ClassSet, FormClasses, LineTest};
 use super::{
     Access, ClassId, Condition, Form, Implicit, KindId, Party, Reference, Spelling, TargetId, Wait, WaitState,
     names_operand,
@@ -52,16 +52,6 @@ pub struct RegisterUse {
     pub only_if: Option<(LineTest, bool)>,
     /// The rows whose action and operands fit, whatever their classes and kinds.
     pub rows: RowSets,
-}
-
-/// A row that a form can take part in.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct FormWait<'a> {
-    pub wait: &'a Wait,
-    /// Whether the form is the first of the two.
-    pub is_first: bool,
-    /// For the first, each number of passes that it can have.
-    pub passes: Vec<u32>,
 }
 
 impl<'a> WaitTable<'a> {
@@ -142,25 +132,6 @@ impl<'a> WaitTable<'a> {
         let kinds = listed.iter().flat_map(|kind| reference.members(kind)).copied().map(Some);
         let values = (operand.syntax.packing.named_mask() != 0).then_some(None);
         kinds.chain(values).map(|kind| self.file(kind)).collect()
-    }
-
-    /// The rows that some line of a form takes part in. Those in which it would need nothing are left out.
-    pub fn waits_of(&self, form: usize) -> Vec<FormWait<'a>> {
-        let found = self.form(form);
-        let passes = self.passes(found.classes.possible);
-        let mut fitting = self.for_any_registers();
-        for used in &found.uses {
-            let of_files = self.files_of(form, used).iter().fold(0, |rows, &file| rows | self.index.by_kind[file]);
-            fitting = [0, 1].map(|side| fitting[side] | (used.rows[side] & of_files));
-        }
-        let of_classes = self.rows_of_classes(found.classes.possible);
-        let [firsts, seconds] = [0, 1].map(|side| bits(fitting[side] & of_classes[side]).map(|row| &self.waits[row]));
-        let needs_some = |wait: &&Wait| {
-            let each = || passes.iter().copied().map(Some).chain([None]);
-            [&wait.count].into_iter().chain(&wait.compiler).any(|count| each().any(|passes| count.after(passes) > 0))
-        };
-        let firsts = firsts.filter(needs_some).map(|wait| FormWait { wait, is_first: true, passes: passes.clone() });
-        firsts.chain(seconds.map(|wait| FormWait { wait, is_first: false, passes: Vec::new() })).collect()
     }
 
     fn uses_of_slot(&self, form: &Form, classes: FormClasses, index: usize) -> Vec<RegisterUse> {

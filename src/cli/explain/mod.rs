@@ -5,6 +5,7 @@ mod description;
 pub mod instruction;
 pub mod line;
 pub mod other_names;
+pub mod wait_states;
 
 use crate::model::{Form, PortingId, Reference, RuleId, Syntax, TargetId};
 use crate::site::plan;

@@ -11,7 +11,7 @@ use std::fmt::Write;
 const MOST_INSTRUCTIONS: usize = 12;
 
 /// Case, underscores and blanks make no difference, nor do the arguments of a call.
-fn plain(name: &str) -> String {
+pub(super) fn plain(name: &str) -> String {
     name.chars()
         .take_while(|&letter| letter != '(')
         .filter(|letter| letter.is_alphanumeric())

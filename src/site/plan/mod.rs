@@ -97,6 +97,10 @@ fn add_pages(table: &mut Table, content: &Content, reference: &Reference, has_ba
             table.add(subject_path(reference, id, subject), Output::Subject(id, subject));
         }
     }
+    for id in reference.targets_with_waits() {
+        table.add(wait_states_path(&reference[id].name), Output::WaitStates(id));
+        table.add(wait_data_path(&reference[id].name), Output::WaitData(id));
+    }
     table.add(SEARCH_INDEX.to_owned(), Output::SearchIndex);
     table.add(TARGET_NAMES.to_owned(), Output::TargetNames);
     table.add(COMPARE.to_owned(), Output::Compare);

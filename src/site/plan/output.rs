@@ -19,6 +19,10 @@ pub enum Output {
     Target(TargetId),
     Subject(TargetId, Subject),
     Instruction(String),
+    /// A target's table.
+    WaitStates(TargetId),
+    /// The rows of each of a target's instructions, for their pages.
+    WaitData(TargetId),
     /// From the first target to the second.
     Changes(TargetId, TargetId),
     Compare,
@@ -68,6 +72,7 @@ impl Output {
             Self::Asset(_)
                 | Self::File(_)
                 | Self::CompareData(_)
+                | Self::WaitData(_)
                 | Self::ApiSchema(_)
                 | Self::CompareShared
                 | Self::SearchIndex
@@ -84,6 +89,9 @@ impl Output {
             Self::Page(page) => (format!("page `{}`", reference[*page].key), Some(reference[*page].span)),
             Self::Target(id) | Self::ApiTarget(id) => {
                 (format!("target `{}`", reference[*id].name), Some(reference[*id].span))
+            }
+            Self::WaitStates(id) => {
+                (format!("the wait states of `{}`", reference[*id].name), Some(reference[*id].span))
             }
             Self::Subject(_, subject) => {
                 let page = subject.page_name(reference);

@@ -67,6 +67,15 @@ pub fn compare_data_path(target: &str) -> String {
     format!("compare/{target}.js")
 }
 
+/// Only a target that has wait states has this page.
+pub fn wait_states_path(target: &str) -> String {
+    format!("wait-states/{target}.html")
+}
+
+pub fn wait_data_path(target: &str) -> String {
+    format!("wait-states/{target}.js")
+}
+
 /// The pairs that have a page of changes: each target after its predecessor, and those of the settings.
 pub fn comparisons(reference: &Reference) -> Vec<(TargetId, TargetId)> {
     let successions = reference.target_ids().filter_map(|id| Some((reference[id].predecessor?, id)));

@@ -76,11 +76,11 @@ impl<'a> Table<'a> {
         let fault = site_path::windows_fault(path)?;
         let help = match output {
             // The ledger never has this path. The target's JSON has the same name, and answers for both.
-            Output::CompareData(_) => return None,
+            Output::CompareData(_) | Output::WaitData(_) => return None,
             // A URL that is published is nobody's to choose.
             _ if self.recorded.contains_key(path) => return Some(published(problem(fault))),
             Output::Redirect(redirect) if redirect.span.is_some() => return Some(published(problem(fault))),
-            Output::Asset(_) | Output::ApiTarget(_) => "rename it",
+            Output::Asset(_) | Output::ApiTarget(_) | Output::WaitStates(_) => "rename it",
             Output::Page(_) => "give the page another `path`",
             _ => "change its pattern under [urls] in content/site.toml",
         };

@@ -4,7 +4,8 @@ use super::api_definitions::{
     Definitions, DirectiveData, EncodingData, ExceptionData, InstructionData, KindData, LayoutData, ModeData,
     ModifierData, OperandData, PortingData, RuleData, TagData, porting,
 };
-use crate::model::{Access, Record, Reference, Shape, Subject, TargetId};
+use super::api_waits::{ClassData, WaitData};
+use crate::model::{Access, ClassSet, Record, Reference, Shape, Subject, TargetId};
 use crate::site::plan;
 use crate::text::json::{SCHEMA, to_json};
 use crate::text::site_path::encode;
@@ -76,6 +77,8 @@ pub(super) struct TargetData<'a> {
     exceptions: Vec<ExceptionData<'a>>,
     /// The notes that lead to or from it.
     porting: Vec<PortingData<'a>>,
+    wait_states: Vec<WaitData<'a>>,
+    classes: BTreeMap<&'a str, ClassData<'a>>,
     #[serde(serialize_with = "each_form")]
     #[schemars(with = "Vec<FormData>")]
     forms: FormList<'a>,
@@ -115,6 +118,12 @@ pub(super) struct FormData<'a> {
     layout: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     opcode: Option<u64>,
+    /// Keys of the `classes` that all its lines are in.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    classes: Vec<&'a str>,
+    /// Keys of those that only some of its lines are in.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    line_classes: Vec<&'a str>,
 }
 
 // Written once for all of a target's forms that have the shape.
@@ -190,7 +199,8 @@ pub fn target(reference: &Reference, record: &Record, id: TargetId) -> String {
     let names = reference.instructions.names.keys().filter(|name| reference.instructions.id(id, name).is_some());
     let shapes = target.forms.distinct(|form| &form.shape);
     let shapes: FxHashMap<_, _> = shapes.map(|shape| (shape, shape_data(reference, shape))).collect();
-    let form = |index| form_data(reference, record, id, index, &shapes[&target.forms[index].shape]);
+    let listed = definitions.listed_classes();
+    let form = |index| form_data(reference, record, id, index, &shapes[&target.forms[index].shape], listed);
     let data = TargetData {
         schema: SCHEMA,
         summary: summary(reference, id),
@@ -214,6 +224,8 @@ pub fn target(reference: &Reference, record: &Record, id: TargetId) -> String {
             .collect(),
         exceptions: target.exceptions.iter().map(|exception| definitions.exception(exception)).collect(),
         porting: notes.map(|note| porting(reference, note)).collect(),
+        wait_states: definitions.wait_states(),
+        classes: definitions.classes(),
         forms: FormList { count: target.forms.len(), form: &form },
     };
     // Room that is never written costs nothing, unlike growing.
@@ -248,11 +260,16 @@ pub(super) fn form_data<'a>(
     target: TargetId,
     index: usize,
     shape: &'a ShapeData,
+    listed_classes: ClassSet,
 ) -> FormData<'a> {
     let (form, facts) = (&reference[target].forms[index], reference.facts(target, index));
     let example = record[target].example(facts);
     let layout = reference.recorded_layout(record, target, index).map(|id| &reference[id]);
+    let classes = reference.wait_table(target).form(index).classes;
+    let keys = |set| reference.classes_in(set & listed_classes).map(|class| class.key.as_str()).collect();
     FormData {
+        classes: keys(classes.certain),
+        line_classes: keys(classes.possible & !classes.certain),
         layout: layout.map(|layout| layout.key.as_str()),
         opcode: layout.zip(example).and_then(|(layout, example)| layout.opcode(&example.bytes)),
         mnemonic: &form.mnemonic,

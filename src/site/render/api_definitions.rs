@@ -43,6 +43,9 @@ pub struct InstructionData<'a> {
     /// What an operand is for, under each name that it has in some form.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     operands: BTreeMap<&'a str, &'a str>,
+    /// For a matrix instruction, each number of passes that a line of it can take.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    passes: Vec<u32>,
     /// In words. `implicit_reads` has the registers as data.
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     reads: &'a [String],
@@ -435,8 +438,10 @@ impl<'a> Definitions<'a> {
     pub fn instruction(&self, name: &str) -> InstructionData<'a> {
         let reference = self.reference;
         let url = encode(&plan::instruction_path(reference, name)).into_owned();
+        let passes = reference.wait_table(self.target).passes_of(reference.instructions.forms(self.target, name));
+        let passes = passes.iter().map(|passes| passes.number).dedup().collect();
         let Some(description) = reference.descriptions.of(self.target, name) else {
-            return InstructionData { url, ..Default::default() };
+            return InstructionData { url, passes, ..Default::default() };
         };
         let is_here = |name: &&String| reference.instructions.id(self.target, name).is_some();
         let part = |operand: &'a str| {
@@ -452,6 +457,7 @@ impl<'a> Definitions<'a> {
             implicit_reads: &description.implicit_reads,
             implicit_writes: &description.implicit_writes,
             operands: reference.operand_names(self.target, name).filter_map(part).collect(),
+            passes,
             reads: &description.reads,
             related: description.related.iter().filter(is_here).collect(),
             summary: &description.summary,

@@ -5,6 +5,7 @@ use super::api_definitions::{
     Definitions, DirectiveData, EncodingData, InstructionData, KindData, ModeData, ModifierData, OperandData,
     PortingData, RuleData, porting, url,
 };
+use super::api_waits::{ClassData, InstructionWaitData, WaitData};
 use crate::asm::{Fault, Judge, Match, Problem, Program, Statement, Verdict};
 use crate::model::{
     Access, DirectiveId, EncodingId, KindId, ModeId, ModifierId, Named, OperandId, OtherNames, Overview, PortingId,
@@ -17,6 +18,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 /// By a target's name, in the site's order.
 type ByTarget<'a, T> = IndexMap<&'a str, T>;
@@ -39,6 +41,8 @@ enum Answer<'a> {
     Pattern { pattern: &'a str, instructions: IndexMap<&'a str, ByTarget<'a, PatternMatch<'a>>> },
     /// A macro or a loop may give several lines.
     Line { lines: Vec<Line<'a>> },
+    /// A target that has no wait states is left out.
+    WaitStates { targets: ByTarget<'a, WaitStatesOnTarget<'a>> },
     /// Whatever else has the word as a name, a key, a spelling or a named value.
     Word {
         name: &'a str,
@@ -60,6 +64,13 @@ struct InstructionOnTarget<'a> {
     #[serde(flatten)]
     entry: InstructionData<'a>,
     forms: Vec<FormData<'a>>,
+    wait_states: Vec<InstructionWaitData<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct WaitStatesOnTarget<'a> {
+    wait_states: Vec<WaitData<'a>>,
+    classes: BTreeMap<&'a str, ClassData<'a>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -199,12 +210,15 @@ pub fn instruction(reference: &Reference, record: &Record, overview: &Overview, 
     let shapes = supports.iter().flat_map(|&(id, support)| support.forms.iter().map(move |&index| shape(id, index)));
     let shapes: FxHashMap<_, _> = shapes.unique().map(|shape| (shape, shape_data(reference, shape))).collect();
     let targets = supports.iter().map(|&(target, support)| {
-        let form = |&index: &usize| form_data(reference, record, target, index, &shapes[shape(target, index)]);
+        let definitions = Definitions { reference, target };
+        let listed = definitions.listed_classes();
+        let form = |&index: &usize| form_data(reference, record, target, index, &shapes[shape(target, index)], listed);
         let data = InstructionOnTarget {
             name: support.name,
             assembles: support.takes_name,
             other_instruction: support.is_other,
-            entry: Definitions { reference, target }.instruction(support.name),
+            entry: definitions.instruction(support.name),
+            wait_states: definitions.waits_of(support.forms),
             forms: support.forms.iter().map(form).collect(),
         };
         (reference[target].name.as_str(), data)
@@ -214,6 +228,15 @@ pub fn instruction(reference: &Reference, record: &Record, overview: &Overview, 
         targets: targets.collect(),
         porting: notes(reference, porting),
     })
+}
+
+pub fn wait_states(reference: &Reference, targets: &[TargetId]) -> String {
+    let on_target = |&target: &TargetId| {
+        let definitions = Definitions { reference, target };
+        let data = WaitStatesOnTarget { wait_states: definitions.wait_states(), classes: definitions.classes() };
+        (reference[target].name.as_str(), data)
+    };
+    document(Answer::WaitStates { targets: targets.iter().map(on_target).collect() })
 }
 
 pub fn pattern(reference: &Reference, pattern: &str, matches: &[(&str, Vec<(TargetId, Support)>)]) -> String {

@@ -65,6 +65,8 @@ struct Choice<'a> {
     href: String,
     /// Its GPUs and former names too.
     names: String,
+    /// The URL of its wait states, if it has any.
+    wait_states: Option<String>,
 }
 
 fn line_view<'a>(
@@ -106,6 +108,7 @@ pub fn chooser(context: &PageContext) -> Rendered<String> {
     let targets = reference.target_ids().map(|id| Choice {
         text: &reference[id].name,
         names: reference[id].names().join(" "),
+        wait_states: context.wait_states_link(id).map(|link| link.href),
         href: context.href(&plan::compare_data_path(&reference[id].name)),
     });
     let pairs = plan::comparisons(reference).into_iter().rev().map(|(old, new)| {

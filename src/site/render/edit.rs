@@ -18,6 +18,7 @@ fn spans(reference: &Reference, output: &Output) -> Vec<Span> {
         Output::Home => reference.settings.about.span.into_iter().collect(),
         Output::Page(id) => reference[*id].body.span.into_iter().collect(),
         Output::Target(id) => reference[*id].changed_at.into_iter().chain([reference[*id].span]).collect(),
+        Output::WaitStates(id) => reference[*id].waits.iter().map(|wait| reference[wait.id].span).collect(),
         Output::Subject(_, subject) => vec![subject.page_name(reference).span],
         Output::Instruction(name) => {
             let targets =

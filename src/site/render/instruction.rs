@@ -7,7 +7,7 @@ use super::shape::{ShapeParts, ShapeView};
 use super::target::{ExceptionRow, exception_row};
 use super::target_data::definition;
 use super::template::Rendered;
-use super::{diagram, porting, rules};
+use super::{diagram, porting, rules, wait_states};
 use crate::asm::printed::split_mnemonic;
 use crate::model::{
     Detail, Example, Exception, Group, LayoutId, Memo, Overview, PortingId, Reference, RuleId, SharedShape, Slot,
@@ -38,6 +38,7 @@ pub struct InstructionParts<'r> {
     layout_links: Memo<LayoutId, Value>,
     /// With and without the example.
     porting_notes: Memo<(PortingId, bool), Value>,
+    waits: Memo<wait_states::SectionKey, Value>,
 }
 
 /// All that a [`RuleView`] depends on.
@@ -61,6 +62,8 @@ struct View<'a> {
     availability: Availability<'a>,
     /// The HTML of each [`GroupView`].
     groups: Vec<Value>,
+    /// The HTML of the section on wait states, if one of its targets has any.
+    waits: Option<Value>,
     /// The HTML of each porting note.
     notes: Vec<Value>,
     /// For each of those, the targets whose readers need it.
@@ -193,6 +196,8 @@ pub fn render<'r>(context: &PageContext<'_, 'r>, name: &'r str) -> Rendered<Stri
     });
     let checked = overview.targets.iter().filter(|(_, support)| support.is_some() && is_all_verified);
     let description = description::view(context, &overview)?;
+    let waits = wait_states::SectionKey::new(reference, &overview)
+        .map(|key| renderer.instruction_parts.waits.get(&key, || wait_states::section(shared, &key)));
     let view = View {
         name,
         summary: description.summary(),
@@ -201,6 +206,7 @@ pub fn render<'r>(context: &PageContext<'_, 'r>, name: &'r str) -> Rendered<Stri
         counterparts: super::other_names::html(shared, |named| named.is_instruction(name))?,
         availability: availability::view(context, &overview),
         groups: groups.try_collect()?,
+        waits: waits.transpose()?,
         notes: notes.iter().map(|&id| porting_note(shared, name, id)).try_collect()?,
         note_places: note_places.collect(),
         layouts: layouts.try_collect()?,

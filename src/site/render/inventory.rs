@@ -30,6 +30,7 @@ fn title(reference: &Reference, output: &Output) -> Option<String> {
         Output::Target(id) => format!("{} instructions", reference[*id].name),
         Output::Subject(id, subject) => format!("{} on {}", subject.page_name(reference).name, reference[*id].name),
         Output::Instruction(name) => name.clone(),
+        Output::WaitStates(id) => format!("Wait states on {}", reference[*id].name),
         Output::Changes(old, new) => format!("Changes from {} to {}", reference[*old].name, reference[*new].name),
         Output::Compare => "Compare targets".to_owned(),
         _ => return None,

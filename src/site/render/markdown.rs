@@ -1,6 +1,6 @@
 //! Prose as HTML, with links by key resolved and definitions shown where it places them.
 
-use super::page::PageContext;
+use super::page::{Anchor, PageContext};
 use super::template::Rendered;
 use super::{definitions, other_names};
 use crate::model::{Named, PageId, Prose, TargetId};
@@ -27,6 +27,8 @@ struct PageView<'a> {
     anchors: &'a [String],
     contents: Vec<Section>,
     body: String,
+    /// On the page that explains wait states, each target's table.
+    tables: Vec<Anchor<'a>>,
 }
 
 #[derive(Serialize)]
@@ -48,7 +50,9 @@ pub fn render_page(context: &PageContext, id: PageId) -> Rendered<String> {
     });
     let contents = contents.collect();
     let body = context.html(with_other_names(context, id, pieces)?, &page.body)?;
-    context.page(&page.title, &PageView { anchors: &page.anchors, contents, body })
+    let targets = context.reference.target_ids().filter(|_| context.reference.wait_guide() == Some(id));
+    let tables = targets.filter_map(|target| context.wait_states_link(target)).collect();
+    context.page(&page.title, &PageView { anchors: &page.anchors, contents, body, tables })
 }
 
 /// Those of the page come first, and those of a section follow its heading.

@@ -5,6 +5,7 @@ pub mod api;
 mod api_definitions;
 mod api_schema;
 pub mod api_show;
+mod api_waits;
 mod availability;
 mod compare;
 mod definitions;
@@ -32,6 +33,7 @@ mod target;
 mod target_data;
 mod template;
 mod usage;
+mod wait_states;
 
 use crate::site::plan::{Destination, Output};
 use page::PageContext;
@@ -53,6 +55,8 @@ impl<'r> Renderer<'r> {
             Output::Target(id) => target::render(&context, *id),
             Output::Subject(target, subject) => subject::render(&context, *target, *subject),
             Output::Instruction(name) => instruction::render(&context, name),
+            Output::WaitStates(id) => wait_states::render(&context, *id),
+            Output::WaitData(id) => wait_states::data(&context, *id),
             Output::Changes(old, new) => compare::changes(&context, *old, *new),
             Output::Compare => compare::chooser(&context),
             Output::CompareData(id) => Ok(compare::data(&context, *id)),

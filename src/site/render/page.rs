@@ -77,7 +77,7 @@ struct Frame<'a> {
 impl<'a, 'r> PageContext<'a, 'r> {
     pub fn new(renderer: &'a Renderer<'r>, path: &'a str, output: &'a Output, ids: &'a TakenIds) -> Self {
         let target = match output {
-            Output::Target(id) | Output::Subject(id, _) => Some(*id),
+            Output::Target(id) | Output::Subject(id, _) | Output::WaitStates(id) => Some(*id),
             _ => None,
         };
         let absolute = renderer.plan.base_url.as_ref().filter(|_| matches!(output, Output::NotFound)).map(Url::as_str);
@@ -152,6 +152,13 @@ impl<'a, 'r> PageContext<'a, 'r> {
 
     pub fn target_link(&self, id: TargetId) -> Anchor<'a> {
         Anchor { text: &self.reference[id].name, href: self.href(&plan::target_path(self.reference, id)) }
+    }
+
+    /// None for a target with no wait states.
+    pub fn wait_states_link(&self, id: TargetId) -> Option<Anchor<'a>> {
+        let target = &self.reference[id];
+        (!target.waits.is_empty())
+            .then(|| Anchor { text: &target.name, href: self.href(&plan::wait_states_path(&target.name)) })
     }
 
     pub fn targets_with(&self, has: impl Fn(&Target) -> bool) -> Vec<TargetId> {

@@ -144,8 +144,18 @@ fn targets(context: &PageContext) -> Vec<Entry> {
 /// Prose pages with their headings, the categories and the directives.
 fn pages(context: &PageContext) -> Vec<Entry> {
     let (reference, content, mut entries) = (context.reference, context.renderer.content, Vec::new());
-    for page in &reference.pages.all {
-        entries.push(Entry::new("page", &page.title, "").at(&[], context.href(&page.path)));
+    let tables = || {
+        let targets = reference.targets_with_waits().rev();
+        targets.filter_map(|id| Some((PageContext::target_places(&[id]), context.wait_states_link(id)?.href)))
+    };
+    if reference.wait_guide().is_none() {
+        entries.push(Entry { urls: tables().collect(), ..Entry::new("page", "Wait states", "") });
+    }
+    for (id, page) in reference.page_ids().zip(&reference.pages.all) {
+        // A reader who has a target gets its table, and others the page that explains the tables.
+        let tables = tables().filter(|_| reference.wait_guide() == Some(id));
+        let urls = tables.chain([(String::new(), context.href(&page.path))]).collect();
+        entries.push(Entry { urls, ..Entry::new("page", &page.title, "") });
         let mut pieces = prose::parse(&page.body.text);
         prose::name_headings(
             &mut pieces,

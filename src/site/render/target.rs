@@ -32,6 +32,8 @@ struct View<'a> {
     children: Vec<Anchor<'a>>,
     targets: Vec<Anchor<'a>>,
     json: String,
+    /// The URL of its table, if it has one.
+    wait_states: Option<String>,
     changes: Vec<Anchor<'a>>,
     instruction_url: String,
     modes: Vec<Described<'a>>,
@@ -148,6 +150,7 @@ pub fn render(context: &PageContext, id: TargetId) -> Rendered<String> {
         children: links(&mut id.supersets(reference)),
         targets: links(&mut nearest(&reference.target_ids().collect_vec(), id).iter().copied()),
         json: context.href(&plan::api_path(&target.name)),
+        wait_states: context.wait_states_link(id).map(|link| link.href),
         changes: changes.collect(),
         instruction_url: context.instruction_pattern(),
         modes: target.modes.iter().map(mode).try_collect()?,

@@ -16,6 +16,7 @@ pub fn template_of(output: &Output) -> &'static str {
         Output::Target(_) => "target.html",
         Output::Subject(..) => "operand.html",
         Output::Instruction(_) => "instruction.html",
+        Output::WaitStates(_) => "wait_states.html",
         Output::Changes(..) => "changes.html",
         Output::Compare => "compare.html",
         Output::Redirect(_) => "redirect.html",

@@ -214,6 +214,18 @@
     return "The mnemonics that match have the same operands and modifiers on both targets.";
   };
 
+  /** Wait states depend on pairs of instructions, so they have no rows here. */
+  const showWaitLinks = () => {
+    const line = /** @type {HTMLElement | null} */ (main.querySelector(".wait-links"));
+    const options = [...control("old").selectedOptions, ...control("new").selectedOptions];
+    const links = options.flatMap(({ value, dataset }) => (dataset.waits ? [element("a", { href: dataset.waits }, value)] : []));
+    if (!line) return;
+    line.hidden = !links.length;
+    const command = element("code", {}, `isadoc diff ${options.map(({ value }) => value).join(" ")}`);
+    line.replaceChildren("This page does not compare wait states. ", command, " and the summaries of changes list those that rise. See the wait states of ",
+      ...links.flatMap((link, index) => [index ? " and " : "", link]), ".");
+  };
+
   let turn = 0;
   const show = async () => {
     const ownTurn = ++turn;
@@ -231,6 +243,7 @@
     counts.textContent = SORTS.map((name) => `${counted.filter((pair) => pair.sorts.includes(name)).length} ${name}`).join(", ");
     showRows(port, wanted);
     showWhole(port);
+    showWaitLinks();
     const why = note || (wanted.length ? "" : whyEmpty(before, after, differing, named));
     if (why) list.prepend(element("p", { className: "notice" }, why));
   };

@@ -49,7 +49,38 @@
     return [`On ${target}: `, ...Array.from(difference?.childNodes ?? [], (node) => node.cloneNode(true))];
   };
 
-  loadTargets().then(({ targets, pages }) => {
+  const waitsPart = main.querySelector(".waits > div");
+  const forAllTargets = Array.from(waitsPart?.childNodes ?? []);
+  let waitsTurn = 0;
+
+  /**
+   * Shows the rows of one target. They are in a script of that target's, since thousands of pages share them.
+   * @type {(target: string | undefined, run: HTMLElement | undefined, script: string | undefined) => Promise<void>}
+   */
+  const showWaits = async (target, run, script) => {
+    if (!waitsPart) return;
+    const turn = ++waitsTurn;
+    waitsPart.replaceChildren(...forAllTargets, run ? "" : " Choose one that has this instruction, at the top of the page.");
+    if (!run) return;
+    if (!script) return waitsPart.replaceChildren(`No wait states are listed for ${target}.`);
+    const data = /** @type {{table: string, rows: string[], href: string, lists: {sides: number[][], names: string[]}[]} | undefined} */ (await loadOnce(script).catch(() => undefined));
+    if (turn !== waitsTurn) return;
+    if (!data) return waitsPart.append(` Those of ${target} did not load.`);
+    const list = data.lists.find(({ names }) => names.includes(run.dataset.name ?? name ?? ""));
+    if (!list) return;
+    const tables = list.sides.flatMap((rows, side) => {
+      // The generator has escaped these.
+      const table = element("div", { innerHTML: data.table });
+      table.querySelector("tbody")?.insertAdjacentHTML("beforeend", rows.map((row) => data.rows[row]).join(""));
+      return rows.length ? [element("h3", {}, side ? "What it must wait for" : "What must wait after it"), table] : [];
+    });
+    const link = element("a", { href: data.href }, `the table of ${target}`);
+    const source = tables.length ? ["These rows are from ", link, "."] : ["No row of ", link, " has it as the first or the second instruction."];
+    waitsPart.replaceChildren(element("p", { className: "quiet" }, ...source), ...tables);
+  };
+
+  loadTargets().then(async ({ targets, pages, waits }) => {
+    let waitsShown = Promise.resolve();
     const runOf = (/** @type {number} */ place) => runs.find((run) => includesPlace(run.dataset.run, place));
     const options = targets.map(([name], place) => element("option", { value: name }, runOf(place) ? `${name}` : `${name} (lacks it)`));
     const choice = element("select", {}, element("option", { value: ALL }, "All targets"), ...options.reverse());
@@ -61,6 +92,7 @@
       const [target, run] = [targets[place]?.[0], runOf(place)];
       choice.value = target ?? ALL;
       narrow(place, Boolean(run));
+      waitsShown = showWaits(target, run, waits[place]);
       for (const link of runs) link.ariaCurrent = link === run ? "true" : null;
       if (run instanceof HTMLAnchorElement) run.href = `${document.documentElement.dataset.root}${pages[place]}${run.hash}`;
       notice.replaceChildren(...(target ? caveat(target, run) : []));
@@ -96,6 +128,7 @@
     addEventListener("hashchange", showCurrent);
     addEventListener("pageshow", ({ persisted }) => persisted && showCurrent());
     showCurrent();
+    await waitsShown;
     // The browser went to the fragment while other targets' parts stood above it.
     if (!keepPlace()) fragmentElement()?.scrollIntoView();
   });

@@ -171,7 +171,7 @@ function loadOnce(path) {
 
 /** Each target's names, its own first, and the suffixes of mnemonics. Then the pages of targets, and of each operand by target. */
 function loadTargets() {
-  return /** @type {Promise<{targets: string[][], suffixes: string[], pages: string[], subjects: Record<number, string>[]}>} */ (loadOnce("targets.js"));
+  return /** @type {Promise<{targets: string[][], suffixes: string[], pages: string[], subjects: Record<number, string>[], waits: Record<number, string>}>} */ (loadOnce("targets.js"));
 }
 
 /** Loads the functions of match.js, and what they need. */
@@ -303,7 +303,7 @@ function dataLoaded(data) {
   const firstHrefs = new WeakMap();
   const offer = element("p", { className: "offer" });
 
-  /** Moves links to operands to the current target, and says so if that is not the reader's. */
+  /** Moves links to operands and wait states to the current target, and says so if that is not the reader's. */
   const follow = async () => {
     const main = document.querySelector("main");
     if (!currentTarget() && !main?.matches(".instruction")) return offer.remove();
@@ -311,7 +311,7 @@ function dataLoaded(data) {
     const [place = -1, chosen = -1] = [currentTarget(), rememberedTarget()].map((name) => placeOf(targets, name));
     const byPath = new Map(subjects.flatMap((subject) => Object.values(subject).map((path) => [root.pathname + path, subject])));
     targeted = new Set([...byPath.keys(), ...pages.map((path) => root.pathname + path)]);
-    for (const link of /** @type {NodeListOf<HTMLAnchorElement>} */ (document.querySelectorAll("main:is(.instruction, .prose) a"))) {
+    for (const link of /** @type {NodeListOf<HTMLAnchorElement>} */ (document.querySelectorAll("main:is(.instruction, .prose) a:not([data-choose])"))) {
       const subject = byPath.get(link.pathname);
       if (!subject) continue;
       if (!firstHrefs.has(link)) firstHrefs.set(link, link.href);
