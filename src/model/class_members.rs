@@ -82,7 +82,12 @@ impl<'a> WaitTable<'a> {
             for (&(encoding, variant), all) in &families {
                 let inside = all.iter().filter(|&&index| is_in[index]).count();
                 if inside == all.len() || inside > MOST_NAMED.max(all.len() / 2) {
-                    let name = format!("{} {variant}", reference[encoding].name).trim_end().to_owned();
+                    let has_variants = families.keys().filter(|(other, _)| *other == encoding).count() > 1;
+                    let name = match (&reference[encoding].name, variant) {
+                        (name, _) if !has_variants => name.clone(),
+                        (name, "") => format!("plain {name}"),
+                        (name, variant) => format!("{name} {variant}"),
+                    };
                     let outside = all.iter().copied().filter(|&index| !is_in[index]).collect();
                     most.push(Family { name, except: names(outside, false) });
                 } else if inside > 0 {

@@ -4,6 +4,7 @@ use super::class::LineTest;
 use super::{ClassId, Count, Form, PageId, Prose, Reference, RowSets, TargetId, Wait, WaitTable, bits};
 use crate::text::words::{count, or_list};
 use itertools::Itertools;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 /// The key of the prose page that explains a project's wait states.
@@ -43,8 +44,15 @@ impl Count {
         }
     }
 
+    fn most(&self) -> u32 {
+        match self {
+            Self::ByPasses(counts) => counts.values().copied().max().unwrap_or(0),
+            _ => self.after(None),
+        }
+    }
+
     pub fn is_zero(&self) -> bool {
-        *self != Self::UntilEnded && self.numbers().iter().all(|(count, _)| *count == 0)
+        self.most() == 0
     }
 
     /// For a first instruction that takes one of these numbers of passes.
@@ -78,6 +86,12 @@ impl Wait {
 }
 
 impl WaitTable<'_> {
+    /// The rows that ask for a wait, and those where only the compiler waits, in the order that the content has them.
+    pub fn needed_and_unasked(&self) -> [Vec<&Wait>; 2] {
+        let rows = self.waits.iter().sorted_by_key(|wait| self.reference[wait.id].span);
+        <(Vec<_>, Vec<_>)>::into(rows.partition(|wait| !wait.count.is_zero()))
+    }
+
     /// Each number of passes that an instruction with these forms can take.
     pub fn passes_of(&self, forms: &[usize]) -> Vec<Passes> {
         let reference = self.reference;
@@ -91,7 +105,7 @@ impl WaitTable<'_> {
     }
 
     /// The rows of the instruction with these forms: those in which it is first, and then the others. Among either,
-    /// those that ask for no wait state are last.
+    /// the longest waits lead, since a short one is not enough where a longer one fits too.
     pub fn waits_of(&self, forms: &[usize]) -> Vec<InstructionWait> {
         let passes = self.passes(forms.iter().fold(0, |set, &form| set | self.form(form).classes.possible));
         let mut by_row = BTreeMap::<_, Vec<(String, usize)>>::new();
@@ -104,7 +118,7 @@ impl WaitTable<'_> {
             let wait = if side == 0 { self.waits[row].narrowed(&passes)? } else { self.waits[row].clone() };
             Some(InstructionWait { wait, is_first: side == 0, only: self.only_text(found, forms.len()) })
         });
-        waits.sorted_by_key(|found| (!found.is_first, found.wait.count.is_zero())).collect()
+        waits.sorted_by_cached_key(|found| (!found.is_first, Reverse(found.wait.count.most()))).collect()
     }
 
     /// `found` has some of an instruction's forms, each after the lines of it that are meant.

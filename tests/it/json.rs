@@ -72,6 +72,37 @@ fn an_instruction_has_the_entry_of_each_target_that_has_it() {
 }
 
 #[test]
+fn wait_states_are_data_in_a_target_and_in_an_answer() {
+    let keyed =
+        |rows: &Value, key: &str| rows.as_array().unwrap().iter().find(|row| row["key"] == key).expect(key).clone();
+    let target = target_json("gfx950");
+    let row = keyed(&target["wait_states"], "xdl_valu");
+    assert_eq!(row["first"], json!({ "class": "xdl", "action": "writes" }));
+    assert_eq!(row["count_by_passes"], json!({ "2": 5, "4": 8, "8": 12, "16": 20 }));
+    assert_eq!(target["instructions"]["v_mfma_f32_16x16x128_f8f6f4"]["passes"], json!([4, 8]));
+    let has = |mnemonic, key: &str, class: &str| {
+        crate::support::form(&target, mnemonic)[key].as_array().unwrap().contains(&json!(class))
+    };
+    assert!(has("v_mfma_f32_32x32x8_f16", "classes", "xdl") && !has("v_mfma_f64_16x16x4_f64", "classes", "xdl"));
+    assert!(has("v_add_f16_sdwa", "line_classes", "partial_result"));
+    for form in target["forms"].as_array().unwrap() {
+        let mut keys = ["classes", "line_classes"].into_iter().filter_map(|key| form[key].as_array()).flatten();
+        assert!(keys.all(|key| target["classes"][key.as_str().unwrap()].is_object()), "{form}");
+    }
+
+    let table = valid(show("hazard", "--target gfx950").ok());
+    assert_eq!(
+        table["targets"],
+        json!({ "gfx950": { "wait_states": target["wait_states"], "classes": target["classes"] } })
+    );
+    let shown = valid(show("v_mfma_f32_32x32x8_f16", "").ok());
+    for (name, count) in [("gfx90a", 19), ("gfx942", 11), ("gfx950", 12)] {
+        let row = keyed(&shown["targets"][name]["wait_states"], "xdl_valu");
+        assert_eq!(json!([row["is_first"], row["count"]]), json!([true, count]), "{name}");
+    }
+}
+
+#[test]
 fn a_line_has_a_verdict_for_each_target() {
     let shown = valid(show("v_fma_f32 v0, -s0, s1, v2 clamp", "").ok());
     let targets = &shown["lines"][0]["targets"];

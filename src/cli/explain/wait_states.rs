@@ -37,9 +37,8 @@ pub fn overview(reference: &Reference) -> String {
 pub fn table(reference: &Reference, target: TargetId) -> String {
     let (table, name) = (reference.wait_table(target), &reference[target].name);
     let mut out = format!("{STRONG}Wait states on {name}{STRONG:#}\n{}", introduction(reference));
-    for (is_unasked, heading) in [(false, "Needed"), (true, "Only the compiler waits")] {
-        let rows = table.waits.iter().filter(|wait| wait.count.is_zero() == is_unasked);
-        write_section(&mut out, heading, rows.map(|wait| row(reference, target, wait, "")));
+    for (rows, heading) in table.needed_and_unasked().iter().zip(["Needed", "Only the compiler waits"]) {
+        write_section(&mut out, heading, rows.iter().map(|wait| row(reference, target, wait, "")));
     }
     let passes = table.instructions_by_passes().into_iter();
     write_section(

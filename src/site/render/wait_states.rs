@@ -114,10 +114,9 @@ fn row(context: &PageContext, target: TargetId, wait: &Wait, only: Option<&str>)
 
 pub fn render(context: &PageContext, id: TargetId) -> Rendered<String> {
     let (reference, table) = (context.reference, context.reference.wait_table(id));
-    let rows = |is_unasked: bool| {
-        let waits = table.waits.iter().filter(|wait| wait.count.is_zero() == is_unasked);
-        waits.map(|wait| Ok(Value::safe_string(&row(context, id, wait, None)?))).collect::<Rendered<_>>()
-    };
+    let [rows, unasked_rows] = table.needed_and_unasked().map(|waits| {
+        waits.iter().map(|wait| Ok(Value::safe_string(&row(context, id, wait, None)?))).collect::<Rendered<_>>()
+    });
     let classes = table.members().into_iter().map(|(class, members)| ClassView {
         id: class_id(reference, class),
         title: &reference[class].title,
@@ -134,8 +133,8 @@ pub fn render(context: &PageContext, id: TargetId) -> Rendered<String> {
         targets: nearest(&others, id).iter().filter_map(|&other| context.wait_states_link(other)).collect(),
         introduction: context.prose(&reference.wait_introduction())?,
         guide: reference.wait_guide().map(|page| context.href(&reference[page].path)),
-        rows: rows(false)?,
-        unasked_rows: rows(true)?,
+        rows: rows?,
+        unasked_rows: unasked_rows?,
         classes: classes.collect(),
         passes: passes.collect(),
     };

@@ -218,7 +218,8 @@ class Finder {
       return weigh(item, distance) - forPhrase - 4 / (rank + 5);
     };
     const attempt = (/** @type {string} */ text, mayGuess = false) => match(items, text, this.site.suffixes, favour, mayGuess);
-    const mnemonic = this.mnemonicIn(query);
+    // A phrase with a mnemonic in it is no line, if it is the name of something.
+    const mnemonic = items.some((item) => item.otherNames?.has(looseName(query))) ? undefined : this.mnemonicIn(query);
     if (mnemonic && /\S\s+\S|[("]/.test(query)) return { ...match(items.filter(isInstruction), mnemonic, [], weigh), note: `Read as a line of assembly with ${mnemonic}.` };
     // A line's operands say nothing of what its instruction may be.
     if (/^\w+_\w+\s[^(]*,/.test(query)) return attempt(query, true);

@@ -75,7 +75,7 @@
       return rows.length ? [element("h3", {}, side ? "What it must wait for" : "What must wait after it"), table] : [];
     });
     const link = element("a", { href: data.href }, `the table of ${target}`);
-    const source = tables.length ? ["These rows are from ", link, "."] : ["No row of ", link, " has it as the first or the second instruction."];
+    const source = tables.length ? ["These rows are from ", link, ". Where several fit, all must be met."] : ["No row of ", link, " has it as the first or the second instruction."];
     waitsPart.replaceChildren(element("p", { className: "quiet" }, ...source), ...tables);
   };
 
