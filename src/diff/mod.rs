@@ -15,6 +15,7 @@ mod directives;
 mod forms;
 mod hazard_report;
 pub mod kernel;
+mod lane_maps;
 pub mod line_report;
 mod mnemonics;
 mod notes;
@@ -71,6 +72,7 @@ impl Diff {
             let context = &summary::Context { old, new, pairs, notes, filter };
             let (changes, rises) = rayon::join(|| summary::lines(context, groups), || waits::lines(old, new, filter));
             lines.extend(changes.into_iter().chain(rises));
+            lines.extend(lane_maps::lines(old, new, pairs, filter));
             lines.extend(aliases::lines(old, new, filter));
             lines.retain(|line| !filter.is_breaking_only || line.impact != Impact::Harmless);
             lines.sort_by_key(|line| line.impact);

@@ -109,7 +109,8 @@ impl InstructionVersions {
         let keys = sides.iter().zip(&mnemonics).zip(&facts).map(|((side, entries), facts)| {
             let described = entries.first().map(|entry| side.description(entry.mnemonic.instruction()));
             let meanings = names.iter().map(|name| side.instruction_id(name)).collect_vec();
-            (facts, entries.iter().map(|entry| entry.mnemonic).collect_vec(), meanings, described)
+            let maps = entries.first().map(|entry| side.reference.lane_maps_of(side.id, entry.mnemonic.instruction()));
+            (facts, entries.iter().map(|entry| entry.mnemonic).collect_vec(), meanings, described, maps)
         });
         let partition = Partition::new(keys);
         let facts = partition.firsts.iter().map(|first| std::mem::take(&mut facts[first.0])).collect();

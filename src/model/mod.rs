@@ -16,6 +16,8 @@ mod grammar;
 mod identity;
 mod instructions;
 mod kinds;
+mod lane_formulas;
+mod lane_map;
 mod layout;
 mod listings;
 mod matcher;
@@ -54,6 +56,8 @@ pub use fingerprint::{Fingerprinted, fingerprint};
 pub use form::{Form, Forms, ModifierUse, Shape, SharedShape, Slot, TagUse};
 pub use grammar::{FloatFormat, Grammar, NumberFormat, NumberType, RegisterList};
 pub use instructions::{InstructionId, Instructions, Support};
+pub use lane_formulas::Formulas;
+pub use lane_map::{ACCUMULATOR, Axis, LaneMap, MapBit, Placement, RESULT, WaveSize};
 pub use layout::{Field, FieldUse, Layout};
 pub use listings::{Listing, listings};
 pub use matcher::{Fit, Matcher, Number};
@@ -109,6 +113,7 @@ ids! {
     EncodingId indexes encodings: Encoding, listed by encoding_ids;
     ModeId indexes modes: Mode, listed by mode_ids;
     LayoutId indexes layouts: Layout, listed by layout_ids;
+    LaneMapId indexes lane_maps: LaneMap, listed by lane_map_ids;
     RuleId indexes rules: Rule, listed by rule_ids;
     TargetId indexes targets: Target, listed by target_ids;
     PageId indexes pages.all: Page, listed by page_ids;
@@ -132,6 +137,7 @@ pub struct Reference {
     pub encodings: Vec<Encoding>,
     pub modes: Vec<Mode>,
     pub layouts: Vec<Layout>,
+    pub lane_maps: Vec<LaneMap>,
     pub rules: Vec<Rule>,
     pub types: Vec<NumberType>,
     /// In the order of the targets that they lead to.

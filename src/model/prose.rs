@@ -96,6 +96,7 @@ impl Reference {
         let mut all = vec![(Topic::Site, &self.settings.about), (Topic::Site, &self.settings.footer)];
         all.extend(self.encodings.iter().map(|encoding| (Topic::Site, &encoding.about)));
         all.extend(self.modes.iter().map(|mode| (Topic::Site, &mode.about)));
+        all.extend(self.lane_maps.iter().map(|map| (Topic::Site, &map.about)));
         all.extend(self.rules.iter().map(|rule| (Topic::Site, &rule.says)));
         all.extend(self.wait_states.iter().map(|row| (Topic::Site, &row.about)));
         all.extend(self.porting_ids().map(|id| (Topic::Porting(id), &self[id].instead)));

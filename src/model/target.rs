@@ -2,7 +2,8 @@
 
 use super::{
     Claim, ClaimPattern, ClassId, Condition, DirectiveFacts, DirectiveId, EncodingId, Form, Forms, GpuName, Grammar,
-    KindId, LayoutId, ModeId, ModifierId, OperandId, Prose, Quirk, Reference, RuleId, Subject, TargetId, Wait,
+    KindId, LaneMapId, LayoutId, ModeId, ModifierId, OperandId, Prose, Quirk, Reference, RuleId, Subject, TargetId,
+    Wait,
 };
 use crate::text::source::Span;
 use crate::text::wildcard::Wildcard;
@@ -42,6 +43,8 @@ pub struct Target {
     pub directives: BTreeMap<DirectiveId, DirectiveFacts>,
     pub exceptions: Vec<Exception>,
     pub layouts: Vec<LayoutId>,
+    /// By an instruction's own name.
+    pub lane_maps: BTreeMap<String, Vec<LaneMapId>>,
     /// Each comes after those that it refers to.
     pub classes: Vec<ClassId>,
     pub waits: Vec<Wait>,

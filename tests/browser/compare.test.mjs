@@ -64,6 +64,8 @@ scenario("the compare page and the command agree on 30 pairs of targets", {}, as
     same("breaking", rows.filter((row) => row.breaks && !row.sorts.includes("alias")).map((row) => row.names[0]), lost);
     const aliases = (prefix) => rows.flatMap((row) => row.sentences).filter((text) => text.startsWith(prefix)).flatMap((text) => text.split(": ")[1].split(", "));
     for (const text of ["Removed aliases", "New aliases"]) same(text, aliases(text), diff.summary.find((line) => line.text === text)?.mnemonics ?? []);
+    const remapped = diff.summary.filter((line) => line.text.startsWith("The lane map")).flatMap((line) => line.mnemonics.map((name) => `${name}: ${line.text}`));
+    same("lane maps", sorted("lane maps").map((row) => `${row.names[1]}: ${row.sentences}`), remapped);
     same("whole", whole, diff.summary.filter((line) => !line.mnemonics.length).map((line) => line.text));
     same("notes", notes, diff.summary.flatMap((line) => line.notes.map((note) => note.instead)));
 

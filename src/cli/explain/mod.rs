@@ -3,6 +3,7 @@
 pub mod definitions;
 mod description;
 pub mod instruction;
+mod lane_maps;
 pub mod line;
 pub mod other_names;
 pub mod wait_states;

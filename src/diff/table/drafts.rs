@@ -2,13 +2,13 @@
 
 use super::outcome::{Fate, Task};
 use super::{Distinct, Sort, place};
-use crate::diff::aliases;
 use crate::diff::mnemonics::old_name_assembles;
 use crate::diff::pairs::{MnemonicPair, line_up};
 use crate::diff::relevance::Relevance;
 use crate::diff::result::{Filter, Impact};
 use crate::diff::side::{MnemonicForms, Side};
 use crate::diff::versions::{InstructionVersions, hash};
+use crate::diff::{aliases, lane_maps};
 use crate::model::{PortingId, Reference, TargetId};
 use indexmap::IndexMap;
 use itertools::{Itertools, iproduct};
@@ -42,7 +42,7 @@ pub struct Draft {
 pub enum Subject {
     /// By its place.
     Task(usize),
-    Alias {
+    Sentence {
         sentence: String,
         is_breaking: bool,
     },
@@ -142,7 +142,6 @@ impl<'s, 'a> Drafts<'s, 'a> {
                 [old, new].iter().any(|version| version.side.instruction_id(name) == Some(instruction.id))
             };
             let names = instruction.names.iter().filter(is_of_it).map(String::as_str).collect_vec();
-            let notes = place(&mut self.coverings, Vec::new());
             for line in aliases::lines_for(old.side, new.side, &Filter::default(), &names) {
                 // A moved alias is listed under the instruction that it stood for.
                 if line.impact == Impact::Differs && old.side.instruction_id(&line.mnemonics[0]) != Some(instruction.id)
@@ -150,20 +149,28 @@ impl<'s, 'a> Drafts<'s, 'a> {
                     continue;
                 }
                 let sentence = format!("{}: {}", line.text, line.mnemonics.join(", "));
-                let places = [old, new].map(|version| version.name.map(|_| 0));
-                let (sorts, differing) = (vec![Sort::Alias], Vec::new());
-                rows.push(Draft {
-                    places,
-                    sorts,
-                    subject: Subject::Alias { sentence, is_breaking: line.impact == Impact::Breaks },
-                    notes,
-                    differing,
-                    described: Vec::new(),
-                    has_fallback: false,
-                });
+                rows.push(self.sentence([old, new], Sort::Alias, sentence, line.impact == Impact::Breaks));
+            }
+        }
+        if let Some(names) = old.name.zip(new.name) {
+            for sentence in lane_maps::sentences(old.side, new.side, names.into()) {
+                rows.push(self.sentence([old, new], Sort::Remapped, sentence, false));
             }
         }
         rows.into_iter().map(|row| place(&mut self.rows, row)).collect()
+    }
+
+    /// A row about the instruction as a whole.
+    fn sentence(&mut self, versions: [&Version; 2], sort: Sort, sentence: String, is_breaking: bool) -> Draft {
+        Draft {
+            places: versions.map(|version| version.name.map(|_| 0)),
+            sorts: vec![sort],
+            subject: Subject::Sentence { sentence, is_breaking },
+            notes: place(&mut self.coverings, Vec::new()),
+            differing: Vec::new(),
+            described: Vec::new(),
+            has_fallback: false,
+        }
     }
 
     /// None if nothing can be said of the pair.

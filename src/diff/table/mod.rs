@@ -64,6 +64,8 @@ enum Sort {
     /// Its summary or its formula differs.
     Described,
     Alias,
+    /// Its lane maps differ, or may.
+    Remapped,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -107,7 +109,7 @@ impl Table {
             &Subject::Task(task) => {
                 table.row_of_task(draft, &outcomes[task], lists[task], tasks[task].fate, &drafts.coverings[draft.notes])
             }
-            Subject::Alias { sentence, is_breaking } => table.row_of_alias(draft, sentence, *is_breaking),
+            Subject::Sentence { sentence, is_breaking } => table.row_of_sentence(draft, sentence, *is_breaking),
         });
         let rows = rows.collect_vec();
         let comparisons = drafts.comparisons.iter().map(|drafts| drafts.iter().map(|&draft| rows[draft]).collect());
@@ -160,7 +162,7 @@ impl Table {
         )
     }
 
-    fn row_of_alias(&mut self, draft: &Draft, sentence: &String, is_breaking: bool) -> usize {
+    fn row_of_sentence(&mut self, draft: &Draft, sentence: &String, is_breaking: bool) -> usize {
         let [said, none] = [std::slice::from_ref(sentence), &[]].map(|texts| self.list(texts));
         let (lists, breaking) =
             if is_breaking { ([said, none, none], draft.sorts.clone()) } else { ([none, said, none], Vec::new()) };

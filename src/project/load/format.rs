@@ -1,6 +1,7 @@
 //! The files as people write them. Importers write these types, and editors get their schemas,
 //! so the doc comments here are what completion shows.
 
+pub use super::format_lane_maps::{LaneMap, WaveSize};
 pub use super::format_wait_states::{Class, Count, WaitState};
 use super::spanned::At;
 use crate::model::{FloatFormat, Quirk};
@@ -94,6 +95,8 @@ tables! {
         pub encodings: Table<Encoding>,
         pub modes: Table<Mode>,
         pub layouts: Table<Layout>,
+        pub lane_maps: Table<LaneMap>,
+        pub wave_sizes: Table<WaveSize>,
         pub rules: Table<Rule>,
         pub types: Table<NumberType>,
         pub porting: Table<PortingNote>,

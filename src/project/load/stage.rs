@@ -11,6 +11,8 @@ pub enum Stage {
     Facts,
     /// What each instruction does, and the wait states, which rest on its implicit registers.
     Descriptions,
+    /// Which lane and register holds each element of a matrix.
+    LaneMaps,
     /// Where on the site each thing is, and the examples in `verified.lock`.
     Pages,
     /// The checks of prose and of what nothing uses, and the files that only a site needs.
@@ -33,29 +35,48 @@ impl Stage {
 
     /// Any file of definitions may hold any table, so its text decides, not its folder.
     pub(super) fn needs_definitions(self, text: &str) -> bool {
-        self >= Self::Descriptions || may_hold_facts(text)
+        self >= Self::LaneMaps || may_hold_tables_for(self, text)
     }
 }
 
-/// False only if the text starts with a table of descriptions, and no line can open a table of another sort.
-fn may_hold_facts(text: &str) -> bool {
-    let opens_descriptions = |line: &str| {
+/// The first stage that reads a table.
+fn stage_of(table: &str) -> Stage {
+    match table {
+        "instructions" | "parts" | "terms" | "categories" | "other_names" | "classes" | "wait_states" => {
+            Stage::Descriptions
+        }
+        "lane_maps" | "wave_sizes" => Stage::LaneMaps,
+        _ => Stage::Facts,
+    }
+}
+
+/// False only if the text starts with a table of a later stage, and no line can open one that this stage needs.
+fn may_hold_tables_for(stage: Stage, text: &str) -> bool {
+    let opens_later_table = |line: &str| {
         let table = line.strip_prefix('[').and_then(|header| header.split_once(['.', ']']));
-        matches!(
-            table,
-            Some(("instructions" | "parts" | "terms" | "categories" | "other_names" | "classes" | "wait_states", _))
-        )
+        table.is_some_and(|(table, _)| stage_of(table) > stage)
     };
     // A line of Markdown may start with a link. A header has `](` only in quotes or in a comment.
     let is_link = |line: &str| line.find([']', '"', '\'']).is_some_and(|end| line[end..].starts_with("]("));
     let mut lines = text.lines().map(str::trim_start).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    !lines.next().is_some_and(opens_descriptions)
-        || lines.any(|line| line.starts_with('[') && !opens_descriptions(line) && !is_link(line))
+    !lines.next().is_some_and(opens_later_table)
+        || lines.any(|line| line.starts_with('[') && !opens_later_table(line) && !is_link(line))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::may_hold_facts;
+    use super::Stage;
+
+    fn may_hold_facts(text: &str) -> bool {
+        Stage::Facts.needs_definitions(text)
+    }
+
+    #[test]
+    fn lane_maps_are_read_only_for_their_stage() {
+        let maps = "[lane_maps.a]\nmatrix = 'A'\n[wave_sizes.warp]\n";
+        assert!(!Stage::Descriptions.needs_definitions(maps) && Stage::LaneMaps.needs_definitions(maps));
+        assert!(Stage::Descriptions.needs_definitions(&format!("{maps}[classes.a]\n")));
+    }
 
     #[test]
     fn only_a_file_of_descriptions_alone_is_skipped() {

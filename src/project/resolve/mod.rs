@@ -15,6 +15,8 @@ mod forms;
 mod grammar;
 mod implicit;
 mod inheritance;
+mod lane_maps;
+mod lane_placement;
 mod layouts;
 mod links;
 mod markdown;
@@ -66,6 +68,9 @@ pub fn up_to(stage: Stage, wanted: Wanted, content: &Content, problems: &mut Vec
     let mut reference = Reference { descriptions: descriptions.unwrap_or_default(), pages, ..facts };
     if stage >= Stage::Descriptions {
         wait_states::add(&names, &mut reference);
+    }
+    if stage >= Stage::LaneMaps {
+        lane_maps::add(&names, &mut reference);
     }
     if stage >= Stage::Pages {
         reference.other_names = other_names::resolve(&names, &reference);

@@ -92,6 +92,7 @@ fn target(scope: &Scope, reference: &Reference, id: TargetId, span: Span, raw: &
         exceptions: raw.exceptions.iter().map(|raw| exceptions::resolve(scope, reference, span, raw)).collect(),
         layouts: Vec::new(),
         classes: Vec::new(),
+        lane_maps: Default::default(),
         waits: Vec::new(),
         forms,
         kinds: Default::default(),

@@ -1,5 +1,6 @@
 //! The definitions in a target's JSON. The comments on types and fields are published, in the schemas.
 
+use super::api_lane_maps::LaneMapsData;
 use crate::model::{
     Condition, DirectiveId, EncodingId, Exception, FieldUse, Implicit, KindId, LayoutId, ModeId, ModifierId, OperandId,
     Pattern, PortingId, Prose, Quirk, Range, Reference, Role, RuleId, Spelling, Subject, Syntax, TagId, TargetId, Test,
@@ -40,6 +41,8 @@ pub struct InstructionData<'a> {
     /// The registers that it writes without an operand for them.
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     implicit_writes: &'a [Implicit],
+    #[serde(flatten)]
+    lane_maps: LaneMapsData<'a>,
     /// What an operand is for, under each name that it has in some form.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     operands: BTreeMap<&'a str, &'a str>,
@@ -441,7 +444,7 @@ impl<'a> Definitions<'a> {
         let passes = reference.wait_table(self.target).passes_of(reference.instructions.forms(self.target, name));
         let passes = passes.iter().map(|passes| passes.number).dedup().collect();
         let Some(description) = reference.descriptions.of(self.target, name) else {
-            return InstructionData { url, passes, ..Default::default() };
+            return InstructionData { url, passes, lane_maps: self.lane_maps(name), ..Default::default() };
         };
         let is_here = |name: &&String| reference.instructions.id(self.target, name).is_some();
         let part = |operand: &'a str| {
@@ -456,6 +459,7 @@ impl<'a> Definitions<'a> {
             formula: &description.formula,
             implicit_reads: &description.implicit_reads,
             implicit_writes: &description.implicit_writes,
+            lane_maps: self.lane_maps(name),
             operands: reference.operand_names(self.target, name).filter_map(part).collect(),
             passes,
             reads: &description.reads,

@@ -7,7 +7,7 @@ use super::shape::{ShapeParts, ShapeView};
 use super::target::{ExceptionRow, exception_row};
 use super::target_data::definition;
 use super::template::Rendered;
-use super::{diagram, porting, rules, wait_states};
+use super::{diagram, lane_maps, porting, rules, wait_states};
 use crate::asm::printed::split_mnemonic;
 use crate::model::{
     Detail, Example, Exception, Group, LayoutId, Memo, Overview, PortingId, Reference, RuleId, SharedShape, Slot,
@@ -34,6 +34,7 @@ pub struct InstructionParts<'r> {
     /// Of instructions that have a page under each of several names, by mnemonic, facts and targets.
     groups: Memo<(&'r str, u64, Vec<TargetId>), Value>,
     rules: Memo<RuleUse, Value>,
+    lane_maps: lane_maps::Figures<'r>,
     layouts: Memo<LayoutId, Value>,
     layout_links: Memo<LayoutId, Value>,
     /// With and without the example.
@@ -62,6 +63,8 @@ struct View<'a> {
     availability: Availability<'a>,
     /// The HTML of each [`GroupView`].
     groups: Vec<Value>,
+    /// The HTML of the section on lane maps, if it has any.
+    lane_maps: Option<Value>,
     /// The HTML of the section on wait states, if one of its targets has any.
     waits: Option<Value>,
     /// The HTML of each porting note.
@@ -206,6 +209,7 @@ pub fn render<'r>(context: &PageContext<'_, 'r>, name: &'r str) -> Rendered<Stri
         counterparts: super::other_names::html(shared, |named| named.is_instruction(name))?,
         availability: availability::view(context, &overview),
         groups: groups.try_collect()?,
+        lane_maps: lane_maps::section(shared, &overview, &renderer.instruction_parts.lane_maps)?,
         waits: waits.transpose()?,
         notes: notes.iter().map(|&id| porting_note(shared, name, id)).try_collect()?,
         note_places: note_places.collect(),

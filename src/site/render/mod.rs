@@ -3,6 +3,7 @@
 
 pub mod api;
 mod api_definitions;
+mod api_lane_maps;
 mod api_schema;
 pub mod api_show;
 mod api_waits;
@@ -19,6 +20,7 @@ mod hosting;
 mod instruction;
 mod instruction_index;
 mod inventory;
+mod lane_maps;
 mod markdown;
 mod other_names;
 mod page;

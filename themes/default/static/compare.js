@@ -22,7 +22,7 @@
   const RETRY_DELAYS_MS = [300, 1500];
   const SORTS = ["added", "removed", "renamed", "changed"];
   /** @type {Record<string, string>} */
-  const LABELS = { described: "described otherwise", differs: "does something else" };
+  const LABELS = { described: "described otherwise", differs: "does something else", remapped: "lane maps" };
   const main = /** @type {HTMLElement} */ (document.querySelector(".compare"));
   const form = /** @type {HTMLFormElement} */ (main.querySelector("form"));
   const list = /** @type {HTMLElement} */ (main.querySelector(".pairs"));
@@ -238,7 +238,7 @@
     const [differing, { matches, note }, sort] = [pairsOf(port), matcher(before, after, control("filter").value), control("show").value];
     const named = differing.filter(matches);
     const counted = named.map((pair) => (breaking?.checked ? { ...pair, sorts: pair.breaking } : pair));
-    const shown = sort === "differs" ? ["differs", "described"] : [sort];
+    const shown = sort === "differs" ? ["differs", "described", "remapped"] : [sort];
     const wanted = counted.filter((pair) => pair.sorts.some((name) => !sort || shown.includes(name)));
     counts.textContent = SORTS.map((name) => `${counted.filter((pair) => pair.sorts.includes(name)).length} ${name}`).join(", ");
     showRows(port, wanted);

@@ -39,6 +39,7 @@ fn each_prose(reference: &mut Reference) -> Vec<(bool, &mut Prose)> {
     let modes = targets().flat_map(|target| &target.modes).map(|id| id.0).collect();
     let kinds = reference.published().kinds().map(|id| id.0).collect();
     let modifiers = reference.published().modifiers().map(|id| id.0).collect();
+    let lane_maps = targets().flat_map(|target| target.lane_maps.values()).flatten().map(|id| id.0).collect();
     let rules = reference.published().rules().map(|id| id.0).collect();
     let directives = reference.published().directives().map(|id| id.0).collect();
     let wait_states = targets().flat_map(|target| &target.waits).map(|wait| wait.id.0).collect();
@@ -49,6 +50,7 @@ fn each_prose(reference: &mut Reference) -> Vec<(bool, &mut Prose)> {
     let mut all = Vec::new();
     all.extend(each(&mut reference.encodings, encodings).map(|(is_used, encoding)| (is_used, &mut encoding.about)));
     all.extend(each(&mut reference.modes, modes).map(|(is_used, mode)| (is_used, &mut mode.about)));
+    all.extend(each(&mut reference.lane_maps, lane_maps).map(|(is_used, map)| (is_used, &mut map.about)));
     all.extend(each(&mut reference.rules, rules).map(|(is_used, rule)| (is_used, &mut rule.says)));
     all.extend(each(&mut reference.directives, directives).map(|(is_used, directive)| (is_used, &mut directive.about)));
     all.extend(each(&mut reference.wait_states, wait_states).map(|(is_used, row)| (is_used, &mut row.about)));

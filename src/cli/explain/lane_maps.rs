@@ -1,0 +1,40 @@
+//! An instruction's lane maps as formulas, for a terminal.
+
+use crate::model::{LaneMap, Overview, Reference};
+use crate::text::prose::words;
+use crate::text::style::{FAINT, NAME, STRONG};
+use std::fmt::Write;
+
+/// Empty for an instruction with no map.
+pub fn of_instruction(reference: &Reference, overview: &Overview) -> String {
+    let (mut out, sets) = (String::new(), overview.lane_maps(reference));
+    for (maps, targets) in &sets {
+        let _ = writeln!(out, "\n{STRONG}Lane maps on {}{STRONG:#}", reference.target_runs(targets));
+        maps.iter().for_each(|&id| write_map(&mut out, reference, &reference[id]));
+        if Overview::implies_accumulator(reference, maps) {
+            out += "  C has the map of D.\n";
+        }
+    }
+    if sets.keys().copied().flatten().any(|&id| reference[id].placement.is_some()) {
+        let note = "Registers and slots count from the start of the operand, and a slot is one element wide. Division rounds down.";
+        let _ = writeln!(out, "  {FAINT}{note}{FAINT:#}");
+    }
+    out
+}
+
+fn write_map(out: &mut String, reference: &Reference, map: &LaneMap) {
+    let scope = Some(map.scope_text(reference)).filter(|text| !text.is_empty());
+    let scope = scope.map(|text| format!(", for {text}")).unwrap_or_default();
+    if let Some(placement) = &map.placement {
+        let formulas = placement.formulas(&map.matrix, reference.settings.unit_bits);
+        let at = if placement.is_in_memory { "at" } else { "in" };
+        let _ = writeln!(out, "  {NAME}{}{NAME:#} {at} {}{scope}: {}", formulas.element, map.operand, formulas.size);
+        let _ = writeln!(out, "    {}\n    {}", formulas.place.join(";  "), formulas.contents.join(";  "));
+        out.extend(formulas.remarks.iter().map(|remark| format!("    {remark}\n")));
+    } else {
+        let _ = writeln!(out, "  {NAME}{}{NAME:#}{scope}: no source gives its map.", map.matrix);
+    }
+    if !map.about.text.is_empty() {
+        let _ = writeln!(out, "    {}", words(&map.about.text).trim_end());
+    }
+}

@@ -1,0 +1,153 @@
+//! Which lane and register holds each element of a matrix. A map is a permutation of index bits.
+
+use super::{Condition, LaneMapId, Overview, Prose, Reference, Spelling, TargetId};
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+#[derive(Debug)]
+pub struct LaneMap {
+    pub key: String,
+    pub matrix: String,
+    /// None if it holds in every wave size of its instructions.
+    pub wave: Option<WaveSize>,
+    /// Each lists alternatives, of which a line must meet one.
+    pub when: Vec<Vec<Condition>>,
+    pub unless: Vec<Condition>,
+    /// Those conditions in a few words.
+    pub case: String,
+    pub operand: String,
+    /// None where no source gives it.
+    pub placement: Option<Placement>,
+    pub about: Prose,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct WaveSize {
+    pub key: String,
+    pub lanes: u32,
+}
+
+#[derive(Debug)]
+pub struct Placement {
+    /// The row, the column and the block.
+    pub axes: [Axis; 3],
+    pub element_bits: u32,
+    /// These two are from bit 0 up. Between them they have each bit of each axis once.
+    pub lane: Vec<MapBit>,
+    pub slot: Vec<MapBit>,
+    /// The slots follow the address in the operand, and are not in its registers.
+    pub is_in_memory: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Axis {
+    pub letter: char,
+    /// It has two to this power of values.
+    pub bits: u32,
+}
+
+/// What one bit of a lane's or a slot's number is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum MapBit {
+    /// An axis by its place, and a bit of it.
+    Index(usize, u32),
+    /// Where it is set, there is no element.
+    Clear,
+    /// Both lanes hold the element.
+    Either,
+}
+
+impl LaneMap {
+    /// Empty if it is for any.
+    pub fn wave_key(&self) -> &str {
+        self.wave.as_ref().map_or("", |wave| &wave.key)
+    }
+
+    /// "wave32, fp4 (cbsz:4)": what tells it from the other maps of its matrix.
+    pub fn scope_text(&self, reference: &Reference) -> String {
+        [self.wave_key(), &self.case_text(reference)].into_iter().filter(|text| !text.is_empty()).join(", ")
+    }
+
+    pub fn case_text(&self, reference: &Reference) -> String {
+        let any = |conditions: &Vec<Condition>| conditions.iter().map(|one| one.word(reference)).join(" or ");
+        match self.when.is_empty() {
+            true => self.case.clone(),
+            false => format!("{} ({})", self.case, self.when.iter().map(any).join(", and ")),
+        }
+    }
+}
+
+impl Placement {
+    /// Of rows, columns and blocks.
+    pub fn sizes(&self) -> [u32; 3] {
+        self.axes.map(|axis| 1 << axis.bits)
+    }
+
+    pub fn lanes(&self) -> u32 {
+        1 << self.lane.len()
+    }
+
+    /// What the slots of one lane take together.
+    pub fn bits_per_lane(&self) -> u32 {
+        self.element_bits << self.slot.len()
+    }
+
+    /// As the content writes them.
+    pub fn words(&self, bits: &[MapBit]) -> Vec<String> {
+        let word = |bit: &MapBit| match *bit {
+            MapBit::Index(axis, bit) => format!("{}{bit}", self.axes[axis].letter),
+            MapBit::Clear => "0".to_owned(),
+            MapBit::Either => "-".to_owned(),
+        };
+        bits.iter().map(word).collect()
+    }
+
+    /// Whether both have every element in the same place. Unused room after the last makes no difference.
+    pub fn is_same(&self, other: &Self) -> bool {
+        let used = |slot: &[MapBit]| slot.iter().rposition(|bit| *bit != MapBit::Clear).map_or(0, |last| last + 1);
+        (self.element_bits, self.is_in_memory, &self.lane, &self.slot[..used(&self.slot)])
+            == (other.element_bits, other.is_in_memory, &other.lane, &other.slot[..used(&other.slot)])
+    }
+}
+
+impl Reference {
+    /// For an instruction's own name, in the order of its operands with the outputs last.
+    pub fn lane_maps_of(&self, target: TargetId, name: &str) -> &[LaneMapId] {
+        self[target].lane_maps.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// What stands before the number of a register of an instruction's operand, such as `v`.
+    pub fn register_prefix(&self, target: TargetId, name: &str, operand: &str) -> Option<&str> {
+        let form = &self[target].forms[*self.instructions.forms(target, name).first()?];
+        let slot = form.shape.slots.iter().find(|slot| slot.name == operand)?;
+        self[slot.operand].kinds.iter().find_map(|&kind| match &self[kind].spelling {
+            Spelling::Registers { single, .. } => single.split('{').next(),
+            _ => None,
+        })
+    }
+}
+
+impl Overview<'_> {
+    /// Each set of maps that it has, with the targets that have it. The newest is first.
+    pub fn lane_maps<'r>(&self, reference: &'r Reference) -> IndexMap<&'r [LaneMapId], Vec<TargetId>> {
+        let mut sets = IndexMap::<_, Vec<_>>::new();
+        for (target, name) in self.own_targets().rev() {
+            let maps = reference.lane_maps_of(target, name);
+            if !maps.is_empty() {
+                sets.entry(maps).or_default().insert(0, target);
+            }
+        }
+        sets
+    }
+
+    /// Whether a product has an accumulator that goes by the map of its result.
+    pub fn implies_accumulator(reference: &Reference, maps: &[LaneMapId]) -> bool {
+        let has =
+            |matrix: &str| maps.iter().any(|&id| reference[id].matrix == matrix && reference[id].placement.is_some());
+        has("B") && has(RESULT) && !maps.iter().any(|&id| reference[id].matrix == ACCUMULATOR)
+    }
+}
+
+/// The first has the map of the second, unless it has its own.
+pub const ACCUMULATOR: &str = "C";
+pub const RESULT: &str = "D";

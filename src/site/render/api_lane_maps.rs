@@ -1,0 +1,100 @@
+//! Lane maps in the JSON. The comments on types and fields are published, in the schemas.
+
+use super::api_definitions::Definitions;
+use crate::model::{Condition, LaneMap};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct LaneMapsData<'a> {
+    /// At most one for each matrix and mode. C has the map of D unless it has its own.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    lane_maps: Vec<LaneMapData<'a>>,
+    /// Each takes the place of one of `lane_maps` on the lines that meet its `when`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    lane_map_cases: Vec<LaneMapData<'a>>,
+    /// The matrices for which no source gives a map.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unknown_lane_maps: Vec<MatrixData<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Matrix")]
+struct MatrixData<'a> {
+    matrix: &'a str,
+    /// A wave size, such as `wave32`. It is empty if the instruction has only one.
+    mode: &'a str,
+    /// In words, what `when` and `unless` select.
+    #[serde(skip_serializing_if = "str::is_empty")]
+    case: &'a str,
+    /// A line must meet one condition of each list.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    when: Vec<Vec<String>>,
+    /// A line must meet none of these.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unless: Vec<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    about: String,
+}
+
+/// Which lane and register holds each element of a matrix.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "LaneMap")]
+struct LaneMapData<'a> {
+    #[serde(flatten)]
+    matrix: MatrixData<'a>,
+    element_bits: u32,
+    /// What each bit of the lane's number is, from bit 0 up: an index bit such as `k2`, `0`, or `-` for either value.
+    lane: Vec<String>,
+    /// The same for the element's place in its lane, from the low end of the operand's first register.
+    slot: Vec<String>,
+    /// The name of the operand that holds it.
+    operand: &'a str,
+    /// The operand is an address, and the slots are the elements in memory from there on.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    in_memory: bool,
+    /// The letters of the row and the column. That of the block is `b`.
+    indexes: [char; 2],
+    rows: u32,
+    columns: u32,
+    blocks: u32,
+}
+
+impl<'a> Definitions<'a> {
+    pub fn lane_maps(&self, name: &str) -> LaneMapsData<'a> {
+        let (reference, mut data) = (self.reference, LaneMapsData::default());
+        for map in reference.lane_maps_of(self.target, name).iter().map(|&id| &reference[id]) {
+            let Some(placement) = &map.placement else {
+                data.unknown_lane_maps.push(self.matrix(map));
+                continue;
+            };
+            let [rows, columns, blocks] = placement.sizes();
+            let list = if map.when.is_empty() { &mut data.lane_maps } else { &mut data.lane_map_cases };
+            list.push(LaneMapData {
+                matrix: self.matrix(map),
+                element_bits: placement.element_bits,
+                lane: placement.words(&placement.lane),
+                slot: placement.words(&placement.slot),
+                operand: &map.operand,
+                in_memory: placement.is_in_memory,
+                indexes: [placement.axes[0].letter, placement.axes[1].letter],
+                rows,
+                columns,
+                blocks,
+            });
+        }
+        data
+    }
+
+    fn matrix(&self, map: &'a LaneMap) -> MatrixData<'a> {
+        let words = |conditions: &Vec<Condition>| conditions.iter().map(|one| one.word(self.reference)).collect();
+        MatrixData {
+            matrix: &map.matrix,
+            mode: map.wave_key(),
+            case: &map.case,
+            when: map.when.iter().map(words).collect(),
+            unless: words(&map.unless),
+            about: self.about(&map.about),
+        }
+    }
+}

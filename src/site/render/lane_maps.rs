@@ -1,0 +1,103 @@
+//! The lane maps on an instruction's page. The HTML has the formulas, and `lane-maps.js` draws from the lists of bits.
+
+use super::page::{PageContext, TargetList};
+use super::template::Rendered;
+use crate::model::{Formulas, LaneMapId, Memo, Overview};
+use itertools::Itertools;
+use serde::Serialize;
+use tera::Value;
+
+/// The key of the prose page that explains the maps, if the project has one.
+const GUIDE: &str = "matrices";
+
+/// The HTML of each map, by what stands before the numbers of its registers.
+pub type Figures<'r> = Memo<(LaneMapId, &'r str), Value>;
+
+#[derive(Serialize)]
+struct SectionView {
+    guide: Option<String>,
+    register_bits: u32,
+    sets: Vec<SetView>,
+}
+
+/// The maps of some targets.
+#[derive(Serialize)]
+struct SetView {
+    targets: TargetList,
+    figures: Vec<Value>,
+    implies_accumulator: bool,
+}
+
+#[derive(Serialize)]
+struct FigureView<'a> {
+    matrix: &'a str,
+    wave: &'a str,
+    case: String,
+    operand: &'a str,
+    about: String,
+    /// None if it is unknown.
+    map: Option<PlacementView<'a>>,
+}
+
+#[derive(Serialize)]
+struct PlacementView<'a> {
+    formulas: Formulas,
+    /// The letters of the row, the column and the block.
+    indexes: String,
+    element_bits: u32,
+    lane: String,
+    slot: String,
+    in_memory: bool,
+    register_prefix: &'a str,
+}
+
+/// None for an instruction with no map.
+pub fn section<'r>(
+    context: &PageContext<'_, 'r>,
+    overview: &Overview,
+    figures: &Figures<'r>,
+) -> Rendered<Option<Value>> {
+    let reference = context.reference;
+    let sets = overview.lane_maps(reference);
+    if sets.is_empty() {
+        return Ok(None);
+    }
+    let sets = sets.into_iter().map(|(maps, targets)| {
+        let figure = |&id: &LaneMapId| {
+            let mut names = overview.own_targets().filter(|(target, _)| targets.contains(target));
+            let prefix =
+                names.find_map(|(target, name)| reference.register_prefix(target, name, &reference[id].operand));
+            let prefix = prefix.unwrap_or("r");
+            figures.get(&(id, prefix), || figure(context, id, prefix))
+        };
+        Rendered::Ok(SetView {
+            figures: maps.iter().map(figure).try_collect()?,
+            targets: context.target_list(&targets),
+            implies_accumulator: Overview::implies_accumulator(reference, maps),
+        })
+    });
+    let guide = reference.pages.all.iter().find(|page| page.key == GUIDE).map(|page| context.href(&page.path));
+    let view = SectionView { guide, register_bits: reference.settings.unit_bits, sets: sets.try_collect()? };
+    context.part("parts/lane_maps.html", &view).map(Some)
+}
+
+fn figure(context: &PageContext, id: LaneMapId, register_prefix: &str) -> Rendered<Value> {
+    let (reference, map) = (context.reference, &context.reference[id]);
+    let view = FigureView {
+        matrix: &map.matrix,
+        wave: map.wave_key(),
+        case: map.case_text(reference),
+        operand: &map.operand,
+        about: context.prose(&map.about)?,
+        map: map.placement.as_ref().map(|placement| PlacementView {
+            formulas: placement.formulas(&map.matrix, reference.settings.unit_bits),
+            indexes: placement.axes.iter().map(|axis| axis.letter).collect(),
+            element_bits: placement.element_bits,
+            lane: placement.words(&placement.lane).join(" "),
+            slot: placement.words(&placement.slot).join(" "),
+            in_memory: placement.is_in_memory,
+            register_prefix,
+        }),
+    };
+    context.part("parts/lane_map.html", &view)
+}
