@@ -157,7 +157,7 @@ impl<'a> Definitions<'a> {
         });
         let entry = |id: ClassId| {
             let class = &reference[id];
-            let by_lines = (doubtful & id.bit() != 0).then(|| table.forms_in(id)).unwrap_or_default();
+            let by_lines = if doubtful & id.bit() != 0 { table.forms_in(id) } else { BTreeMap::new() };
             let data = ClassData {
                 title: &class.title,
                 conditions: by_lines.into_keys().filter(|lines| !lines.is_empty()).collect(),
