@@ -116,14 +116,16 @@ impl Reference {
         self[target].lane_maps.get(name).map_or(&[], Vec::as_slice)
     }
 
-    /// What stands before the number of a register of an instruction's operand, such as `v`.
-    pub fn register_prefix(&self, target: TargetId, name: &str, operand: &str) -> Option<&str> {
-        let form = &self[target].forms[*self.instructions.forms(target, name).first()?];
-        let slot = form.shape.slots.iter().find(|slot| slot.name == operand)?;
-        self[slot.operand].kinds.iter().find_map(|&kind| match &self[kind].spelling {
-            Spelling::Registers { single, .. } => single.split('{').next(),
-            _ => None,
-        })
+    /// For each kind of register that an instruction's operand takes, what stands before its number, such as `v`.
+    pub fn register_prefixes(&self, target: TargetId, name: &str, operand: &str) -> Vec<&str> {
+        let forms = self.instructions.forms(target, name).iter().take(1);
+        let slots = forms.flat_map(|&form| &self[target].forms[form].shape.slots).filter(|slot| slot.name == operand);
+        let prefixes =
+            slots.flat_map(|slot| &self[slot.operand].kinds).filter_map(|&kind| match &self[kind].spelling {
+                Spelling::Registers { single, .. } => single.split('{').next(),
+                _ => None,
+            });
+        prefixes.collect()
     }
 }
 

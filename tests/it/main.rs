@@ -29,6 +29,7 @@ mod inheritance;
 mod init;
 mod json;
 mod kernels;
+mod lane_maps;
 mod layout;
 mod ledger;
 mod limits;

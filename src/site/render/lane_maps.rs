@@ -64,10 +64,11 @@ pub fn section<'r>(
     }
     let sets = sets.into_iter().map(|(maps, targets)| {
         let figure = |&id: &LaneMapId| {
-            let mut names = overview.own_targets().filter(|(target, _)| targets.contains(target));
-            let prefix =
-                names.find_map(|(target, name)| reference.register_prefix(target, name, &reference[id].operand));
-            let prefix = prefix.unwrap_or("r");
+            let names = overview.own_targets().filter(|(target, _)| targets.contains(target));
+            let each = names.map(|(target, name)| reference.register_prefixes(target, name, &reference[id].operand));
+            // Registers go by a name that is true on all of these targets.
+            let shared = each.reduce(|all, more| all.into_iter().filter(|prefix| more.contains(prefix)).collect());
+            let prefix = shared.and_then(|all| all.first().copied()).unwrap_or("r");
             figures.get(&(id, prefix), || figure(context, id, prefix))
         };
         Rendered::Ok(SetView {

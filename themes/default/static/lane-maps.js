@@ -320,8 +320,10 @@
       spoken.textContent = pictures.filter(({ figure }) => !figure.hidden).map(({ answer }) => answer.textContent).join(" ");
     };
     const lane = element("input", { type: "number", min: "0", inputMode: "numeric", required: true, oninput: ask });
-    const [longest] = pictures.map(({ map }) => map).sort((a, b) => Number(a.prefix === undefined) - Number(b.prefix === undefined) || b.registers - a.registers);
-    const [registerLabel, register] = chooser("Register", ["any", ...upTo(longest.registers).map((number) => longest.registerName(number))], ask);
+    const inRegisters = pictures.map(({ map }) => map).filter((map) => map.prefix !== undefined);
+    const names = upTo(Math.max(0, ...inRegisters.map((map) => map.registers))).map((number) =>
+      [...new Set(inRegisters.filter((map) => number < map.registers).map((map) => map.registerName(number)))].join(" or "));
+    const [registerLabel, register] = chooser("Register", ["any", ...names], ask);
     const [colours] = chooser("Colour by", ["lane", "register"], (index) => {
       byLane = !index;
       update();
