@@ -151,7 +151,7 @@ impl<'a> DirectiveJudge<'a> {
         } else if known.any(|name| name.eq_ignore_ascii_case(gpu)) {
             Some(DirectiveFault::OtherGpu(id))
         } else {
-            // Any other name may be that of a family of GPUs.
+            // The assembler may know more names than the project.
             Some(DirectiveFault::UnknownGpu)
         }
     }

@@ -26,6 +26,15 @@ pub struct GpuVersion {
 impl GpuVersion {
     pub fn of(gpu: &str) -> Option<Self> {
         let digits = gpu.strip_prefix("gfx")?;
+        if let Some(family) = digits.strip_suffix("-generic") {
+            let (major, minor) = family.split_once('-').unwrap_or((family, "0"));
+            // The assembler takes gfx1103 for the whole of gfx11.
+            return Some(Self {
+                major: major.parse().ok()?,
+                minor: minor.parse().ok()?,
+                stepping: if family == "11" { 3 } else { 0 },
+            });
+        }
         let (major, rest) = digits.split_at_checked(digits.len().checked_sub(2)?)?;
         let rest = i64::from_str_radix(rest, 16).ok()?;
         Some(Self { major: major.parse().ok()?, minor: rest / 16, stepping: rest % 16 })

@@ -58,8 +58,8 @@ pub fn list(old: &Side, new: &Side, pairs: &Pairs, groups: &[Group], filter: &Fi
     let mut changed: Vec<Changed> = groups.par_iter().flat_map_iter(|group| entries(old, new, group, filter)).collect();
     changed.sort_by(|a, b| (&a.mnemonic, &a.old, &a.sentences).cmp(&(&b.mnemonic, &b.old, &b.sentences)));
     Diff {
-        old: Some(old.target.name.clone()),
-        new: Some(new.target.name.clone()),
+        old: Some(old.name().to_owned()),
+        new: Some(new.name().to_owned()),
         added: if filter.is_breaking_only { Vec::new() } else { mnemonics(&pairs.added) },
         removed: mnemonics(&pairs.removed),
         renamed: renamed.filter(|renamed| !(filter.is_breaking_only && renamed.old_name_assembles)).collect(),

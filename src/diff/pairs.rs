@@ -83,7 +83,7 @@ impl<'a> Pairs<'a> {
         pairs.renamed.retain(|&[before, after]| keeps(Some(before), Some(after)));
         pairs.renamed.sort_by_key(|[_, after]| after.mnemonic);
         for (side, entries) in [(old, &mut pairs.removed), (new, &mut pairs.added)] {
-            entries.retain(|&entry| filter.keeps(side, entry));
+            entries.retain(|&entry| filter.keeps(side, entry) && !side.lacks(&entry));
             entries.sort_by_key(|entry| entry.mnemonic);
         }
         pairs
@@ -91,7 +91,13 @@ impl<'a> Pairs<'a> {
 
     /// `name` is the new target's for the instruction that has these forms on the old.
     fn add_instruction(&mut self, old: &Side<'a>, new: &Side<'a>, forms: &'a [usize], name: &'a str) {
-        let (olds, news) = (old.mnemonics_of(forms).collect_vec(), new.mnemonics_of(new.forms(name)).collect_vec());
+        let on_gpu = |side: &Side<'a>, forms| side.mnemonics_of(forms).filter(|entry| !side.lacks(entry)).collect_vec();
+        let (olds, news) = (on_gpu(old, forms), on_gpu(new, new.forms(name)));
+        if olds.is_empty() || news.is_empty() {
+            self.removed.extend(olds);
+            self.added.extend(news);
+            return;
+        }
         for pair in line_up(old, new, &olds, &news, name) {
             self.renamed.extend(pair.renamed());
             if pair.is_changed(old, new) {

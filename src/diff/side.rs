@@ -83,6 +83,19 @@ impl<'a> Side<'a> {
         std::ptr::eq(self.reference, other.reference)
     }
 
+    /// The target's name, or the generic name that was asked for.
+    pub fn name(&self) -> &'a str {
+        if self.target.is_generic(self.gpu) && !self.target.gpus.is_empty() { self.gpu } else { &self.target.name }
+    }
+
+    /// Whether the GPU that was asked for lacks a mnemonic that the target's first has.
+    pub fn lacks(&self, entry: &MnemonicForms) -> bool {
+        let first = self.target.gpu_named("");
+        self.gpu != first
+            && self.target.is_absent_on(self.gpu, entry.mnemonic)
+            && !self.target.is_absent_on(first, entry.mnemonic)
+    }
+
     /// The instruction that a name without a suffix assembles as.
     pub fn assembles_as(&self, name: &str) -> Option<&'a str> {
         self.reference.instructions.assembles_as(self.id, name)

@@ -66,7 +66,7 @@ pub use prose::{Label, Link, LinkedFiles, Note, Page, Pages, Prose, Topic};
 pub use record::{Example, Record, Recorded};
 pub use rule::{Rule, RuleExamples, SizePart, SlotPattern, Test};
 pub use settings::{Server, Settings};
-pub use target::{Alias, Exception, Gpu, Target};
+pub use target::{Alias, Exception, Generic, Gpu, Target};
 pub use target_id::{Feature, FeatureSetting, GpuName};
 pub use wait_state::{Action, Count, MOST_ENDERS, Overlap, Party, Wait, WaitState};
 pub use wait_table::{FormWaits, RegisterUse, RowSet, RowSets, WaitTable};

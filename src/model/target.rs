@@ -19,6 +19,7 @@ pub struct Target {
     pub predecessor: Option<TargetId>,
     pub former_names: Vec<String>,
     pub gpus: Vec<Gpu>,
+    pub generics: Vec<Generic>,
     /// The processors that `verify` runs on. Examples are for the first.
     pub processors: Vec<String>,
     pub anchors: Vec<String>,
@@ -60,6 +61,14 @@ pub struct Target {
 pub struct Gpu {
     pub name: String,
     pub products: Vec<String>,
+}
+
+/// A name for which the assembler writes code that several GPUs run.
+#[derive(Debug, Clone, serde::Serialize)]
+pub struct Generic {
+    pub name: String,
+    /// They may be other targets' GPUs.
+    pub runs_on: Vec<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -121,6 +130,15 @@ impl Target {
         named.or(self.processors.first()).map_or("", String::as_str)
     }
 
+    pub fn is_generic(&self, name: &str) -> bool {
+        self.generics.iter().any(|generic| generic.name == name)
+    }
+
+    /// The processors that its examples are for. A generic name may lack instructions, so it counts only in place of GPUs.
+    pub fn example_processors(&self) -> impl Iterator<Item = &String> {
+        self.processors.iter().filter(|name| self.gpus.is_empty() || !self.is_generic(name))
+    }
+
     /// Whether an exception says that one of its GPUs lacks a mnemonic.
     pub fn is_absent_on(&self, gpu: &str, mnemonic: &str) -> bool {
         let mut exceptions = self.exceptions.iter().filter(|exception| exception.gpus.iter().any(|name| name == gpu));
@@ -129,7 +147,7 @@ impl Target {
 
     /// Every name that leads to this target.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        let gpus = self.gpus.iter().map(|gpu| &gpu.name);
+        let gpus = self.gpus.iter().map(|gpu| &gpu.name).chain(self.generics.iter().map(|generic| &generic.name));
         [&self.name].into_iter().chain(gpus).chain(&self.former_names).map(String::as_str)
     }
 }
@@ -151,6 +169,16 @@ impl Exception {
 
     pub fn explains(&self, mnemonic: &str, claim: &Claim) -> bool {
         self.claims.iter().any(|pattern| pattern.matches(claim)) && self.covers(mnemonic)
+    }
+}
+
+impl Reference {
+    /// The generic names that have a target's instructions or whose code its GPUs run, each with its own target.
+    pub fn generics_for(&self, id: TargetId) -> impl Iterator<Item = (TargetId, &Generic)> {
+        let all = self.target_ids().flat_map(|owner| self[owner].generics.iter().map(move |generic| (owner, generic)));
+        all.filter(move |(owner, generic)| {
+            *owner == id || self[id].gpus.iter().any(|gpu| generic.runs_on.contains(&gpu.name))
+        })
     }
 }
 

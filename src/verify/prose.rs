@@ -16,7 +16,7 @@ pub fn check(verifier: &Verifier, target: TargetId, tally: &mut Tally) -> Result
         if is_done { tally.count(None) } else { pending.push(listing) }
     }
     let together = pending.iter().filter(|listing| listing.is_plain()).map(|listing| &listing.code).join("\n");
-    for gpu in &reference[target].processors {
+    for gpu in reference[target].example_processors() {
         let errors = |code| assembler.errors(Machine { gpu, features: "" }, None, code);
         // Starting the assembler is slow, so the plain ones are tried together first.
         let are_fine = errors(&together)?.is_empty();

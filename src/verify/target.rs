@@ -100,7 +100,9 @@ impl Verifier<'_> {
             let gpu_tally = self.on_gpu(id, gpu, |prober| {
                 let mut test = LineTest { prober, tally: Tally::default() };
                 directives::check(prober, &mut test.tally)?;
-                porting::check(prober, &mut test.tally)?;
+                if self.reference[id].example_processors().contains(gpu) {
+                    porting::check(prober, &mut test.tally)?;
+                }
                 test.exception_examples()?;
                 if index == 0 {
                     test.rule_examples()?;

@@ -169,7 +169,9 @@ fn a_target_directive_is_refused_only_for_a_gpu_that_the_reference_knows() {
     };
     assert_eq!(status("gfx942 gfx942", "gfx942:xnack-"), Value::Null);
     assert_eq!(status("gfx942 gfx942", "gfx9-generic"), "invalid");
-    assert_eq!(status("gfx1100 gfx1100", "gfx11-generic"), "unjudged");
+    assert_eq!(status("gfx1100 gfx1100", "gfx11-generic"), "invalid");
+    assert_eq!(status("gfx11-generic gfx11-generic", "gfx11-generic"), Value::Null);
+    assert_eq!(status("gfx1100 gfx1100", "gfx13-generic"), "unjudged");
 }
 
 #[test]

@@ -19,6 +19,7 @@ mod diff_since;
 mod external;
 mod facts;
 mod format1;
+mod generics;
 mod guards;
 mod hazards;
 mod hosts;

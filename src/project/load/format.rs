@@ -437,6 +437,8 @@ tables! {
         pub remove: Vec<Text>,
         /// Each GPU with its products.
         pub gpus: Table<Vec<String>>,
+        /// Each generic name that has its instructions, with the GPUs that run code for that name.
+        pub generics: Table<Vec<Text>>,
         /// Kinds that it has, or lacks, whatever their definitions say.
         pub kinds: Table<bool>,
         /// Rules that it has, or lacks, whatever their definitions say.
@@ -645,6 +647,13 @@ tables! {
     pub struct RedirectsFile {
         /// Old path to new path or URL.
         pub redirects: Table<Text>,
+    }
+}
+
+impl TargetFile {
+    /// Every name that the assembler has for it.
+    pub fn processors(&self) -> impl Iterator<Item = &Text> {
+        self.gpus.keys().chain(&self.checked_on).chain(self.generics.keys())
     }
 }
 

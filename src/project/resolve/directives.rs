@@ -131,5 +131,5 @@ fn gpus(scope: &Scope, targets: Option<&[Text]>, dropped_by: &[Text], more: &[Te
 
 fn processors(names: &Names, target: TargetId) -> Vec<String> {
     let files = names.files_of(target).collect_vec().into_iter().rev();
-    files.flat_map(|(_, file)| file.gpus.keys().chain(&file.checked_on)).map(|gpu| gpu.trim().to_owned()).collect()
+    files.flat_map(|(_, file)| file.processors()).map(|gpu| gpu.trim().to_owned()).collect()
 }

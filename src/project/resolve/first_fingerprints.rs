@@ -91,7 +91,7 @@ impl<'a> FirstFingerprints<'a> {
         let target = &self.reference[id];
         let modes = target.modes.iter().map(|&mode| &self.reference[mode].features).sorted().join(" ");
         let align = target.align.iter().map(|(&kind, align)| format!("{} {align}", self.reference[kind].key)).join(" ");
-        hash(&[target.processors.join(" "), modes, align]) & FORTY_EIGHT_BITS
+        hash(&[target.example_processors().join(" "), modes, align]) & FORTY_EIGHT_BITS
     }
 
     fn shape(&self, shape: &Shape) -> u64 {

@@ -62,6 +62,8 @@ fn apply_change(scope: &Scope, reference: &Reference, target: &mut Target, mut c
             None => target.gpus.push(gpu),
         }
     }
+    target.generics.retain(|inherited| change.generics.iter().all(|generic| generic.name != inherited.name));
+    target.generics.extend(change.generics);
     target.processors = target.processors.drain(..).chain(change.processors).unique().collect();
     target.renamed.extend(change.renamed);
     target.anchors.extend(change.anchors);

@@ -147,7 +147,7 @@ impl<'a> Names<'a> {
             let change = (document.file.span(document.value.name.range()), &document.value);
             targets.index_of(name).into_iter().for_each(|index| by_target[index].push(change));
         }
-        let processors = content.targets.iter().flat_map(|file| file.value.gpus.keys().chain(&file.value.checked_on));
+        let processors = content.targets.iter().flat_map(|file| file.value.processors());
         let parent = |(.., file): (_, _, &TargetFile)| targets.index_of(file.extends.as_ref()?.trim()).map(TargetId);
         Self {
             content,
@@ -263,7 +263,7 @@ fn take_changes<'a>(
         let has_name = |other: &&TargetFile| {
             [&other.name].into_iter().chain(&other.former_names).any(|known| known.trim() == name)
         };
-        let is_new = raw.extends.is_some() || !raw.gpus.is_empty() || !raw.checked_on.is_empty();
+        let is_new = raw.extends.is_some() || raw.processors().next().is_some();
         match below().find(has_name) {
             Some(target) => changes.push((target.name.as_str(), document)),
             None if !is_new && below().next().is_some() => {

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 fn settings_fingerprint(reference: &Reference, id: TargetId) -> u64 {
     let target = &reference[id];
     let modes: BTreeSet<&str> = target.modes.iter().map(|&mode| reference[mode].features.as_str()).collect();
-    fingerprint(&(target.processors.iter().collect::<BTreeSet<_>>(), modes))
+    fingerprint(&(target.example_processors().collect::<BTreeSet<_>>(), modes))
 }
 
 pub fn read(reference: &Reference, file: &RecordFile) -> Record {

@@ -6,11 +6,13 @@ use super::names::Names;
 use super::scope::Scope;
 use super::{directives, exceptions, grammar, inheritance, operands};
 use crate::model::{
-    Alias, Forms, Gpu, KindId, LayoutId, ModeId, OperandId, Reference, RuleId, Subject, TagId, Target, TargetId,
+    Alias, Forms, Generic, Gpu, KindId, LayoutId, ModeId, OperandId, Reference, RuleId, Subject, TagId, Target,
+    TargetId,
 };
 use crate::project::load::format::{TargetFile, Text};
 use crate::text::problem::Problem;
 use crate::text::source::Span;
+use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -54,6 +56,10 @@ fn target(scope: &Scope, reference: &Reference, id: TargetId, span: Span, raw: &
     let other = |name: &Option<Text>| name.as_ref().and_then(|name| scope.find(&names.targets, name)).map(TargetId);
     let gpus: Vec<Gpu> =
         raw.gpus.iter().map(|(name, products)| Gpu { name: scope.name(name), products: products.clone() }).collect();
+    let generic = |(name, gpus): (&Text, &Vec<Text>)| Generic { name: scope.name(name), runs_on: scope.gpus(gpus) };
+    let generics: Vec<Generic> = raw.generics.iter().map(generic).collect();
+    let processors = gpus.iter().map(|gpu| gpu.name.clone()).chain(scope.name_all(&raw.checked_on));
+    let processors = processors.chain(generics.iter().map(|generic| generic.name.clone())).unique().collect();
     let align = |(kind, &align): (&Text, &u16)| Some((KindId(scope.find(&names.kinds, kind)?), align.max(1).into()));
     let digits = raw.digits.iter().filter_map(|(key, digits)| {
         let subject = match names.tags.entries.get_index_of(key.as_str()) {
@@ -75,7 +81,8 @@ fn target(scope: &Scope, reference: &Reference, id: TargetId, span: Span, raw: &
         parent,
         predecessor: other(&raw.predecessor).or(parent),
         former_names: scope.name_all(&raw.former_names),
-        processors: gpus.iter().map(|gpu| gpu.name.clone()).chain(scope.name_all(&raw.checked_on)).collect(),
+        processors,
+        generics,
         gpus,
         anchors: scope.name_all(&raw.anchors),
         modes: scope.find_all(&names.modes, &raw.modes, ModeId),
@@ -115,7 +122,7 @@ fn report_shared_names(names: &Names) {
     let targets = names.targets.entries.keys().zip(names.target_ids());
     let files = targets.flat_map(|(&name, id)| names.files_of(id).map(move |file| (name, file)));
     for (target, (at, raw)) in files {
-        for name in [&raw.name].into_iter().chain(raw.gpus.keys()).chain(&raw.former_names) {
+        for name in [&raw.name].into_iter().chain(raw.gpus.keys()).chain(raw.generics.keys()).chain(&raw.former_names) {
             let span = at.file.span(name.range());
             let (owner, earlier) = *owners.entry(name.to_lowercase()).or_insert((target, span));
             if owner != target {

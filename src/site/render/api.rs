@@ -32,6 +32,8 @@ struct Summary<'a> {
     gpus: Vec<&'a str>,
     /// By GPU.
     products: BTreeMap<&'a str, &'a [String]>,
+    /// The generic names that have its instructions, each with the GPUs that run its code.
+    generics: BTreeMap<&'a str, &'a [String]>,
     /// The target that it inherits from.
     extends: Option<&'a str>,
     manual: Option<Manual<'a>>,
@@ -167,6 +169,7 @@ fn summary(reference: &Reference, id: TargetId) -> Summary<'_> {
         architecture: &target.architecture,
         gpus: target.gpus.iter().map(|gpu| gpu.name.as_str()).collect(),
         products: target.gpus.iter().map(|gpu| (gpu.name.as_str(), &gpu.products[..])).collect(),
+        generics: target.generics.iter().map(|generic| (generic.name.as_str(), &generic.runs_on[..])).collect(),
         extends: target.parent.map(|parent| reference[parent].name.as_str()),
         manual: target.manual.as_ref().map(|(title, url)| Manual { title, url }),
         url: encode(&plan::target_path(reference, id)).into_owned(),

@@ -132,11 +132,14 @@ fn targets(context: &PageContext) -> Vec<Entry> {
             target.architecture.split(',').map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
         let by_name = Entry { names: architectures.collect(), ..entry("target", &target.name, &target.architecture) };
         let gpus = target.gpus.iter().filter(|gpu| gpu.name != target.name).map(|gpu| entry("GPU", &gpu.name, &detail));
+        let generics = target.generics.iter().map(|generic| {
+            entry("generic target", &generic.name, &format!("{detail}; runs on {}", generic.runs_on.join(", ")))
+        });
         let former = target.former_names.iter().map(|name| entry("former name", name, &detail));
         let products = target.gpus.iter().flat_map(|gpu| gpu.products.iter().map(move |product| (gpu, product)));
         let products =
             products.map(|(gpu, product)| entry("product", product, &format!("{} {}", gpu.name, target.architecture)));
-        [by_name].into_iter().chain(gpus).chain(former).chain(products).collect_vec()
+        [by_name].into_iter().chain(gpus).chain(generics).chain(former).chain(products).collect_vec()
     };
     context.reference.target_ids().flat_map(of_target).collect()
 }

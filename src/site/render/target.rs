@@ -6,7 +6,7 @@ use super::search::names_in;
 use super::shape::ShapeParts;
 use super::template::Rendered;
 use crate::model::{
-    Alias, Encoding, Exception, FormFacts, Gpu, Memo, ModeId, Modifier, RuleId, Subject, Target, TargetId,
+    Alias, Encoding, Exception, FormFacts, Generic, Gpu, Memo, ModeId, Modifier, RuleId, Subject, Target, TargetId,
 };
 use crate::site::plan;
 use crate::text::prose;
@@ -19,12 +19,21 @@ use std::fmt::Write;
 use tera::Value;
 
 #[derive(Serialize)]
+struct GenericView<'a> {
+    generic: &'a Generic,
+    /// The target whose instructions it has, if that is another.
+    owner: Option<Anchor<'a>>,
+    lacks_some: bool,
+}
+
+#[derive(Serialize)]
 struct View<'a> {
     name: &'a str,
     architecture: &'a str,
     former_names: &'a [String],
     anchors: &'a [String],
     gpus: &'a [Gpu],
+    generics: Vec<GenericView<'a>>,
     manual: Option<Anchor<'a>>,
     about: String,
     parent: Option<Anchor<'a>>,
@@ -135,6 +144,14 @@ pub fn render(context: &PageContext, id: TargetId) -> Rendered<String> {
         let text = &reference[old].name;
         Anchor { text, href: context.href(&plan::changes_path(text, &target.name)) }
     });
+    let generics = reference.generics_for(id).map(|(owner, generic)| GenericView {
+        generic,
+        owner: (owner != id).then(|| context.target_link(owner)),
+        lacks_some: reference[owner]
+            .forms
+            .iter()
+            .any(|form| reference[owner].is_absent_on(&generic.name, &form.mnemonic)),
+    });
     let parent_forms = target.parent.iter().flat_map(|&parent| reference[parent].forms.iter());
     let view = View {
         name: &target.name,
@@ -142,6 +159,7 @@ pub fn render(context: &PageContext, id: TargetId) -> Rendered<String> {
         former_names: &target.former_names,
         anchors: &target.anchors,
         gpus: &target.gpus,
+        generics: generics.collect(),
         manual: target.manual.as_ref().map(|(title, url)| Anchor { text: title, href: url.clone() }),
         about: context.prose(&target.about)?,
         parent: target.parent.map(|parent| context.target_link(parent)),

@@ -136,6 +136,7 @@ pub fn remove(reference: &mut Reference) {
         page.labels.retain(|label| !withheld.ids.contains(&(page.path.clone(), slug(&label.name))));
     }
     for target in &mut reference.targets {
+        target.generics.iter_mut().for_each(|generic| generic.runs_on.retain(|gpu| gpus.contains(gpu)));
         target.kinds.retain(|id| !withheld.kinds.contains(id));
         target.align.retain(|id, _| !withheld.kinds.contains(id));
         target.grammar.retain(|id, _| !withheld.kinds.contains(id));

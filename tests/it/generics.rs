@@ -1,0 +1,69 @@
+//! Generic targets: names for code that several GPUs run.
+
+use crate::kernels::assert_statuses;
+use crate::reference::{SITE, target_json};
+use crate::support::{Project, assert_has, tool};
+use serde_json::json;
+
+const FP8: &str = "v_cvt_pk_fp8_f32 v1, v2, v3";
+
+fn generics() -> Vec<String> {
+    let index: serde_json::Value = SITE.text("api/index.json").parse().unwrap();
+    let targets = index["targets"].as_array().unwrap().iter();
+    targets.flat_map(|target| target["generics"].as_object().unwrap().keys().cloned()).collect()
+}
+
+#[test]
+fn a_generic_target_has_what_all_its_gpus_have() {
+    assert_statuses("gfx942 gfx9-4-generic", &[(FP8, "1 breaks"), ("v_mov_b64 v[0:1], 0", "")]);
+    assert_statuses("gfx1151 gfx11-generic", &[("s_add_f32 s0, s1, s2", "1 breaks")]);
+    let diff =
+        |pair: &str| Project::empty().run(&format!("diff {pair} --format json")).ok().json()["targets"][0].take();
+    let (there, back) = (diff("gfx942 gfx9-4-generic"), diff("gfx9-4-generic gfx942"));
+    assert_eq!(
+        (&there["new"], &there["added"], &there["removed"]),
+        (&json!("gfx9-4-generic"), &json!([]), &back["added"])
+    );
+    assert!(there["removed"].as_array().unwrap().contains(&json!("v_mfma_f32_16x16x8_xf32")));
+    assert_eq!(diff("gfx1200 gfx12-generic")["summary"], json!([]));
+}
+
+#[test]
+fn pages_say_which_gpus_run_the_code_and_none_is_copied() {
+    assert_eq!(target_json("gfx942")["generics"], json!({ "gfx9-4-generic": ["gfx942", "gfx950"] }));
+    assert_has(&SITE.text("AMDGPU/AMDGPUAsmGFX950.html"), "<code>gfx9-4-generic</code> runs on gfx942, gfx950");
+    assert!(!SITE.text("AMDGPU/AMDGPUAsmGFX950.html").contains("Code for both"));
+    assert!(!std::fs::read_to_string(crate::support::repository("urls.lock")).unwrap().contains("generic"));
+}
+
+#[test]
+#[ignore = "needs llvm-mc"]
+fn the_assembler_has_these_generic_targets_with_these_versions() {
+    let help = tool("llvm-mc-22").args(["-triple=amdgcn", "-mcpu=help"]).output().unwrap();
+    let help = String::from_utf8(help.stderr).unwrap();
+    let mut known: Vec<_> = help
+        .lines()
+        .filter_map(|line| line.split_whitespace().next())
+        .filter(|name| name.ends_with("-generic"))
+        .collect();
+    let mut ours = generics();
+    known.sort_unstable();
+    known.dedup();
+    ours.sort_unstable();
+    assert_eq!(ours, known);
+    for name in ours {
+        let version =
+            ".amdgcn.gfx_generation_number * 100 + .amdgcn.gfx_generation_minor * 10 + .amdgcn.gfx_generation_stepping";
+        let project = Project::empty();
+        let mut assembler = tool("llvm-mc-22");
+        assembler
+            .args(["-triple=amdgcn-amd-amdhsa", &format!("-mcpu={name}")])
+            .arg(project.write("v.s", format!(".long {version}")).path("v.s"));
+        let printed = String::from_utf8(assembler.output().unwrap().stdout).unwrap();
+        let number = printed.split_whitespace().next_back().unwrap();
+        assert_statuses(
+            &format!("{name} {name}"),
+            &[(&format!(".if {version} != {number} / .err / .endif / s_nop 0"), "")],
+        );
+    }
+}
