@@ -57,5 +57,6 @@ mod show;
 mod terminal;
 mod unpublished;
 mod verify;
+mod wait_pages;
 mod wording;
 mod workflow;
