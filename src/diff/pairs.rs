@@ -64,7 +64,9 @@ impl<'a> MnemonicPair<'a> {
 
 impl<'a> Pairs<'a> {
     pub fn new(old: &Side<'a>, new: &Side<'a>, filter: &Filter) -> Self {
-        let instructions = instructions(old, new);
+        let mut instructions = instructions(old, new);
+        let is_on_gpu = |side: &Side, name| !side.mnemonics_of(side.forms(name)).all(|entry| side.lacks(&entry));
+        instructions.retain(|before, after| is_on_gpu(old, *before) && is_on_gpu(new, *after));
         let mut pairs = Self { kept: instructions.values().copied().collect(), instructions, ..Self::default() };
         for forms in old.instructions() {
             match pairs.instructions.get(old.target.forms[forms[0]].instruction()) {
@@ -93,11 +95,6 @@ impl<'a> Pairs<'a> {
     fn add_instruction(&mut self, old: &Side<'a>, new: &Side<'a>, forms: &'a [usize], name: &'a str) {
         let on_gpu = |side: &Side<'a>, forms| side.mnemonics_of(forms).filter(|entry| !side.lacks(entry)).collect_vec();
         let (olds, news) = (on_gpu(old, forms), on_gpu(new, new.forms(name)));
-        if olds.is_empty() || news.is_empty() {
-            self.removed.extend(olds);
-            self.added.extend(news);
-            return;
-        }
         for pair in line_up(old, new, &olds, &news, name) {
             self.renamed.extend(pair.renamed());
             if pair.is_changed(old, new) {

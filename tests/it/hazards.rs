@@ -171,9 +171,9 @@ fn diff_lists_only_the_counts_that_rise() {
     assert_eq!(rises("gfx9 gfx906"), [""; 0]);
 }
 
-/// The toy project, in which `mul` and `add` must wait for an `add`.
+/// The toy project, in which one `add` must wait for another.
 fn with_row(edit: impl Fn(&str) -> String) -> Project {
-    let text = "[classes.sum]\nmnemonics = ['add']\n[classes.product]\nmnemonics = ['mul', 'a?d']\n\
+    let text = "[classes.sum]\nmnemonics = ['add']\n[classes.product]\nmnemonics = ['a?d']\n\
                 [wait_states.sum]\nfirst = 'sum writes'\nsecond = 'product reads'\ncount.toy2 = 2\n";
     let project = Project::toy();
     project.write("content/waits.toml", edit(text));
@@ -183,7 +183,7 @@ fn with_row(edit: impl Fn(&str) -> String) -> Project {
 #[test]
 fn another_isa_has_wait_states_too() {
     let project = with_row(str::to_owned);
-    project.write("k.s", "add r1, r2, r3\nmul r4, r1, r1\n");
+    project.write("k.s", "add r1, r2, r3\nadd r4, r1, r1\n");
     assert_has(&project.run("diff toy1 toy2 --in k.s").ok().stdout, "Add 2 more before it.");
     assert_has(&project.run("diff toy1 toy2").ok().stdout, "Wait states rise from 0 to 2");
     project.run("diff toy1 toy1 --in k.s --exit-code").ok();
