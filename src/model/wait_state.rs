@@ -30,8 +30,8 @@ pub struct WaitState {
     pub across: Option<ClassId>,
     /// It holds only once this has been done to either register of the aligned pair.
     pub only_after: Option<Party>,
-    /// Whether that is taken to have happened before code that no kernel of the file leads to.
-    pub is_assumed_outside_kernels: bool,
+    /// Whether that is taken to have happened before code that is no kernel and no function.
+    pub is_assumed_in_excerpts: bool,
     /// The line to add, if it is not an instruction that idles.
     pub fix: Option<String>,
     /// No manual has it.

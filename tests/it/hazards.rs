@@ -130,6 +130,7 @@ fn gfx12_waits_only_for_a_pair_that_a_vector_instruction_has_read() {
         (&kernel(carry), ""),
         (&kernel(&format!("top: / {carry} / s_cbranch_scc0 top")), "4 hazard"),
         ("s_mov_b32 s5, 1 / v_mov_b32 v0, s5", ""),
+        ("s_mov_b32 s5, 1 / v_mov_b32 v0, s5 / s_setpc_b64 s[30:31]", "2 hazard"),
         ("v_mov_b32 v1, s4 / s_mov_b32 s5, 1 / v_mov_b32 v0, s5", "3 hazard"),
         ("v_mov_b32 v1, s6 / s_mov_b32 s5, 1 / v_mov_b32 v0, s5", ""),
     ]);

@@ -116,7 +116,9 @@ fn from_cdna_each_breaking_change_has_a_note_whose_lines_the_new_target_takes() 
         // A note of its own says which mode the halves of registers need.
         let after = after.filter(|line| !line.contains(".l") && !line.contains(".h")).unique().join("\n");
         assert_has(&after, "s_wait_kmcnt");
-        assert_eq!(lines(&format!("{new} {new}"), &after), [] as [Value; 0], "{old} to {new}");
+        // Lines of different notes stand in a row here, so a hazard between them means nothing.
+        let faults = lines(&format!("{new} {new}"), &after).into_iter().filter(|line| line["status"] != "hazard");
+        assert_eq!(faults.collect_vec(), [] as [Value; 0], "{old} to {new}");
     }
 }
 

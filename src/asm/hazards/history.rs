@@ -1,7 +1,7 @@
 //! Settles the rows that hold only once a pair of registers has been used, at any earlier time.
 
 use super::Flow;
-use super::steps::UsedRegisters;
+use super::steps::{Step, UsedRegisters};
 use crate::model::{Party, RowSet, bits};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -31,8 +31,7 @@ pub fn rows_in_force(flow: &Flow, checked: RowSet) -> FxHashMap<usize, RowSet> {
         let mut history = History { flow, party, rows, places, at_starts, is_reached, in_force: &mut in_force };
         history.is_reached.resize(flow.count(), false);
         flow.program.kernel_starts().for_each(|start| history.follow(start, 0));
-        // A listing has no descriptors, and is mostly of kernels.
-        let assumed = if flow.program.is_listing { 0 } else { table.rows(|row| row.is_assumed_outside_kernels) };
+        let assumed = assumed_outside_kernels(flow);
         for start in 0..flow.count() {
             if !history.is_reached[start] {
                 history.follow(start, assumed);
@@ -40,6 +39,20 @@ pub fn rows_in_force(flow: &Flow, checked: RowSet) -> FxHashMap<usize, RowSet> {
         }
     }
     in_force
+}
+
+/// The rows that hold in code that no kernel leads to, whatever the file shows of its history.
+fn assumed_outside_kernels(flow: &Flow) -> RowSet {
+    let is_return = |step: Step| step.sort.ends_flow && !step.registers.is_empty();
+    if flow.program.is_listing {
+        // It has no descriptors, and is mostly of kernels.
+        0
+    } else if (0..flow.count()).any(|index| is_return(flow.step(index))) {
+        // A function's caller may have used any register.
+        RowSet::MAX
+    } else {
+        flow.table.rows(|row| row.is_assumed_in_excerpts)
+    }
 }
 
 impl History<'_> {

@@ -68,8 +68,8 @@ tables! {
         pub across: Option<Text>,
         /// It holds only once this class and action have used either register of the aligned pair.
         pub only_after: Option<Text>,
-        /// Take `only_after` as met in code that no kernel of the file leads to.
-        pub assumed_outside_kernels: bool,
+        /// Take `only_after` as met in code that is no kernel and no function.
+        pub assumed_in_excerpts: bool,
         /// The line to add, if it is not an instruction that idles.
         pub fix: Option<Text>,
         /// No manual has it, and it rests on the compiler.

@@ -97,7 +97,7 @@ fn row(scope: &Scope, reference: &Reference, key: &str, span: Span, raw: &format
         ended_by: enders.filter_map(|(text, &times)| Some((party(scope, text)?, times.into()))).collect(),
         across: class(&raw.across),
         only_after: raw.only_after.as_ref().and_then(|text| party(scope, text)),
-        is_assumed_outside_kernels: raw.assumed_outside_kernels,
+        is_assumed_in_excerpts: raw.assumed_in_excerpts,
         fix: raw.fix.as_ref().map(|line| line.trim().to_owned()),
         is_compiler_only: raw.compiler_only,
         is_unchecked: raw.unchecked,
