@@ -56,5 +56,6 @@ mod show;
 mod terminal;
 mod unpublished;
 mod verify;
+mod wait_proof;
 mod wording;
 mod workflow;

@@ -11,6 +11,8 @@ use crate::model::{ClassSet, KindId, LineTest, RegisterUse, RowSets, Spelling, W
 use crate::text::cursor::Cursor;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
+use std::num::NonZeroU8;
+use std::ops::Range;
 
 /// The distinct instructions of a part of a program. A library has a million, so each takes little memory.
 pub struct Steps<'a> {
@@ -56,6 +58,8 @@ pub struct UsedRegisters {
     pub file: u16,
     pub first: u16,
     pub count: u16,
+    /// For a part of a register, the letter that names it.
+    part: Option<NonZeroU8>,
 }
 
 #[derive(Clone, Copy)]
@@ -70,11 +74,26 @@ impl UsedRegisters {
     }
 
     pub fn overlaps(self, other: Self) -> bool {
-        self.file == other.file && u32::from(self.first) < other.end() && u32::from(other.first) < self.end()
+        let parts_meet = self.part.zip(other.part).is_none_or(|(one, another)| one == another);
+        self.file == other.file
+            && u32::from(self.first) < other.end()
+            && u32::from(other.first) < self.end()
+            && parts_meet
     }
 
     pub fn contains(self, other: Self) -> bool {
         self.file == other.file && self.first <= other.first && other.end() <= self.end()
+    }
+
+    /// Whether a write to these leaves nothing of some register of the others.
+    pub fn replaces(self, other: Self) -> bool {
+        self.overlaps(other) && (self.part.is_none() || other.part.is_some())
+    }
+
+    /// Counted from the first of these.
+    pub fn shared_units(self, other: Self) -> Range<u32> {
+        let start = u32::from(self.first);
+        u32::from(other.first).saturating_sub(start)..self.end().min(other.end()).saturating_sub(start)
     }
 }
 
@@ -139,7 +158,11 @@ impl<'a> Steps<'a> {
             let file = self.table.file(kind.map(|kind| self.wholes[kind.0]));
             if self.table.rows_of_file(file) != 0 {
                 let [first, count] = [first, count].map(|number| number.try_into().unwrap_or(u16::MAX));
-                self.registers.push(UsedRegisters { used: place, file: file as u16, first, count });
+                let is_part = kind.is_some_and(|kind| self.wholes[kind.0] != kind);
+                let operand = used.slot.filter(|_| is_part).and_then(|slot| half.operand(slot));
+                let part =
+                    operand.and_then(|operand| NonZeroU8::new(operand.text.bytes().rfind(u8::is_ascii_alphabetic)?));
+                self.registers.push(UsedRegisters { used: place, file: file as u16, first, count, part });
             }
         };
         let mut add_written = |Registers { kind, first, size, .. }: Registers| match size {

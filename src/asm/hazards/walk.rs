@@ -14,7 +14,7 @@ struct Path {
     found: u32,
     /// What the hazards before on this path will be mended with.
     added: u32,
-    /// A bit for each of the first instruction's registers that another has written since.
+    /// A bit for each register of the first instruction's results that another has written since.
     overwritten: u64,
     /// For each of the row's `ended_by`.
     enders: [u8; MOST_ENDERS],
@@ -137,14 +137,25 @@ impl Walk<'_> {
         self.note_overwrites(path, step)
     }
 
+    /// The bits of `Path::overwritten` for the units that one of the first's results shares with other registers.
+    fn shared_units(&self, index: usize, other: UsedRegisters) -> u64 {
+        let results = self.step.registers[..index].iter().filter(|&&registers| self.step.use_of(registers).writes);
+        let start: u32 = results.map(|registers| u32::from(registers.count)).sum();
+        let units = self.step.registers[index].shared_units(other);
+        units.fold(0, |bits, unit| bits | 1_u64.unbounded_shl(start + unit))
+    }
+
+    /// Whether some of `used` still holds what the first instruction left in its registers at `index`.
+    fn is_live(&self, path: &Path, index: usize, used: UsedRegisters) -> bool {
+        path.overwritten == 0 || !self.step.use_of(self.step.registers[index]).writes || {
+            let units = self.shared_units(index, used);
+            units == 0 || units & !path.overwritten != 0
+        }
+    }
+
     fn live_registers(&self, path: &Path) -> impl Iterator<Item = (usize, UsedRegisters)> {
-        let overwritten = path.overwritten;
-        self.step
-            .registers
-            .iter()
-            .copied()
-            .enumerate()
-            .filter(move |(index, _)| overwritten.unbounded_shr(*index as u32) & 1 == 0)
+        let all = self.step.registers.iter().copied().enumerate();
+        all.filter(move |&(index, registers)| self.is_live(path, index, registers))
     }
 
     /// Of the rows that have the classes of the two instructions, those that their registers fit too.
@@ -155,10 +166,11 @@ impl Walk<'_> {
         for &later in step.registers {
             met |= for_any_first & flow.rows_of(step, later, 1);
         }
-        for (_, earlier) in self.live_registers(path) {
+        for (index, earlier) in self.live_registers(path) {
             let rows = flow.rows_of(self.step, earlier, 0) & candidates;
             met |= rows & for_any_second;
-            for &later in step.registers.iter().filter(|later| later.overlaps(earlier)) {
+            let meets = |later: &&UsedRegisters| later.overlaps(earlier) && self.is_live(path, index, **later);
+            for &later in step.registers.iter().filter(meets) {
                 let overlap =
                     if later.contains(earlier) && earlier.contains(later) { Overlap::Exact } else { Overlap::Partial };
                 let fitting = bits(rows & flow.rows_of(step, later, 1));
@@ -187,10 +199,13 @@ impl Walk<'_> {
         let is_written =
             |step: Step, registers| step.use_of(registers).writes && self.flow.rows_of(step, registers, 0) != 0;
         let before = *path;
-        for (index, earlier) in self.live_registers(&before) {
-            let is_replaced = step.registers.iter().any(|&later| later.contains(earlier) && is_written(step, later));
-            if is_replaced && is_written(self.step, earlier) {
-                path.overwritten |= 1_u64.unbounded_shl(index as u32);
+        for (index, earlier) in self.live_registers(&before).filter(|(_, earlier)| is_written(self.step, *earlier)) {
+            let rows = self.flow.rows_of(self.step, earlier, 0);
+            for &later in step.registers.iter().filter(|&&later| later.replaces(earlier) && is_written(step, later)) {
+                // A write from another unit does not order the two results. Matrix instructions all share one.
+                if step.sort.passes.is_some() || self.flow.rows_of(step, later, 0) & rows != 0 {
+                    path.overwritten |= self.shared_units(index, later);
+                }
             }
         }
         path.overwritten == before.overwritten
