@@ -57,5 +57,6 @@ mod terminal;
 mod unpublished;
 mod verify;
 mod wait_pages;
+mod wait_proof;
 mod wording;
 mod workflow;
