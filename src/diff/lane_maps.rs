@@ -26,12 +26,16 @@ pub fn sentences(old: &Side, new: &Side, [before, after]: [&str; 2]) -> Vec<Stri
     let [olds, news] = [(old, before), (new, after)].map(|(side, name)| {
         side.reference.lane_maps_of(side.id, name).iter().map(|&id| &side.reference[id]).collect_vec()
     });
+    // None if it cannot be told. A map that is inherited stays as it is, and so does the GPU between two revisions.
+    let is_same = |(a, b): &(&LaneMap, &LaneMap)| match a.placement.as_ref().zip(b.placement.as_ref()) {
+        Some((a, b)) => Some(a.is_same(b)),
+        None => (a.key == b.key || !old.is_same_project(new)).then_some(true),
+    };
     let (mut changed, mut unknown) = (Vec::new(), Vec::new());
     for matrix in olds.iter().chain(&news).map(|map| map.matrix.as_str()).unique() {
         let pairs = iproduct!(of_matrix(&olds, matrix), of_matrix(&news, matrix));
         let pairs = pairs.filter(|&(a, b)| are_counterparts((old, a), (new, b))).collect_vec();
         for (found, verdict) in [(&mut changed, Some(false)), (&mut unknown, None)] {
-            let is_same = |(a, b): &(&LaneMap, &LaneMap)| Some(a.placement.as_ref()?.is_same(b.placement.as_ref()?));
             let some = pairs.iter().filter(|pair| is_same(pair) == verdict).collect_vec();
             if some.len() < pairs.len() {
                 found.extend(some.iter().map(|(a, _)| format!("{matrix} in {}", a.scope_text(old.reference))));

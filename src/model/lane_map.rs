@@ -1,6 +1,7 @@
 //! Which lane and register holds each element of a matrix. A map is a permutation of index bits.
 
 use super::{Condition, LaneMapId, Overview, Prose, Reference, Spelling, TargetId};
+use crate::text::words::and_list;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
@@ -116,6 +117,16 @@ impl Reference {
         self[target].lane_maps.get(name).map_or(&[], Vec::as_slice)
     }
 
+    /// Each map alone, but for unknown ones of which the same is said. Each comes with the names of its matrices.
+    pub fn lane_map_runs<'m>(&self, maps: &'m [LaneMapId]) -> Vec<(&'m [LaneMapId], String)> {
+        let said = |id: &LaneMapId| {
+            let map = &self[*id];
+            (map.placement.is_none() && map.case.is_empty()).then_some((map.wave_key(), &map.about.text))
+        };
+        let runs = maps.chunk_by(|a, b| said(a).is_some() && said(a) == said(b));
+        runs.map(|run| (run, and_list(run.iter().map(|&id| &self[id].matrix)))).collect()
+    }
+
     /// For each kind of register that an instruction's operand takes, what stands before its number, such as `v`.
     pub fn register_prefixes(&self, target: TargetId, name: &str, operand: &str) -> Vec<&str> {
         let forms = self.instructions.forms(target, name).iter().take(1);
@@ -130,7 +141,7 @@ impl Reference {
 }
 
 impl Overview<'_> {
-    /// Each set of maps that it has, with the targets that have it. The newest is first.
+    /// Each set of maps that it has, with the targets that have it. The newest is first, and those of unknown maps are last.
     pub fn lane_maps<'r>(&self, reference: &'r Reference) -> IndexMap<&'r [LaneMapId], Vec<TargetId>> {
         let mut sets = IndexMap::<_, Vec<_>>::new();
         for (target, name) in self.own_targets().rev() {
@@ -139,6 +150,7 @@ impl Overview<'_> {
                 sets.entry(maps).or_default().insert(0, target);
             }
         }
+        sets.sort_by_cached_key(|maps, _| maps.iter().all(|&id| reference[id].placement.is_none()));
         sets
     }
 

@@ -4,7 +4,7 @@ import { amdgpu, scenario, search } from "./scenario.mjs";
 scenario("a lane map answers the pointer, the keyboard and the reverse question", { viewport: { width: 390, height: 800 } }, async (page) => {
   await page.goto(amdgpu.file("instructions/v_wmma_f32_16x16x16_f16.html"));
   await page.getByLabel("Target").waitFor();
-  assert.deepEqual(await page.locator(".map-set h3:visible").allTextContents(), ["On gfx1250", "On gfx12", "On gfx11 to gfx1150"]);
+  assert.deepEqual(await page.locator(".map-set h3:visible").allTextContents(), ["On gfx12", "On gfx11, gfx1150", "On gfx1250"]);
   await page.getByLabel("Target").selectOption("gfx11");
   const set = page.locator(".map-set:visible");
   const [a, d] = ["A", "D"].map((matrix) => set.locator(`figure[data-matrix=${matrix}]:visible`));

@@ -116,16 +116,23 @@ fn show_diff_and_pages_have_the_maps() {
     );
     assert_has(&shown, "for double (pair): 2 × 2, 32 bits each");
     assert_has(&shown, "The same element is also in lane + 2.");
-    assert_has(&project.run("show add").ok().stdout, "A: no source gives its map.");
+    assert_has(&project.run("show add").ok().stdout, "A: no source gives a map.");
 
     let changes = "The lane map of D changes";
     assert_has(&project.run("diff toy1 toy2 --breaking").ok().stdout, changes);
-    assert!(!project.run("diff toy1 toy2 --mnemonic halt").ok().stdout.contains("lane map"));
+    assert!(!project.run("diff toy1 toy2 --mnemonic add").ok().stdout.contains("lane map"));
     let site = project.build();
     assert_has(site.text("compare/toy1-toy2.html"), changes);
     assert_has(site.text("instructions/load.html"), "&lt;single&gt;");
     let with_script = site.pages().filter(|page| site.text(page).contains("lane-maps.js")).collect_vec();
     assert_eq!(with_script, ["instructions/add.html", "instructions/load.html"]);
+
+    project.replace("content/maps.toml", "matrix = \"A\"", "matrix = 'A'\ndropped_by = ['toy2']");
+    project.append(
+        "content/maps.toml",
+        "[lane_maps.later]\nmnemonics = ['add']\ntargets = ['toy2']\nmatrix = 'A'\nunknown = true",
+    );
+    assert_has(&project.run("diff toy1 toy2").ok().stdout, "The lane maps may change: for A, no source gives");
 }
 
 #[test]

@@ -10,7 +10,9 @@ pub fn of_instruction(reference: &Reference, overview: &Overview) -> String {
     let (mut out, sets) = (String::new(), overview.lane_maps(reference));
     for (maps, targets) in &sets {
         let _ = writeln!(out, "\n{STRONG}Lane maps on {}{STRONG:#}", reference.target_runs(targets));
-        maps.iter().for_each(|&id| write_map(&mut out, reference, &reference[id]));
+        for (run, matrices) in reference.lane_map_runs(maps) {
+            write_map(&mut out, reference, &reference[run[0]], &matrices);
+        }
         if Overview::implies_accumulator(reference, maps) {
             out += "  C has the map of D.\n";
         }
@@ -22,7 +24,7 @@ pub fn of_instruction(reference: &Reference, overview: &Overview) -> String {
     out
 }
 
-fn write_map(out: &mut String, reference: &Reference, map: &LaneMap) {
+fn write_map(out: &mut String, reference: &Reference, map: &LaneMap, matrices: &str) {
     let scope = Some(map.scope_text(reference)).filter(|text| !text.is_empty());
     let scope = scope.map(|text| format!(", for {text}")).unwrap_or_default();
     if let Some(placement) = &map.placement {
@@ -32,7 +34,7 @@ fn write_map(out: &mut String, reference: &Reference, map: &LaneMap) {
         let _ = writeln!(out, "    {}\n    {}", formulas.place.join(";  "), formulas.contents.join(";  "));
         out.extend(formulas.remarks.iter().map(|remark| format!("    {remark}\n")));
     } else {
-        let _ = writeln!(out, "  {NAME}{}{NAME:#}{scope}: no source gives its map.", map.matrix);
+        let _ = writeln!(out, "  {NAME}{matrices}{NAME:#}{scope}: no source gives a map.");
     }
     if !map.about.text.is_empty() {
         let _ = writeln!(out, "    {}", words(&map.about.text).trim_end());

@@ -11,7 +11,7 @@ use tera::Value;
 const GUIDE: &str = "matrices";
 
 /// The HTML of each map, by what stands before the numbers of its registers.
-pub type Figures<'r> = Memo<(LaneMapId, &'r str), Value>;
+pub type Figures<'r> = Memo<(&'r [LaneMapId], &'r str), Value>;
 
 #[derive(Serialize)]
 struct SectionView {
@@ -63,16 +63,17 @@ pub fn section<'r>(
         return Ok(None);
     }
     let sets = sets.into_iter().map(|(maps, targets)| {
-        let figure = |&id: &LaneMapId| {
+        let figure = |(run, matrices): (&'r [LaneMapId], String)| {
+            let id = run[0];
             let names = overview.own_targets().filter(|(target, _)| targets.contains(target));
             let each = names.map(|(target, name)| reference.register_prefixes(target, name, &reference[id].operand));
             // Registers go by a name that is true on all of these targets.
             let shared = each.reduce(|all, more| all.into_iter().filter(|prefix| more.contains(prefix)).collect());
             let prefix = shared.and_then(|all| all.first().copied()).unwrap_or("r");
-            figures.get(&(id, prefix), || figure(context, id, prefix))
+            figures.get(&(run, prefix), || figure(context, id, &matrices, prefix))
         };
         Rendered::Ok(SetView {
-            figures: maps.iter().map(figure).try_collect()?,
+            figures: reference.lane_map_runs(maps).into_iter().map(figure).try_collect()?,
             targets: context.target_list(&targets),
             implies_accumulator: Overview::implies_accumulator(reference, maps),
         })
@@ -82,10 +83,10 @@ pub fn section<'r>(
     context.part("parts/lane_maps.html", &view).map(Some)
 }
 
-fn figure(context: &PageContext, id: LaneMapId, register_prefix: &str) -> Rendered<Value> {
+fn figure(context: &PageContext, id: LaneMapId, matrix: &str, register_prefix: &str) -> Rendered<Value> {
     let (reference, map) = (context.reference, &context.reference[id]);
     let view = FigureView {
-        matrix: &map.matrix,
+        matrix,
         wave: map.wave_key(),
         case: map.case_text(reference),
         operand: &map.operand,

@@ -86,6 +86,11 @@
       return `${this.prefix ?? "+"}${register}`;
     }
 
+    /** The room that the longest label of a tile needs. @param {boolean} byLane */
+    labelLength(byLane) {
+      return (byLane ? String(this.lanes - 1) : this.registerName(this.registers - 1)).length * LETTER + 2;
+    }
+
     /** "A[5][16..19]". Elements that are no run are listed. @param {MatrixCell[]} cells */
     names(cells) {
       /** @type {MatrixCell[][]} */
@@ -122,7 +127,7 @@
       const { lane, register } = question;
       const cells = this.contents(question);
       if (register === undefined) return `Lane ${lane} ${this.prefix === undefined ? "points to" : "holds"} ${cells.length || "no"} element${cells.length === 1 ? "" : "s"} of ${this.matrix}.`;
-      if (register >= this.registers) return `${this.matrix} ends at ${this.registerName(this.registers - 1)}.`;
+      if (register >= this.registers) return `${this.matrix} takes only ${this.registers} register${this.registers > 1 ? "s" : ""}.`;
       return `Lane ${lane}, ${this.registerName(register)} holds ${this.names(cells) || `nothing of ${this.matrix}`}${cells.length > 1 ? ", from the low bits up" : ""}.`;
     }
 
@@ -192,10 +197,10 @@
     fit(room) {
       const { map } = this;
       const [rows, columns] = map.sizes;
-      let [height, width] = [clamp(416 / rows, 5, 24), clamp((Math.min(room, columns > 32 ? 900 : 480) - LEFT - 2) / columns, 5, 32)];
+      let [height, width] = [clamp(416 / rows, 5, 24), clamp((Math.min(room, columns > 32 ? 900 : 544) - LEFT - 2) / columns, 5, 28)];
       for (const byLane of [true, false]) {
         const [tall, wide] = map.tile(byLane);
-        const length = (byLane ? String(map.lanes - 1) : map.registerName(map.registers - 1)).length * LETTER + 1;
+        const length = map.labelLength(byLane);
         height = Math.max(height, LINE / tall);
         // In a tall tile the label may stand on its side.
         width = Math.max(width, (tall * height >= length ? LINE - 1 : length) / wide);
@@ -212,13 +217,13 @@
       this.block.selectedIndex = this.cursor[2];
       const [[rows, columns], [height, width], [tall, wide]] = [map.sizes, (this.cell = this.fit(room)), map.tile(byLane)];
       const [tiles, labels] = [shape("g", { class: "tiles" }), shape("g", {})];
+      const turn = map.labelLength(byLane) > wide * width + 0.1 ? " rotate(-90)" : "";
       for (let row = 0; row < rows; row += tall) {
         for (let column = 0; column < columns; column += wide) {
           const { number, label } = map.owner([row, column, this.cursor[2]], byLane);
           // Lanes go round the hues in sixteens, and each sixteen has its own shade.
           const [hue, shade] = byLane ? [(number % 16) * 22.5 + (number >> 4) * 45, (number >> 4) % 2] : [number * 137.5, 0];
           tiles.append(shape("rect", { x: column * width, y: row * height, width: wide * width, height: tall * height, style: `--hue:${hue + 250};--shade:${shade}` }));
-          const turn = label.length * LETTER > wide * width ? " rotate(-90)" : "";
           labels.append(shape("text", { transform: `translate(${(column + wide / 2) * width} ${(row + tall / 2) * height})${turn}` }, label));
         }
       }
@@ -232,7 +237,7 @@
       this.svg.setAttribute("width", String(LEFT + columns * width + 2));
       this.svg.setAttribute("height", String(TOP + rows * height + 2));
       const [veil, ...outlines] = this.marks;
-      this.svg.replaceChildren(shape("g", { transform: `translate(${LEFT} ${TOP})` }, numbers, tiles, shape("path", { class: "lines", d: lines.join("") }), veil, labels, ...outlines));
+      this.svg.replaceChildren(shape("g", { transform: `translate(${LEFT} ${TOP})` }, numbers, tiles, veil, shape("path", { class: "lines", d: lines.join("") }), labels, ...outlines));
     }
 
     /** A path around some cells, which leaves out the edges between them. @param {MatrixCell[]} cells */
@@ -256,6 +261,7 @@
       outline.setAttribute("d", this.outline(lit));
       cursor.setAttribute("d", this.outline(hasCursor ? [this.cursor] : register === undefined ? [] : inBlock(register)));
       this.answer.textContent = hasCursor ? map.whereIs(this.cursor) : map.whatIsIn({ lane, register });
+      this.answer.classList.toggle("asked", register !== undefined && register < map.registers);
       this.registers.classList.toggle("blocks", map.sizes[2] > 1);
       this.registers.replaceChildren(...upTo(map.registers).map((number) =>
         element("div", { className: number === register ? "asked" : "" }, element("b", {}, map.registerName(number)), " ", map.names(map.contents({ lane, register: number })) || "unused")));
@@ -306,8 +312,13 @@
       lane.max = String(lanes - 1);
       if (!isTyped) [lane.value, register.selectedIndex] = [String(question.lane), (question.register ?? -1) + 1];
       for (const picture of shown) {
+        // Two maps of the same elements, as those of a transposing load are, show where the picked one is in each.
+        const hasElement = pointed?.map.indexes === picture.map.indexes && String(pointed.map.sizes) === String(picture.map.sizes);
+        if (pointed && hasElement) picture.cursor = pointed.cursor;
+        const holders = hasElement ? picture.map.place(picture.cursor).lanes : [question.lane];
         picture.draw(byLane, room);
-        picture.light(question, picture === pointed);
+        picture.light(holders.includes(question.lane) ? question : { ...question, lane: holders[0] }, hasElement);
+        picture.answer.classList.toggle("pointed", picture === pointed);
       }
     };
 
@@ -346,12 +357,11 @@
       versions[0].before(element("p", { className: "case" }, label));
     }
     const controls = element("div", { className: "controls" }, element("span", {}, element("label", {}, "Lane ", lane), registerLabel), element("span", {}, waves.length > 1 ? sizes : "", colours));
-    set.querySelector("h3")?.after(controls, spoken);
+    set.querySelector("h3")?.after(element("p", {}, "Point at an element or tap it to see where it is, or ask what a lane holds."), controls, spoken);
     return update;
   };
 
   let room = section.clientWidth;
-  section.querySelector("h2")?.after(element("p", {}, "Point at an element or tap it to see where it is, or ask what a lane holds."));
   const updates = Array.from(/** @type {NodeListOf<HTMLElement>} */ (section.querySelectorAll(".map-set")), viewer);
   for (const update of updates) update();
   addEventListener("resize", () => {
