@@ -114,8 +114,7 @@ impl Placement {
                     remarks.push(format!("Only {what}s 0 to {} are used.", (1 << first) - 1));
                 }
                 ref clear => {
-                    let clear = clear.iter().map(usize::to_string).collect_vec();
-                    remarks.push(format!("A {what} is not used if its number has bit {} set.", or_list(&clear)));
+                    remarks.push(format!("A {what} is not used if its number has bit {} set.", or_list(clear)));
                 }
             }
         }

@@ -225,11 +225,7 @@ fn misfit(
             };
             let sizes = sizes_under(&reference[slot.operand], is_met);
             if !placement.is_in_memory && !sizes.contains(&placement.bits_per_lane()) {
-                let sizes = if sizes.is_empty() {
-                    "no".to_owned()
-                } else {
-                    or_list(&sizes.iter().map(u32::to_string).collect_vec())
-                };
+                let sizes = if sizes.is_empty() { "no".to_owned() } else { or_list(&sizes) };
                 let (bits, operand) = (placement.bits_per_lane(), &map.operand);
                 let message =
                     format!("this map gives a lane {bits} bits, but `{operand}` of {} has {sizes} bits", place());
