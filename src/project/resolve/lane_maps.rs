@@ -210,7 +210,12 @@ fn misfit(
         return problem(scope.span(&raw.lane), message, "give `lane` each bit of a lane's number, or the map a `mode`");
     }
     for form in forms(reference, target, name) {
-        if let Some(unmet) = map.when.iter().flatten().find(|one| !form.shape.can_meet(reference, one)) {
+        if let Some(unmet) = map
+            .when
+            .iter()
+            .flatten()
+            .find(|one| !reference[target].can_meet(one) || !form.shape.can_meet(reference, one))
+        {
             return problem(span, format!("no line of {} has `{}`", place(), unmet.word(reference)), "correct `when`");
         }
         let Some(slot) = form.shape.slots.iter().find(|slot| slot.name == map.operand) else {

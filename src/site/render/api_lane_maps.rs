@@ -65,13 +65,13 @@ impl<'a> Definitions<'a> {
         let (reference, mut data) = (self.reference, LaneMapsData::default());
         for map in reference.lane_maps_of(self.target, name).iter().map(|&id| &reference[id]) {
             let Some(placement) = &map.placement else {
-                data.unknown_lane_maps.push(self.matrix(map));
+                data.unknown_lane_maps.push(self.matrix(map, name));
                 continue;
             };
             let [rows, columns, blocks] = placement.sizes();
             let list = if map.when.is_empty() { &mut data.lane_maps } else { &mut data.lane_map_cases };
             list.push(LaneMapData {
-                matrix: self.matrix(map),
+                matrix: self.matrix(map, name),
                 element_bits: placement.element_bits,
                 lane: placement.words(&placement.lane),
                 slot: placement.words(&placement.slot),
@@ -86,8 +86,15 @@ impl<'a> Definitions<'a> {
         data
     }
 
-    fn matrix(&self, map: &'a LaneMap) -> MatrixData<'a> {
-        let words = |conditions: &Vec<Condition>| conditions.iter().map(|one| one.word(self.reference)).collect();
+    fn matrix(&self, map: &'a LaneMap, name: &str) -> MatrixData<'a> {
+        let (reference, target) = (self.reference, &self.reference[self.target]);
+        // A map that targets share may name what only some of them have.
+        let can_meet = |one: &&Condition| {
+            let mut forms = reference.instructions.forms(self.target, name).iter();
+            target.can_meet(one) && forms.any(|&form| target.forms[form].shape.can_meet(reference, one))
+        };
+        let words =
+            |conditions: &Vec<Condition>| conditions.iter().filter(can_meet).map(|one| one.word(reference)).collect();
         MatrixData {
             matrix: &map.matrix,
             mode: map.wave_key(),

@@ -237,7 +237,7 @@
       this.svg.setAttribute("width", String(LEFT + columns * width + 2));
       this.svg.setAttribute("height", String(TOP + rows * height + 2));
       const [veil, ...outlines] = this.marks;
-      this.svg.replaceChildren(shape("g", { transform: `translate(${LEFT} ${TOP})` }, numbers, tiles, veil, shape("path", { class: "lines", d: lines.join("") }), labels, ...outlines));
+      this.svg.replaceChildren(shape("g", { transform: `translate(${LEFT} ${TOP})` }, numbers, tiles, veil, shape("path", { class: "lines", d: lines.join("") }), ...outlines, labels));
     }
 
     /** A path around some cells, which leaves out the edges between them. @param {MatrixCell[]} cells */
