@@ -58,7 +58,7 @@ const REFUSED: &[(&str, &str, &str)] = &[
     ("gfx942", "s_load_dword s0, s[2:3] offset:4", "soffset is written"),
     ("gfx942", "s_add_u32 s0, f@rel32@lo, f@rel32@lo", "One literal"),
     ("gfx942", "ds_swizzle_b32 v0, v1 offset:swizzle(SWAP,3)", "does not take"),
-    ("gfx1250", "v_pk_mul_f32 v[0:1], v[2:3], s[0:1] op_sel:[0,1] op_sel_hi:[0,0]", "low half"),
+    ("gfx1250", "v_pk_mul_f32 v[0:1], v[2:3], s[0:1] op_sel:[0,1] op_sel_hi:[0,0]", "its flag in op_sel is 0"),
     ("gfx942", "v_ad_f32 v0, v1, v2", "did you mean `v_add_f32`?"),
     ("gfx803", "ds_swizzle_b32 v0, v1 offset:swizzle(FFT,5)", "does not take `offset:swizzle(FFT,5)`"),
 ];

@@ -202,7 +202,7 @@ fn a_mistake_stops_only_the_commands_that_need_its_stage() {
         ("content/targets/toy3.toml", "name = 'toy3'\nextends = 'toy9'", "unknown target `toy9`", 0),
         ("content/rules.tml", "", "rules.tml would be ignored", 0),
         ("content/meaning.toml", "[instructions.nope]\nsummary = 'No.'", "`nope` matches no instruction", 3),
-        ("content/meaning2.toml", "[instructions.add]\nsummary = 1", "expected a string", 1),
+        ("content/meaning2.toml", "[instructions.add]\nsummary = 1", "expected a string", 0),
         ("content/pages/bare.md", "Text.", "this page has no settings", 2),
         ("content/pages/link.md", "+++\n+++\n[a](kind:nope)", "unknown kind `nope`", 3),
         ("redirects.toml", "[redirect]", "unknown field `redirect`", 3),
