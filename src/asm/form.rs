@@ -10,6 +10,7 @@ use super::terms::{Body, Term};
 use super::verdict::{Fault, Match, MatchedModifier, OnFault, OperandValue, Refusal};
 use crate::model::{Fit, Form, ModifierId, Reference};
 use crate::text::cursor::Cursor;
+use itertools::Itertools;
 use std::borrow::Cow;
 
 /// A slot, and the terms that are written for it.
@@ -153,12 +154,23 @@ fn plain_text<'l>(text: &'l str, symbols: &Symbols) -> Cow<'l, str> {
     let Some((keyword, rest)) = text.split_once(':').filter(|(_, rest)| !is_plain_number(rest)) else {
         return if text.contains(' ') { text.replace(' ', "").into() } else { text.into() };
     };
+    if let Some(flags) = plain_list(rest, symbols) {
+        return format!("{}:[{flags}]", keyword.trim_end()).into();
+    }
     let mut cursor = Cursor::new(rest);
     match expression::read(&mut cursor, symbols).and_then(|value| value.integer()).filter(|_| cursor.is_done()) {
         Some(number) => format!("{}:{number}", keyword.trim_end()).into(),
         None if text.contains(char::is_whitespace) => text.replace(char::is_whitespace, "").into(),
         None => text.into(),
     }
+}
+
+/// The numbers of a list in brackets that has more than digits and commas.
+fn plain_list(text: &str, symbols: &Symbols) -> Option<String> {
+    let items = text.trim().strip_prefix('[')?.strip_suffix(']')?;
+    let items = Some(items).filter(|items| items.split(',').any(|item| item.len() != 1 || !is_plain_number(item)))?;
+    let numbers: Option<Vec<_>> = items.split(',').map(|item| expression::evaluate(item, symbols)?.integer()).collect();
+    Some(numbers?.iter().join(","))
 }
 
 /// Decimal or hexadecimal, which conditions read as they are.

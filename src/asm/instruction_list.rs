@@ -77,6 +77,12 @@ impl<'a> InstructionList<'a> {
         self.runs[self.run_of(index)].instruction(self.pieces[index])
     }
 
+    /// What follows an instruction on its line, if it stands in the file that was named.
+    pub fn rest_of_line(&self, index: usize) -> Option<&'a str> {
+        let text = Some(index).filter(|index| *index < self.count()).map(|index| self.get(index).text)?;
+        self.file_text[offset_in(self.file_text, text)? + text.len()..].lines().next()
+    }
+
     pub fn within(&self, indexes: Range<usize>) -> impl ExactSizeIterator<Item = (usize, Written<'a>)> {
         let mut run = self.run_of(indexes.start);
         indexes.map(move |index| {

@@ -4,6 +4,7 @@
 //! splits the line, `form` and `operand` match the pieces with a form, and `rules` checks them together.
 //! `hazards` finds the instructions that come too soon after another. `words` says why a line was refused. `printed` takes apart a line that may have no form, and `write` goes the other way.
 
+mod addresses;
 mod claims;
 mod conditions;
 mod directive_faults;
@@ -40,7 +41,7 @@ pub mod write;
 pub use conditions::{meets, value};
 pub use directive_faults::{DirectiveFault, DirectiveJudge, Platform};
 pub use expand::{Options, expand, symbol_definition};
-pub use hazards::Hazard;
+pub use hazards::{Hazard, Hazards};
 pub use judge::Judge;
 pub use origin::{FileLine, Origin};
 pub use program::{Problem, Program};

@@ -1,5 +1,6 @@
 //! A file of assembly as the assembler sees it for one GPU: its instructions in order, and where each is written.
 
+use super::addresses::listed_destination;
 use super::directives::DirectiveLine;
 use super::instruction_list::InstructionList;
 use super::origin::{Origin, Origins, Written};
@@ -72,7 +73,7 @@ impl<'a> Program<'a> {
         self.instructions.within(0..self.instructions.count()).map(|(index, written)| self.statement_of(index, written))
     }
 
-    /// The instruction that a branch leads to, if its last operand is a label of the program.
+    /// The instruction that a branch leads to, if its last operand is a label of the program or a listing tells.
     pub(super) fn destination(&self, branch: usize) -> Option<usize> {
         let name = split_mnemonic(self.instructions.get(branch).text).1.rsplit(',').next()?.trim().trim_matches('"');
         let numbered = |direction: char| {
@@ -80,7 +81,10 @@ impl<'a> Program<'a> {
             Some(places.split_at(places.partition_point(|&place| place <= branch)))
         };
         let numbered = || numbered('b').and_then(|(before, _)| before.last()).or_else(|| numbered('f')?.1.first());
-        self.symbols.label(name).or_else(|| numbered().copied())
+        self.symbols
+            .label(name)
+            .or_else(|| numbered().copied())
+            .or_else(|| listed_destination(&self.instructions, branch))
     }
 
     /// The first instruction after each label that a block of directives describes.

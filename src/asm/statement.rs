@@ -7,7 +7,7 @@ use super::origin::Origin;
 use super::printed::split_mnemonic;
 use super::symbols::Symbols;
 use super::unjudged::Unjudged;
-use super::verdict::{Match, Refusal, Verdict};
+use super::verdict::{Refusal, Verdict};
 use crate::text::cursor::Cursor;
 use bumpalo::Bump;
 
@@ -25,13 +25,8 @@ impl Judge<'_> {
     pub fn hazards_of_listing(&self, code: &str) -> Option<Vec<Hazard>> {
         let arena = Bump::new();
         let program = expand("", code, self, &Options::default(), &arena).ok()?;
-        let refusal = |statement: &Statement, on_legal: &mut dyn FnMut(&Judge, &[Match])| {
-            let Verdict::Legal(halves) = statement.verdict(self) else { return Some(()) };
-            on_legal(self, &halves);
-            None
-        };
-        let (refused, hazards) = program.find_with_hazards(&self.reference.wait_table(self.target), refusal);
-        let assembles = program.problems.is_empty() && program.directives.is_empty() && refused.is_empty();
+        let (refused, hazards) = program.refusals_and_hazards(self);
+        let assembles = program.problems.is_empty() && program.directives.is_empty() && refused == 0;
         assembles.then_some(hazards.all)
     }
 

@@ -33,7 +33,7 @@ struct Earlier {
 
 impl HazardReport {
     pub fn new(hazard: Hazard, program: &Program, judge: &Judge) -> Self {
-        let (table, first) = (&judge.reference.wait_table(judge.target), program.statement(hazard.first));
+        let (table, first) = (&judge.reference.wait_table(hazard.target), program.statement(hazard.first));
         let (place, from) = (program.origins.place(first.origin), program.origins.calls(first.origin).collect());
         let counts = hazard.counts(table);
         Self {
@@ -42,7 +42,10 @@ impl HazardReport {
             needed: counts.map(|[needed, _]| needed),
             found: counts.map(|[_, found]| found),
             add: hazard.fix(table).unwrap_or_default(),
-            rule: hazard.rule(table, judge.place()),
+            rule: hazard.rule(
+                table,
+                if hazard.target == judge.target { judge.place() } else { &judge.reference[hazard.target].name },
+            ),
             advice: hazard.advice(table),
         }
     }

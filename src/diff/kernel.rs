@@ -7,7 +7,8 @@ use super::notes::Notes;
 use super::port::{Finding, Port, Words};
 use super::{Groups, grouped};
 use crate::asm::directives;
-use crate::asm::{FileLine, Hazard, Judge, Options, Origin, Problem, Program, Statement, expand};
+use crate::asm::{FileLine, Hazard, Hazards, Judge, Options, Origin, Problem, Program, Statement, expand};
+use crate::model::TargetId;
 use crate::text::style::printable;
 use anyhow::{Result, ensure};
 use bumpalo::Bump;
@@ -76,6 +77,13 @@ impl<'a> Kernels<'a> {
             Some(_) => port.on_new(statement, on_legal),
             None => port.on_old(statement, on_legal),
         });
+        // Code for a generic name must wait as long as any of its GPUs needs.
+        let on_other = |id: TargetId| {
+            let judge = Judge::new(place.reference, id, place.reference[id].gpu_named(""), &place.modes);
+            last.refusals_and_hazards(&judge).1
+        };
+        let on_others = place.reference.other_waits_for(place.target, place.gpu).into_iter().map(on_other);
+        let hazards = Hazards::joined([hazards].into_iter().chain(on_others).collect());
         let (on_old, on_new) = match new {
             Some(_) => (old.find(|statement| port.on_old(statement, &mut |_, _| ())), on_last),
             None => (on_last, Vec::new()),
@@ -85,7 +93,11 @@ impl<'a> Kernels<'a> {
         found.extend(refused.into_iter().map(|(index, finding)| Found::at(&old, index, finding, Wording::OnOld)));
         // Of a macro's line, the entry is for the expansion that lacks most.
         found.extend(hazards.all.into_iter().sorted_by_key(|hazard| Reverse(hazard.lack())).map(|hazard| {
-            let finding = Finding::new(Status::Hazard, Vec::new(), Some(LineFault::Wait(hazard.row)));
+            let finding = Finding::new(
+                Status::Hazard,
+                Vec::new(),
+                Some(LineFault::Wait(place.reference[hazard.target].waits[hazard.row].id)),
+            );
             Found::at(last, hazard.second, finding, |_| Wording::Hazard(hazard))
         }));
         if let Some((named, new)) = self.new.zip(new.as_ref()) {
@@ -99,7 +111,8 @@ impl<'a> Kernels<'a> {
         }
         let has_instructions = [&old].into_iter().chain(&new).any(|program| program.statements().len() > 0);
         ensure!(has_instructions || !found.is_empty(), "{} holds no instruction", printable(name));
-        Ok(FileReport { unfollowed_branches: hazards.unfollowed.len(), ..file_report(found, &port, last) })
+        let unfollowed = hazards.unfollowed.iter().map(|&index| last.origins.place(last.statement(index).origin));
+        Ok(FileReport { unfollowed_branches: unfollowed.collect(), ..file_report(found, &port, last) })
     }
 
     /// An arena cannot be shared between threads, but it can be lent to one.
@@ -200,7 +213,7 @@ fn file_report(found: Vec<Found>, port: &Port, last: &Program) -> FileReport {
         fine -= 1;
         differing += usize::from(matches!(status, Status::Differs | Status::Hazard));
     }
-    FileReport { entries: entries.collect(), fine, differing, unfollowed_branches: 0 }
+    FileReport { entries: entries.collect(), fine, differing, unfollowed_branches: Vec::new() }
 }
 
 fn entry(found: Vec<Found>, port: &Port, may_guess: bool) -> Option<Entry> {

@@ -5,7 +5,7 @@ use super::hazard_report::HazardReport;
 use super::notes::{Advice, Notes};
 use super::numbers::NumberCause;
 use crate::asm::{DirectiveFault, FileLine, Problem};
-use crate::model::{Claim, PortingId};
+use crate::model::{Claim, PortingId, WaitStateId};
 use crate::text::json::SCHEMA;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -22,7 +22,7 @@ pub struct LineReport {
     fine: usize,
     pub(super) lines: Vec<Entry>,
     /// Branches to no label, at which the check of wait states had to stop.
-    pub(super) unfollowed_branches: usize,
+    pub(super) unfollowed_branches: Vec<FileLine>,
     /// The fine lines, and the ones that only differ or come too soon.
     #[serde(skip)]
     pub(super) assembling: usize,
@@ -40,7 +40,7 @@ pub struct FileReport {
     pub(super) entries: Vec<Entry>,
     pub(super) fine: usize,
     pub(super) differing: usize,
-    pub(super) unfollowed_branches: usize,
+    pub(super) unfollowed_branches: Vec<FileLine>,
 }
 
 #[derive(Debug, Serialize)]
@@ -86,8 +86,7 @@ pub(super) enum LineFault {
     Number(NumberCause, u32),
     Directive(DirectiveFault),
     Source(Problem),
-    /// With its row in the new target's table.
-    Wait(usize),
+    Wait(WaitStateId),
 }
 
 /// From the worst.
@@ -117,7 +116,7 @@ impl LineReport {
     pub(super) fn new([old, new]: [String; 2], files: Vec<FileReport>, notes: &Notes) -> Self {
         let fine = files.iter().map(|file| file.fine).sum();
         let assembling = fine + files.iter().map(|file| file.differing).sum::<usize>();
-        let unfollowed_branches = files.iter().map(|file| file.unfollowed_branches).sum();
+        let unfollowed_branches = files.iter().flat_map(|file| &file.unfollowed_branches).unique().cloned().collect();
         let mut lines = once_each(files);
         let causes = lines.iter().map(|entry| &entry.cause.notes).unique();
         let advice: FxHashMap<_, _> = causes.map(|ids| (ids.clone(), notes.advice(ids.iter().copied()))).collect();

@@ -100,10 +100,15 @@ impl LineReport {
     fn total(&self) -> String {
         let counts = self.counts.iter().map(|(status, number)| format!("; {}: {number}", status.word()));
         let verb = if self.assembling == 1 { "assembles" } else { "assemble" };
-        let unfollowed = match self.unfollowed_branches {
-            0 => String::new(),
-            1 => "; wait states are not checked across 1 branch that names no label".to_owned(),
-            branches => format!("; wait states are not checked across {branches} branches that name no label"),
+        let unfollowed = match &self.unfollowed_branches[..] {
+            [] => String::new(),
+            [only] => format!("; wait states are not checked across the branch at {only}, which leads to no label"),
+            all @ [first, ..] => {
+                format!(
+                    "; wait states are not checked across {} branches that lead to no label, the first at {first}",
+                    all.len()
+                )
+            }
         };
         format!("{} still {verb}{}{unfollowed}", count(self.assembling, "line"), counts.format(""))
     }

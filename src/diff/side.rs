@@ -88,10 +88,11 @@ impl<'a> Side<'a> {
         if self.target.is_generic(self.gpu) && !self.target.gpus.is_empty() { self.gpu } else { &self.target.name }
     }
 
-    /// Whether the GPU that was asked for lacks a mnemonic that the target's first has.
+    /// Whether the GPU that was asked for lacks a mnemonic that the target's first has. A GPU with the
+    /// target's name stands for the whole target.
     pub fn lacks(&self, entry: &MnemonicForms) -> bool {
         let first = self.target.gpu_named("");
-        self.gpu != first
+        ![first, &self.target.name].contains(&self.gpu)
             && self.target.is_absent_on(self.gpu, entry.mnemonic)
             && !self.target.is_absent_on(first, entry.mnemonic)
     }

@@ -3,7 +3,8 @@
 
 use super::result::{Filter, Impact, SummaryLine};
 use super::side::Side;
-use crate::model::{ClassId, FormWaits, Mnemonic, Overlap, RegisterUse, RowSet, WaitTable, bits};
+use crate::model::{ClassId, Count, FormWaits, Mnemonic, Overlap, RegisterUse, RowSet, WaitTable, bits};
+use crate::text::prose;
 use crate::text::words::or_list;
 use indexmap::IndexMap;
 use itertools::{Itertools, iproduct};
@@ -34,6 +35,16 @@ struct Rise<'a> {
 }
 
 pub fn lines(old: &Side, new: &Side, filter: &Filter) -> Vec<SummaryLine> {
+    // Code for a generic name also runs on the GPUs of other targets.
+    let others = new.reference.other_waits_for(new.id, new.gpu).into_iter().filter(|_| old.gpu != new.gpu);
+    let on_others = others.map(|id| Side::new(new.reference, id)).flat_map(|other| {
+        let labelled = |line: SummaryLine| SummaryLine { text: format!("{} (on {})", line.text, other.name()), ..line };
+        rises(old, &other, filter).into_iter().map(labelled).collect_vec()
+    });
+    rises(old, new, filter).into_iter().chain(on_others).collect()
+}
+
+fn rises(old: &Side, new: &Side, filter: &Filter) -> Vec<SummaryLine> {
     let tables = &[old.reference.wait_table(old.id), new.reference.wait_table(new.id)];
     let is_same_table = old.is_same_project(new)
         && (&old.target.waits, &old.target.classes) == (&new.target.waits, &new.target.classes);
@@ -41,9 +52,16 @@ pub fn lines(old: &Side, new: &Side, filter: &Filter) -> Vec<SummaryLine> {
         return Vec::new();
     }
     let [firsts, seconds] = parties(old, new, tables);
+    // No code to port has an instruction between the two that the old target lacks.
+    let is_ported = |class: ClassId| {
+        let mut members =
+            (0..new.target.forms.len()).filter(|&form| tables[1].form(form).classes.possible & class.bit() != 0);
+        members.any(|form| counterpart(old, new, form).is_some())
+    };
+    let reachable = tables[1].rows(|row| row.across.is_none_or(is_ported));
     let mut rises = BTreeMap::<usize, Rise>::new();
     for (first, second) in iproduct!(firsts.keys(), seconds.keys()) {
-        for row in bits(first.new_rows & second.new_rows & fitting(&tables[1], first, second)) {
+        for row in bits(first.new_rows & second.new_rows & reachable & fitting(&tables[1], first, second)) {
             let (before, after) =
                 (old_count(tables, first, second, row), tables[1].waits[row].count.after(first.passes[1]));
             if after > before {
@@ -57,9 +75,13 @@ pub fn lines(old: &Side, new: &Side, filter: &Filter) -> Vec<SummaryLine> {
     let all = (!filter.keeps_all()).then(|| new.mnemonics()).into_iter().flatten();
     let kept: BTreeSet<_> = all.filter(|&entry| filter.keeps(new, entry)).map(|entry| entry.mnemonic).collect();
     let line = |(row, rise): (usize, Rise)| {
-        // A line lists the instructions to wait for, or those that the filter asks about on either side.
+        // A line lists the instructions to wait for, or else those that wait, if the filter asks only about them.
         let of_firsts = rise.parties[0].iter().flat_map(|party| &firsts[*party]);
-        let of_seconds = rise.parties[1].iter().filter(|_| !filter.keeps_all()).flat_map(|party| &seconds[*party]);
+        let has_kept_first = of_firsts.clone().any(|name| kept.contains(name));
+        let of_seconds = rise.parties[1]
+            .iter()
+            .filter(|_| !filter.keeps_all() && !has_kept_first)
+            .flat_map(|party| &seconds[*party]);
         let mnemonics = of_firsts.chain(of_seconds).copied().filter(|name| filter.keeps_all() || kept.contains(name));
         let mnemonics = mnemonics.sorted_unstable().dedup().cloned().collect_vec();
         let line = SummaryLine::new(Impact::Differs, text(&tables[1], row, &rise));
@@ -69,9 +91,18 @@ pub fn lines(old: &Side, new: &Side, filter: &Filter) -> Vec<SummaryLine> {
 }
 
 fn text(table: &WaitTable, row: usize, rise: &Rise) -> String {
-    let (reference, row) = (table.reference, table.row(row));
+    let (reference, wait, row) = (table.reference, &table.waits[row], table.row(row));
     let pair = row.text(reference, &row.kinds_on(&reference[table.target]));
-    match rise.counts.first_key_value() {
+    // The note on a row that the compiler ignores says when it holds.
+    let only_after =
+        row.conditions_text(reference, &reference[table.target]).into_iter().take(row.only_after.iter().len());
+    let about =
+        wait.compiler.as_ref().filter(|count| **count == Count::Fixed(0)).map(|_| prose::words(&row.about.text));
+    let notes = only_after
+        .chain(about)
+        .map(|note| note.trim().trim_end_matches('.').to_owned())
+        .filter(|note| !note.is_empty());
+    let rise = match rise.counts.first_key_value() {
         Some((&needed, _)) if row.needs_one_line() => {
             format!("A wait, {}, is now needed where {pair}", row.need_text(reference, needed))
         }
@@ -81,7 +112,8 @@ fn text(table: &WaitTable, row: usize, rise: &Rise) -> String {
                 row.counted.map(|class| format!(" (only {} counts)", reference[class].title)).unwrap_or_default();
             format!("Wait states rise {}{each} where {pair}", or_list(counts))
         }
-    }
+    };
+    [rise].into_iter().chain(notes).join(". ")
 }
 
 /// The rows that two registers can meet: those that are about one register need both to be of one kind.

@@ -40,7 +40,7 @@ pub enum LineTest {
     Operand(String),
     /// An operand has this named value, or its number.
     Value(String),
-    /// An operand waits until this counter is 0.
+    /// An operand waits until this counter is 0, or has this name and is 0.
     Drains(String),
 }
 
@@ -79,6 +79,7 @@ impl LineTest {
             Self::Value(name) => packings.any(|packing| packing.values.iter().any(|value| value.identity == *name)),
             Self::Drains(name) => {
                 packings.any(|packing| packing.field(name).is_some_and(|field| field.sort == FieldSort::Counter))
+                    || form.shape.slots.iter().any(|slot| slot.name == *name)
             }
         };
         (!is_possible).then_some(false)

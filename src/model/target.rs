@@ -7,6 +7,7 @@ use super::{
 };
 use crate::text::source::Span;
 use crate::text::wildcard::Wildcard;
+use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Debug, Clone)]
@@ -176,6 +177,13 @@ impl Exception {
 }
 
 impl Reference {
+    /// For a generic name, the other targets that run its code and have other wait states.
+    pub fn other_waits_for(&self, id: TargetId, name: &str) -> Vec<TargetId> {
+        let gpus = self[id].generics.iter().filter(|generic| generic.name == name).flat_map(|generic| &generic.runs_on);
+        let adds_to_it = |other: &TargetId| self[*other].waits.iter().any(|wait| !self[id].waits.contains(wait));
+        gpus.filter_map(|gpu| self.find_target(gpu)).filter(adds_to_it).unique().collect()
+    }
+
     /// The generic names that have a target's instructions or whose code its GPUs run, each with its own target.
     pub fn generics_for(&self, id: TargetId) -> impl Iterator<Item = (TargetId, &Generic)> {
         let all = self.target_ids().flat_map(|owner| self[owner].generics.iter().map(move |generic| (owner, generic)));

@@ -113,7 +113,52 @@ fn branches_and_loops_are_followed() {
         (&format!("{write} / s_cbranch_scc0 last / last:"), ""),
     ]);
     let run = with_kernel(&format!("{write} / s_cbranch_scc0 65530")).run("diff gfx906 gfx906 --in k.s").ok();
-    assert_has(&run.stdout, "wait states are not checked across 1 branch that names no label");
+    assert_has(&run.stdout, "wait states are not checked across the branch at k.s:2, which leads to no label");
+}
+
+#[test]
+fn a_listing_s_branches_are_followed_by_their_addresses() {
+    for operand in ["65531", "L0"] {
+        let listing = format!(
+            "0000000000000000 <k>: / s_nop 0 // 000000000000: BF800000 / \
+             global_load_dword v0, v1, s[0:1] // 000000000004: DC508000 00000001 / s_nop 5 // 00000000000C: BF800005 / \
+             v_readfirstlane_b32 s0, v1 // 000000000010: 7E000501 / s_cbranch_scc0 {operand} // 000000000014: BF84FFFB"
+        );
+        assert_statuses("gfx942 gfx942", &[(&listing, "3 hazard")]);
+    }
+}
+
+#[test]
+fn code_for_a_generic_target_waits_for_its_slowest_gpu() {
+    let text = format!("{MFMA} / s_nop 10 / v_mov_b32 v30, v0");
+    assert_statuses("gfx942 gfx942", &[(&text, "")]);
+    assert_has(
+        &with_kernel(&text).run("diff gfx942 gfx9-4-generic --in k.s").ok().stdout,
+        "gfx950 needs 12 wait states",
+    );
+    assert_has(&rises("gfx942 gfx9-4-generic").join("\n"), "(on gfx950)");
+}
+
+#[test]
+fn a_wait_and_a_mask_count_by_their_values() {
+    let across = |count| {
+        format!(
+            "ds_read_b32 v0, v1 / s_waitcnt_vscnt null, {count} / s_branch L / L: / global_load_dword v2, v[4:5], off"
+        )
+    };
+    assert_statuses("gfx1010 gfx1010", &[(&across(0), ""), (&across(5), "5 hazard")]);
+    assert_statuses("gfx1200 gfx1200 --mode wave64", &[("v_cmp_lt_f32 v1, v2 / v_mov_b32 v0, vcc_hi", "2 hazard")]);
+    assert_statuses(
+        "gfx942 gfx942",
+        &[("H = 1 / v_add_i16 v0, v1, v2 op_sel:[0, 0, H] / v_mov_b32 v4, v0", "3 hazard")],
+    );
+    assert_statuses(
+        "gfx1250 gfx1250",
+        &[
+            ("s_setprio 1 / s_getreg_b32 s0, hwreg(HW_REG_WAVE_STATE_PRIV)", "2 hazard"),
+            ("s_setreg_b32 hwreg(HW_REG_WAVE_MODE), s0 / s_set_vgpr_msb 1", "2 hazard"),
+        ],
+    );
 }
 
 #[test]
@@ -170,6 +215,7 @@ fn diff_lists_only_the_counts_that_rise() {
     assert_has(&of_f64, "from 11 to 19 where an f64 MFMA writes");
     assert_eq!(rises("gfx942 gfx950 --mnemonic s_mov_b32"), [""; 0]);
     assert_eq!(rises("gfx9 gfx906"), [""; 0]);
+    assert_eq!(rises("gfx906 gfx908"), [""; 0]);
 }
 
 /// The toy project, in which one `add` must wait for another.

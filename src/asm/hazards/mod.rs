@@ -9,8 +9,8 @@ mod walk;
 mod words;
 
 use super::program::{Marks, Program};
-use super::{Judge, Match, Statement};
-use crate::model::{Count, KindId, RowSet, WaitTable, bits};
+use super::{Judge, Match, Statement, Verdict};
+use crate::model::{Count, KindId, RowSet, TargetId, WaitTable, bits};
 use itertools::Itertools;
 use rayon::prelude::*;
 use std::cmp::Reverse;
@@ -25,6 +25,7 @@ const LEAST_SHARE: usize = 1 << 14;
 pub struct Hazard {
     pub first: usize,
     pub second: usize,
+    pub target: TargetId,
     /// Its place in the target's table.
     pub row: usize,
     /// That of the first one's register, if the row is about one.
@@ -79,6 +80,17 @@ impl Program<'_> {
         let (found, steps) = self.find_and_mark(|| Steps::new(table), mark);
         (found, Hazards::find(self, &steps, table))
     }
+
+    /// How many instructions the judge does not take, and the hazards among the others.
+    pub fn refusals_and_hazards(&self, judge: &Judge) -> (usize, Hazards) {
+        let refusal = |statement: &Statement, on_legal: &mut dyn FnMut(&Judge, &[Match])| {
+            let Verdict::Legal(halves) = statement.verdict(judge) else { return Some(()) };
+            on_legal(judge, &halves);
+            None
+        };
+        let (refused, hazards) = self.find_with_hazards(&judge.reference.wait_table(judge.target), refusal);
+        (refused.len(), hazards)
+    }
 }
 
 impl Hazards {
@@ -108,6 +120,10 @@ impl Hazards {
         };
         let parts: Vec<Self> =
             (0..flow.count()).into_par_iter().with_min_len(LEAST_SHARE).fold(Self::default, from).collect();
+        Self::joined(parts)
+    }
+
+    pub fn joined(parts: Vec<Self>) -> Self {
         let all = parts.iter().flat_map(|part| &part.all).copied();
         let all = all.sorted_by_key(|hazard| (hazard.second, Reverse(hazard.lack()), Reverse(hazard.first)));
         let unfollowed = parts.iter().flat_map(|part| &part.unfollowed).copied().sorted().dedup();

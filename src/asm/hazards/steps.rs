@@ -171,7 +171,13 @@ impl<'a> Steps<'a> {
             Size::Any => add(Some(kind), 0, 1),
         };
         let Some(operand) = used.slot.and_then(|slot| half.operand(slot)) else {
-            return used.implied.into_iter().for_each(|(kind, first, count)| add(Some(kind), first, count));
+            let Some((kind, first, count)) = used.implied else { return };
+            // An operand that is left out has the size that it would have in this mode.
+            let form = judge.form(half.form);
+            let cases = used.slot.iter().flat_map(|&slot| &judge.reference[form.shape.slots[slot].operand].cases);
+            let (bits, _) =
+                PartialLine::read(judge, form, &half.modifiers, &|_| None).apply(cases, unit, count * unit, &[]);
+            return add(Some(kind), first, bits.div_ceil(unit));
         };
         match operand.holds {
             OperandValue::Registers(registers) => add_written(registers),
@@ -232,6 +238,9 @@ fn passes(judge: &Judge, symbols: &Symbols, half: &Match, test: &LineTest) -> bo
         LineTest::Drains(counter) => half.operands.iter().any(|operand| {
             let of_number = operand.number.zip(packing(operand).field(counter));
             let of_call = || {
+                if form.shape.slots[operand.slot].name == *counter {
+                    return expression::evaluate(operand.text, symbols)?.integer();
+                }
                 let argument = operand.text.split_once(counter.as_str())?.1.split_once('(')?.1;
                 expression::read(&mut Cursor::new(argument), symbols)?.integer()
             };

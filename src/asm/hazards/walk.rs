@@ -114,7 +114,15 @@ impl Walk<'_> {
             && needed > path.found + path.added
         {
             let kind = self.kind_met(path, step, row);
-            hazards.all.push(Hazard { first: self.first, second: path.next, row, kind, needed, found: path.found });
+            hazards.all.push(Hazard {
+                first: self.first,
+                second: path.next,
+                target: self.flow.table.target,
+                row,
+                kind,
+                needed,
+                found: path.found,
+            });
             if needed == Count::ENDLESS || !self.row.ended_by.is_empty() {
                 return false;
             }

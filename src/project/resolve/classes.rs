@@ -78,7 +78,9 @@ fn test(scope: &Scope, reference: &Reference, word: &str, within: &Text) -> Opti
     let packings = || reference.operands.iter().map(|operand| &operand.syntax.packing);
     if let Some(counter) = word.strip_suffix("(0)") {
         let all = packings().flat_map(|packing| &packing.fields).map(|field| field.name.as_str());
-        let found = all.clone().contains(&counter).then(|| LineTest::Drains(counter.to_owned()));
+        let is_operand =
+            || reference.distinct_forms().flat_map(|form| &form.shape.slots).any(|slot| slot.name == counter);
+        let found = (all.clone().contains(&counter) || is_operand()).then(|| LineTest::Drains(counter.to_owned()));
         return scope.names.known(found, ("counter", counter, scope.span(within)), all);
     }
     let is_condition = word.contains('=') || scope.names.keywords.contains(keyword(word));
