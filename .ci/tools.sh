@@ -9,6 +9,7 @@ has() { command -v "$1" >/dev/null; }
 install_from_debian() {
   local packages=() releases=() release
   has llvm-mc-22 || packages+=(llvm-22)
+  has clang-22 || packages+=(clang-22)
   [[ -d /usr/lib/clc ]] || packages+=(libclc-22)
   has chromium || packages+=(chromium)
   has firefox-esr || packages+=(firefox-esr)

@@ -48,7 +48,7 @@ pub struct Args {
     pub summary: bool,
     #[arg(long, value_enum, default_value_t = Format::Text)]
     pub format: Format,
-    /// Exit with 1 if any instruction or override of the base differs or, with --in, if a line is invalid, breaks, has a hazard or is unjudged
+    /// Exit with 1 if any instruction, builtin or override of the base differs or, with --in, if a line is invalid, breaks, has a hazard or is unjudged
     #[arg(long)]
     pub exit_code: bool,
     #[command(flatten)]
@@ -70,7 +70,7 @@ pub fn run(option: &ProjectOption, args: Args) -> Result<Outcome> {
         return diff_files::run(&project, [old, new], &args);
     }
     let compares_revisions = args.since.is_some() || args.old_base.is_some();
-    let stage = if compares_revisions { Stage::Lint } else { Stage::LaneMaps };
+    let stage = if compares_revisions { Stage::Lint } else { Stage::Builtins };
     let files = project.files_for(stage)?;
     let kept_files = if compares_revisions { files.clone() } else { Files::default() };
     let targets = args.old.as_deref().zip(args.new.as_deref());

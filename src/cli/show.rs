@@ -2,7 +2,7 @@ use super::explain;
 use super::output::{self, Format, Outcome};
 use super::project_option::ProjectOption;
 use crate::asm::{Judge, Options, expand};
-use crate::model::{Overview, Reference, TargetId};
+use crate::model::{Builtin, GpuName, Lowering, Overview, Reference, TargetId};
 use crate::project::{Resolved, Wanted};
 use crate::site::render::api_show;
 use crate::text::words::guess_clause;
@@ -10,18 +10,18 @@ use anyhow::{Result, bail, ensure};
 use bumpalo::Bump;
 use itertools::Itertools;
 
-/// Explain an instruction, a line of assembly, a modifier, an operand or a named value
+/// Explain an instruction, a builtin, a line of assembly, a modifier, an operand or a named value
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "Examples:\n  isadoc show buffer_load_dword\n  isadoc show 'v_fma_f32 v0, s0, s1, v2' --target gfx942\n  isadoc show 'v_mfma*' --target gfx950\n  isadoc show vmcnt\n  isadoc show hazard --target gfx942\n  isadoc show ds_read_b32 --target gfx942 --format json"
 )]
 pub struct Args {
-    /// An instruction or alias, a pattern with * and ?, a whole line, or another word of the reference
+    /// An instruction, alias or builtin, a pattern with * and ?, a whole line, or another word of the reference
     what: String,
     /// A target, a GPU, a target ID or a former name [default: all]
     #[arg(long, value_name = "T")]
     target: Option<String>,
-    /// A mode to judge a line in, such as wave64; may be repeated
+    /// A mode to judge a line or a builtin in, such as wave64; may be repeated
     #[arg(long, value_name = "MODE")]
     mode: Vec<String>,
     #[arg(long, value_enum, default_value_t = Format::Text)]
@@ -53,6 +53,11 @@ pub fn run(option: &ProjectOption, args: Args) -> Result<Outcome> {
     if let Some((name, _)) = names.get_key_value(reference.settings.instruction(&lower)) {
         return instruction(resolved, name, only, args.format);
     }
+    let builtins = &reference.builtins;
+    let called = typed.split('(').next().unwrap_or(typed).trim_end();
+    if let Some(found) = builtins.all.values().find(|builtin| builtin.name.eq_ignore_ascii_case(called)) {
+        return builtin(reference, found, only, &args);
+    }
     let found = explain::definitions::find(reference, only, typed);
     if found.definitions.is_empty() && explain::wait_states::is_asked_for(reference, typed) {
         return wait_states(reference, only, args.format);
@@ -61,7 +66,13 @@ pub fn run(option: &ProjectOption, args: Args) -> Result<Outcome> {
         return line(reference, &args);
     }
     if found.text.is_empty() && explain::definitions::find(reference, None, typed).text.is_empty() {
-        let known = names.keys().map(String::as_str).chain(explain::definitions::words(reference));
+        if let Some(found) =
+            builtins.all.values().find(|builtin| builtins.short_name(builtin).eq_ignore_ascii_case(typed))
+        {
+            return builtin(reference, found, only, &args);
+        }
+        let known =
+            names.keys().chain(builtins.all.keys()).map(String::as_str).chain(explain::definitions::words(reference));
         bail!("no target has `{lower}`{}", guess_clause(reference.settings.instruction(&lower), known));
     }
     let is_absent = found.text.is_empty();
@@ -88,6 +99,31 @@ fn instruction(resolved: &Resolved, name: &str, only: Option<TargetId>, format: 
         Format::Json => api_show::instruction(reference, &record, shown, &notes),
     })?;
     Ok(Outcome::findings_if(shown.groups.is_empty()))
+}
+
+fn builtin(reference: &Reference, builtin: &Builtin, only: Option<TargetId>, args: &Args) -> Result<Outcome> {
+    let all = || reference.targets.iter().map(|target| &target.name).collect();
+    // The judges check that the modes exist.
+    Judge::for_names(reference, &args.target.as_ref().map_or_else(all, |name| vec![name]), &args.mode)?;
+    // With no mode named, it is enough that it compiles in one.
+    let fits_modes = |lowering: &&Lowering| {
+        lowering.needs.filter(|_| !args.mode.is_empty()).is_none_or(|setting| {
+            args.mode.iter().any(|mode| mode.eq_ignore_ascii_case(&reference[setting.mode].key)) == setting.is_on
+        })
+    };
+    let asked = only.zip(args.target.as_deref()).map(|(id, typed)| {
+        let (target, gpu) = (&reference[id], reference[id].gpu_named(typed));
+        let is_gpu_named = GpuName::gpu_in(typed).eq_ignore_ascii_case(gpu);
+        let lowering = if is_gpu_named { builtin.on_gpu(id, gpu) } else { builtin.on(id) };
+        (id, if is_gpu_named { gpu } else { &target.name }, lowering.filter(fits_modes))
+    });
+    let targets =
+        asked.map_or_else(|| builtin.targets(), |(id, _, lowering)| lowering.map(|_| id).into_iter().collect());
+    output::result(match args.format {
+        Format::Text => explain::builtin::text(reference, builtin, asked),
+        Format::Json => api_show::builtin(reference, builtin, &targets),
+    })?;
+    Ok(Outcome::findings_if(targets.is_empty()))
 }
 
 fn wait_states(reference: &Reference, only: Option<TargetId>, format: Format) -> Result<Outcome> {

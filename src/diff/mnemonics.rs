@@ -66,7 +66,7 @@ pub fn list(old: &Side, new: &Side, pairs: &Pairs, groups: &[Group], filter: &Fi
         changed,
         breaks: lost.into_par_iter().filter_map(lost_name).collect(),
         descriptions: described.collect(),
-        summary: Vec::new(),
+        ..Diff::default()
     }
 }
 

@@ -8,6 +8,7 @@
 
 mod aliases;
 mod breaks;
+mod builtins;
 mod certain;
 mod change;
 pub mod directive_lines;
@@ -37,6 +38,7 @@ mod versions;
 mod waits;
 mod whole;
 
+pub use builtins::BuiltinLine;
 pub use notes::{Advice, Notes};
 pub use result::{Diff, Filter, Impact, SummaryLine};
 pub use side::{KnownChanges, Side};
@@ -79,7 +81,7 @@ impl Diff {
             lines
         };
         let (summary, diff) = rayon::join(summarize, || mnemonics::list(old, new, pairs, groups, filter));
-        Self { summary, ..diff }
+        Self { summary, builtins: builtins::BuiltinChanges::between(old, new, filter), ..diff }
     }
 
     /// A target that only one side has.

@@ -178,6 +178,6 @@ fn keys(file: &DefinitionsFile) -> Vec<(&'static str, &Text)> {
         lane_maps "lane map" wave_sizes "wave size"
         layouts "layout" rules "rule" types "type" porting "porting note" directives "directive"
         categories "category" parts "part" terms "term" other_names "group of other names" classes "class"
-        wait_states "wait state"
+        wait_states "wait state" builtins "table of builtins"
     )
 }

@@ -67,6 +67,7 @@ impl Diff {
             lines.push(('~', format!("{}: {}", changed.mnemonic, changed.sentences.join("; "))));
             lines.extend(changed.breaks.iter().map(|broken| &broken.shown_by).dedup().map(broken));
         }
+        lines.extend(self.builtins.details());
         lines.retain(|_| self.old.is_some() && self.new.is_some());
         lines
     }
@@ -92,25 +93,29 @@ impl SummaryLine {
             let most = if self.impact == Impact::Harmless { MOST_IN_FULL } else { usize::MAX };
             return cut_short(self.renames.iter().map(|names| names.join(" → ")), most, "").join(", ");
         }
-        if self.mnemonics.len() <= MOST_IN_FULL {
-            return self.mnemonics.join(", ");
-        }
-        // The finest split that is still short; one letter, as in `v_`, is no family.
-        let is_short = |&words: &usize| {
-            let prefixes = self.mnemonics.iter().map(|name| first_words(name, words)).dedup().unique();
-            prefixes.enumerate().all(|(index, prefix)| index < MOST_NAMED && prefix.len() > 2)
-        };
-        let words = (1..=3).rev().find(is_short);
-        let words_of = |name: &str| words.unwrap_or(if name.find('_') == Some(1) { 2 } else { 1 });
-        let families = self.mnemonics.iter().into_group_map_by(|name| first_words(name, words_of(name)));
-        let sorted = families.into_iter().sorted_by(|a, b| (b.1.len(), &a.0).cmp(&(a.1.len(), &b.0))).collect_vec();
-        let named = sorted.iter().take(MOST_NAMED).map(|(prefix, members)| match members[..] {
-            [only] => only.to_string(),
-            _ => format!("{prefix}* ({})", members.len()),
-        });
-        let rest: usize = sorted.iter().skip(MOST_NAMED).map(|(_, members)| members.len()).sum();
-        named.chain((rest > 0).then(|| format!("and {rest} more"))).join(", ")
+        families(&self.mnemonics.iter().map(|mnemonic| &**mnemonic).collect_vec())
     }
+}
+
+pub(super) fn families(names: &[&str]) -> String {
+    if names.len() <= MOST_IN_FULL {
+        return names.join(", ");
+    }
+    // The finest split that is still short; one letter, as in `v_`, is no family.
+    let is_short = |&words: &usize| {
+        let prefixes = names.iter().map(|name| first_words(name, words)).dedup().unique();
+        prefixes.enumerate().all(|(index, prefix)| index < MOST_NAMED && prefix.len() > 2)
+    };
+    let words = (1..=3).rev().find(is_short);
+    let words_of = |name: &str| words.unwrap_or(if name.find('_') == Some(1) { 2 } else { 1 });
+    let families = names.iter().into_group_map_by(|name| first_words(name, words_of(name)));
+    let sorted = families.into_iter().sorted_by(|a, b| (b.1.len(), &a.0).cmp(&(a.1.len(), &b.0))).collect_vec();
+    let named = sorted.iter().take(MOST_NAMED).map(|(prefix, members)| match members[..] {
+        [only] => only.to_string(),
+        _ => format!("{prefix}* ({})", members.len()),
+    });
+    let rest: usize = sorted.iter().skip(MOST_NAMED).map(|(_, members)| members.len()).sum();
+    named.chain((rest > 0).then(|| format!("and {rest} more"))).join(", ")
 }
 
 /// The first items, and then the number of the others, with `hint` after it.
@@ -165,6 +170,7 @@ impl Comparison {
                 let _ =
                     writeln!(out, "{STRONG}{}{STRONG:#}\n{}", impact.heading(), lines.iter().map(text_line).join(""));
             }
+            out.extend(diff.builtins.text());
         }
         out.extend(self.verdict().map(|verdict| verdict + "\n\n"));
         if let Some((title, pages)) = self.reworded_pages() {
@@ -198,6 +204,7 @@ impl Comparison {
             let bullets = |lines: &[SummaryLine]| lines.iter().map(|line| bullet(line, with_advice)).join("");
             let sections =
                 diff.sections().map(|(impact, lines)| format!("\n**{}**\n\n{}", impact.heading(), bullets(lines)));
+            let sections = sections.chain(diff.builtins.markdown());
             format!("### {}\n\n{}.\n{}", escaped(&diff.title()), diff.counts(), sections.format(""))
         };
         let with_advice = self.changed().map(|diff| summary(diff, true).len()).sum::<usize>() <= MOST_MARKDOWN;

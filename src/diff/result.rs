@@ -1,6 +1,7 @@
 //! What a comparison gives, as the JSON has it, and what narrows one.
 
 use super::breaks::BrokenLine;
+use super::builtins::BuiltinChanges;
 use super::notes::Advice;
 use super::side::{MnemonicForms, Side};
 use crate::model::Mnemonic;
@@ -24,6 +25,7 @@ pub struct Diff {
     /// What each added and removed mnemonic does, if the project says.
     pub descriptions: BTreeMap<Mnemonic, String>,
     pub summary: Vec<SummaryLine>,
+    pub builtins: BuiltinChanges,
 }
 
 #[derive(Debug, Serialize)]
@@ -150,6 +152,6 @@ impl Diff {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.summary.is_empty() && self.changed.is_empty()
+        self.summary.is_empty() && self.changed.is_empty() && self.builtins.is_empty()
     }
 }

@@ -1,6 +1,7 @@
 //! The resolved reference: inheritance applied, and every name turned into a typed id.
 
 mod bindings;
+mod builtin;
 mod claim;
 mod class;
 mod class_members;
@@ -39,6 +40,7 @@ mod wait_state;
 mod wait_table;
 mod withheld;
 
+pub use builtin::{Builtin, Builtins, Compiler, Lowering, ModeSetting};
 pub use claim::{Claim, ClaimPattern, ClaimSort, Part, PartPattern, Quirk, TemplateWord};
 pub use class::{Class, ClassSet, LineTest, bits};
 pub use definitions::{
@@ -151,6 +153,7 @@ pub struct Reference {
     pub pages: Pages,
     pub notes: Vec<Note>,
     pub other_names: Vec<OtherNames>,
+    pub builtins: Builtins,
     pub files: LinkedFiles,
     pub instructions: Instructions,
     pub withheld: Withheld,

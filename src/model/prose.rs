@@ -62,6 +62,7 @@ pub enum Link {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Topic {
     Site,
+    Builtins,
     Page(PageId),
     Note(NoteId),
     Kind(KindId),
@@ -103,6 +104,7 @@ impl Reference {
         all.extend(self.directive_ids().map(|id| (Topic::Directive(id), &self[id].about)));
         all.push((Topic::Site, &self.settings.about_instructions));
         all.extend(self.description_ids().map(|id| (Topic::Description(id), &self[id].about)));
+        all.extend(self.builtins.compilers.iter().map(|compiler| (Topic::Builtins, &compiler.about)));
         all.extend(self.other_names.iter().map(|group| (Topic::Site, &group.about)));
         all.extend(self.page_ids().map(|id| (Topic::Page(id), &self[id].body)));
         all.extend(self.note_ids().map(|id| (Topic::Note(id), &self[id].body)));

@@ -26,7 +26,8 @@ const readPage = (page) => page.evaluate(() => {
     line: texts(row, ".broken code")[0],
     notes: notes(row),
   }));
-  return { rows, whole: texts(document, ".whole .text"), notes: notes(document) };
+  const builtins = Array.from(document.querySelectorAll(".builtin-changes details"), (fold) => texts(fold, "a").map((name) => `${fold.firstChild.textContent.split(":")[0]}: ${name}`)).flat();
+  return { builtins, rows, whole: texts(document, ".whole .text"), notes: notes(document) };
 });
 
 scenario("the compare page and the command agree on 30 pairs of targets", {}, async (page) => {
@@ -44,7 +45,7 @@ scenario("the compare page and the command agree on 30 pairs of targets", {}, as
       history.replaceState(null, "", `${location.search}&rows=9999`);
     }, [old, now]);
     await counts(page);
-    const { rows, whole, notes } = await readPage(page);
+    const { builtins, rows, whole, notes } = await readPage(page);
     const same = (what, shown, told) => {
       const only = (items, others) => [...new Set(items)].filter((item) => !others.has(item)).slice(0, 4);
       const { page, command } = { page: only(shown, new Set(told)), command: only(told, new Set(shown)) };
@@ -67,6 +68,11 @@ scenario("the compare page and the command agree on 30 pairs of targets", {}, as
     const remapped = diff.summary.filter((line) => line.text.startsWith("The lane map")).flatMap((line) => line.mnemonics.map((name) => `${name}: ${line.text}`));
     same("lane maps", sorted("lane maps").map((row) => `${row.names[1]}: ${row.sentences}`), remapped);
     same("whole", whole, diff.summary.filter((line) => !line.mnemonics.length).map((line) => line.text));
+    same("builtins", builtins, [
+      ...diff.builtins.removed.map((name) => `Builtins that no longer compile: ${name}`),
+      ...Object.entries(diff.builtins.restricted).map(([name, needs]) => `Builtins that are now ${needs}: ${name}`),
+      ...diff.builtins.added.map((name) => `Builtins that now compile: ${name}`),
+    ]);
     same("notes", notes, diff.summary.flatMap((line) => line.notes.map((note) => note.instead)));
 
     // Each line that the page calls broken is legal on the old target, and not on the new.

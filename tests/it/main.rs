@@ -9,6 +9,7 @@ mod base;
 mod blank_arguments;
 mod browser;
 mod build;
+mod builtins;
 mod check;
 mod descriptions;
 mod descriptors;

@@ -51,6 +51,7 @@ pub fn text(
     for group in &overview.groups {
         write_group(group, reference, sources, &mut out);
     }
+    out += &super::builtin::of_instruction(reference, overview);
     out += &super::lane_maps::of_instruction(reference, overview);
     out += &super::wait_states::of_instruction(reference, overview);
     notes.iter().for_each(|&id| write_note(&mut out, reference, id));

@@ -1,5 +1,6 @@
 //! Answers for a terminal: about an instruction, a line of assembly, or any other word of the reference.
 
+pub mod builtin;
 pub mod definitions;
 mod description;
 pub mod instruction;

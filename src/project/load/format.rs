@@ -1,6 +1,7 @@
 //! The files as people write them. Importers write these types, and editors get their schemas,
 //! so the doc comments here are what completion shows.
 
+pub use super::format_builtins::Builtins;
 pub use super::format_lane_maps::{LaneMap, WaveSize};
 pub use super::format_wait_states::{Class, Count, WaitState};
 use super::spanned::At;
@@ -106,6 +107,7 @@ tables! {
         pub instructions: Table<Instruction>,
         pub categories: Table<Category>,
         pub other_names: Table<OtherNames>,
+        pub builtins: Table<Builtins>,
         /// What varies in a family of instructions: each way to spell a part of a name, with the words for it.
         pub parts: Table<Table<Table<String>>>,
         /// Words that differ by target. Each holds for its target and those that extend it.

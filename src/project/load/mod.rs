@@ -7,6 +7,7 @@ pub mod embedded;
 mod file_role;
 pub mod files;
 pub mod format;
+mod format_builtins;
 mod format_lane_maps;
 mod format_wait_states;
 pub mod git;

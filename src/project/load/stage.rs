@@ -13,6 +13,8 @@ pub enum Stage {
     Descriptions,
     /// Which lane and register holds each element of a matrix.
     LaneMaps,
+    /// The functions of compilers.
+    Builtins,
     /// Where on the site each thing is, and the examples in `verified.lock`.
     Pages,
     /// The checks of prose and of what nothing uses, and the files that only a site needs.
@@ -35,7 +37,7 @@ impl Stage {
 
     /// Any file of definitions may hold any table, so its text decides, not its folder.
     pub(super) fn needs_definitions(self, text: &str) -> bool {
-        self >= Self::LaneMaps || may_hold_tables_for(self, text)
+        self >= Self::Builtins || may_hold_tables_for(self, text)
     }
 }
 
@@ -46,6 +48,7 @@ fn stage_of(table: &str) -> Stage {
             Stage::Descriptions
         }
         "lane_maps" | "wave_sizes" => Stage::LaneMaps,
+        "builtins" => Stage::Builtins,
         _ => Stage::Facts,
     }
 }

@@ -1,8 +1,9 @@
-//! Turns names into typed ids and applies inheritance, in stages: facts, descriptions, pages and lint. A stage runs
-//! even if an earlier one found problems, so that one run reports them all.
+//! Turns names into typed ids and applies inheritance, in stages: facts, descriptions, builtins, pages and lint. A
+//! stage runs even if an earlier one found problems, so that one run reports them all.
 
 mod availability;
 mod budget;
+mod builtins;
 mod classes;
 mod definitions;
 mod descriptions;
@@ -71,6 +72,9 @@ pub fn up_to(stage: Stage, wanted: Wanted, content: &Content, problems: &mut Vec
     }
     if stage >= Stage::LaneMaps {
         lane_maps::add(&names, &mut reference);
+    }
+    if stage >= Stage::Builtins {
+        reference.builtins = builtins::resolve(&names, &reference);
     }
     if stage >= Stage::Pages {
         reference.other_names = other_names::resolve(&names, &reference);

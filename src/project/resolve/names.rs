@@ -98,6 +98,7 @@ pub struct Names<'a> {
     pub directives: Keyed<'a, format::Directive>,
     pub categories: Keyed<'a, format::Category>,
     pub other_names: Keyed<'a, format::OtherNames>,
+    pub builtins: Keyed<'a, format::Builtins>,
     pub classes: Keyed<'a, format::Class>,
     pub wait_states: Keyed<'a, format::WaitState>,
     /// These three are by depth, the project's first, since they add to a base's of the same key.
@@ -173,6 +174,7 @@ impl<'a> Names<'a> {
             instructions: Keyed::by_depth("instruction definition", content, |file| &file.instructions, problems),
             categories: Keyed::gather("category", content, |file| &file.categories, problems),
             other_names: Keyed::gather("group of other names", content, |file| &file.other_names, problems),
+            builtins: Keyed::gather("table of builtins", content, |file| &file.builtins, problems),
             classes: Keyed::gather("class", content, |file| &file.classes, problems),
             wait_states: Keyed::gather("wait state", content, |file| &file.wait_states, problems),
             parts: Keyed::by_depth("part", content, |file| &file.parts, problems),

@@ -89,6 +89,9 @@ fn add_pages(table: &mut Table, content: &Content, reference: &Reference, has_ba
     if reference.published().directives().next().is_some() {
         table.add(DIRECTIVES.to_owned(), Output::Directives);
     }
+    if !reference.builtins.all.is_empty() {
+        table.add(BUILTINS.to_owned(), Output::Builtins);
+    }
     for id in reference.target_ids() {
         table.add(target_path(reference, id), Output::Target(id));
         table.add(api_path(&reference[id].name), Output::ApiTarget(id));

@@ -14,6 +14,7 @@ pub enum Output {
     /// Kinds and modifiers that no page places.
     Definitions,
     Directives,
+    Builtins,
     /// The index by category.
     Instructions,
     Target(TargetId),

@@ -1,11 +1,12 @@
 //! Where each thing lives in the site.
 
-use crate::model::{KindId, Link, ModifierId, Reference, RuleId, Server, Subject, TargetId};
+use crate::model::{Builtin, KindId, Link, ModifierId, Reference, RuleId, Server, Subject, TargetId};
 use crate::text::placeholders::fill;
 use crate::text::prose::slug;
 use itertools::Itertools;
 
 pub const HOME: &str = "index.html";
+pub const BUILTINS: &str = "builtins.html";
 pub const DEFINITIONS: &str = "definitions.html";
 pub const DIRECTIVES: &str = "directives.html";
 pub const INSTRUCTIONS: &str = "instructions.html";
@@ -84,6 +85,10 @@ pub fn comparisons(reference: &Reference) -> Vec<(TargetId, TargetId)> {
 
 /// A page, and an id on it.
 pub type Place<'a> = (&'a str, String);
+
+pub fn builtin_place(builtin: &Builtin) -> Place<'static> {
+    (BUILTINS, builtin.name.clone())
+}
 
 pub fn kind_place(reference: &Reference, id: KindId) -> Place<'_> {
     place(reference, Link::Kind(id), "kind", &reference[id].key)

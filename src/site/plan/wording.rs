@@ -1,7 +1,8 @@
 //! Finds the pages whose prose differs between two revisions of a project.
 
 use super::paths::{
-    DIRECTIVES, HOME, changes_path, instruction_path, kind_place, modifier_place, subject_path_as, with_target,
+    BUILTINS, DIRECTIVES, HOME, changes_path, instruction_path, kind_place, modifier_place, subject_path_as,
+    with_target,
 };
 use crate::model::{Description, Reference, Subject, TargetId, Topic};
 use crate::text::prose;
@@ -42,6 +43,9 @@ fn wording<'a>(
     let mut add = |path: &str, topic: Topic| pages.entry(path.to_owned()).or_default().push_str(of(topic));
     if with_shared {
         add(HOME, Topic::Site);
+        if !reference.builtins.all.is_empty() {
+            add(BUILTINS, Topic::Builtins);
+        }
         reference.published().directives().for_each(|id| add(DIRECTIVES, Topic::Directive(id)));
         for (id, note) in reference.porting_ids().zip(&reference.porting) {
             if note.from.is_published(reference) && note.to.is_published(reference) {

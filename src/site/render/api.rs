@@ -1,5 +1,6 @@
 //! The JSON that the site publishes and `export` prints. The comments on types and fields are published, in the schemas.
 
+use super::api_builtins::{self, BuiltinData};
 use super::api_definitions::{
     Definitions, DirectiveData, EncodingData, ExceptionData, InstructionData, KindData, LayoutData, ModeData,
     ModifierData, OperandData, PortingData, RuleData, TagData, porting,
@@ -76,6 +77,10 @@ pub(super) struct TargetData<'a> {
     /// By mnemonic without its suffix.
     instructions: BTreeMap<&'a str, InstructionData<'a>>,
     directives: BTreeMap<&'a str, DirectiveData<'a>>,
+    /// The compilers whose builtins were tried on it.
+    compilers: Vec<&'a str>,
+    /// By name, those that compile on it.
+    builtins: BTreeMap<&'a str, BuiltinData<'a>>,
     exceptions: Vec<ExceptionData<'a>>,
     /// The notes that lead to or from it.
     porting: Vec<PortingData<'a>>,
@@ -225,6 +230,8 @@ pub fn target(reference: &Reference, record: &Record, id: TargetId) -> String {
             .keys()
             .map(|&id| (reference[id].name.as_str(), definitions.directive(id)))
             .collect(),
+        compilers: api_builtins::compilers(reference, id),
+        builtins: api_builtins::of_target(reference, id),
         exceptions: target.exceptions.iter().map(|exception| definitions.exception(exception)).collect(),
         porting: notes.map(|note| porting(reference, note)).collect(),
         wait_states: definitions.wait_states(),

@@ -26,6 +26,9 @@ pub struct Definitions<'a> {
 #[schemars(rename = "Instruction")]
 pub struct InstructionData<'a> {
     about: String,
+    /// The builtins that compile to it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    builtins: Vec<&'a str>,
     category: &'a str,
     /// In words. `counters` has the same as data.
     #[serde(skip_serializing_if = "str::is_empty")]
@@ -441,10 +444,11 @@ impl<'a> Definitions<'a> {
     pub fn instruction(&self, name: &str) -> InstructionData<'a> {
         let reference = self.reference;
         let url = encode(&plan::instruction_path(reference, name)).into_owned();
+        let builtins = reference.builtins.of_instruction(self.target, name).map(|builtin| &*builtin.name).collect();
         let passes = reference.wait_table(self.target).passes_of(reference.instructions.forms(self.target, name));
         let passes = passes.iter().map(|passes| passes.number).dedup().collect();
         let Some(description) = reference.descriptions.of(self.target, name) else {
-            return InstructionData { url, passes, lane_maps: self.lane_maps(name), ..Default::default() };
+            return InstructionData { url, builtins, passes, lane_maps: self.lane_maps(name), ..Default::default() };
         };
         let is_here = |name: &&String| reference.instructions.id(self.target, name).is_some();
         let part = |operand: &'a str| {
@@ -453,6 +457,7 @@ impl<'a> Definitions<'a> {
         };
         InstructionData {
             about: self.about(&description.about),
+            builtins,
             category: description.category.map_or("", |id| &reference[id].name),
             counter: &description.counter,
             counters: &description.counters,

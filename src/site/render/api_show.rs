@@ -1,6 +1,7 @@
 //! What `show --format json` prints. It is made of the entries of a target's JSON, and the site publishes its schema.
 
 use super::api::{FormData, form_data, shape_data};
+use super::api_builtins::{self, BuiltinData};
 use super::api_definitions::{
     Definitions, DirectiveData, EncodingData, InstructionData, KindData, ModeData, ModifierData, OperandData,
     PortingData, RuleData, porting, url,
@@ -8,8 +9,8 @@ use super::api_definitions::{
 use super::api_waits::{ClassData, InstructionWaitData, WaitData};
 use crate::asm::{Fault, Judge, Match, Problem, Program, Statement, Verdict};
 use crate::model::{
-    Access, DirectiveId, EncodingId, KindId, ModeId, ModifierId, Named, OperandId, OtherNames, Overview, PortingId,
-    Record, Reference, RuleId, Support, TargetId,
+    Access, Builtin, DirectiveId, EncodingId, KindId, ModeId, ModifierId, Named, OperandId, OtherNames, Overview,
+    PortingId, Record, Reference, RuleId, Support, TargetId,
 };
 use crate::text::json::{SCHEMA, to_json};
 use crate::text::prose::paragraphs;
@@ -39,6 +40,14 @@ enum Answer<'a> {
     Instruction { name: &'a str, targets: ByTarget<'a, InstructionOnTarget<'a>>, porting: Vec<PortingData<'a>> },
     /// Each instruction and alias that matches, with the targets on which it assembles.
     Pattern { pattern: &'a str, instructions: IndexMap<&'a str, ByTarget<'a, PatternMatch<'a>>> },
+    /// A target on which it does not compile is left out. So is one on which it was not tried, which `untried` names.
+    Builtin {
+        name: &'a str,
+        signature: String,
+        compiler: &'a str,
+        targets: ByTarget<'a, BuiltinData<'a>>,
+        untried: Vec<&'a str>,
+    },
     /// A macro or a loop may give several lines.
     Line { lines: Vec<Line<'a>> },
     /// A target that has no wait states is left out.
@@ -227,6 +236,19 @@ pub fn instruction(reference: &Reference, record: &Record, overview: &Overview, 
         name: overview.name,
         targets: targets.collect(),
         porting: notes(reference, porting),
+    })
+}
+
+/// `targets` are those on which it compiles, of the ones that were asked for.
+pub fn builtin(reference: &Reference, builtin: &Builtin, targets: &[TargetId]) -> String {
+    let name = |id: TargetId| reference[id].name.as_str();
+    let entry = |&id: &TargetId| Some((name(id), api_builtins::builtin(reference, builtin, id)?));
+    document(Answer::Builtin {
+        name: &builtin.name,
+        signature: builtin.signature(),
+        compiler: &reference.builtins.compiler(builtin).name,
+        targets: targets.iter().filter_map(entry).collect(),
+        untried: reference.target_ids().filter(|&id| !reference.builtins.is_tried_on(builtin, id)).map(name).collect(),
     })
 }
 

@@ -4,7 +4,7 @@ use super::page::{Anchor, PageContext};
 use super::porting;
 use super::search::script;
 use super::template::Rendered;
-use crate::diff::{Advice, Diff, Filter, Notes, SummaryLine, Table};
+use crate::diff::{Advice, BuiltinLine, Diff, Filter, Notes, SummaryLine, Table};
 use crate::model::{PortingId, TargetId};
 use crate::site::plan;
 use crate::text::prose;
@@ -22,6 +22,7 @@ struct ChangesView<'a> {
     side_by_side: String,
     /// The breaking ones first.
     lines: Vec<LineView<'a>>,
+    builtins: Vec<BuiltinLine<'a>>,
 }
 
 #[derive(Serialize)]
@@ -99,7 +100,14 @@ pub fn changes(context: &PageContext, old: TargetId, new: TargetId) -> Rendered<
     });
     let (old, new) = (context.target_link(old), context.target_link(new));
     let side_by_side = format!("{}?old={}&new={}", context.href(plan::COMPARE), old.text, new.text);
-    let view = ChangesView { old, new, counts: diff.counts(), side_by_side, lines: lines.try_collect()? };
+    let view = ChangesView {
+        old,
+        new,
+        counts: diff.counts(),
+        side_by_side,
+        lines: lines.try_collect()?,
+        builtins: diff.builtins.lines(),
+    };
     context.page(&format!("Changes from {} to {}", view.old.text, view.new.text), &view)
 }
 
@@ -139,6 +147,7 @@ struct Data<'a> {
     versions: Vec<usize>,
     settings: usize,
     directives: usize,
+    builtins: super::builtins::Compiled<'a>,
     /// By note, those of later generations that a port to this target needs with it.
     followers: BTreeMap<usize, Vec<usize>>,
 }
@@ -213,6 +222,7 @@ pub fn data(context: &PageContext, id: TargetId) -> String {
         versions: versions.instructions.iter().map(|instruction| instruction.partition.version_of[id.0]).collect(),
         settings: versions.settings.version_of[id.0],
         directives: versions.directives.version_of[id.0],
+        builtins: super::builtins::for_comparison(side),
         followers: followers.filter(|(_, later)| !later.is_empty()).collect(),
     })
 }

@@ -16,6 +16,7 @@ pub fn url(reference: &Reference, sources: &Sources, output: &Output) -> Option<
 fn spans(reference: &Reference, output: &Output) -> Vec<Span> {
     match output {
         Output::Home => reference.settings.about.span.into_iter().collect(),
+        Output::Builtins => reference.builtins.compilers.iter().filter_map(|compiler| compiler.about.span).collect(),
         Output::Page(id) => reference[*id].body.span.into_iter().collect(),
         Output::Target(id) => reference[*id].changed_at.into_iter().chain([reference[*id].span]).collect(),
         Output::WaitStates(id) => reference[*id].waits.iter().map(|wait| reference[wait.id].span).collect(),

@@ -56,6 +56,7 @@ struct View<'a> {
     name: &'a str,
     /// The HTML of what it is called elsewhere.
     counterparts: String,
+    builtins: Vec<super::builtins::BuiltinView<'a>>,
     /// For the page's `meta` element.
     summary: String,
     description: DescriptionView<'a>,
@@ -206,6 +207,7 @@ pub fn render<'r>(context: &PageContext<'_, 'r>, name: &'r str) -> Rendered<Stri
         summary: description.summary(),
         description,
         other_names: others.collect(),
+        builtins: super::builtins::of_instruction(context, &overview),
         counterparts: super::other_names::html(shared, |named| named.is_instruction(name))?,
         availability: availability::view(context, &overview),
         groups: groups.try_collect()?,

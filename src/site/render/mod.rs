@@ -2,12 +2,14 @@
 //! thread.
 
 pub mod api;
+mod api_builtins;
 mod api_definitions;
 mod api_lane_maps;
 mod api_schema;
 pub mod api_show;
 mod api_waits;
 mod availability;
+mod builtins;
 mod compare;
 mod definitions;
 mod description;
@@ -52,6 +54,7 @@ impl<'r> Renderer<'r> {
             Output::Home => home::render(&context),
             Output::Page(page) => markdown::render_page(&context, *page),
             Output::Definitions => definitions::render(&context),
+            Output::Builtins => builtins::render(&context),
             Output::Directives => directives::render(&context),
             Output::Instructions => instruction_index::render(&context),
             Output::Target(id) => target::render(&context, *id),

@@ -229,6 +229,7 @@ impl<'a, 'r> PageContext<'a, 'r> {
         let pages = self.page_links().take(MOST_IN_MENU).chain(more);
         let generated = [
             ("Instructions", plan::INSTRUCTIONS),
+            ("Builtins", plan::BUILTINS),
             ("Definitions", plan::DEFINITIONS),
             ("Directives", plan::DIRECTIVES),
             ("Compare", plan::COMPARE),

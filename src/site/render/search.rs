@@ -17,6 +17,7 @@ struct Index<'a> {
     instructions: Vec<Instruction<'a>>,
     entries: Vec<Entry>,
     other_names: Vec<OtherNamesEntry<'a>>,
+    builtins: Vec<super::builtins::SearchList<'a>>,
     /// The page that compares any two targets.
     compare_url: String,
 }
@@ -59,6 +60,7 @@ pub fn index(context: &PageContext) -> String {
         instructions: reference.instructions.names.keys().map(|name| instruction(reference, name)).collect(),
         entries: entries.filter(|entry| !entry.urls.is_empty()).collect(),
         other_names: reference.other_names.iter().filter_map(|group| other_names(context, group)).collect(),
+        builtins: super::builtins::for_search(context),
         compare_url: context.href(plan::COMPARE),
     })
 }

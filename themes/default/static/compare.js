@@ -6,7 +6,8 @@
  * @typedef {[nameLength: number, instruction: number, suffix: string, forms: number[]]} Mnemonic
  * @typedef {[encoding: string, operands: string[], modifiers: string[]]} Form
  * @typedef {{name: string, mnemonics: Record<string, Mnemonic>, aliases: Record<string, string>, summaries: Record<string, string>,
- *   forms: Form[], versions: number[], settings: number, directives: number, followers: Record<number, number[]>}} Side
+ *   forms: Form[], versions: number[], settings: number, directives: number, followers: Record<number, number[]>,
+ *   builtins: Record<string, Record<string, string>>}} Side
  * @typedef {{ports: [olds: string, news: string][], text: string, html: string}} Note
  * @typedef {[old: number | null, now: number | null, sorts: number, finding: number, notes: number, differing: number, described: number]} Row
  * @typedef {[breaking: number, others: number, subjects: number, line: number | null]} Finding
@@ -174,6 +175,26 @@
       element("div", {}, element("p", {}, element("span", { className: "text" }, text), " ", impact === "breaks" ? breaksMark() : ""), brokenLine(example), ...notes.map(note))));
   };
 
+  /** @param {Port} port */
+  const showBuiltins = ({ before, after }) => {
+    // A compiler counts only if it was tried on both targets.
+    const prefixes = Object.keys(before.builtins).filter((prefix) => Object.hasOwn(after.builtins, prefix));
+    const compiled = (/** @type {Side} */ side) => new Map(prefixes.flatMap((prefix) => Object.entries(side.builtins[prefix] ?? {}).map(([name, needs]) => [prefix + name, needs])));
+    const [olds, news] = [compiled(before), compiled(after)];
+    const only = (/** @type {Map<string, string>} */ some, /** @type {Map<string, string>} */ others) => [...some.keys()].filter((name) => !others.has(name));
+    const restricted = [...olds.keys()].filter((name) => news.get(name) && news.get(name) !== olds.get(name));
+    /** @type {(text: string, names: string[]) => HTMLElement[]} */
+    const fold = (text, names) => {
+      const links = names.map((name) => element("a", { href: `${document.documentElement.dataset.root}builtins.html#${name}` }, name));
+      return names.length ? [element("details", {}, element("summary", {}, `${text}: ${names.length}`), element("p", { className: "names long" }, ...links))] : [];
+    };
+    main.querySelector(".builtin-changes")?.replaceChildren(
+      ...fold("Builtins that no longer compile", only(olds, news)),
+      ...[...new Set(restricted.map((name) => news.get(name)))].flatMap((needs) => fold(`Builtins that are now ${needs}`, restricted.filter((name) => news.get(name) === needs))),
+      ...fold("Builtins that now compile", breaking?.checked ? [] : only(news, olds)),
+    );
+  };
+
   /** @type {(port: Port, pairs: Pair[]) => void} */
   const showRows = ({ before, after, shared }, pairs) => {
     const note = noteMaker(shared);
@@ -243,6 +264,7 @@
     counts.textContent = SORTS.map((name) => `${counted.filter((pair) => pair.sorts.includes(name)).length} ${name}`).join(", ");
     showRows(port, wanted);
     showWhole(port);
+    showBuiltins(port);
     showWaitLinks();
     const why = note || (wanted.length ? "" : whyEmpty(before, after, differing, named));
     if (why) list.prepend(element("p", { className: "notice" }, why));

@@ -7,6 +7,9 @@
   const status = document.querySelector(".filter output");
   const notice = element("p", { className: "notice", role: "status", hidden: true });
   const rows = Array.from(/** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(input.dataset.filter ?? "")));
+  /** What a row says of only some targets. */
+  const parts = Array.from(/** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(".index li [data-on]")));
+  const absence = element("p", { className: "notice" });
 
   /** @type {(Matchable & {row: HTMLElement})[] | undefined} */
   let items;
@@ -33,8 +36,14 @@
   /** @param {string[]} suffixes */
   const apply = (suffixes) => {
     const { found, note } = input.value.trim() ? match((items ??= readItems()), input.value, suffixes) : { found: undefined, note: "" };
-    const isAllowed = (/** @type {HTMLElement} */ row) =>
-      (!only?.checked || row.querySelector(only.dataset.only ?? "") !== null) && (!target?.value || includesPlace(row.dataset.on, target.selectedIndex - 1));
+    const isOnTarget = (/** @type {HTMLElement} */ part) => !target?.value || includesPlace(part.dataset.on, target.selectedIndex - 1);
+    // A reader who follows a link to what the target lacks needs to see where it is.
+    const lacked = rows.find((row) => row.id && `#${row.id}` === location.hash && !isOnTarget(row));
+    const isAllowed = (/** @type {HTMLElement} */ row) => (!only?.checked || row.querySelector(only.dataset.only ?? "") !== null) && (isOnTarget(row) || row === lacked);
+    for (const part of parts) part.hidden = !isOnTarget(part) && !lacked?.contains(part);
+    absence.textContent = `This is not on ${target?.value}.`;
+    if (lacked) lacked.append(absence);
+    else absence.remove();
     const shown = new Set((found?.map(({ row }) => row) ?? rows).filter(isAllowed));
     [best] = shown;
     /** @type {Map<HTMLElement, number>} */
@@ -77,7 +86,10 @@
     target?.addEventListener("input", () => rememberTarget(target.value));
     for (const control of [input, only, target]) control?.addEventListener("input", update);
     input.addEventListener("keydown", (event) => event.key === "Enter" && best?.querySelector("a")?.click());
-    addEventListener("hashchange", () => reveal(document.querySelector(":target")));
+    addEventListener("hashchange", () => {
+      if (absence.isConnected) apply(suffixes);
+      reveal(document.querySelector(":target"));
+    });
     document.addEventListener("click", (event) => {
       const link = event.target instanceof Element ? event.target.closest("a") : null;
       if (link?.getAttribute("href")?.startsWith("#")) reveal(document.getElementById(link.hash.slice(1)));

@@ -6,6 +6,7 @@
  * @typedef {{sort: string, name: string, detail: string, names: string[], urls: ByTarget}} Entry
  * @typedef {{instruction_url: string, compare_url: string, categories: string[], entries: Entry[],
  *   instructions: [name: string, aliasOf: string, category: number | null, summaries: ByTarget][],
+ *   builtins: {url: string, prefix: string, all: [name: string, places: string, detail: string, instructions: string[]][]}[],
  *   other_names: {names: string[], of: string[], words: string[]}[]}} Index
  * @typedef {Matchable & {sort: string, name: string, details: ByTarget, urls: ByTarget, reach: number, rank?: number}} Item
  * @typedef {{start: number, end: number, item: Item}} Mention
@@ -154,6 +155,37 @@ class Finder {
     this.placeNames = placeNames(this.items);
     this.productWords = new Set(this.items.filter((item) => item.sort === "product").flatMap((item) => item.name.split(" ").map(joinedParts)));
     this.mnemonics = new Set(this.items.filter(isInstruction).map((item) => item.name));
+    this.builtins = index.builtins.flatMap(({ url, prefix, all }) => all.map(([short, places, detail, instructions]) => {
+      const name = prefix + short;
+      /** @type {Item} */
+      const item = { ...matchable([name, short]), sort: "builtin", name, details: [["", detail]], urls: [[places, `${url}#${name}`]], reach: 1 };
+      return { item, instructions };
+    }));
+    this.builtinPrefixes = index.builtins.map(({ prefix }) => prefix.toLowerCase().replace(/^_+|_+$/g, "")).filter(Boolean);
+  }
+
+  /**
+   * As `about`, with the builtins. Their short names are much like those of instructions, so only a prefix puts one first.
+   * @type {Finder["about"]}
+   */
+  withBuiltins(items, query, weigh) {
+    const text = query.toLowerCase();
+    const named = (/** @type {string} */ name, /** @type {number} */ way) => this.builtins.find(({ item }) => item.names[way] === name);
+    const isWhole = (/** @type {string} */ word) => this.builtinPrefixes.some((prefix) => word.includes(prefix));
+    const word = text.match(/[\w*?]+/g)?.find(isWhole);
+    const called = named(word ?? "", 0);
+    if (called) {
+      const instructions = called.instructions.flatMap((name) => items.find((item) => item.name === name && isInstruction(item)) ?? []);
+      return { found: [called.item, ...instructions], note: "", isGuess: false, isExact: true };
+    }
+    const alike = () => match(this.builtins.map(({ item }) => item), word ?? query, [], weigh, Boolean(word));
+    const byPrefix = word ? alike() : undefined;
+    if (byPrefix?.found.length) return byPrefix;
+    const [answer, short] = [this.about(items, query, weigh), named(text, 1)?.item];
+    if (short && answer.found.length && !answer.isGuess) return { ...answer, found: answer.found.toSpliced(1, 0, short) };
+    if (short) return { found: [short], note: "", isGuess: false, isExact: true };
+    const last = answer.found.length ? answer : alike();
+    return last.found.length ? last : answer;
   }
 
   /**
@@ -301,11 +333,11 @@ class Finder {
       const modifiers = this.items.filter((item) => item.sort === "modifier" && has(item) && item.names.some((name) => keywords.includes(name)));
       return { ...answer, found: [...new Set([...answer.found.slice(0, 1), ...(answer.found.length ? modifiers : []), ...answer.found])] };
     };
-    if (!first || !last) return { ...withModifiers(this.about(this.items, query, weigh)), place, isNamed: false };
+    if (!first || !last) return { ...withModifiers(this.withBuiltins(this.items, query, weigh)), place, isNamed: false };
 
     const isPair = placeIn(first) !== place;
     const isSubject = (/** @type {string} */ word) => joinedParts(word).length > 1 && !QUESTION_WORDS.has(word.replace(/'s$/, "")) && !(places.length > 1 && COMPARING.test(word));
-    const answer = rest.toLowerCase().split(" ").some(isSubject) ? withModifiers(this.about(this.subjects, rest, weigh)) : undefined;
+    const answer = rest.toLowerCase().split(" ").some(isSubject) ? withModifiers(this.withBuiltins(this.subjects, rest, weigh)) : undefined;
     // The other words of a shop's listing are no subject, and match one only by a guess.
     const isAnswered = answer?.found.length && (!answer.isGuess || answer.isExact || rest.includes("_"));
     if (answer && isAnswered) {

@@ -31,7 +31,7 @@
       while (next instanceof HTMLElement && next.hidden) next = next.nextElementSibling;
       label.hidden = next?.tagName !== "DD";
     }
-    for (const list of all(".notes, .related")) list.hidden = !list.querySelector(":scope > :not(h2, [hidden])");
+    for (const list of all(".notes, .related, .builtins")) list.hidden = !list.querySelector(":scope > :not(h2, [hidden])");
   };
 
   /**

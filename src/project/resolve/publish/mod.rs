@@ -51,6 +51,7 @@ fn keep_targets(reference: &mut Reference, kept: &[TargetId]) {
     let renumber = |id: &mut TargetId| renumbered(*id).map(|new| *id = new).is_some();
     reference.settings.comparisons.retain_mut(|(old, new)| renumber(old) && renumber(new));
     reference.porting.retain_mut(|note| renumber(&mut note.from) && renumber(&mut note.to));
+    reference.builtins.keep_targets(renumber);
     for note in &mut reference.porting {
         note.until = note.until.and_then(renumbered);
         note.not_from.retain_mut(renumber);

@@ -69,6 +69,7 @@ fn each_prose(reference: &mut Reference) -> Vec<(bool, &mut Prose)> {
     rest.extend(reference.pages.all.iter_mut().map(|page| &mut page.body));
     rest.extend(reference.porting.iter_mut().map(|note| &mut note.instead));
     rest.extend(reference.descriptions.all.iter_mut().map(|description| &mut description.about));
+    rest.extend(reference.builtins.compilers.iter_mut().map(|compiler| &mut compiler.about));
     rest.extend(reference.other_names.iter_mut().map(|group| &mut group.about));
     for target in &mut reference.targets {
         rest.extend(target.exceptions.iter_mut().map(|exception| &mut exception.reason).chain([&mut target.about]));
