@@ -70,7 +70,7 @@ pub fn run(option: &ProjectOption, args: Args) -> Result<Outcome> {
         return diff_files::run(&project, [old, new], &args);
     }
     let compares_revisions = args.since.is_some() || args.old_base.is_some();
-    let stage = if compares_revisions { Stage::Lint } else { Stage::Descriptions };
+    let stage = if compares_revisions { Stage::Lint } else { Stage::Hardware };
     let files = project.files_for(stage)?;
     let kept_files = if compares_revisions { files.clone() } else { Files::default() };
     let targets = args.old.as_deref().zip(args.new.as_deref());

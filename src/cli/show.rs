@@ -2,7 +2,7 @@ use super::explain;
 use super::output::{self, Format, Outcome};
 use super::project_option::ProjectOption;
 use crate::asm::{Judge, Options, expand};
-use crate::model::{Overview, Reference, TargetId};
+use crate::model::{GpuName, Overview, Reference, TargetId};
 use crate::project::{Resolved, Wanted};
 use crate::site::render::api_show;
 use crate::text::words::guess_clause;
@@ -10,10 +10,10 @@ use anyhow::{Result, bail, ensure};
 use bumpalo::Bump;
 use itertools::Itertools;
 
-/// Explain an instruction, a line of assembly, a modifier, an operand or a named value
+/// Explain an instruction, a line of assembly, a modifier, an operand, a named value or a GPU
 #[derive(Debug, clap::Args)]
 #[command(
-    after_help = "Examples:\n  isadoc show buffer_load_dword\n  isadoc show 'v_fma_f32 v0, s0, s1, v2' --target gfx942\n  isadoc show 'v_mfma*' --target gfx950\n  isadoc show vmcnt\n  isadoc show ds_read_b32 --target gfx942 --format json"
+    after_help = "Examples:\n  isadoc show buffer_load_dword\n  isadoc show 'v_fma_f32 v0, s0, s1, v2' --target gfx942\n  isadoc show 'v_mfma*' --target gfx950\n  isadoc show vmcnt\n  isadoc show gfx942\n  isadoc show ds_read_b32 --target gfx942 --format json"
 )]
 pub struct Args {
     /// An instruction or alias, a pattern with * and ?, a whole line, or another word of the reference
@@ -54,6 +54,9 @@ pub fn run(option: &ProjectOption, args: Args) -> Result<Outcome> {
         return instruction(resolved, name, only, args.format);
     }
     let found = explain::definitions::find(reference, only, typed);
+    if found.text.is_empty() && is_word && reference.find_target(GpuName::gpu_in(typed)).is_some() {
+        return target(reference, typed, only, args.format);
+    }
     if found.text.is_empty() && !is_word {
         return line(reference, &args);
     }
@@ -85,6 +88,19 @@ fn instruction(resolved: &Resolved, name: &str, only: Option<TargetId>, format: 
         Format::Json => api_show::instruction(reference, &record, shown, &notes),
     })?;
     Ok(Outcome::findings_if(shown.groups.is_empty()))
+}
+
+fn target(reference: &Reference, typed: &str, only: Option<TargetId>, format: Format) -> Result<Outcome> {
+    let id = reference.target(typed)?;
+    ensure!(only.is_none_or(|only| only == id), "`{typed}` is not of the target that --target names; leave one out");
+    // A target may have the name of its first GPU, and then stands for all.
+    let is_whole = reference[id].name.eq_ignore_ascii_case(typed);
+    let gpus = if is_whole { reference.gpus_of(id) } else { reference.gpus_named(id, typed) };
+    output::result(match format {
+        Format::Text => explain::hardware::target(reference, id, &gpus),
+        Format::Json => api_show::target(reference, typed, id, &gpus),
+    })?;
+    Ok(Outcome::Fine)
 }
 
 fn line(reference: &Reference, args: &Args) -> Result<Outcome> {

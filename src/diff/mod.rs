@@ -13,6 +13,7 @@ mod change;
 pub mod directive_lines;
 mod directives;
 mod forms;
+mod hardware;
 mod hazard_report;
 pub mod kernel;
 pub mod line_report;
@@ -65,7 +66,8 @@ impl Diff {
         // Two revisions of one target have no change of generation between them.
         let notes = &Notes::new(old.reference, old.id, if old.is_same_project(new) { new.id } else { old.id });
         let summarize = || {
-            let of_targets = || [settings::lines(old, new, notes), directives::lines(old, new, notes)].concat();
+            let of_targets =
+                || [settings::lines, directives::lines, hardware::lines].map(|lines| lines(old, new, notes)).concat();
             let mut lines =
                 if filter.keeps_all() { of_targets() } else { settings::breaking_lines(old, new, notes, filter) };
             let context = &summary::Context { old, new, pairs, notes, filter };

@@ -175,7 +175,7 @@ fn keys(file: &DefinitionsFile) -> Vec<(&'static str, &Text)> {
     }
     each!(
         kinds "kind" modifiers "modifier" tags "tag" operands "operand" encodings "encoding" modes "mode"
-        layouts "layout" rules "rule" types "type" porting "porting note" directives "directive"
+        layouts "layout" resources "resource" rules "rule" types "type" porting "porting note" directives "directive"
         categories "category" parts "part" terms "term" other_names "group of other names" classes "class"
         wait_states "wait state"
     )

@@ -81,6 +81,9 @@ pub struct SummaryLine {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub example: Option<BrokenLine>,
     pub notes: Vec<Advice>,
+    /// It is about a resource or a descriptor, and so is no change to an instruction.
+    #[serde(skip)]
+    pub is_about_hardware: bool,
 }
 
 /// Keeps a mnemonic if it matches one of the patterns and has one of the encodings; an empty list keeps all.
@@ -105,7 +108,15 @@ impl Impact {
 
 impl SummaryLine {
     pub fn new(impact: Impact, text: impl Into<String>) -> Self {
-        Self { text: text.into(), mnemonics: Vec::new(), impact, renames: Vec::new(), example: None, notes: Vec::new() }
+        Self {
+            text: text.into(),
+            mnemonics: Vec::new(),
+            impact,
+            renames: Vec::new(),
+            example: None,
+            notes: Vec::new(),
+            is_about_hardware: false,
+        }
     }
 
     pub(super) fn harmless(text: impl Into<String>) -> Self {
@@ -147,6 +158,10 @@ impl Diff {
         let [added, removed, renamed, changed] =
             [self.added.len(), self.removed.len(), self.renamed.len(), self.changed.len()];
         format!("{added} added, {removed} removed, {renamed} renamed, {changed} changed")
+    }
+
+    pub fn changes_instructions(&self) -> bool {
+        !self.changed.is_empty() || self.summary.iter().any(|line| !line.is_about_hardware)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -15,6 +15,8 @@ pub struct Versions {
     /// Of what a target has as a whole: modes, kinds and their grammar.
     pub settings: Partition,
     pub directives: Partition,
+    /// Of resources and descriptors.
+    pub hardware: Partition,
 }
 
 /// Targets, sorted into versions.
@@ -78,6 +80,7 @@ impl Versions {
             instructions: instructions.collect(),
             settings: Partition::new(settings),
             directives: Partition::new(directives),
+            hardware: Partition::new(sides.iter().map(|side| super::hardware::version(side))),
         }
     }
 

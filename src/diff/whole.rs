@@ -1,11 +1,11 @@
-//! What differs between two targets as wholes, for each two versions of their settings and of their directives.
+//! What differs between two targets as wholes, for each two versions of their settings, directives and hardware.
 
 use super::breaks::BrokenLine;
 use super::notes::Notes;
 use super::result::{Impact, SummaryLine};
 use super::side::Side;
 use super::versions::{Partition, Versions};
-use super::{directives, settings};
+use super::{directives, hardware, settings};
 use crate::asm::Verdict;
 use crate::model::Reference;
 use itertools::Itertools;
@@ -24,7 +24,7 @@ pub struct Line {
 /// By old and then new version.
 type Grid = Vec<Vec<Vec<Line>>>;
 
-pub fn grids<'a>(reference: &'a Reference, sides: &[&Side<'a>], versions: &Versions) -> [Grid; 2] {
+pub fn grids<'a>(reference: &'a Reference, sides: &[&Side<'a>], versions: &Versions) -> [Grid; 3] {
     let notes = &Notes::for_any_targets(reference);
     let grid = |partition: &Partition, compare: fn(&Side, &Side, &Notes) -> Vec<SummaryLine>| {
         let members = sides.iter().copied().into_group_map_by(|side| partition.version_of[side.id.0]);
@@ -41,7 +41,11 @@ pub fn grids<'a>(reference: &'a Reference, sides: &[&Side<'a>], versions: &Versi
         let all = 0..members.len();
         all.clone().into_par_iter().map(|old| all.clone().map(|new| cell(old, new)).collect()).collect()
     };
-    [grid(&versions.settings, settings::lines), grid(&versions.directives, directives::lines)]
+    [
+        grid(&versions.settings, settings::lines),
+        grid(&versions.directives, directives::lines),
+        grid(&versions.hardware, hardware::lines),
+    ]
 }
 
 /// Targets with the same settings may have other instructions.

@@ -1,7 +1,7 @@
-//! The bit fields of an encoding, and how they decode machine code.
+//! The bit fields of an encoding or of an operand's value, and how they decode machine code.
 
 use super::rule::names;
-use super::{EncodingId, Form, KindId, LayoutId, Reference, Target};
+use super::{Descriptor, EncodingId, Form, KindId, LayoutId, Reference, Target};
 use crate::text::source::Span;
 use crate::text::wildcard::Wildcard;
 
@@ -16,6 +16,8 @@ pub struct Layout {
     pub mnemonics: Vec<Wildcard>,
     /// From the lowest bit up.
     pub fields: Vec<Field>,
+    /// Empty for an encoding.
+    pub descriptor: Descriptor,
     pub span: Span,
 }
 

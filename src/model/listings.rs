@@ -37,6 +37,9 @@ pub fn listings(reference: &Reference) -> Vec<Listing> {
                 Topic::Note(note) => {
                     users(&|subject| matches!(subject, Subject::Operand(id) if reference[id].notes.contains(&note)))
                 }
+                Topic::Descriptor(layout) => {
+                    reference.target_ids().filter(|&id| reference[id].descriptors.contains(&layout)).collect()
+                }
                 Topic::Target(id) => vec![id],
                 Topic::Porting(id) => vec![reference[id].to],
                 Topic::Description(id) => {

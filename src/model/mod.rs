@@ -6,6 +6,7 @@ mod class;
 mod definitions;
 mod describe;
 mod description;
+mod descriptor;
 mod directive;
 mod exception_topic;
 mod facts;
@@ -27,6 +28,7 @@ mod pattern;
 mod porting;
 mod prose;
 mod record;
+mod resource;
 mod rule;
 mod settings;
 mod target;
@@ -43,6 +45,7 @@ pub use definitions::{
 };
 pub use describe::{Detail, patterns_text};
 pub use description::{Category, Description, Descriptions, Implicit, names_operand};
+pub use descriptor::{Descriptor, Meaning};
 pub use directive::{Directive, DirectiveFacts, Limit};
 pub use facts::{
     CaseFacts, ConditionFacts, FactsReader, FormFacts, KindFacts, KindSpelling, ModifierFacts, OperandFact, RuleFacts,
@@ -64,6 +67,7 @@ pub use pattern::{Pattern, PatternPart, Syntax, keyword, parse_integer, words_in
 pub use porting::PortingNote;
 pub use prose::{Label, Link, LinkedFiles, Note, Page, Pages, Prose, Topic};
 pub use record::{Example, Record, Recorded};
+pub use resource::{Figure, Figures, Reading, Resource, Resources, Step};
 pub use rule::{Rule, RuleExamples, SizePart, SlotPattern, Test};
 pub use settings::{Server, Settings};
 pub use target::{Alias, Exception, Generic, Gpu, Target};
@@ -106,6 +110,7 @@ ids! {
     EncodingId indexes encodings: Encoding, listed by encoding_ids;
     ModeId indexes modes: Mode, listed by mode_ids;
     LayoutId indexes layouts: Layout, listed by layout_ids;
+    ResourceId indexes resources: Resource, listed by resource_ids;
     RuleId indexes rules: Rule, listed by rule_ids;
     TargetId indexes targets: Target, listed by target_ids;
     PageId indexes pages.all: Page, listed by page_ids;
@@ -129,6 +134,8 @@ pub struct Reference {
     pub encodings: Vec<Encoding>,
     pub modes: Vec<Mode>,
     pub layouts: Vec<Layout>,
+    /// In the order of lists.
+    pub resources: Vec<Resource>,
     pub rules: Vec<Rule>,
     pub types: Vec<NumberType>,
     /// In the order of the targets that they lead to.

@@ -1,8 +1,8 @@
 //! Prose, its pages, and what it links to.
 
 use super::{
-    DescriptionId, DirectiveId, KindId, ModifierId, NoteId, PageId, PortingId, Reference, RuleId, Subject, Syntax,
-    TargetId,
+    DescriptionId, DirectiveId, KindId, LayoutId, ModifierId, NoteId, PageId, PortingId, Reference, RuleId, Subject,
+    Syntax, TargetId,
 };
 use crate::text::source::{FileId, Span};
 use rustc_hash::FxHashMap;
@@ -66,6 +66,7 @@ pub enum Topic {
     Note(NoteId),
     Kind(KindId),
     Modifier(ModifierId),
+    Descriptor(LayoutId),
     Subject(Subject),
     Target(TargetId),
     Porting(PortingId),
@@ -107,6 +108,10 @@ impl Reference {
         all.extend(self.note_ids().map(|id| (Topic::Note(id), &self[id].body)));
         all.extend(self.kind_ids().map(|id| (Topic::Kind(id), &self[id].about)));
         all.extend(self.tag_ids().map(|id| (Topic::Subject(Subject::Tag(id)), &self[id].about)));
+        all.extend(self.resources.iter().map(|resource| (Topic::Site, &resource.about)));
+        for id in self.layout_ids() {
+            all.extend(self[id].descriptor.prose().map(|prose| (Topic::Descriptor(id), prose)));
+        }
         for id in self.modifier_ids() {
             all.extend(values(&self[id].syntax).chain([&self[id].about]).map(|prose| (Topic::Modifier(id), prose)));
         }

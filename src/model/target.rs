@@ -2,7 +2,8 @@
 
 use super::{
     Claim, ClaimPattern, ClassId, Condition, DirectiveFacts, DirectiveId, EncodingId, Form, Forms, GpuName, Grammar,
-    KindId, LayoutId, ModeId, ModifierId, OperandId, Prose, Quirk, Reference, RuleId, Subject, TargetId, Wait,
+    KindId, LayoutId, ModeId, ModifierId, OperandId, Prose, Quirk, Reference, Resources, RuleId, Subject, TargetId,
+    Wait,
 };
 use crate::text::source::Span;
 use crate::text::wildcard::Wildcard;
@@ -42,7 +43,11 @@ pub struct Target {
     pub renamed: BTreeMap<String, Alias>,
     pub directives: BTreeMap<DirectiveId, DirectiveFacts>,
     pub exceptions: Vec<Exception>,
+    /// Those of encodings.
     pub layouts: Vec<LayoutId>,
+    /// The layouts of the values that its operands hold.
+    pub descriptors: Vec<LayoutId>,
+    pub resources: Resources,
     /// Each comes after those that it refers to.
     pub classes: Vec<ClassId>,
     pub waits: Vec<Wait>,

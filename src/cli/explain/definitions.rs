@@ -38,6 +38,8 @@ pub fn find<'a>(reference: &'a Reference, only: Option<TargetId>, typed: &str) -
     let targets = &only.map_or_else(|| reference.target_ids().collect(), |id| vec![id]);
     let (counterparts, other_names): (_, Vec<_>) =
         super::other_names::find(reference, targets, typed).into_iter().unzip();
+    let (hardware, in_hardware): (Vec<_>, Vec<_>) =
+        super::hardware::find(reference, targets, typed).into_iter().unzip();
     // `offset:4` and `vmcnt(0)` go by their first word.
     let typed = typed.split([':', '(']).next().unwrap_or(typed);
     let mut search =
@@ -48,7 +50,8 @@ pub fn find<'a>(reference: &'a Reference, only: Option<TargetId>, typed: &str) -
     search.others();
     search.directive();
     search.notes(only);
-    let text = [search.out].into_iter().chain(other_names).filter(|text| !text.is_empty()).join("\n");
+    search.definitions.extend(in_hardware);
+    let text = [search.out].into_iter().chain(hardware).chain(other_names).filter(|text| !text.is_empty()).join("\n");
     Found { text, definitions: search.definitions, notes: search.notes, counterparts }
 }
 

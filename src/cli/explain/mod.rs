@@ -2,6 +2,7 @@
 
 pub mod definitions;
 mod description;
+pub mod hardware;
 pub mod instruction;
 pub mod line;
 pub mod other_names;

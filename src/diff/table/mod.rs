@@ -38,7 +38,8 @@ pub struct Table {
     /// By old and then new version.
     settings: Vec<Vec<Vec<usize>>>,
     directives: Vec<Vec<Vec<usize>>>,
-    /// What those two refer to.
+    hardware: Vec<Vec<Vec<usize>>>,
+    /// What those three refer to.
     lines: Distinct<whole::Line>,
 }
 
@@ -116,7 +117,7 @@ impl Table {
             let grid = grid.iter().map(|cells| cells.iter().map(|&cell| comparisons[cell]).collect()).collect();
             table.instructions.push(place(&mut table.grids, grid));
         }
-        [table.settings, table.directives] = whole::grids(reference, sides, versions).map(|grid| {
+        [table.settings, table.directives, table.hardware] = whole::grids(reference, sides, versions).map(|grid| {
             let mut cell = |lines: Vec<_>| lines.into_iter().map(|line| place(&mut table.lines, line)).collect();
             grid.into_iter().map(|cells| cells.into_iter().map(&mut cell).collect()).collect()
         });

@@ -129,5 +129,5 @@ fn drop_keys_of(above: &DefinitionsFile, file: &mut DefinitionsFile) {
             $(without($table, &above.$table);)*
         }};
     }
-    each!(kinds modifiers tags operands encodings modes layouts rules types porting directives categories other_names classes wait_states);
+    each!(kinds modifiers tags operands encodings modes layouts resources rules types porting directives categories other_names classes wait_states);
 }

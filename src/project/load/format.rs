@@ -1,6 +1,7 @@
 //! The files as people write them. Importers write these types, and editors get their schemas,
 //! so the doc comments here are what completion shows.
 
+pub use super::format_resources::Resource;
 pub use super::format_wait_states::{Class, Count, WaitState};
 use super::spanned::At;
 use crate::model::{FloatFormat, Quirk};
@@ -94,6 +95,7 @@ tables! {
         pub encodings: Table<Encoding>,
         pub modes: Table<Mode>,
         pub layouts: Table<Layout>,
+        pub resources: Table<Resource>,
         pub rules: Table<Rule>,
         pub types: Table<NumberType>,
         pub porting: Table<PortingNote>,
@@ -410,6 +412,18 @@ tables! {
         pub mnemonics: Vec<String>,
         /// One field a line: `NAME HIGH:LOW`, then `= BINARY`, `opcode` or the registers that it holds.
         pub fields: Text,
+        /// The keys of the operands whose value has these fields. It is then a descriptor, and not of an encoding.
+        pub operands: Vec<Text>,
+        /// Another descriptor, whose `names`, `meanings`, `values` and `sections` hold where this one gives none.
+        pub like: Option<Text>,
+        /// More words that search and `show` find a descriptor by.
+        pub names: Vec<String>,
+        /// Markdown for each field of a descriptor, by its name or a pattern with `*`.
+        pub meanings: Table<Text>,
+        /// For such a name or pattern, what each number means.
+        pub values: Table<Table<Text>>,
+        /// Markdown that follows a descriptor's fields, by title. An empty text drops a section of `like`.
+        pub sections: Table<Text>,
     }
 
     /// A file in `content/targets/`.

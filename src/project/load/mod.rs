@@ -7,6 +7,7 @@ pub mod embedded;
 mod file_role;
 pub mod files;
 pub mod format;
+mod format_resources;
 mod format_wait_states;
 pub mod git;
 pub mod ledger;

@@ -11,6 +11,8 @@ pub enum Stage {
     Facts,
     /// What each instruction does, and the wait states, which rest on its implicit registers.
     Descriptions,
+    /// The layouts, and each GPU's resources.
+    Hardware,
     /// Where on the site each thing is, and the examples in `verified.lock`.
     Pages,
     /// The checks of prose and of what nothing uses, and the files that only a site needs.
@@ -33,24 +35,30 @@ impl Stage {
 
     /// Any file of definitions may hold any table, so its text decides, not its folder.
     pub(super) fn needs_definitions(self, text: &str) -> bool {
+        if holds_only(text, |table| matches!(table, "layouts" | "resources")) {
+            return self >= Self::Hardware;
+        }
         self >= Self::Descriptions || may_hold_facts(text)
     }
 }
 
-/// False only if the text starts with a table of descriptions, and no line can open a table of another sort.
 fn may_hold_facts(text: &str) -> bool {
-    let opens_descriptions = |line: &str| {
+    !holds_only(text, |table| {
+        matches!(table, "instructions" | "parts" | "terms" | "categories" | "other_names" | "classes" | "wait_states")
+    })
+}
+
+/// True only if the text starts with one of these tables, and no line can open a table of another sort.
+fn holds_only(text: &str, is_listed: fn(&str) -> bool) -> bool {
+    let opens_listed = |line: &str| {
         let table = line.strip_prefix('[').and_then(|header| header.split_once(['.', ']']));
-        matches!(
-            table,
-            Some(("instructions" | "parts" | "terms" | "categories" | "other_names" | "classes" | "wait_states", _))
-        )
+        table.is_some_and(|(table, _)| is_listed(table))
     };
     // A line of Markdown may start with a link. A header has `](` only in quotes or in a comment.
     let is_link = |line: &str| line.find([']', '"', '\'']).is_some_and(|end| line[end..].starts_with("]("));
     let mut lines = text.lines().map(str::trim_start).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    !lines.next().is_some_and(opens_descriptions)
-        || lines.any(|line| line.starts_with('[') && !opens_descriptions(line) && !is_link(line))
+    lines.next().is_some_and(opens_listed)
+        && lines.all(|line| !line.starts_with('[') || opens_listed(line) || is_link(line))
 }
 
 #[cfg(test)]

@@ -53,6 +53,10 @@ pub struct Available {
 impl Available {
     pub fn new(names: &Names) -> Self {
         let layouts = names.layouts.iter().map(|(_, span, raw)| {
+            // A descriptor gets its targets in a later stage.
+            if !raw.operands.is_empty() {
+                return Vec::new();
+            }
             targets_with(&names.scope(span.file), (Some(&raw.targets), &raw.dropped_by), |_| None)
         });
         Self {

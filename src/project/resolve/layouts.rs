@@ -9,15 +9,18 @@ use itertools::Itertools;
 
 const MOST_BITS: u32 = 256;
 const MOST_FIELD_BITS: u32 = 32;
+/// A field of a descriptor may hold an address.
+const MOST_DESCRIPTOR_FIELD_BITS: u32 = 64;
 const FIELD_HELP: &str = "a field looks like `OP 30:25 opcode`, `ENC 31 = 0`, `SRC0 8:0 src0 s v+256` or `GLC 14`";
 
 pub fn resolve(names: &Names, reference: &Reference) -> Vec<Layout> {
     let layouts = names.layouts.iter().map(|(key, span, raw)| {
         let scope = names.scope(span.file);
         let mut fields: Vec<Field> = Vec::new();
+        let widest = if raw.operands.is_empty() { MOST_FIELD_BITS } else { MOST_DESCRIPTOR_FIELD_BITS };
         for line in lines(&scope, &raw.fields) {
             let fault = |message: String| Problem::new(line.span_of(line.text), message);
-            let Some(field) = field(names, &line) else {
+            let Some(field) = field(names, &line, widest) else {
                 names.report(fault(format!("`{}` is not a field", line.text)).advise(FIELD_HELP));
                 continue;
             };
@@ -37,17 +40,17 @@ pub fn resolve(names: &Names, reference: &Reference) -> Vec<Layout> {
         let encodings = encodings.collect();
         let mnemonics = raw.mnemonics.iter().map(|pattern| Wildcard::new(&pattern.to_lowercase())).collect();
         let name = if raw.name.is_empty() { key } else { &raw.name }.to_owned();
-        Layout { key: key.to_owned(), name, bits, encodings, mnemonics, fields, span }
+        Layout { key: key.to_owned(), name, bits, encodings, mnemonics, fields, descriptor: Default::default(), span }
     });
     layouts.collect()
 }
 
-fn field(names: &Names, line: &BlockLine) -> Option<Field> {
+fn field(names: &Names, line: &BlockLine, widest: u32) -> Option<Field> {
     let words: Vec<&str> = line.text.split_whitespace().collect();
     let [name, bits, rest @ ..] = words.as_slice() else { return None };
     let (high, low) = bits.split_once(':').unwrap_or((bits, bits));
     let (high, low): (u32, u32) = (high.parse().ok()?, low.parse().ok()?);
-    if low > high || high >= MOST_BITS || high - low >= MOST_FIELD_BITS {
+    if low > high || high >= MOST_BITS || high - low >= widest {
         return None;
     }
     let holds = match rest {

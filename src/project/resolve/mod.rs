@@ -1,11 +1,12 @@
-//! Turns names into typed ids and applies inheritance, in stages: facts, descriptions, pages and lint. A stage runs
-//! even if an earlier one found problems, so that one run reports them all.
+//! Turns names into typed ids and applies inheritance, in stages: facts, descriptions, hardware, pages and lint.
+//! A stage runs even if an earlier one found problems, so that one run reports them all.
 
 mod availability;
 mod budget;
 mod classes;
 mod definitions;
 mod descriptions;
+mod descriptors;
 mod directives;
 mod exceptions;
 mod families;
@@ -28,6 +29,7 @@ mod prose;
 pub mod publish;
 pub mod record;
 mod removal;
+mod resources;
 mod rules;
 mod scope;
 mod settings;
@@ -66,6 +68,10 @@ pub fn up_to(stage: Stage, wanted: Wanted, content: &Content, problems: &mut Vec
     let mut reference = Reference { descriptions: descriptions.unwrap_or_default(), pages, ..facts };
     if stage >= Stage::Descriptions {
         wait_states::add(&names, &mut reference);
+    }
+    if stage >= Stage::Hardware {
+        descriptors::add(&names, &mut reference);
+        resources::add(&names, &mut reference);
     }
     if stage >= Stage::Pages {
         reference.other_names = other_names::resolve(&names, &reference);

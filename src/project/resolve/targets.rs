@@ -98,6 +98,8 @@ fn target(scope: &Scope, reference: &Reference, id: TargetId, span: Span, raw: &
         directives: Default::default(),
         exceptions: raw.exceptions.iter().map(|raw| exceptions::resolve(scope, reference, span, raw)).collect(),
         layouts: Vec::new(),
+        descriptors: Vec::new(),
+        resources: Default::default(),
         classes: Vec::new(),
         waits: Vec::new(),
         forms,

@@ -53,7 +53,8 @@ fn unused_definitions(names: &Names, reference: &Reference) {
     warn_of_unused(names, &names.rules, "no form can break the rule", rules);
     let modes = targets.iter().flat_map(|target| &target.modes).map(|id| id.0).collect();
     warn_of_unused(names, &names.modes, "no target has the mode", modes);
-    let layouts = targets.iter().flat_map(|target| &target.layouts).map(|id| id.0).collect();
+    let layouts =
+        targets.iter().flat_map(|target| target.layouts.iter().chain(&target.descriptors)).map(|id| id.0).collect();
     warn_of_unused(names, &names.layouts, "no target has the layout", layouts);
 }
 

@@ -60,6 +60,7 @@ fn wording<'a>(
             add(&path, Topic::Subject(subject));
             if let Subject::Operand(operand) = subject {
                 reference[operand].notes.iter().for_each(|&note| add(&path, Topic::Note(note)));
+                reference[id].descriptors_in(reference, operand).for_each(|id| add(&path, Topic::Descriptor(id)));
             }
         }
     }

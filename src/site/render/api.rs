@@ -4,6 +4,7 @@ use super::api_definitions::{
     Definitions, DirectiveData, EncodingData, ExceptionData, InstructionData, KindData, LayoutData, ModeData,
     ModifierData, OperandData, PortingData, RuleData, TagData, porting,
 };
+use super::api_hardware::{DescriptorData, ResourceData};
 use crate::model::{Access, Record, Reference, Shape, Subject, TargetId};
 use crate::site::plan;
 use crate::text::json::{SCHEMA, to_json};
@@ -25,7 +26,7 @@ pub(super) struct IndexData<'a> {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Summary<'a> {
+pub(super) struct Summary<'a> {
     name: &'a str,
     former_names: &'a [String],
     architecture: &'a str,
@@ -70,6 +71,9 @@ pub(super) struct TargetData<'a> {
     tags: BTreeMap<&'a str, TagData<'a>>,
     modifiers: BTreeMap<&'a str, ModifierData<'a>>,
     layouts: BTreeMap<&'a str, LayoutData<'a>>,
+    descriptors: BTreeMap<&'a str, DescriptorData<'a>>,
+    /// In the order of the target's page.
+    resources: indexmap::IndexMap<&'a str, ResourceData<'a>>,
     /// Each alias, with the instruction that it stands for.
     aliases: BTreeMap<&'a str, &'a str>,
     /// By mnemonic without its suffix.
@@ -161,7 +165,7 @@ pub fn index(reference: &Reference) -> String {
     to_json(&IndexData { schema: SCHEMA, targets: reference.target_ids().map(|id| summary(reference, id)).collect() })
 }
 
-fn summary(reference: &Reference, id: TargetId) -> Summary<'_> {
+pub(super) fn summary(reference: &Reference, id: TargetId) -> Summary<'_> {
     let target = &reference[id];
     Summary {
         name: &target.name,
@@ -208,6 +212,12 @@ pub fn target(reference: &Reference, record: &Record, id: TargetId) -> String {
         tags,
         modifiers: target.modifiers.iter().map(|&id| (reference[id].key.as_str(), definitions.modifier(id))).collect(),
         layouts: target.layouts.iter().map(|&id| (reference[id].key.as_str(), definitions.layout(id))).collect(),
+        descriptors: target
+            .descriptors
+            .iter()
+            .map(|&id| (reference[id].key.as_str(), definitions.descriptor(id)))
+            .collect(),
+        resources: definitions.resources(&reference.gpus_of(id)),
         aliases: target.aliases.iter().map(|(name, alias)| (name.as_str(), alias.of.as_str())).collect(),
         instructions: names.map(|name| (name.as_str(), definitions.instruction(name))).collect(),
         directives: target

@@ -5,10 +5,11 @@ use super::api_definitions::{
     Definitions, DirectiveData, EncodingData, InstructionData, KindData, ModeData, ModifierData, OperandData,
     PortingData, RuleData, porting, url,
 };
+use super::api_hardware::{DescriptorData, ResourceData};
 use crate::asm::{Fault, Judge, Match, Problem, Program, Statement, Verdict};
 use crate::model::{
-    Access, DirectiveId, EncodingId, KindId, ModeId, ModifierId, Named, OperandId, OtherNames, Overview, PortingId,
-    Record, Reference, RuleId, Support, TargetId,
+    Access, DirectiveId, EncodingId, KindId, LayoutId, ModeId, ModifierId, Named, OperandId, OtherNames, Overview,
+    PortingId, Record, Reference, ResourceId, RuleId, Support, TargetId,
 };
 use crate::text::json::{SCHEMA, to_json};
 use crate::text::prose::paragraphs;
@@ -37,6 +38,8 @@ enum Answer<'a> {
     Instruction { name: &'a str, targets: ByTarget<'a, InstructionOnTarget<'a>>, porting: Vec<PortingData<'a>> },
     /// Each instruction and alias that matches, with the targets on which it assembles.
     Pattern { pattern: &'a str, instructions: IndexMap<&'a str, ByTarget<'a, PatternMatch<'a>>> },
+    /// A target, a GPU or a generic name. The resources are those of the GPUs that the name stands for.
+    Target { name: &'a str, target: super::api::Summary<'a>, resources: IndexMap<&'a str, ResourceData<'a>> },
     /// A macro or a loop may give several lines.
     Line { lines: Vec<Line<'a>> },
     /// Whatever else has the word as a name, a key, a spelling or a named value.
@@ -161,6 +164,8 @@ pub enum Definition {
     Rule(RuleId),
     Encoding(EncodingId),
     Mode(ModeId),
+    Descriptor(LayoutId),
+    Resource(ResourceId),
     Directive(DirectiveId),
 }
 
@@ -182,6 +187,8 @@ enum Entries<'a> {
     Rule(ByTarget<'a, RuleData<'a>>),
     Encoding(ByTarget<'a, EncodingData<'a>>),
     Mode(ByTarget<'a, ModeData<'a>>),
+    Descriptor(ByTarget<'a, DescriptorData<'a>>),
+    Resource(ByTarget<'a, ResourceData<'a>>),
     Directive(ByTarget<'a, DirectiveData<'a>>),
 }
 
@@ -214,6 +221,11 @@ pub fn instruction(reference: &Reference, record: &Record, overview: &Overview, 
         targets: targets.collect(),
         porting: notes(reference, porting),
     })
+}
+
+pub fn target(reference: &Reference, name: &str, target: TargetId, gpus: &[&str]) -> String {
+    let resources = Definitions { reference, target }.resources(gpus);
+    document(Answer::Target { name, target: super::api::summary(reference, target), resources })
 }
 
 pub fn pattern(reference: &Reference, pattern: &str, matches: &[(&str, Vec<(TargetId, Support)>)]) -> String {
@@ -351,6 +363,12 @@ fn entries<'a>(reference: &'a Reference, definition: Definition, targets: &[Targ
             (&reference[id].name, Entries::Encoding(on.map(|(name, on)| (name, on.encoding(id))).collect()))
         }
         Definition::Mode(id) => (&reference[id].key, Entries::Mode(on.map(|(name, on)| (name, on.mode(id))).collect())),
+        Definition::Descriptor(id) => {
+            (&reference[id].key, Entries::Descriptor(on.map(|(name, on)| (name, on.descriptor(id))).collect()))
+        }
+        Definition::Resource(id) => {
+            (&reference[id].key, Entries::Resource(on.map(|(name, on)| (name, on.resource(id))).collect()))
+        }
         Definition::Directive(id) => {
             (&reference[id].name, Entries::Directive(on.map(|(name, on)| (name, on.directive(id))).collect()))
         }

@@ -136,6 +136,7 @@ struct Data<'a> {
     versions: Vec<usize>,
     settings: usize,
     directives: usize,
+    hardware: usize,
     /// By note, those of later generations that a port to this target needs with it.
     followers: BTreeMap<usize, Vec<usize>>,
 }
@@ -210,6 +211,7 @@ pub fn data(context: &PageContext, id: TargetId) -> String {
         versions: versions.instructions.iter().map(|instruction| instruction.partition.version_of[id.0]).collect(),
         settings: versions.settings.version_of[id.0],
         directives: versions.directives.version_of[id.0],
+        hardware: versions.hardware.version_of[id.0],
         followers: followers.filter(|(_, later)| !later.is_empty()).collect(),
     })
 }

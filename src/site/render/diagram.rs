@@ -1,7 +1,7 @@
-//! The diagram of an encoding's bit fields.
+//! The diagram of a layout's bit fields.
 
 use super::page::PageContext;
-use crate::model::{FieldUse, Layout, LayoutId};
+use crate::model::{Field, FieldUse, Layout, LayoutId};
 use crate::text::prose;
 use itertools::Itertools;
 use serde::Serialize;
@@ -40,6 +40,10 @@ pub fn view<'r>(context: &PageContext<'_, 'r>, id: LayoutId) -> LayoutView<'r> {
             let field = field.map(|index| &layout.fields[index]);
             let (role, value) = match field.map(|field| (&field.holds, field.width() as usize)) {
                 None => ("unused", String::new()),
+                // A descriptor's reader looks a field up by its name.
+                Some((FieldUse::Fixed(_), _)) if !layout.descriptor.operands.is_empty() => {
+                    ("fixed", field.map(Field::label).unwrap_or_default())
+                }
                 Some((FieldUse::Fixed(values), width)) => {
                     ("fixed", values.iter().map(|value| format!("{value:0width$b}")).join(" or "))
                 }
@@ -51,7 +55,7 @@ pub fn view<'r>(context: &PageContext<'_, 'r>, id: LayoutId) -> LayoutView<'r> {
         });
         cells.collect()
     });
-    let targets = context.targets_with(|target| target.layouts.contains(&id));
+    let targets = context.targets_with(|target| target.layouts.contains(&id) || target.descriptors.contains(&id));
     let targets = reference.target_runs(&targets);
     LayoutView { id: self::id(layout), name: &layout.name, targets, words: words.collect() }
 }

@@ -3,6 +3,7 @@
 
 pub mod api;
 mod api_definitions;
+mod api_hardware;
 mod api_schema;
 pub mod api_show;
 mod availability;
@@ -12,6 +13,7 @@ mod description;
 mod diagram;
 mod directives;
 mod edit;
+mod hardware;
 mod highlight;
 mod home;
 mod hosting;

@@ -52,7 +52,8 @@ pub fn script(data: &impl Serialize) -> String {
 
 pub fn index(context: &PageContext) -> String {
     let reference = context.reference;
-    let entries = [targets, pages, definitions, sections, subjects].iter().flat_map(|entries| entries(context));
+    let entries =
+        [targets, pages, definitions, sections, hardware, subjects].iter().flat_map(|entries| entries(context));
     script(&Index {
         instruction_url: context.instruction_pattern(),
         categories: reference.descriptions.categories.iter().map(|category| category.name.as_str()).collect(),
@@ -223,6 +224,32 @@ fn sections(context: &PageContext) -> Vec<Entry> {
         entry.on_each(&context.targets_with(|target| target.modes.contains(&id)), |target| url(target, "overview"))
     });
     encodings.chain(modes).collect()
+}
+
+/// Each resource, and one entry for all the generations of a descriptor.
+fn hardware(context: &PageContext) -> Vec<Entry> {
+    let reference = context.reference;
+    let resources = reference.resource_ids().map(|id| {
+        let (resource, targets) = (&reference[id], context.targets_with(|target| target.resources.contains_key(&id)));
+        let entry = Entry::new("resource", &resource.title, summary(&resource.about.text));
+        let entry = Entry { names: resource.names.clone(), ..entry };
+        entry.on_each(&targets, |target| context.target_link(target).href + "#resources")
+    });
+    let mut descriptors = indexmap::IndexMap::<&str, Entry>::new();
+    for target in reference.target_ids().rev() {
+        for &id in &reference[target].descriptors {
+            let (layout, mut holders) = (&reference[id], reference[target].holders_of(reference, id));
+            let Some(operand) = holders.next() else { continue };
+            let detail = format!("The bit fields of {}", reference[operand].page.name);
+            let entry =
+                descriptors.entry(&layout.name).or_insert_with(|| Entry::new("descriptor", &layout.name, detail));
+            let names = layout.descriptor.names.iter().chain(layout.fields.iter().map(|field| &field.name));
+            entry.names = entry.names.iter().chain(names).unique().cloned().collect();
+            let url = context.subject_href(target, Subject::Operand(operand)) + "#" + &layout.anchor();
+            entry.urls.push((PageContext::target_places(&[target]), url));
+        }
+    }
+    descriptors.into_values().chain(resources).collect()
 }
 
 fn subjects(context: &PageContext) -> Vec<Entry> {

@@ -33,6 +33,8 @@ struct View<'a> {
     anchors: Vec<String>,
     target: Anchor<'a>,
     facts: Facts<'a>,
+    /// The HTML of each that it holds.
+    descriptors: Vec<Value>,
     rules: Vec<RuleRow<'a>>,
     elsewhere: Vec<Anchor<'a>>,
     /// How many more targets have it.
@@ -107,10 +109,17 @@ pub fn render(context: &PageContext, id: TargetId, subject: Subject) -> Rendered
     let on = |id| parts.on_targets.get_or(&(id, subject), || usage::on_target(reference, id, subject).into());
     let rules_on = |id| parts.rules.get_or(&id, || usage::rules(reference, id).into());
     let (users, here, rules_here) = (&context.renderer.users[&subject], on(id), rules_on(id));
+    let descriptors_on = |id: TargetId| match subject {
+        Subject::Operand(operand) => reference[id].descriptors_in(reference, operand).collect(),
+        Subject::Tag(_) => Vec::new(),
+    };
+    let descriptors = descriptors_on(id);
     let elsewhere = nearest(users, id).iter().filter(|&&other| other != id).filter_map(|&other| {
         let there = on(other);
         // The rules come last, since they take a look at all of a target's forms.
-        let is_same = there.kinds == here.kinds && rules_on(other).get(&subject) == rules_here.get(&subject);
+        let is_same = there.kinds == here.kinds
+            && descriptors_on(other) == descriptors
+            && rules_on(other).get(&subject) == rules_here.get(&subject);
         is_same.then(|| Anchor { text: &reference[other].name, href: context.href(&there.path) })
     });
     let labels = inventory::labels(context.renderer, context.path, subject);
@@ -131,6 +140,7 @@ pub fn render(context: &PageContext, id: TargetId, subject: Subject) -> Rendered
                 ..Facts::default()
             },
         },
+        descriptors: descriptors.iter().map(|&id| super::hardware::descriptor(context, id)).try_collect()?,
         rules: rules_here.get(&subject).into_iter().flatten().map(|&rule| rules::row(context, rule)).try_collect()?,
         elsewhere: elsewhere.collect(),
         elsewhere_unlisted: users.len() - nearest(users, id).len(),

@@ -44,6 +44,7 @@ struct View<'a> {
     changes: Vec<Anchor<'a>>,
     instruction_url: String,
     modes: Vec<Described<'a>>,
+    resources: Vec<super::hardware::ResourceRow<'a>>,
     forms: usize,
     /// Those that are new, or have other facts than on the parent.
     own_forms: usize,
@@ -169,6 +170,7 @@ pub fn render(context: &PageContext, id: TargetId) -> Rendered<String> {
         changes: changes.collect(),
         instruction_url: context.instruction_pattern(),
         modes: target.modes.iter().map(mode).try_collect()?,
+        resources: super::hardware::resources(context, id)?,
         forms: target.forms.len(),
         own_forms,
         marks_own,

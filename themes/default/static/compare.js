@@ -6,13 +6,13 @@
  * @typedef {[nameLength: number, instruction: number, suffix: string, forms: number[]]} Mnemonic
  * @typedef {[encoding: string, operands: string[], modifiers: string[]]} Form
  * @typedef {{name: string, mnemonics: Record<string, Mnemonic>, aliases: Record<string, string>, summaries: Record<string, string>,
- *   forms: Form[], versions: number[], settings: number, directives: number, followers: Record<number, number[]>}} Side
+ *   forms: Form[], versions: number[], settings: number, directives: number, hardware: number, followers: Record<number, number[]>}} Side
  * @typedef {{ports: [olds: string, news: string][], text: string, html: string}} Note
  * @typedef {[old: number | null, now: number | null, sorts: number, finding: number, notes: number, differing: number, described: number]} Row
  * @typedef {[breaking: number, others: number, subjects: number, line: number | null]} Finding
  * @typedef {{text: string, impact: string, example: string | null, notes: number[]}} WholeLine
  * @typedef {{instructions: number[], grids: number[][][], comparisons: number[][], rows: Row[], sorts: [string[], string[]][],
- *   findings: Finding[], texts: string[], lists: number[][], settings: number[][][], directives: number[][][], lines: WholeLine[], notes: Note[]}} Shared
+ *   findings: Finding[], texts: string[], lists: number[][], settings: number[][][], directives: number[][][], hardware: number[][][], lines: WholeLine[], notes: Note[]}} Shared
  * @typedef {{old?: string, new?: string, sorts: string[], breaking: string[], broken: string[], others: string[], subjects: string[],
  *   line?: string, notes: number[], described: string[]}} Pair
  * @typedef {{before: Side, after: Side, shared: Shared, holding: (notes: number[]) => number[]}} Port
@@ -160,7 +160,7 @@
 
   /** @param {Port} port */
   const showWhole = ({ before, after, shared, holding }) => {
-    const places = [at(at(shared.settings, before.settings), after.settings), at(at(shared.directives, before.directives), after.directives)];
+    const places = /** @type {const} */ (["settings", "directives", "hardware"]).map((part) => at(at(shared[part], before[part]), after[part]));
     const all = places.flat().map((place) => at(shared.lines, place)).map((line) => ({ ...line, notes: holding(line.notes) }));
     const [broken, differing] = [all.filter(({ impact }) => impact === "breaks"), all.filter(({ impact, notes }) => impact === "differs" && notes.length)];
     const lines = [...broken, ...differing, ...all.filter(({ impact }) => impact === "none" && !breaking?.checked)];
@@ -169,7 +169,7 @@
     whole.hidden = !lines.length;
     // Modes and registers break lines of instructions that have no row, so the fold names them.
     const named = broken.filter(({ example }) => example).map(({ text }) => text);
-    whole.firstElementChild?.replaceChildren(`Changes to modes, registers and directives: ${lines.length}, of which ${broken.length} break code`, named.length ? element("small", {}, ` (${named.join("; ")})`) : "");
+    whole.firstElementChild?.replaceChildren(`Changes to modes, registers, directives and resources: ${lines.length}, of which ${broken.length} break code`, named.length ? element("small", {}, ` (${named.join("; ")})`) : "");
     whole.lastElementChild?.replaceChildren(...lines.map(({ text, impact, example, notes }) =>
       element("div", {}, element("p", {}, element("span", { className: "text" }, text), " ", impact === "breaks" ? breaksMark() : ""), brokenLine(example), ...notes.map(note))));
   };

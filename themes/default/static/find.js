@@ -13,7 +13,7 @@
  */
 
 /** Among results that match alike, these come in this order. */
-const SORTS = ["target", "GPU", "former name", "product", "mode", "encoding", "modifier", "page", "instruction", "category", "kind", "alias", "directive", "operand", "section", "tag"];
+const SORTS = ["target", "GPU", "former name", "product", "mode", "encoding", "modifier", "page", "descriptor", "resource", "instruction", "category", "kind", "alias", "directive", "operand", "section", "tag"];
 const PLACES = SORTS.slice(0, 4);
 /** Words of a question that say nothing of its subject. */
 const QUESTION_WORDS = new Set(

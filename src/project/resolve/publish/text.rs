@@ -36,6 +36,8 @@ fn each_prose(reference: &mut Reference) -> Vec<(bool, &mut Prose)> {
     let operands = operands.map(|id| id.0).collect();
     let tags = reference.tag_ids().filter(|&id| subjects.contains(&Subject::Tag(id))).map(|id| id.0).collect();
     let encodings = targets().flat_map(|target| &target.forms).map(|form| form.encoding.0).collect();
+    let descriptors = targets().flat_map(|target| &target.descriptors).map(|id| id.0).collect();
+    let resources = targets().flat_map(|target| target.resources.keys()).map(|id| id.0).collect();
     let modes = targets().flat_map(|target| &target.modes).map(|id| id.0).collect();
     let kinds = reference.published().kinds().map(|id| id.0).collect();
     let modifiers = reference.published().modifiers().map(|id| id.0).collect();
@@ -55,6 +57,10 @@ fn each_prose(reference: &mut Reference) -> Vec<(bool, &mut Prose)> {
     all.extend(each(&mut reference.notes, notes).map(|(is_used, note)| (is_used, &mut note.body)));
     all.extend(each(&mut reference.kinds, kinds).map(|(is_used, kind)| (is_used, &mut kind.about)));
     all.extend(each(&mut reference.tags, tags).map(|(is_used, tag)| (is_used, &mut tag.about)));
+    all.extend(each(&mut reference.resources, resources).map(|(is_used, resource)| (is_used, &mut resource.about)));
+    for (is_used, layout) in each(&mut reference.layouts, descriptors) {
+        all.extend(layout.descriptor.prose_mut().map(|prose| (is_used, prose)));
+    }
     for (is_used, modifier) in each(&mut reference.modifiers, modifiers) {
         all.extend(with_values(&mut modifier.about, &mut modifier.syntax).map(|prose| (is_used, prose)));
     }

@@ -1,0 +1,123 @@
+//! Gives each GPU its resources, and works out the tables that follow from them.
+
+use super::names::Names;
+use crate::model::{Figure, Figures, ModeId, Reference, Resource, ResourceId, Step, TargetId};
+use crate::project::load::format::{self, Table};
+use crate::text::source::Span;
+use itertools::Itertools;
+use std::num::NonZeroU32;
+
+/// A longer table fits no page.
+const MOST_STEPS: usize = 64;
+
+/// One GPU in one mode.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    target: TargetId,
+    gpu: &'a str,
+    mode: Option<&'a str>,
+}
+
+pub fn add(names: &Names, reference: &mut Reference) {
+    let all = names.resources.iter().sorted_by_key(|(.., raw)| raw.order).collect_vec();
+    reference.resources = all.iter().map(|&(key, span, raw)| resource(names, key, span, raw)).collect();
+    for (index, &(key, span, raw)) in all.iter().enumerate() {
+        let mut is_used = false;
+        for target in reference.target_ids() {
+            let gpus = reference.gpus_of(target).into_iter();
+            let on_gpus = gpus.filter_map(|gpu| {
+                let plain = figure(names, raw, Place { target, gpu, mode: None })?;
+                let in_mode = |&mode: &ModeId| {
+                    let mode = reference[mode].key.as_str();
+                    let figure = figure(names, raw, Place { target, gpu, mode: Some(mode) })?;
+                    (figure != plain).then(|| (mode.to_owned(), figure))
+                };
+                let in_modes = reference[target].modes.iter().filter_map(in_mode).collect();
+                Some((gpu.to_owned(), Figures { plain, in_modes }))
+            });
+            let on_gpus = on_gpus.collect_vec();
+            if !on_gpus.is_empty() {
+                is_used = true;
+                reference.targets[target.0].resources.insert(ResourceId(index), on_gpus);
+            }
+        }
+        let stated = reference.targets.iter().filter_map(|target| target.resources.get(&ResourceId(index)));
+        let mut figures = stated
+            .flatten()
+            .flat_map(|(_, figures)| figures.in_modes.iter().map(|(_, figure)| figure).chain([&figures.plain]));
+        if figures.any(|figure| matches!(figure, Figure::Steps(steps) if steps.len() > MOST_STEPS)) {
+            let message = format!("the table `{key}` has more steps than the limit of {MOST_STEPS}");
+            names.fault(span, message, "check the resources that `fits` names");
+        }
+        if !is_used {
+            let help = "give it `targets`, or a `fits` whose resources one GPU has";
+            names.report(crate::text::problem::Problem::warning(span, format!("no GPU has `{key}`")).advise(help));
+        }
+    }
+}
+
+/// Reports what is wrong with it, so that the lookups for each GPU need not.
+fn resource(names: &Names, key: &str, span: Span, raw: &format::Resource) -> Resource {
+    let scope = names.scope(span.file);
+    if raw.title.trim().is_empty() {
+        names.fault(span, format!("resource `{key}` has no title"), "add `title = \"...\"`");
+    }
+    let in_modes = raw.modes.values().map(|numbers| (&numbers.targets, &numbers.gpus));
+    for (targets, gpus) in in_modes.chain([(&raw.targets, &raw.gpus)]) {
+        scope.find_all(&names.targets, &targets.keys().cloned().collect_vec(), TargetId);
+        scope.gpus(&gpus.keys().cloned().collect_vec());
+        for name in gpus.keys() {
+            if names.target_files().any(|(_, file)| file.generics.contains_key(name.trim())) {
+                scope.fault(name, format!("`{}` is not a GPU", **name), "name the GPUs that run its code");
+            }
+        }
+    }
+    scope.find_all(&names.targets, &raw.dropped_by, TargetId);
+    scope.find_all(&names.modes, &raw.modes.keys().cloned().collect_vec(), ModeId);
+    if let Some(fits) = &raw.fits {
+        if !(raw.targets.is_empty() && raw.gpus.is_empty() && raw.modes.is_empty() && raw.dropped_by.is_empty()) {
+            let help = "remove `targets`, `gpus`, `modes` and `dropped_by`, or `fits`";
+            names.fault(span, format!("resource `{key}` has both numbers and `fits`"), help);
+        }
+        let inputs = [&fits.pool, &fits.granule, &fits.most];
+        if inputs.iter().any(|input| input.is_empty()) || fits.largest.is_empty() {
+            let help = "it needs `pool`, `granule`, `most` and `largest`";
+            names.fault(span, format!("the `fits` of `{key}` is not whole"), help);
+        }
+        for input in inputs.into_iter().chain(&fits.largest).filter(|input| !input.is_empty()) {
+            if scope.find(&names.resources, input).is_some_and(|id| names.resources.entries[id].1.fits.is_some()) {
+                scope.fault(input, format!("`{}` is a table", **input), "name a resource that has numbers");
+            }
+        }
+    }
+    Resource {
+        key: key.to_owned(),
+        title: raw.title.trim().to_owned(),
+        unit: raw.unit.clone(),
+        size_unit: raw.fits.as_ref().map(|fits| fits.unit.clone()).unwrap_or_default(),
+        names: raw.names.clone(),
+        about: scope.prose(&raw.about),
+        source: raw.source.clone(),
+    }
+}
+
+fn figure(names: &Names, raw: &format::Resource, place: Place) -> Option<Figure> {
+    let Some(fits) = &raw.fits else { return number(names, raw, place).map(Figure::Number) };
+    let input = |key: &str| number(names, names.resources.entries.get(key.trim())?.1, place);
+    let largest = fits.largest.iter().find_map(|key| input(key))?;
+    let steps = Step::all(input(&fits.pool)?, input(&fits.granule)?, input(&fits.most)?, largest);
+    Some(Figure::Steps(steps.take(MOST_STEPS + 1).collect()))
+}
+
+/// A mode's number comes before the plain one, and a GPU's before that of its nearest target.
+fn number(names: &Names, raw: &format::Resource, Place { target, gpu, mode }: Place) -> Option<u32> {
+    let is = |name: &str, id: TargetId| names.targets.index_of(name.trim()) == Some(id.0);
+    let among = |targets: &Table<NonZeroU32>, gpus: &Table<NonZeroU32>| {
+        let of_gpu = gpus.iter().find(|(name, _)| name.trim().eq_ignore_ascii_case(gpu));
+        let mut keeping = names.ancestry(target).take_while(|&id| !raw.dropped_by.iter().any(|name| is(name, id)));
+        let found = of_gpu.or_else(|| keeping.find_map(|id| targets.iter().find(|(name, _)| is(name, id))));
+        found.map(|(_, number)| number.get())
+    };
+    let in_mode = mode.and_then(|mode| raw.modes.get(mode)).and_then(|numbers| among(&numbers.targets, &numbers.gpus));
+    in_mode.or_else(|| among(&raw.targets, &raw.gpus))
+}

@@ -1,0 +1,185 @@
+//! Each GPU's resources: as content, in every output, and against llc.
+
+use crate::reference::{SITE, target_json};
+use crate::support::{Project, Run, assert_has, tool};
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+const COGS: &str = r#"
+[resources.cogs]
+title = "Cogs <b>"
+unit = "cogs"
+targets = { toy1 = 100, toy2 = 120 }
+
+[resources.box]
+title = "Box"
+targets = { toy1 = 8 }
+
+[resources.slots]
+title = "Slots"
+targets = { toy1 = 5 }
+
+[resources.largest]
+title = "Largest clock"
+targets = { toy1 = 30 }
+
+[resources.clocks]
+title = "Clocks"
+unit = "clocks"
+fits = { pool = "cogs", granule = "box", most = "slots", largest = ["largest"], unit = "cogs" }
+"#;
+
+fn toy() -> Project {
+    let project = Project::toy();
+    project.write("content/resources.toml", COGS);
+    project
+}
+
+#[test]
+fn any_project_can_state_figures_and_get_a_table_from_them() {
+    let project = toy();
+    assert_has(&project.run("show toy1").ok().stdout, "5 clocks up to 16 cogs, 4 up to 24, 3 up to 30");
+    assert_has(&project.run("show clocks --target toy2").ok().stdout, "5 clocks up to 24 cogs, 3 up to 30");
+    assert_has(&project.run("diff toy1 toy2").ok().stdout, "Cogs <b>: 100 cogs → 120 cogs");
+    let site = project.build();
+    let page = site.text(project.run("show toy2 --format json").ok().json()["target"]["url"].as_str().unwrap());
+    assert_has(&page, "<dt>Cogs &lt;b&gt;<dd><b>120 cogs</b>");
+}
+
+#[test]
+fn mistakes_are_named() {
+    for (old, new, message) in [
+        ("toy2 = 120", "toy3 = 120", "toy3"),
+        ("toy1 = 8", "toy1 = 0", "nonzero"),
+        ("title = \"Box\"", "", "resource `box` has no title"),
+        ("granule = \"box\"", "granule = \"boxes\"", "boxes"),
+        ("granule = \"box\"", "granule = \"clocks\"", "`clocks` is a table"),
+        ("most = \"slots\", ", "", "the `fits` of `clocks` is not whole"),
+        ("unit = \"clocks\"", "targets = { toy1 = 1 }", "both numbers and `fits`"),
+        ("unit = \"cogs\"\n", "modes.slow.targets = { toy1 = 1 }\n", "slow"),
+    ] {
+        let refusal = toy().replace("content/resources.toml", old, new).refusal();
+        assert_has(&refusal, message);
+        assert_has(&refusal, "resources.toml:");
+    }
+}
+
+#[test]
+fn only_the_commands_that_print_them_read_them() {
+    let project = toy();
+    project.append("content/resources.toml", "broken\n").write("k.s", "");
+    assert_has(&project.run("diff toy1 toy2").fails().stderr, "resources.toml");
+    assert!(!project.run("diff toy1 toy2 --in k.s").stderr.contains("resources.toml"));
+}
+
+#[test]
+fn answers_are_for_the_gpus_that_were_named() {
+    let project = Project::empty();
+    let file = |name: &str| {
+        project.run(&format!("show {name} --format json")).ok().json()["resources"]["vgpr_file"]["values"].take()
+    };
+    let small = json!([{"gpus": ["gfx1102"], "mode": "", "number": 1024}, {"gpus": ["gfx1102"], "mode": "wave64", "number": 512}]);
+    assert_eq!(file("GFX1102"), small);
+    assert_eq!(file("gfx11"), target_json("gfx11")["resources"]["vgpr_file"]["values"]);
+    assert_eq!(file("gfx11-generic")[0]["gpus"], json!(["gfx1100", "gfx1101", "gfx1151"]));
+    // No instruction differs, so the status is 0.
+    let siblings = project.run("diff gfx1100 gfx1102 --exit-code").ok().stdout;
+    assert_has(&siblings, "VGPRs of a SIMD: 1536 (768 in wave64) on gfx1100 → 1024 (512 in wave64) on gfx1102");
+    assert!(!project.run("diff gfx1101 gfx1200 --summary").ok().stdout.contains("VGPRs of a SIMD"));
+    assert_has(&SITE.text("AMDGPU/AMDGPUAsmGFX950.html"), "LDS of a workgroup<dd><b>163840 bytes</b>");
+}
+
+/// What llc makes of one GPU in one mode, beside what the reference says.
+struct Trial<'a> {
+    gpu: &'a str,
+    mode: &'a str,
+    resources: &'a Value,
+}
+
+impl Trial<'_> {
+    fn stated(&self, key: &str) -> Option<&Value> {
+        let values = self.resources[key]["values"].as_array()?.iter();
+        let of_gpu = values.filter(|value| value["gpus"].as_array().unwrap().contains(&json!(self.gpu)));
+        of_gpu.filter(|value| value["mode"] == "" || value["mode"] == self.mode).next_back()
+    }
+
+    fn number(&self, key: &str) -> u64 {
+        self.stated(key).map_or(0, |value| value["number"].as_u64().unwrap())
+    }
+
+    /// Each kernel has the registers that it clobbers, and its bytes of LDS.
+    fn compile(&self, kernels: &[(String, u64)]) -> Run {
+        let kernel = |(index, (registers, lds)): (usize, &(String, u64))| {
+            let attributes = format!(r#""amdgpu-flat-work-group-size"="1,32" "amdgpu-lds-size"="{lds}""#);
+            let body = format!(r#"call void asm sideeffect "", "{registers}"()"#);
+            format!("define amdgpu_kernel void @k{index}() {attributes} {{\n{body}\nret void\n}}\n")
+        };
+        let project = Project::empty();
+        project.write("k.ll", kernels.iter().enumerate().map(kernel).join(""));
+        let features = if self.mode.is_empty() { "" } else { "+wavefrontsize64" };
+        let options = [format!("-mcpu={}", self.gpu), format!("-mattr={features}")];
+        Run::of(tool("llc-22").args(["-mtriple=amdgcn-amd-amdhsa", "-o", "-"]).args(options).arg(project.path("k.ll")))
+    }
+
+    fn check_occupancy(&self) {
+        let (vgprs, place) = (self.number("vgprs"), (self.gpu, self.mode));
+        let (file, granule, most) = (self.number("vgpr_file"), self.number("vgpr_granule"), self.number("waves"));
+        // Both ends of each step.
+        let (mut cases, mut start) = (Vec::new(), 1);
+        for step in self.stated("occupancy").unwrap()["steps"].as_array().unwrap() {
+            let (count, up_to) = (step["count"].as_u64().unwrap(), step["up_to"].as_u64().unwrap());
+            assert_eq!(count, most.min(file / up_to.next_multiple_of(granule)), "{place:?}");
+            cases.extend([(start, count), (up_to, count)]);
+            start = up_to + 1;
+        }
+        assert_eq!(start - 1, vgprs.max(self.number("vgprs_and_agprs")), "{place:?}");
+        let clobbering = |&(size, _): &(u64, u64)| {
+            let agprs = if size > vgprs { format!(",~{{a{}}}", size - vgprs - 1) } else { String::new() };
+            (format!("~{{v{}}}{agprs}", size.min(vgprs) - 1), 0)
+        };
+        let text = self.compile(&cases.iter().map(clobbering).collect_vec()).ok().stdout;
+        let blocks = cases.iter().map(|(size, _)| size.div_ceil(self.number("vgpr_block")) - 1);
+        assert_eq!(numbers(&text, "; Occupancy:"), cases.iter().map(|case| case.1).collect_vec(), "{place:?}");
+        assert_eq!(numbers(&text, "; VGPRBlocks:"), blocks.collect_vec(), "{place:?}");
+        assert_eq!(numbers(&text, ".wavefront_size:")[0], self.number("wave_size"), "{place:?}");
+    }
+
+    fn check_limits(&self) {
+        let (place, lds) = ((self.gpu, self.mode), self.number("lds"));
+        let [vgprs, agprs, sgprs] = ["vgprs", "agprs", "sgprs"].map(|key| self.number(key));
+        let last_agpr = if agprs == 0 { String::new() } else { format!(",~{{a{}}}", agprs - 1) };
+        let text = self.compile(&[(format!("~{{v{}}},~{{s{}}}{last_agpr}", vgprs - 1, sgprs - 1), lds)]).ok().stdout;
+        assert_eq!(numbers(&text, "; NumVgprs:"), [vgprs], "{place:?}");
+        assert_eq!(numbers(&text, "; NumAgprs:").iter().sum::<u64>(), agprs, "{place:?}");
+        assert!(numbers(&text, "; TotalNumSgprs:")[0] >= sgprs, "{place:?}");
+        // One more is an error, or no register at all.
+        let beyond = self.compile(&[("~{v0}".to_owned(), lds + 1), (format!("~{{s{sgprs}}}"), 0)]);
+        assert_has(&beyond.stderr, &format!("local memory ({}) exceeds limit ({lds})", lds + 1));
+        let is_refused = beyond.stderr.contains(&format!("exceeds limit ({sgprs})"));
+        assert!(is_refused || numbers(&beyond.stdout, "; TotalNumSgprs:")[1] < sgprs, "{place:?}");
+    }
+}
+
+fn numbers(text: &str, label: &str) -> Vec<u64> {
+    text.lines().filter_map(|line| line.trim().strip_prefix(label)).map(|rest| rest.trim().parse().unwrap()).collect()
+}
+
+#[test]
+#[ignore = "needs llc"]
+fn llc_agrees_on_every_gpu() {
+    let index: Value = SITE.text("api/index.json").parse().unwrap();
+    let targets = index["targets"].as_array().unwrap().iter();
+    let targets = targets.map(|target| target_json(target["name"].as_str().unwrap())).collect_vec();
+    let trials = targets.iter().flat_map(|target| {
+        let resources = &target["resources"];
+        let sizes = resources["wave_size"]["values"].as_array().unwrap().iter();
+        let modes = sizes.map(|value| value["mode"].as_str().unwrap());
+        let gpus = target["gpus"].as_array().unwrap().iter().map(|gpu| gpu.as_str().unwrap());
+        gpus.cartesian_product(modes).map(move |(gpu, mode)| Trial { gpu, mode, resources })
+    });
+    let trials = trials.collect_vec();
+    assert_eq!(trials.iter().unique_by(|trial| trial.gpu).count(), 47);
+    trials.par_iter().for_each(Trial::check_occupancy);
+    trials.par_iter().filter(|trial| trial.mode.is_empty()).for_each(Trial::check_limits);
+}
