@@ -59,5 +59,7 @@ mod show;
 mod terminal;
 mod unpublished;
 mod verify;
+mod wait_pages;
+mod wait_proof;
 mod wording;
 mod workflow;
