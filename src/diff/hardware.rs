@@ -3,7 +3,7 @@
 use super::notes::Notes;
 use super::result::SummaryLine;
 use super::side::Side;
-use crate::model::{Field, Figure, Layout, Reading, Resource};
+use crate::model::{Field, Figure, Layout, Resource, Stated};
 use crate::text::words::and_list;
 use itertools::Itertools;
 use std::hash::Hash;
@@ -30,8 +30,6 @@ pub fn version<'a>(side: &Side<'a>) -> impl Hash + Eq + use<'a> {
     (&side.target.descriptors, stated.collect_vec())
 }
 
-type Stated<'a> = (&'a Resource, Vec<Reading<'a>>);
-
 /// Tables are left out, since they follow from the numbers.
 fn stated<'a>(side: &Side<'a>, gpu: &str) -> Vec<Stated<'a>> {
     let mut all = side.reference.resources_of(&side.reference.gpus_named(side.id, gpu));
@@ -48,7 +46,7 @@ fn resources(before: &[Stated], after: &[Stated]) -> Vec<String> {
     }
     let change = |resource: &Resource| {
         let sides = [before, after].map(|all| all.iter().find(|(other, _)| other.key == resource.key));
-        let figures = sides
+        let mut figures = sides
             .iter()
             .map(|side| side.iter().flat_map(|(_, readings)| readings).map(|reading| reading.figures).collect_vec());
         let [was, is] = sides.map(|side| {
@@ -56,7 +54,7 @@ fn resources(before: &[Stated], after: &[Stated]) -> Vec<String> {
                 readings.iter().map(|reading| resource.reading_text(reading)).join(" or ")
             })
         });
-        (!{ figures }.all_equal()).then(|| format!("{}: {was} → {is}", resource.title))
+        (!figures.all_equal()).then(|| format!("{}: {was} → {is}", resource.title))
     };
     let all = after.iter().chain(before).map(|(resource, _)| *resource);
     all.unique_by(|resource| &resource.key).filter_map(change).collect()

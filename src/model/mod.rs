@@ -69,7 +69,7 @@ pub use pattern::{Pattern, PatternPart, Syntax, keyword, parse_integer, words_in
 pub use porting::PortingNote;
 pub use prose::{Label, Link, LinkedFiles, Note, Page, Pages, Prose, Topic};
 pub use record::{Example, Record, Recorded};
-pub use resource::{Figure, Figures, Reading, Resource, Resources, Step};
+pub use resource::{Figure, Figures, Reading, Resource, Resources, Stated, Step};
 pub use rule::{Rule, RuleExamples, SizePart, SlotPattern, Test};
 pub use settings::{Server, Settings};
 pub use target::{Alias, Exception, Generic, Gpu, Target};

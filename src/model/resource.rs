@@ -51,6 +51,9 @@ pub struct Reading<'a> {
     pub figures: &'a Figures,
 }
 
+/// A resource, with what it is on some GPUs.
+pub type Stated<'a> = (&'a Resource, Vec<Reading<'a>>);
+
 impl Step {
     /// How many fit in a pool that is handed out in granules, for each size up to `largest`.
     pub fn all(pool: u32, granule: u32, most: u32, largest: u32) -> impl Iterator<Item = Self> {
@@ -132,8 +135,17 @@ impl Reference {
         groups.into_iter().map(reading).collect()
     }
 
+    /// Those of [`Self::resources_of`] by their source, so that a reader sees what was checked.
+    pub fn resources_by_source<'a>(&'a self, gpus: &[&str]) -> IndexMap<&'a str, Vec<Stated<'a>>> {
+        let mut groups = IndexMap::<_, Vec<_>>::new();
+        self.resources_of(gpus)
+            .into_iter()
+            .for_each(|stated| groups.entry(&*stated.0.source).or_default().push(stated));
+        groups
+    }
+
     /// Each resource that any of these GPUs has.
-    pub fn resources_of<'a>(&'a self, gpus: &[&str]) -> Vec<(&'a Resource, Vec<Reading<'a>>)> {
+    pub fn resources_of<'a>(&'a self, gpus: &[&str]) -> Vec<Stated<'a>> {
         let all = self.resource_ids().map(|id| (&self[id], self.readings(id, gpus)));
         all.filter(|(_, readings)| !readings.is_empty()).collect()
     }

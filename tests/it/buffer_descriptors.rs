@@ -46,7 +46,7 @@ fn toy() -> Project {
 fn a_layout_takes_its_meanings_from_the_one_that_it_is_like() {
     let project = toy();
     let shown = project.run("show H# --target toy2").ok().stdout;
-    for part in ["13:12    MODE", "3  Fast", "LIVE = 1", "For the second."] {
+    for part in ["13:12    MODE", "3 = Fast", "LIVE = 1", "For the second."] {
         assert_has(&shown, part);
     }
     let change = "Handle: SIZE goes from 7:0 to 11:0; MODE goes from 9:8 to 13:12; it gains LIVE = 1 (15)";

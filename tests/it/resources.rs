@@ -101,25 +101,43 @@ impl Trial<'_> {
     fn stated(&self, key: &str) -> Option<&Value> {
         let values = self.resources[key]["values"].as_array()?.iter();
         let of_gpu = values.filter(|value| value["gpus"].as_array().unwrap().contains(&json!(self.gpu)));
-        of_gpu.filter(|value| value["mode"] == "" || value["mode"] == self.mode).next_back()
+        of_gpu.rev().find(|value| value["mode"] == "" || value["mode"] == self.mode)
     }
 
     fn number(&self, key: &str) -> u64 {
         self.stated(key).map_or(0, |value| value["number"].as_u64().unwrap())
     }
 
+    fn llc(&self, file: &str, text: &str, more: &[&str]) -> Run {
+        let project = Project::empty();
+        project.write(file, text);
+        let features = if self.mode.is_empty() { "" } else { "+wavefrontsize64" };
+        let mut llc = tool("llc-22");
+        llc.args(["-mtriple=amdgcn-amd-amdhsa", &format!("-mcpu={}", self.gpu), &format!("-mattr={features}")]);
+        Run::of(llc.args(more).args(["-o", "-"]).arg(project.path(file)))
+    }
+
     /// Each kernel has the registers that it clobbers, and its bytes of LDS.
     fn compile(&self, kernels: &[(String, u64)]) -> Run {
         let kernel = |(index, (registers, lds)): (usize, &(String, u64))| {
-            let attributes = format!(r#""amdgpu-flat-work-group-size"="1,32" "amdgpu-lds-size"="{lds}""#);
             let body = format!(r#"call void asm sideeffect "", "{registers}"()"#);
-            format!("define amdgpu_kernel void @k{index}() {attributes} {{\n{body}\nret void\n}}\n")
+            format!("define amdgpu_kernel void @k{index}() \"amdgpu-lds-size\"=\"{lds}\" {{\n{body}\nret void\n}}\n")
         };
-        let project = Project::empty();
-        project.write("k.ll", kernels.iter().enumerate().map(kernel).join(""));
-        let features = if self.mode.is_empty() { "" } else { "+wavefrontsize64" };
-        let options = [format!("-mcpu={}", self.gpu), format!("-mattr={features}")];
-        Run::of(tool("llc-22").args(["-mtriple=amdgcn-amd-amdhsa", "-o", "-"]).args(options).arg(project.path("k.ll")))
+        self.llc("k.ll", &kernels.iter().enumerate().map(kernel).join(""), &[])
+    }
+
+    /// Kernels that write these registers. They are machine IR, since inline assembly cannot name a VGPR above 255.
+    fn assembly_of(&self, kernels: &[String]) -> String {
+        let head = |index| format!("  define amdgpu_kernel void @k{index}() #0 {{ ret void }}\n");
+        let body = |(index, registers)| {
+            let code = format!("body: |\n  bb.0:\n    S_ENDPGM 0, {registers}");
+            format!("---\nname: k{index}\nmachineFunctionInfo: {{ isEntryFunction: true }}\n{code}\n...\n")
+        };
+        let attributes = r#"  attributes #0 = { "amdgpu-flat-work-group-size"="1,32" }"#;
+        let (heads, bodies) = ((0..kernels.len()).map(head).join(""), kernels.iter().enumerate().map(body).join(""));
+        self.llc("k.mir", &format!("--- |\n{heads}{attributes}\n...\n{bodies}"), &["-start-after=prologepilog"])
+            .ok()
+            .stdout
     }
 
     fn check_occupancy(&self) {
@@ -134,11 +152,12 @@ impl Trial<'_> {
             start = up_to + 1;
         }
         assert_eq!(start - 1, vgprs.max(self.number("vgprs_and_agprs")), "{place:?}");
-        let clobbering = |&(size, _): &(u64, u64)| {
-            let agprs = if size > vgprs { format!(",~{{a{}}}", size - vgprs - 1) } else { String::new() };
-            (format!("~{{v{}}}{agprs}", size.min(vgprs) - 1), 0)
+        let written = |&(size, _): &(u64, u64)| {
+            let agprs = if size > vgprs { format!(", implicit-def $agpr{}", size - vgprs - 1) } else { String::new() };
+            format!("implicit-def $vgpr{}{agprs}", size.min(vgprs) - 1)
         };
-        let text = self.compile(&cases.iter().map(clobbering).collect_vec()).ok().stdout;
+        let text = self.assembly_of(&cases.iter().map(written).collect_vec());
+        assert_eq!(numbers(&text, "; NumVgprs:").last(), Some(&vgprs), "{place:?}");
         let blocks = cases.iter().map(|(size, _)| size.div_ceil(self.number("vgpr_block")) - 1);
         assert_eq!(numbers(&text, "; Occupancy:"), cases.iter().map(|case| case.1).collect_vec(), "{place:?}");
         assert_eq!(numbers(&text, "; VGPRBlocks:"), blocks.collect_vec(), "{place:?}");
@@ -147,10 +166,9 @@ impl Trial<'_> {
 
     fn check_limits(&self) {
         let (place, lds) = ((self.gpu, self.mode), self.number("lds"));
-        let [vgprs, agprs, sgprs] = ["vgprs", "agprs", "sgprs"].map(|key| self.number(key));
+        let [agprs, sgprs] = ["agprs", "sgprs"].map(|key| self.number(key));
         let last_agpr = if agprs == 0 { String::new() } else { format!(",~{{a{}}}", agprs - 1) };
-        let text = self.compile(&[(format!("~{{v{}}},~{{s{}}}{last_agpr}", vgprs - 1, sgprs - 1), lds)]).ok().stdout;
-        assert_eq!(numbers(&text, "; NumVgprs:"), [vgprs], "{place:?}");
+        let text = self.compile(&[(format!("~{{s{}}}{last_agpr}", sgprs - 1), lds)]).ok().stdout;
         assert_eq!(numbers(&text, "; NumAgprs:").iter().sum::<u64>(), agprs, "{place:?}");
         assert!(numbers(&text, "; TotalNumSgprs:")[0] >= sgprs, "{place:?}");
         // One more is an error, or no register at all.

@@ -39,11 +39,8 @@ fn descriptors(reference: &Reference, targets: &[TargetId], is: &dyn Fn(&str) ->
         if is_whole && is_one_of_several(layout) {
             let fields =
                 layout.fields.iter().map(|field| format!("{GOOD}{}{GOOD:#} {}", field.bits_text(), field.label()));
-            let _ = writeln!(
-                out,
-                "  {}\n  {FAINT}--target gives the meanings and the rest{FAINT:#}",
-                { fields }.join(", ")
-            );
+            let _ =
+                writeln!(out, "  {}\n  {FAINT}--target gives the meanings and the rest{FAINT:#}", fields.format(", "));
         } else if is_whole {
             write_fields(&mut out, reference, layout, &|_| true);
             for (title, text) in &layout.descriptor.sections {
@@ -76,7 +73,7 @@ fn write_fields(out: &mut String, reference: &Reference, layout: &Layout, is_wan
             let _ = writeln!(out, "  {GOOD}{bits:7}{GOOD:#}  {}  {FAINT}{place}{FAINT:#}", field.label());
         }
         if !fields.is_empty() {
-            let values = meaning.values.iter().map(|(value, about)| format!("  {value}  {}", words(&about.text)));
+            let values = meaning.values.iter().map(|(value, about)| format!("  {value} = {}", words(&about.text)));
             for line in [words(&meaning.about.text)].into_iter().chain(values) {
                 let _ = writeln!(out, "{:11}{}", "", line.trim_end());
             }
@@ -136,14 +133,12 @@ pub fn target(reference: &Reference, id: TargetId, gpus: &[&str]) -> String {
     for generic in &target.generics {
         let _ = writeln!(out, "  {}  runs on {}", generic.name, generic.runs_on.join(", "));
     }
-    let all = reference.resources_of(gpus);
-    let width = all.iter().map(|(resource, _)| resource.title.chars().count()).max().unwrap_or(0);
+    let all = reference.resources_by_source(gpus);
+    let width = all.values().flatten().map(|(resource, _)| resource.title.chars().count()).max().unwrap_or(0);
     if all.is_empty() {
         out.push_str("\nThe reference states no resources for it.\n");
     }
-    let mut by_source = IndexMap::<_, Vec<_>>::new();
-    all.iter().for_each(|stated| by_source.entry(&stated.0.source).or_default().push(stated));
-    for (source, group) in by_source {
+    for (source, group) in &all {
         let _ = writeln!(out, "\n{STRONG}Resources{STRONG:#}  {FAINT}{source}{FAINT:#}");
         for (resource, readings) in group {
             for (index, line) in reading_lines(resource, readings).iter().enumerate() {

@@ -11,6 +11,7 @@ pub struct LayoutView<'a> {
     id: String,
     name: &'a str,
     targets: String,
+    is_descriptor: bool,
     /// A row for each word, with its fields from the highest bit down.
     words: Vec<Vec<Cell<'a>>>,
 }
@@ -32,6 +33,7 @@ pub fn id(layout: &Layout) -> String {
 pub fn view<'r>(context: &PageContext<'_, 'r>, id: LayoutId) -> LayoutView<'r> {
     let (reference, layout) = (context.reference, &context.reference[id]);
     let unit = reference.settings.unit_bits;
+    let is_descriptor = !layout.descriptor.operands.is_empty();
     let field_at = |bit: &u32| layout.fields.iter().position(|field| (field.low..=field.high).contains(bit));
     let words = (0..layout.bits / unit).map(|word| {
         let runs = (word * unit..(word + 1) * unit).rev().chunk_by(field_at);
@@ -41,7 +43,7 @@ pub fn view<'r>(context: &PageContext<'_, 'r>, id: LayoutId) -> LayoutView<'r> {
             let (role, value) = match field.map(|field| (&field.holds, field.width() as usize)) {
                 None => ("unused", String::new()),
                 // A descriptor's reader looks a field up by its name.
-                Some((FieldUse::Fixed(_), _)) if !layout.descriptor.operands.is_empty() => {
+                Some((FieldUse::Fixed(_), _)) if is_descriptor => {
                     ("fixed", field.map(Field::label).unwrap_or_default())
                 }
                 Some((FieldUse::Fixed(values), width)) => {
@@ -57,5 +59,5 @@ pub fn view<'r>(context: &PageContext<'_, 'r>, id: LayoutId) -> LayoutView<'r> {
     });
     let targets = context.targets_with(|target| target.layouts.contains(&id) || target.descriptors.contains(&id));
     let targets = reference.target_runs(&targets);
-    LayoutView { id: self::id(layout), name: &layout.name, targets, words: words.collect() }
+    LayoutView { id: self::id(layout), name: &layout.name, targets, is_descriptor, words: words.collect() }
 }

@@ -46,27 +46,33 @@ struct Section<'a> {
 }
 
 #[derive(Serialize)]
-pub struct ResourceRow<'a> {
+pub struct ResourceGroup<'a> {
+    source: &'a str,
+    rows: Vec<ResourceRow<'a>>,
+}
+
+#[derive(Serialize)]
+struct ResourceRow<'a> {
     title: &'a str,
     /// One for each group of GPUs that differs. A table has none.
     numbers: Vec<String>,
     table: Option<StepTable<'a>>,
     about: String,
-    source: &'a str,
 }
 
 #[derive(Serialize)]
 struct StepTable<'a> {
     unit: &'a str,
     size_unit: &'a str,
-    counts: Vec<u32>,
+    /// For each column, its GPUs and its mode.
+    labels: Vec<String>,
     rows: Vec<StepRow>,
 }
 
 #[derive(Serialize)]
 struct StepRow {
-    label: String,
-    /// For each count, the largest size with which exactly so many fit, or 0 if there is none.
+    count: u32,
+    /// For each column, the largest size with which exactly so many fit, or 0 if there is none.
     sizes: Vec<u32>,
 }
 
@@ -97,19 +103,19 @@ pub fn descriptor(context: &PageContext, id: LayoutId) -> Rendered<Value> {
     context.part("parts/descriptor.html", &view)
 }
 
-pub fn resources<'a>(context: &PageContext<'a, '_>, target: TargetId) -> Rendered<Vec<ResourceRow<'a>>> {
+pub fn resources<'a>(context: &PageContext<'a, '_>, target: TargetId) -> Rendered<Vec<ResourceGroup<'a>>> {
     let reference = context.reference;
     let row = |(resource, readings): (&'a Resource, Vec<Reading>)| {
         let table = step_table(resource, &readings);
-        Ok(ResourceRow {
+        Rendered::Ok(ResourceRow {
             title: &resource.title,
             numbers: readings.iter().filter(|_| table.is_none()).map(|each| resource.reading_text(each)).collect(),
             table,
             about: context.phrase(&resource.about)?,
-            source: &resource.source,
         })
     };
-    reference.resources_of(&reference.gpus_of(target)).into_iter().map(row).collect()
+    let groups = reference.resources_by_source(&reference.gpus_of(target)).into_iter();
+    groups.map(|(source, all)| Ok(ResourceGroup { source, rows: all.into_iter().map(&row).try_collect()? })).collect()
 }
 
 fn step_table<'a>(resource: &'a Resource, readings: &[Reading]) -> Option<StepTable<'a>> {
@@ -118,12 +124,11 @@ fn step_table<'a>(resource: &'a Resource, readings: &[Reading]) -> Option<StepTa
     let labelled =
         figures.map(|(label, figure)| if let Figure::Steps(steps) = figure { Some((label, steps)) } else { None });
     let labelled: Vec<_> = labelled.collect::<Option<_>>()?;
-    let counts = labelled.iter().flat_map(|(_, steps)| *steps).map(|step| step.count).sorted().dedup();
-    let counts = counts.collect_vec().into_iter().rev().collect_vec();
-    let row = |(label, steps): (String, &Vec<Step>)| {
-        let size = |count: &u32| steps.iter().find(|step| step.count == *count).map_or(0, |step| step.up_to);
-        StepRow { label, sizes: counts.iter().map(size).collect() }
+    let counts = labelled.iter().flat_map(|(_, steps)| *steps).map(|step| step.count).sorted().rev().dedup();
+    let row = |count: u32| {
+        let size = |steps: &[Step]| steps.iter().find(|step| step.count == count).map_or(0, |step| step.up_to);
+        StepRow { count, sizes: labelled.iter().map(|(_, steps)| size(steps)).collect() }
     };
-    let rows = labelled.into_iter().map(row).collect();
-    Some(StepTable { unit: &resource.unit, size_unit: &resource.size_unit, counts, rows })
+    let (rows, labels) = (counts.map(row).collect(), labelled.iter().map(|(label, _)| label.clone()).collect());
+    Some(StepTable { unit: &resource.unit, size_unit: &resource.size_unit, labels, rows })
 }

@@ -46,7 +46,7 @@ struct View<'a> {
     changes: Vec<Anchor<'a>>,
     instruction_url: String,
     modes: Vec<Described<'a>>,
-    resources: Vec<super::hardware::ResourceRow<'a>>,
+    resources: Vec<super::hardware::ResourceGroup<'a>>,
     forms: usize,
     /// Those that are new, or have other facts than on the parent.
     own_forms: usize,

@@ -291,6 +291,8 @@ class Finder {
     const has = (/** @type {Item} */ item) => place < 0 || isPlace(item) || onTarget(item.urls, place) !== undefined;
     /** @type {(item: Item, distance: number) => number} */
     const weigh = (item, distance) => {
+      // Matching ignores the mark, though it tells "V#" from "v".
+      if (rest.includes("#") && item.names.includes(rest.toLowerCase())) return -1;
       // Other names come in the order that the content gives.
       if (distance >= OTHER_NAME && distance < SOME_PARTS) return distance + (has(item) ? 0 : 0.5);
       const absence = has(item) ? 0 : distance < OTHER_NAME && (isInstruction(item) || !last) ? 0.4 : last ? 5 : 1.5;
