@@ -56,7 +56,7 @@ fn a_layout_takes_its_meanings_from_the_one_that_it_is_like() {
     let operand = target["descriptors"]["handle2"]["operands"][0].as_str().unwrap();
     let page = project.prepend("content/site.toml", "targets = [\"toy2\"]\n").build();
     let page = page.text(target["operands"][operand]["url"].as_str().unwrap());
-    assert_has(&page, "How &lt;i&gt;.");
+    assert_has(page, "How &lt;i&gt;.");
     assert!(!page.contains("hush") && !page.contains("toy1"));
 }
 
@@ -136,7 +136,7 @@ fn each_example_builds_a_raw_descriptor_by_its_own_fields() {
             assert!(is_right, "{} is {value} on {}", field["name"], target["name"]);
         }
         for operand in ["srsrc128_buffer", "sbase128_buffer"] {
-            assert_has(&SITE.text(target["operands"][operand]["url"].as_str().unwrap()), "<b>NUM_RECORDS</b>");
+            assert_has(SITE.text(target["operands"][operand]["url"].as_str().unwrap()), "<b>NUM_RECORDS</b>");
         }
     }
 }

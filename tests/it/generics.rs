@@ -31,7 +31,7 @@ fn a_generic_target_has_what_all_its_gpus_have() {
 #[test]
 fn pages_say_which_gpus_run_the_code_and_none_is_copied() {
     assert_eq!(target_json("gfx942")["generics"], json!({ "gfx9-4-generic": ["gfx942", "gfx950"] }));
-    assert_has(&SITE.text("AMDGPU/AMDGPUAsmGFX950.html"), "<code>gfx9-4-generic</code> runs on gfx942, gfx950");
+    assert_has(SITE.text("AMDGPU/AMDGPUAsmGFX950.html"), "<code>gfx9-4-generic</code> runs on gfx942, gfx950");
     assert!(!SITE.text("AMDGPU/AMDGPUAsmGFX950.html").contains("Code for both"));
     assert!(!std::fs::read_to_string(crate::support::repository("urls.lock")).unwrap().contains("generic"));
 }

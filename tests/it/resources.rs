@@ -44,7 +44,7 @@ fn any_project_can_state_figures_and_get_a_table_from_them() {
     assert_has(&project.run("diff toy1 toy2").ok().stdout, "Cogs <b>: 100 cogs → 120 cogs");
     let site = project.build();
     let page = site.text(project.run("show toy2 --format json").ok().json()["target"]["url"].as_str().unwrap());
-    assert_has(&page, "<dt>Cogs &lt;b&gt;<dd><b>120 cogs</b>");
+    assert_has(page, "<dt>Cogs &lt;b&gt;<dd><b>120 cogs</b>");
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn answers_are_for_the_gpus_that_were_named() {
     let siblings = project.run("diff gfx1100 gfx1102 --exit-code").ok().stdout;
     assert_has(&siblings, "VGPRs of a SIMD: 1536 (768 in wave64) on gfx1100 → 1024 (512 in wave64) on gfx1102");
     assert!(!project.run("diff gfx1101 gfx1200 --summary").ok().stdout.contains("VGPRs of a SIMD"));
-    assert_has(&SITE.text("AMDGPU/AMDGPUAsmGFX950.html"), "LDS of a workgroup<dd><b>163840 bytes</b>");
+    assert_has(SITE.text("AMDGPU/AMDGPUAsmGFX950.html"), "LDS of a workgroup<dd><b>163840 bytes</b>");
 }
 
 /// What llc makes of one GPU in one mode, beside what the reference says.

@@ -3,8 +3,10 @@
 use super::names::Names;
 use crate::model::{Figure, Figures, ModeId, Reference, Resource, ResourceId, Step, TargetId};
 use crate::project::load::format::{self, Table};
+use crate::text::problem::Problem;
 use crate::text::source::Span;
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use std::num::NonZeroU32;
 
 /// A longer table fits no page.
@@ -21,15 +23,16 @@ struct Place<'a> {
 pub fn add(names: &Names, reference: &mut Reference) {
     let all = names.resources.iter().sorted_by_key(|(.., raw)| raw.order).collect_vec();
     reference.resources = all.iter().map(|&(key, span, raw)| resource(names, key, span, raw)).collect();
+    let numbers = &numbers(names);
     for (index, &(key, span, raw)) in all.iter().enumerate() {
         let mut is_used = false;
         for target in reference.target_ids() {
             let gpus = reference.gpus_of(target).into_iter();
             let on_gpus = gpus.filter_map(|gpu| {
-                let plain = figure(names, raw, Place { target, gpu, mode: None })?;
+                let plain = figure(numbers, key, raw, Place { target, gpu, mode: None })?;
                 let in_mode = |&mode: &ModeId| {
                     let mode = reference[mode].key.as_str();
-                    let figure = figure(names, raw, Place { target, gpu, mode: Some(mode) })?;
+                    let figure = figure(numbers, key, raw, Place { target, gpu, mode: Some(mode) })?;
                     (figure != plain).then(|| (mode.to_owned(), figure))
                 };
                 let in_modes = reference[target].modes.iter().filter_map(in_mode).collect();
@@ -51,7 +54,7 @@ pub fn add(names: &Names, reference: &mut Reference) {
         }
         if !is_used {
             let help = "give it `targets`, or a `fits` whose resources one GPU has";
-            names.report(crate::text::problem::Problem::warning(span, format!("no GPU has `{key}`")).advise(help));
+            names.report(Problem::warning(span, format!("no GPU has `{key}`")).advise(help));
         }
     }
 }
@@ -101,23 +104,46 @@ fn resource(names: &Names, key: &str, span: Span, raw: &format::Resource) -> Res
     }
 }
 
-fn figure(names: &Names, raw: &format::Resource, place: Place) -> Option<Figure> {
-    let Some(fits) = &raw.fits else { return number(names, raw, place).map(Figure::Number) };
-    let input = |key: &str| number(names, names.resources.entries.get(key.trim())?.1, place);
-    let largest = fits.largest.iter().find_map(|key| input(key))?;
-    let steps = Step::all(input(&fits.pool)?, input(&fits.granule)?, input(&fits.most)?, largest);
+fn figure(numbers: &NumbersByKey, key: &str, raw: &format::Resource, place: Place) -> Option<Figure> {
+    // A mode's number comes before the plain one.
+    let number = |key: &str| {
+        let in_mode = |mode| numbers.get(&(key.trim(), mode))?.at(place);
+        in_mode(place.mode).or_else(|| in_mode(None))
+    };
+    let Some(fits) = &raw.fits else { return number(key).map(Figure::Number) };
+    let largest = fits.largest.iter().find_map(|key| number(key))?;
+    let steps = Step::all(number(&fits.pool)?, number(&fits.granule)?, number(&fits.most)?, largest);
     Some(Figure::Steps(steps.take(MOST_STEPS + 1).collect()))
 }
 
-/// A mode's number comes before the plain one, and a GPU's before that of its nearest target.
-fn number(names: &Names, raw: &format::Resource, Place { target, gpu, mode }: Place) -> Option<u32> {
-    let is = |name: &str, id: TargetId| names.targets.index_of(name.trim()) == Some(id.0);
-    let among = |targets: &Table<NonZeroU32>, gpus: &Table<NonZeroU32>| {
-        let of_gpu = gpus.iter().find(|(name, _)| name.trim().eq_ignore_ascii_case(gpu));
-        let mut keeping = names.ancestry(target).take_while(|&id| !raw.dropped_by.iter().any(|name| is(name, id)));
-        let found = of_gpu.or_else(|| keeping.find_map(|id| targets.iter().find(|(name, _)| is(name, id))));
-        found.map(|(_, number)| number.get())
-    };
-    let in_mode = mode.and_then(|mode| raw.modes.get(mode)).and_then(|numbers| among(&numbers.targets, &numbers.gpus));
-    in_mode.or_else(|| among(&raw.targets, &raw.gpus))
+/// By a resource's key and a mode.
+type NumbersByKey<'a> = FxHashMap<(&'a str, Option<&'a str>), Numbers<'a>>;
+
+struct Numbers<'a> {
+    /// With what each inherits.
+    by_target: Vec<Option<u32>>,
+    gpus: &'a Table<NonZeroU32>,
+}
+
+impl Numbers<'_> {
+    fn at(&self, place: Place) -> Option<u32> {
+        let of_gpu = self.gpus.iter().find(|(name, _)| name.trim().eq_ignore_ascii_case(place.gpu));
+        of_gpu.map(|(_, number)| number.get()).or(self.by_target[place.target.0])
+    }
+}
+
+fn numbers<'a>(names: &Names<'a>) -> NumbersByKey<'a> {
+    let mut all = NumbersByKey::default();
+    for (key, _, raw) in names.resources.iter() {
+        let in_modes = raw.modes.iter().map(|(mode, numbers)| (Some(mode.trim()), &numbers.targets, &numbers.gpus));
+        for (mode, targets, gpus) in in_modes.chain([(None, &raw.targets, &raw.gpus)]) {
+            let stated = targets.iter().map(|(name, number)| (name, Some(number.get())));
+            let stated = stated.chain(raw.dropped_by.iter().map(|name| (name, None)));
+            let stated: FxHashMap<_, _> =
+                stated.filter_map(|(name, number)| Some((names.targets.index_of(name.trim())?, number))).collect();
+            let nearest = |target| *names.ancestry(target).find_map(|id| stated.get(&id.0))?;
+            all.insert((key, mode), Numbers { by_target: names.target_ids().map(nearest).collect(), gpus });
+        }
+    }
+    all
 }
