@@ -10,10 +10,10 @@ use anyhow::{Result, bail, ensure};
 use bumpalo::Bump;
 use itertools::Itertools;
 
-/// Explain an instruction, a builtin, a line of assembly, a modifier, an operand or a named value
+/// Explain an instruction, a builtin, a line of assembly, a modifier, an operand, a named value or a GPU
 #[derive(Debug, clap::Args)]
 #[command(
-    after_help = "Examples:\n  isadoc show buffer_load_dword\n  isadoc show 'v_fma_f32 v0, s0, s1, v2' --target gfx942\n  isadoc show 'v_mfma*' --target gfx950\n  isadoc show vmcnt\n  isadoc show hazard --target gfx942\n  isadoc show ds_read_b32 --target gfx942 --format json"
+    after_help = "Examples:\n  isadoc show buffer_load_dword\n  isadoc show 'v_fma_f32 v0, s0, s1, v2' --target gfx942\n  isadoc show 'v_mfma*' --target gfx950\n  isadoc show vmcnt\n  isadoc show gfx942\n  isadoc show hazard --target gfx942\n  isadoc show ds_read_b32 --target gfx942 --format json"
 )]
 pub struct Args {
     /// An instruction, alias or builtin, a pattern with * and ?, a whole line, or another word of the reference
@@ -59,8 +59,11 @@ pub fn run(option: &ProjectOption, args: Args) -> Result<Outcome> {
         return builtin(reference, found, only, &args);
     }
     let found = explain::definitions::find(reference, only, typed);
+    if found.text.is_empty() && is_word && reference.find_target(GpuName::gpu_in(typed)).is_some() {
+        return target(reference, typed, only, args.format);
+    }
     if found.definitions.is_empty() && explain::wait_states::is_asked_for(reference, typed) {
-        return wait_states(reference, only, args.format);
+        return wait_states(reference, only, &args);
     }
     if found.text.is_empty() && !is_word {
         return line(reference, &args);
@@ -126,15 +129,33 @@ fn builtin(reference: &Reference, builtin: &Builtin, only: Option<TargetId>, arg
     Ok(Outcome::findings_if(targets.is_empty()))
 }
 
-fn wait_states(reference: &Reference, only: Option<TargetId>, format: Format) -> Result<Outcome> {
-    let targets = reference.targets_with_waits().filter(|&id| only.is_none_or(|only| only == id)).collect_vec();
-    output::result(match (format, only) {
+fn target(reference: &Reference, typed: &str, only: Option<TargetId>, format: Format) -> Result<Outcome> {
+    let id = reference.target(typed)?;
+    ensure!(only.is_none_or(|only| only == id), "`{typed}` is not of the target that --target names; leave one out");
+    // A target may have the name of its first GPU, and then stands for all.
+    let is_whole = reference[id].name.eq_ignore_ascii_case(typed);
+    let gpus = if is_whole { reference.gpus_of(id) } else { reference.gpus_named(id, typed) };
+    output::result(match format {
+        Format::Text => explain::hardware::target(reference, id, &gpus),
+        Format::Json => api_show::target(reference, typed, id, &gpus),
+    })?;
+    Ok(Outcome::Fine)
+}
+
+fn wait_states(reference: &Reference, only: Option<TargetId>, args: &Args) -> Result<Outcome> {
+    // Generic code must keep the wait states of every GPU that runs it.
+    let named = only.zip(args.target.as_deref());
+    let others =
+        named.map_or_else(Vec::new, |(id, typed)| reference.other_waits_for(id, reference[id].gpu_named(typed)));
+    let is_asked_for = |id: &TargetId| only.is_none_or(|only| only == *id) || others.contains(id);
+    let targets = reference.targets_with_waits().filter(is_asked_for).collect_vec();
+    output::result(match (args.format, only) {
         (Format::Json, _) => api_show::wait_states(reference, &targets),
         (Format::Text, None) => explain::wait_states::overview(reference),
         (Format::Text, Some(id)) if targets.is_empty() => {
             format!("No wait states are listed for {}", reference[id].name)
         }
-        (Format::Text, Some(id)) => explain::wait_states::table(reference, id),
+        (Format::Text, Some(_)) => targets.iter().map(|&id| explain::wait_states::table(reference, id)).join("\n\n"),
     })?;
     Ok(Outcome::findings_if(targets.is_empty()))
 }

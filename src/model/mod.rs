@@ -8,6 +8,7 @@ mod class_members;
 mod definitions;
 mod describe;
 mod description;
+mod descriptor;
 mod directive;
 mod exception_topic;
 mod facts;
@@ -31,6 +32,7 @@ mod pattern;
 mod porting;
 mod prose;
 mod record;
+mod resource;
 mod rule;
 mod settings;
 mod target;
@@ -49,6 +51,7 @@ pub use definitions::{
 };
 pub use describe::{Detail, patterns_text};
 pub use description::{Category, Description, Descriptions, Implicit, names_operand};
+pub use descriptor::{Descriptor, Meaning};
 pub use directive::{Directive, DirectiveFacts, Limit};
 pub use facts::{
     CaseFacts, ConditionFacts, FactsReader, FormFacts, KindFacts, KindSpelling, ModifierFacts, OperandFact, RuleFacts,
@@ -72,6 +75,7 @@ pub use pattern::{Pattern, PatternPart, Syntax, keyword, parse_integer, words_in
 pub use porting::PortingNote;
 pub use prose::{Label, Link, LinkedFiles, Note, Page, Pages, Prose, Topic};
 pub use record::{Example, Record, Recorded};
+pub use resource::{Figure, Figures, Reading, Resource, Resources, Stated, Step};
 pub use rule::{Rule, RuleExamples, SizePart, SlotPattern, Test};
 pub use settings::{Server, Settings};
 pub use target::{Alias, Exception, Generic, Gpu, Target};
@@ -116,6 +120,7 @@ ids! {
     ModeId indexes modes: Mode, listed by mode_ids;
     LayoutId indexes layouts: Layout, listed by layout_ids;
     LaneMapId indexes lane_maps: LaneMap, listed by lane_map_ids;
+    ResourceId indexes resources: Resource, listed by resource_ids;
     RuleId indexes rules: Rule, listed by rule_ids;
     TargetId indexes targets: Target, listed by target_ids;
     PageId indexes pages.all: Page, listed by page_ids;
@@ -140,6 +145,8 @@ pub struct Reference {
     pub modes: Vec<Mode>,
     pub layouts: Vec<Layout>,
     pub lane_maps: Vec<LaneMap>,
+    /// In the order of lists.
+    pub resources: Vec<Resource>,
     pub rules: Vec<Rule>,
     pub types: Vec<NumberType>,
     /// In the order of the targets that they lead to.

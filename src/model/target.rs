@@ -2,8 +2,8 @@
 
 use super::{
     Claim, ClaimPattern, ClassId, Condition, DirectiveFacts, DirectiveId, EncodingId, Form, Forms, GpuName, Grammar,
-    KindId, LaneMapId, LayoutId, ModeId, ModifierId, OperandId, Prose, Quirk, Reference, RuleId, Subject, TargetId,
-    Wait,
+    KindId, LaneMapId, LayoutId, ModeId, ModifierId, OperandId, Prose, Quirk, Reference, Resources, RuleId, Subject,
+    TargetId, Wait,
 };
 use crate::text::source::Span;
 use crate::text::wildcard::Wildcard;
@@ -44,9 +44,13 @@ pub struct Target {
     pub renamed: BTreeMap<String, Alias>,
     pub directives: BTreeMap<DirectiveId, DirectiveFacts>,
     pub exceptions: Vec<Exception>,
+    /// Those of encodings.
     pub layouts: Vec<LayoutId>,
     /// By an instruction's own name.
     pub lane_maps: BTreeMap<String, Vec<LaneMapId>>,
+    /// The layouts of the values that its operands hold.
+    pub descriptors: Vec<LayoutId>,
+    pub resources: Resources,
     /// Each comes after those that it refers to.
     pub classes: Vec<ClassId>,
     pub waits: Vec<Wait>,

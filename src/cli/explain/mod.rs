@@ -3,6 +3,7 @@
 pub mod builtin;
 pub mod definitions;
 mod description;
+pub mod hardware;
 pub mod instruction;
 mod lane_maps;
 pub mod line;

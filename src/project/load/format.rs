@@ -3,6 +3,7 @@
 
 pub use super::format_builtins::Builtins;
 pub use super::format_lane_maps::{LaneMap, WaveSize};
+pub use super::format_resources::Resource;
 pub use super::format_wait_states::{Class, Count, WaitState};
 use super::spanned::At;
 use crate::model::{FloatFormat, Quirk};
@@ -98,6 +99,7 @@ tables! {
         pub layouts: Table<Layout>,
         pub lane_maps: Table<LaneMap>,
         pub wave_sizes: Table<WaveSize>,
+        pub resources: Table<Resource>,
         pub rules: Table<Rule>,
         pub types: Table<NumberType>,
         pub porting: Table<PortingNote>,
@@ -415,6 +417,18 @@ tables! {
         pub mnemonics: Vec<String>,
         /// One field a line: `NAME HIGH:LOW`, then `= BINARY`, `opcode` or the registers that it holds.
         pub fields: Text,
+        /// The keys of the operands whose value has these fields. It is then a descriptor, and not of an encoding.
+        pub operands: Vec<Text>,
+        /// Another descriptor, whose `names`, `meanings`, `values` and `sections` hold where this one gives none.
+        pub like: Option<Text>,
+        /// More words that search and `show` find a descriptor by.
+        pub names: Vec<String>,
+        /// Markdown for each field of a descriptor, by its name or a pattern with `*`.
+        pub meanings: Table<Text>,
+        /// For such a name or pattern, what each number means.
+        pub values: Table<Table<Text>>,
+        /// Markdown that follows a descriptor's fields, by title. An empty text drops a section of `like`.
+        pub sections: Table<Text>,
     }
 
     /// A file in `content/targets/`.

@@ -9,6 +9,7 @@ pub mod files;
 pub mod format;
 mod format_builtins;
 mod format_lane_maps;
+mod format_resources;
 mod format_wait_states;
 pub mod git;
 pub mod ledger;

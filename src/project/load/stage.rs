@@ -13,6 +13,8 @@ pub enum Stage {
     Descriptions,
     /// Which lane and register holds each element of a matrix.
     LaneMaps,
+    /// The layouts, and each GPU's resources.
+    Hardware,
     /// The functions of compilers.
     Builtins,
     /// Where on the site each thing is, and the examples in `verified.lock`.
@@ -48,6 +50,7 @@ fn stage_of(table: &str) -> Stage {
             Stage::Descriptions
         }
         "lane_maps" | "wave_sizes" => Stage::LaneMaps,
+        "layouts" | "resources" => Stage::Hardware,
         "builtins" => Stage::Builtins,
         _ => Stage::Facts,
     }

@@ -1,5 +1,5 @@
-//! Turns names into typed ids and applies inheritance, in stages: facts, descriptions, builtins, pages and lint. A
-//! stage runs even if an earlier one found problems, so that one run reports them all.
+//! Turns names into typed ids and applies inheritance, in stages: facts, descriptions, lane maps, hardware,
+//! builtins, pages and lint. A stage runs even if an earlier one found problems, so that one run reports them all.
 
 mod availability;
 mod budget;
@@ -7,6 +7,7 @@ mod builtins;
 mod classes;
 mod definitions;
 mod descriptions;
+mod descriptors;
 mod directives;
 mod exceptions;
 mod families;
@@ -31,6 +32,7 @@ mod prose;
 pub mod publish;
 pub mod record;
 mod removal;
+mod resources;
 mod rules;
 mod scope;
 mod settings;
@@ -72,6 +74,10 @@ pub fn up_to(stage: Stage, wanted: Wanted, content: &Content, problems: &mut Vec
     }
     if stage >= Stage::LaneMaps {
         lane_maps::add(&names, &mut reference);
+    }
+    if stage >= Stage::Hardware {
+        descriptors::add(&names, &mut reference);
+        resources::add(&names, &mut reference);
     }
     if stage >= Stage::Builtins {
         reference.builtins = builtins::resolve(&names, &reference);

@@ -6,11 +6,12 @@ use super::api_definitions::{
     Definitions, DirectiveData, EncodingData, InstructionData, KindData, ModeData, ModifierData, OperandData,
     PortingData, RuleData, porting, url,
 };
+use super::api_hardware::{DescriptorData, ResourceData};
 use super::api_waits::{ClassData, InstructionWaitData, WaitData};
 use crate::asm::{Fault, Judge, Match, Problem, Program, Statement, Verdict};
 use crate::model::{
-    Access, Builtin, DirectiveId, EncodingId, KindId, ModeId, ModifierId, Named, OperandId, OtherNames, Overview,
-    PortingId, Record, Reference, RuleId, Support, TargetId,
+    Access, Builtin, DirectiveId, EncodingId, KindId, LayoutId, ModeId, ModifierId, Named, OperandId, OtherNames,
+    Overview, PortingId, Record, Reference, ResourceId, RuleId, Support, TargetId,
 };
 use crate::text::json::{SCHEMA, to_json};
 use crate::text::prose::paragraphs;
@@ -48,6 +49,8 @@ enum Answer<'a> {
         targets: ByTarget<'a, BuiltinData<'a>>,
         untried: Vec<&'a str>,
     },
+    /// A target, a GPU or a generic name. The resources are those of the GPUs that the name stands for.
+    Target { name: &'a str, target: super::api::Summary<'a>, resources: IndexMap<&'a str, ResourceData<'a>> },
     /// A macro or a loop may give several lines.
     Line { lines: Vec<Line<'a>> },
     /// A target that has no wait states is left out.
@@ -181,6 +184,8 @@ pub enum Definition {
     Rule(RuleId),
     Encoding(EncodingId),
     Mode(ModeId),
+    Descriptor(LayoutId),
+    Resource(ResourceId),
     Directive(DirectiveId),
 }
 
@@ -202,6 +207,8 @@ enum Entries<'a> {
     Rule(ByTarget<'a, RuleData<'a>>),
     Encoding(ByTarget<'a, EncodingData<'a>>),
     Mode(ByTarget<'a, ModeData<'a>>),
+    Descriptor(ByTarget<'a, DescriptorData<'a>>),
+    Resource(ByTarget<'a, ResourceData<'a>>),
     Directive(ByTarget<'a, DirectiveData<'a>>),
 }
 
@@ -250,6 +257,11 @@ pub fn builtin(reference: &Reference, builtin: &Builtin, targets: &[TargetId]) -
         targets: targets.iter().filter_map(entry).collect(),
         untried: reference.target_ids().filter(|&id| !reference.builtins.is_tried_on(builtin, id)).map(name).collect(),
     })
+}
+
+pub fn target(reference: &Reference, name: &str, target: TargetId, gpus: &[&str]) -> String {
+    let resources = Definitions { reference, target }.resources(gpus);
+    document(Answer::Target { name, target: super::api::summary(reference, target), resources })
 }
 
 pub fn wait_states(reference: &Reference, targets: &[TargetId]) -> String {
@@ -396,6 +408,12 @@ fn entries<'a>(reference: &'a Reference, definition: Definition, targets: &[Targ
             (&reference[id].name, Entries::Encoding(on.map(|(name, on)| (name, on.encoding(id))).collect()))
         }
         Definition::Mode(id) => (&reference[id].key, Entries::Mode(on.map(|(name, on)| (name, on.mode(id))).collect())),
+        Definition::Descriptor(id) => {
+            (&reference[id].key, Entries::Descriptor(on.map(|(name, on)| (name, on.descriptor(id))).collect()))
+        }
+        Definition::Resource(id) => {
+            (&reference[id].key, Entries::Resource(on.map(|(name, on)| (name, on.resource(id))).collect()))
+        }
         Definition::Directive(id) => {
             (&reference[id].name, Entries::Directive(on.map(|(name, on)| (name, on.directive(id))).collect()))
         }

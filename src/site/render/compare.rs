@@ -148,6 +148,7 @@ struct Data<'a> {
     settings: usize,
     directives: usize,
     builtins: super::builtins::Compiled<'a>,
+    hardware: usize,
     /// By note, those of later generations that a port to this target needs with it.
     followers: BTreeMap<usize, Vec<usize>>,
 }
@@ -223,6 +224,7 @@ pub fn data(context: &PageContext, id: TargetId) -> String {
         settings: versions.settings.version_of[id.0],
         directives: versions.directives.version_of[id.0],
         builtins: super::builtins::for_comparison(side),
+        hardware: versions.hardware.version_of[id.0],
         followers: followers.filter(|(_, later)| !later.is_empty()).collect(),
     })
 }

@@ -4,6 +4,7 @@
 pub mod api;
 mod api_builtins;
 mod api_definitions;
+mod api_hardware;
 mod api_lane_maps;
 mod api_schema;
 pub mod api_show;
@@ -16,6 +17,7 @@ mod description;
 mod diagram;
 mod directives;
 mod edit;
+mod hardware;
 mod highlight;
 mod home;
 mod hosting;
