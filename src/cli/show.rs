@@ -2,7 +2,7 @@ use super::explain;
 use super::output::{self, Format, Outcome};
 use super::project_option::ProjectOption;
 use crate::asm::{Judge, Options, expand};
-use crate::model::{Builtin, GpuName, Lowering, Overview, Reference, TargetId};
+use crate::model::{Builtin, GpuName, Lowering, Overview, Reference, Target, TargetId};
 use crate::project::{Resolved, Wanted};
 use crate::site::render::api_show;
 use crate::text::words::guess_clause;
@@ -36,12 +36,15 @@ pub fn run(option: &ProjectOption, args: Args) -> Result<Outcome> {
     let reference = &resolved.reference;
     let only = args.target.as_deref().map(|name| reference.target(name)).transpose()?;
     let targets = only.map_or_else(|| reference.target_ids().collect(), |id| vec![id]);
+    let gpu = only.zip(args.target.as_deref()).and_then(|(id, typed)| Some((id, gpu_within(&reference[id], typed)?)));
     let typed = args.what.trim();
     let lower = typed.to_lowercase();
     let is_word = !typed.contains(char::is_whitespace);
     if is_word && typed.contains(['*', '?']) {
-        let matches = explain::instruction::matching(reference, &targets, &lower);
-        let place = only.map(|id| format!(" of {}", reference[id].name)).unwrap_or_default();
+        let mut matches = explain::instruction::matching(reference, &targets, &lower);
+        matches.retain(|(name, _)| gpu.is_none_or(|(id, gpu)| !lacks(reference, id, gpu, name)));
+        let place = gpu.map(|(_, gpu)| gpu).or(only.map(|id| &*reference[id].name));
+        let place = place.map(|name| format!(" of {name}")).unwrap_or_default();
         ensure!(!matches.is_empty(), "no instruction{place} matches `{typed}`");
         output::result(match args.format {
             Format::Text => explain::instruction::list(reference, targets.len() == 1, &matches),
@@ -51,7 +54,7 @@ pub fn run(option: &ProjectOption, args: Args) -> Result<Outcome> {
     }
     let names = &reference.instructions.names;
     if let Some((name, _)) = names.get_key_value(reference.settings.instruction(&lower)) {
-        return instruction(resolved, name, only, args.format);
+        return instruction(resolved, name, only, gpu, args.format);
     }
     let builtins = &reference.builtins;
     let called = typed.split('(').next().unwrap_or(typed).trim_end();
@@ -63,7 +66,7 @@ pub fn run(option: &ProjectOption, args: Args) -> Result<Outcome> {
         return target(reference, typed, only, args.format);
     }
     if found.definitions.is_empty() && explain::wait_states::is_asked_for(reference, typed) {
-        return wait_states(reference, only, &args);
+        return wait_states(reference, only, gpu, args.format);
     }
     if found.text.is_empty() && !is_word {
         return line(reference, &args);
@@ -90,16 +93,63 @@ pub fn run(option: &ProjectOption, args: Args) -> Result<Outcome> {
     Ok(Outcome::findings_if(is_absent))
 }
 
-fn instruction(resolved: &Resolved, name: &str, only: Option<TargetId>, format: Format) -> Result<Outcome> {
+/// A GPU or a generic name, with its target.
+type Gpu<'a> = (TargetId, &'a str);
+
+/// The GPU or generic name that was typed. A target may have the name of one of its GPUs, and then stands for all.
+fn gpu_within<'a>(target: &'a Target, typed: &str) -> Option<&'a str> {
+    Some(target.gpu_named(typed)).filter(|&gpu| gpu != target.name && GpuName::gpu_in(typed).eq_ignore_ascii_case(gpu))
+}
+
+/// Whether a GPU has no form of an instruction that its target has.
+fn lacks(reference: &Reference, id: TargetId, gpu: &str, name: &str) -> bool {
+    let target = &reference[id];
+    let is_absent = |&index: &usize| target.is_absent_on(gpu, &target.forms[index].mnemonic);
+    reference.instructions.support(id, name).is_some_and(|support| support.forms.iter().all(is_absent))
+}
+
+/// Generic code must keep the wait states of every GPU that runs it.
+fn other_waits(reference: &Reference, gpu: Option<Gpu>) -> Vec<TargetId> {
+    gpu.map_or_else(Vec::new, |(id, gpu)| reference.other_waits_for(id, gpu))
+}
+
+fn instruction(
+    resolved: &Resolved,
+    name: &str,
+    only: Option<TargetId>,
+    gpu: Option<Gpu>,
+    format: Format,
+) -> Result<Outcome> {
     let (reference, record) = (&resolved.reference, resolved.record()?);
-    let everywhere = Overview::new(reference, &record, name, reference.target_ids());
-    let narrowed = only.map(|id| Overview::new(reference, &record, name, [id].into_iter()));
-    let shown = narrowed.as_ref().unwrap_or(&everywhere);
+    let overview = |targets: Vec<TargetId>| Overview::new(reference, &record, name, targets.into_iter());
+    if let Some((id, gpu)) = gpu.filter(|&(id, gpu)| lacks(reference, id, gpu, name)) {
+        output::result(match format {
+            Format::Text => {
+                format!("`{name}` is not on {gpu}. For the GPUs that have it, use --target {}", reference[id].name)
+            }
+            Format::Json => api_show::instruction(reference, &record, &overview(Vec::new()), &[]),
+        })?;
+        return Ok(Outcome::findings_if(true));
+    }
+    let everywhere = overview(reference.target_ids().collect());
+    let narrowed = only.map(|id| overview(vec![id]));
+    let (shown, others) = (narrowed.as_ref().unwrap_or(&everywhere), other_waits(reference, gpu));
     let mut notes = everywhere.notes(reference);
     notes.retain(|&note| only.is_none_or(|id| everywhere.is_note_for(reference, note, id)));
     output::result(match format {
-        Format::Text => explain::instruction::text(shown, &everywhere, &notes, reference, &resolved.content.sources),
-        Format::Json => api_show::instruction(reference, &record, shown, &notes),
+        Format::Text => {
+            let mut text = explain::instruction::text(shown, &everywhere, &notes, reference, &resolved.content.sources);
+            for &id in &others {
+                text +=
+                    &format!("\nThe code also runs on {}, so it must keep those wait states too.", reference[id].name);
+                text += &explain::wait_states::of_instruction(reference, &overview(vec![id]));
+            }
+            text
+        }
+        Format::Json if others.is_empty() => api_show::instruction(reference, &record, shown, &notes),
+        Format::Json => {
+            api_show::instruction(reference, &record, &overview(only.into_iter().chain(others).collect()), &notes)
+        }
     })?;
     Ok(Outcome::findings_if(shown.groups.is_empty()))
 }
@@ -123,7 +173,7 @@ fn builtin(reference: &Reference, builtin: &Builtin, only: Option<TargetId>, arg
     let targets =
         asked.map_or_else(|| builtin.targets(), |(id, _, lowering)| lowering.map(|_| id).into_iter().collect());
     output::result(match args.format {
-        Format::Text => explain::builtin::text(reference, builtin, asked),
+        Format::Text => explain::builtin::text(reference, builtin, asked, &args.mode),
         Format::Json => api_show::builtin(reference, builtin, &targets),
     })?;
     Ok(Outcome::findings_if(targets.is_empty()))
@@ -142,14 +192,11 @@ fn target(reference: &Reference, typed: &str, only: Option<TargetId>, format: Fo
     Ok(Outcome::Fine)
 }
 
-fn wait_states(reference: &Reference, only: Option<TargetId>, args: &Args) -> Result<Outcome> {
-    // Generic code must keep the wait states of every GPU that runs it.
-    let named = only.zip(args.target.as_deref());
-    let others =
-        named.map_or_else(Vec::new, |(id, typed)| reference.other_waits_for(id, reference[id].gpu_named(typed)));
+fn wait_states(reference: &Reference, only: Option<TargetId>, gpu: Option<Gpu>, format: Format) -> Result<Outcome> {
+    let others = other_waits(reference, gpu);
     let is_asked_for = |id: &TargetId| only.is_none_or(|only| only == *id) || others.contains(id);
     let targets = reference.targets_with_waits().filter(is_asked_for).collect_vec();
-    output::result(match (args.format, only) {
+    output::result(match (format, only) {
         (Format::Json, _) => api_show::wait_states(reference, &targets),
         (Format::Text, None) => explain::wait_states::overview(reference),
         (Format::Text, Some(id)) if targets.is_empty() => {

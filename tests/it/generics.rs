@@ -29,6 +29,17 @@ fn a_generic_target_has_what_all_its_gpus_have() {
 }
 
 #[test]
+fn show_answers_for_the_generic_name_and_not_for_its_target() {
+    let show = |what: &str| Project::empty().run(&format!("show {what} --target gfx9-4-generic"));
+    assert_has(&show("v_mfma_f32_16x16x32_fp8_fp8").stdout, "is not on gfx9-4-generic");
+    assert_eq!(show("v_mfma_f32_16x16x32_fp8_fp8 --format json").json()["targets"], json!({}));
+    let listed = show("v_mfma_f32_16x16x*").ok().stdout;
+    assert!(listed.contains("v_mfma_f32_16x16x16_f16") && !listed.contains("v_mfma_f32_16x16x32_fp8_fp8"), "{listed}");
+    assert_has(&show("v_mfma_f64_16x16x4_f64").ok().stdout, "What must wait after it on gfx950");
+    assert!(show("hazard --format json").ok().json()["targets"]["gfx950"].is_object());
+}
+
+#[test]
 fn pages_say_which_gpus_run_the_code_and_none_is_copied() {
     assert_eq!(target_json("gfx942")["generics"], json!({ "gfx9-4-generic": ["gfx942", "gfx950"] }));
     assert_has(SITE.text("AMDGPU/AMDGPUAsmGFX950.html"), "<code>gfx9-4-generic</code> runs on gfx942, gfx950");

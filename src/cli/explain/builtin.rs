@@ -9,7 +9,12 @@ use itertools::Itertools;
 use std::fmt::Write;
 
 /// `asked` is the GPU that the user named, with what the builtin becomes there.
-pub fn text(reference: &Reference, builtin: &Builtin, asked: Option<(TargetId, &str, Option<&Lowering>)>) -> String {
+pub fn text(
+    reference: &Reference,
+    builtin: &Builtin,
+    asked: Option<(TargetId, &str, Option<&Lowering>)>,
+    modes: &[String],
+) -> String {
     let (builtins, targets) = (&reference.builtins, builtin.targets());
     let compiler = &builtins.compiler(builtin).name;
     let mut out = format!("{}{STRONG}{}{STRONG:#}{}\n", builtin.result, builtin.name, builtin.parameters);
@@ -21,10 +26,16 @@ pub fn text(reference: &Reference, builtin: &Builtin, asked: Option<(TargetId, &
             } else {
                 format!(", to {}", or_list(&lowering.instructions))
             };
-            let _ = writeln!(out, "With {compiler} it {GOOD}compiles on {place}{GOOD:#}{becomes}.");
+            let mode = lowering.needs.map_or_else(String::new, |setting| {
+                format!(" {} {}", if setting.is_on { "in" } else { "without" }, reference[setting.mode].key)
+            });
+            let _ = writeln!(out, "With {compiler} it {GOOD}compiles on {place}{mode}{GOOD:#}{becomes}.");
         }
         Some((id, place, None)) if untried.contains(&id) => out += &format!("It has not been tried on {place}.\n"),
-        Some((_, place, None)) => out += &format!("With {compiler} it {BAD}does not compile on {place}{BAD:#}.\n"),
+        Some((_, place, None)) => {
+            let modes = if modes.is_empty() { String::new() } else { format!(" in {}", modes.join(" and ")) };
+            out += &format!("With {compiler} it {BAD}does not compile on {place}{modes}{BAD:#}.\n");
+        }
         None => out += &format!("With {compiler}:\n"),
     }
     let shown = match asked {

@@ -131,7 +131,12 @@ pub fn target(reference: &Reference, id: TargetId, gpus: &[&str]) -> String {
         let _ = writeln!(out, "{}", format!("  {}  {}", gpu.name, gpu.products.join(", ")).trim_end());
     }
     for generic in &target.generics {
-        let _ = writeln!(out, "  {}  runs on {}", generic.name, generic.runs_on.join(", "));
+        let _ = writeln!(
+            out,
+            "  {}  runs on {}, and its code must fit the limits of each",
+            generic.name,
+            generic.runs_on.join(", ")
+        );
     }
     let all = reference.resources_by_source(gpus);
     let width = all.values().flatten().map(|(resource, _)| resource.title.chars().count()).max().unwrap_or(0);
