@@ -131,7 +131,7 @@ fn first_words(mnemonic: &str, count: usize) -> &str {
 
 impl Comparison {
     pub fn has_changes(&self) -> bool {
-        self.targets.iter().any(Diff::changes_instructions) || !self.overrides.is_empty()
+        self.targets.iter().any(Diff::changes_instructions_or_builtins) || !self.overrides.is_empty()
     }
 
     fn changed(&self) -> impl Iterator<Item = &Diff> {

@@ -162,8 +162,8 @@ impl Diff {
         format!("{added} added, {removed} removed, {renamed} renamed, {changed} changed")
     }
 
-    pub fn changes_instructions(&self) -> bool {
-        !self.changed.is_empty() || self.summary.iter().any(|line| !line.is_about_hardware)
+    pub fn changes_instructions_or_builtins(&self) -> bool {
+        !self.changed.is_empty() || !self.builtins.is_empty() || self.summary.iter().any(|line| !line.is_about_hardware)
     }
 
     pub fn is_empty(&self) -> bool {

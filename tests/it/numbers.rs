@@ -94,7 +94,10 @@ fn a_definition_that_replaces_the_base_s_needs_no_numbers() {
     project.write("content/formats.toml", format!("[modifiers.ufmt_gfx11]\nname = 'ufmt'\n{formats}\n"));
     project.write("k.s", format!("{LOAD} format:116\ns_waitcnt 0xc07f\n"));
     let report = project.run("diff gfx900 gfx1100 --in k.s --format json").ok().json();
-    assert_eq!(report["lines"].as_array().unwrap().iter().map(|entry| &entry["line"]).collect_vec(), [2]);
+    // The load differs all the same, since its descriptor does.
+    let about_numbers =
+        report["lines"].as_array().unwrap().iter().filter(|entry| entry["why"].to_string().contains("` means `"));
+    assert_eq!(about_numbers.map(|entry| &entry["line"]).collect_vec(), [2]);
 }
 
 #[test]
