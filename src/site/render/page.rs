@@ -68,6 +68,8 @@ struct Frame<'a> {
     menu: Vec<Anchor<'a>>,
     /// Those of the settings, which lead out of the site.
     links: Vec<Anchor<'a>>,
+    /// The list of builtins, for which the menu has no room.
+    builtins: Option<String>,
     logo: Option<String>,
     icon: String,
     stylesheets: Vec<String>,
@@ -229,7 +231,6 @@ impl<'a, 'r> PageContext<'a, 'r> {
         let pages = self.page_links().take(MOST_IN_MENU).chain(more);
         let generated = [
             ("Instructions", plan::INSTRUCTIONS),
-            ("Builtins", plan::BUILTINS),
             ("Definitions", plan::DEFINITIONS),
             ("Directives", plan::DIRECTIVES),
             ("Compare", plan::COMPARE),
@@ -241,6 +242,7 @@ impl<'a, 'r> PageContext<'a, 'r> {
             title: &self.reference.settings.title,
             root: self.absolute.map_or_else(|| site_path::root_from(self.path), str::to_owned),
             menu: pages.chain(generated.map(|(text, path)| Anchor { text, href: self.href(path) })).collect(),
+            builtins: is_generated(plan::BUILTINS).then(|| self.href(plan::BUILTINS)),
             links: self.reference.settings.links.iter().map(|(text, url)| Anchor { text, href: url.clone() }).collect(),
             logo: self.reference.files.logo.as_ref().map(|path| self.href(path)),
             icon: self.href(self.reference.files.icon.as_deref().unwrap_or("static/icon.svg")),

@@ -12,8 +12,20 @@ use walkdir::WalkDir;
 
 const SORTS: [&str; 3] = ["operands", "modifiers", "tags"];
 /// These name targets or definitions that may be gone.
-const LEFT_OUT: [&str; 8] =
-    ["instructions", "other_names", "pages", "notes", "layouts", "rules", "porting", "directives"];
+const LEFT_OUT: [&str; 12] = [
+    "instructions",
+    "other_names",
+    "pages",
+    "notes",
+    "layouts",
+    "rules",
+    "porting",
+    "directives",
+    "wait_states",
+    "lane_maps",
+    "builtins",
+    "resources",
+];
 
 pub fn copy_without(real: &Path, copy: &Path, case: &Case) {
     let mut files = toml_files(&real.join("content"));
@@ -66,7 +78,8 @@ fn toml_files(content: &Path) -> BTreeMap<String, Table> {
 fn forget(table: &mut Table, gone: &[&str]) {
     let is_gone = |value: &toml::Value| value.as_str().is_some_and(|name| gone.contains(&name));
     table.retain(|key, value| {
-        !(["about", "footer", "notes", "compare", "renamed"].contains(&key) || key == "predecessor" && is_gone(value))
+        !(["about", "footer", "notes", "compare", "renamed", "generics"].contains(&key)
+            || key == "predecessor" && is_gone(value))
     });
     for (key, value) in table.iter_mut() {
         match value {
