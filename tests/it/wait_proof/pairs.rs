@@ -115,6 +115,8 @@ fn rows(target: TargetId) -> BTreeSet<(String, Option<u64>)> {
         let counts = counts.filter(|count| *count > 0).map(|count| (!row.needs_one_line()).then_some(count.into()));
         rows.extend(counts.map(|count| (row.key.clone(), count)));
     }
+    // This test cannot put its sequence to llc, so it rests on the manual alone.
+    rows.retain(|(key, _)| key != "mode_vgpr_msb");
     rows
 }
 
