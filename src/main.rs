@@ -22,6 +22,8 @@ static PTX_TOP_FILES: &[(&str, &[u8])] = &[
 ];
 
 fn main() -> ExitCode {
+    // Freed memory is soon needed again, by the next pages or the next save, and the system would clear it first.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
     for (built_in, content, top_files) in
         [(BuiltIn::Amdgpu, &AMDGPU, AMDGPU_TOP_FILES), (BuiltIn::Ptx, &PTX, PTX_TOP_FILES)]
     {
