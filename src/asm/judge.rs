@@ -8,6 +8,7 @@ use super::vocabulary::Vocabulary;
 use crate::model::{
     Form, Length, ModeId, ModifierId, NumberFormat, Operand, Pattern, Reference, RuleId, TargetId, Version,
 };
+use crate::text::order::Ordered;
 use anyhow::Result;
 use itertools::Itertools;
 use std::cmp::Reverse;
@@ -90,7 +91,7 @@ impl<'a> Judge<'a> {
             .map(String::as_str)
             .filter(|suffix| !suffix.is_empty())
             .unique()
-            .sorted_by_key(|suffix| Reverse(suffix.len()));
+            .ordered_by_key(|suffix| Reverse(suffix.len()));
         Self {
             reference,
             suffixes: suffixes.collect(),
@@ -177,7 +178,7 @@ impl<'a> Judge<'a> {
             };
             let widths = form.shape.slots.iter().map(|slot| {
                 let widths = reference[slot.operand].syntax.patterns.iter().map(Pattern::width);
-                widths.filter(|width| *width > 1).sorted().rev().collect_vec()
+                widths.filter(|width| *width > 1).ordered().rev().collect_vec()
             });
             let widths = Some(widths.collect_vec()).filter(|all| all.iter().any(|widths| !widths.is_empty()));
             let with_slots = |&id: &RuleId| Some((id, reference[id].slots(reference, form)?));

@@ -3,6 +3,7 @@
 use super::syntax::words_of;
 use super::terms::{Registers, Size};
 use crate::model::{Grammar, KindId, MOST_VALUES, ModifierId, Pattern, Reference, Spelling, Syntax, TargetId, keyword};
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -140,5 +141,5 @@ fn numbered<'a>(reference: &'a Reference, grammars: &[&'a Grammar]) -> Vec<Numbe
         })
     });
     // The commonest are the shortest.
-    spellings.sorted_by_key(|spelling| spelling.before.len() + spelling.after.len()).collect()
+    spellings.ordered_by_key(|spelling| spelling.before.len() + spelling.after.len()).collect()
 }

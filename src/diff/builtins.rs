@@ -4,6 +4,7 @@ use super::print::{escaped, families};
 use super::result::Filter;
 use super::side::Side;
 use crate::model::{Builtin, Lowering};
+use crate::text::order::Ordered;
 use crate::text::style::{FAINT, NAME, STRONG};
 use itertools::Itertools;
 use serde::Serialize;
@@ -77,7 +78,7 @@ impl BuiltinChanges {
 
     pub fn lines(&self) -> Vec<BuiltinLine<'_>> {
         let restricted = self.restricted.iter().map(|(name, text)| (text, name.as_str())).into_group_map();
-        let restricted = restricted.into_iter().sorted().map(|(text, names)| (format!("Now {text}"), names));
+        let restricted = restricted.into_iter().ordered().map(|(text, names)| (format!("Now {text}"), names));
         let [removed, added] = [("No longer compile", &self.removed), ("Now compile", &self.added)]
             .map(|(text, names)| (text.to_owned(), names.iter().map(String::as_str).collect_vec()));
         let all = [removed].into_iter().chain(restricted).chain([added]).filter(|(_, names)| !names.is_empty());

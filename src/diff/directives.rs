@@ -4,6 +4,7 @@ use super::notes::Notes;
 use super::result::{Impact, SummaryLine};
 use super::side::Side;
 use crate::model::{DirectiveFacts, DirectiveId, Limit};
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use std::collections::BTreeMap;
 
@@ -72,7 +73,7 @@ fn limit_lines(name: &str, old: (&Side, DirectiveId), new: (&Side, DirectiveId))
 fn implies((side, limit): (&Side, &Limit), (other_side, other): (&Side, &Limit)) -> bool {
     let terms = |side: &Side, limit: &Limit| {
         let named = |&(id, number): &(DirectiveId, i64)| (side.reference[id].name.clone(), number);
-        [&limit.plus, &limit.when, &limit.unless].map(|pairs| pairs.iter().map(named).sorted().collect_vec())
+        [&limit.plus, &limit.when, &limit.unless].map(|pairs| pairs.iter().map(named).ordered().collect_vec())
     };
     let is_as_strict = limit.is_upper == other.is_upper && other.allows(limit.constant, other.constant);
     is_as_strict && terms(side, limit) == terms(other_side, other)

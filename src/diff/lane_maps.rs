@@ -5,6 +5,7 @@ use super::pairs::Pairs;
 use super::result::{Filter, Impact, SummaryLine};
 use super::side::Side;
 use crate::model::{ACCUMULATOR, LaneMap, Mnemonic, Placement, RESULT};
+use crate::text::order::Ordered;
 use crate::text::words::and_list;
 use itertools::{Itertools, iproduct};
 
@@ -15,7 +16,7 @@ pub fn lines(old: &Side, new: &Side, pairs: &Pairs, filter: &Filter) -> Vec<Summ
     let kept = kept.filter(|[before, after]| is_kept(old, before) || is_kept(new, after));
     let said = kept.flat_map(|names| sentences(old, new, names).into_iter().map(move |text| (text, names[1])));
     let lines = grouped(said, |(text, _)| text.clone()).into_iter().map(|(text, said)| {
-        let mnemonics = said.iter().map(|(_, name)| Mnemonic::bare(name)).sorted().collect();
+        let mnemonics = said.iter().map(|(_, name)| Mnemonic::bare(name)).ordered().collect();
         SummaryLine { mnemonics, ..SummaryLine::new(Impact::Differs, text) }
     });
     lines.collect()

@@ -8,6 +8,7 @@ use super::phrases;
 use super::result::{Break, Changed, Diff, Filter, LostName, Renamed};
 use super::side::{MnemonicForms, Side};
 use crate::model::Reference;
+use crate::text::order::Order;
 use itertools::Itertools;
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -56,7 +57,7 @@ pub fn list(old: &Side, new: &Side, pairs: &Pairs, groups: &[Group], filter: &Fi
         Some(LostName { mnemonic: entry.mnemonic.clone(), shown_by })
     };
     let mut changed: Vec<Changed> = groups.par_iter().flat_map_iter(|group| entries(old, new, group, filter)).collect();
-    changed.sort_by(|a, b| (&a.mnemonic, &a.old, &a.sentences).cmp(&(&b.mnemonic, &b.old, &b.sentences)));
+    changed.order_by(|a, b| (&a.mnemonic, &a.old, &a.sentences).cmp(&(&b.mnemonic, &b.old, &b.sentences)));
     Diff {
         old: Some(old.name().to_owned()),
         new: Some(new.name().to_owned()),

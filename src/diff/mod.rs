@@ -48,6 +48,7 @@ pub use side::{KnownChanges, Side};
 pub use table::Table;
 pub use versions::Versions;
 
+use crate::text::order::Order;
 use indexmap::IndexMap;
 use pairs::Pairs;
 use rustc_hash::FxBuildHasher;
@@ -76,17 +77,20 @@ impl Diff {
             true => [settings::lines, directives::lines, hardware::lines].map(|lines| lines(old, new, notes)).concat(),
             false => settings::breaking_lines(old, new, notes, filter),
         };
-        let ((mut summary, rises), pairs) =
-            rayon::join(|| (of_targets(), waits::lines(old, new, filter)), || Pairs::new(old, new, filter));
-        let (pairs, groups) = (&pairs, &mnemonics::groups(old, new, &pairs.changed));
-        let context = &summary::Context { old, new, pairs, notes, filter };
-        let (changes, diff) =
-            rayon::join(|| summary::lines(context, groups), || mnemonics::list(old, new, pairs, groups, filter));
-        summary.extend(changes.into_iter().chain(rises));
-        summary.extend(lane_maps::lines(old, new, pairs, filter));
+        let of_mnemonics = || {
+            let pairs = &Pairs::new(old, new, filter);
+            let groups = &mnemonics::groups(old, new, &pairs.changed);
+            let context = &summary::Context { old, new, pairs, notes, filter };
+            let (changes, diff) =
+                rayon::join(|| summary::lines(context, groups), || mnemonics::list(old, new, pairs, groups, filter));
+            (changes, lane_maps::lines(old, new, pairs, filter), diff)
+        };
+        let ((mut summary, rises), (changes, remapped, diff)) =
+            rayon::join(|| (of_targets(), waits::lines(old, new, filter)), of_mnemonics);
+        summary.extend(changes.into_iter().chain(rises).chain(remapped));
         summary.extend(aliases::lines(old, new, filter));
         summary.retain(|line| !filter.is_breaking_only || line.impact != Impact::Harmless);
-        summary.sort_by_key(|line| line.impact);
+        summary.order_by_key(|line| line.impact);
         Self { summary, builtins: builtins::BuiltinChanges::between(old, new, filter), ..diff }
     }
 

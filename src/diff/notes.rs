@@ -4,6 +4,7 @@ use super::change::Change;
 use super::relevance::Relevance;
 use crate::asm::{Fault, Match, MatchedOperand, Refusal, Verdict, meets};
 use crate::model::{DirectiveId, KindId, PortingId, PortingNote, Reference, TargetId};
+use crate::text::order::Ordered;
 use crate::text::prose;
 use indexmap::IndexSet;
 use itertools::Itertools;
@@ -125,7 +126,7 @@ impl<'a> Notes<'a> {
             };
             self.for_line(std::slice::from_ref(half)).into_iter().filter(counts).map(|(id, _)| id).collect_vec()
         };
-        halves.iter().flat_map(of_half).sorted().dedup().collect()
+        halves.iter().flat_map(of_half).ordered().dedup().collect()
     }
 
     /// For directives that break, or with `differs`, for those that now do something else.
@@ -157,7 +158,7 @@ impl<'a> Notes<'a> {
             let Some(&id) = all.get_index(index) else { break };
             all.extend(self.followers[id.0].get_or_init(|| self.following(id)));
         }
-        all.into_iter().sorted().collect()
+        all.into_iter().ordered().collect()
     }
 
     pub fn advice(&self, ids: impl IntoIterator<Item = PortingId>) -> Vec<Advice> {

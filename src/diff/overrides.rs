@@ -6,6 +6,7 @@ use crate::project::load::files::THEME;
 use crate::project::load::format::{DefinitionsFile, TargetFile, Text};
 use crate::project::load::{self, Content, Files, Stage, base};
 use crate::project::resolve;
+use crate::text::order::Ordered;
 use crate::text::source::Span;
 use itertools::Itertools;
 use serde::Serialize;
@@ -59,7 +60,7 @@ pub fn changed(old: Revision, new: Revision) -> Vec<Override> {
         target,
         in_base,
     });
-    overrides.sorted_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line))).collect()
+    overrides.ordered_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line))).collect()
 }
 
 fn entries(project: Revision, base_files: Files) -> BTreeMap<Key, Entry> {

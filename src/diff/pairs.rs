@@ -3,6 +3,7 @@
 use super::result::Filter;
 use super::side::{MnemonicForms, Side};
 use crate::model::Mnemonic;
+use crate::text::order::{Order, Ordered};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -84,12 +85,12 @@ impl<'a> Pairs<'a> {
             before.is_some_and(|entry| filter.keeps(old, entry)) || after.is_some_and(|entry| filter.keeps(new, entry))
         };
         pairs.changed.retain(|pair| keeps(pair.before, pair.after));
-        pairs.changed.sort_by_key(|pair| (pair.text(), pair.old_mnemonic()));
+        pairs.changed.order_by_key(|pair| (pair.text(), pair.old_mnemonic()));
         pairs.renamed.retain(|&[before, after]| keeps(Some(before), Some(after)));
-        pairs.renamed.sort_by_key(|[_, after]| after.mnemonic);
+        pairs.renamed.order_by_key(|[_, after]| after.mnemonic);
         for (side, entries) in [(old, &mut pairs.removed), (new, &mut pairs.added)] {
             entries.retain(|&entry| filter.keeps(side, entry) && !side.lacks(&entry));
-            entries.sort_by_key(|entry| entry.mnemonic);
+            entries.order_by_key(|entry| entry.mnemonic);
         }
         pairs
     }
@@ -145,6 +146,6 @@ fn instructions<'a>(old: &Side<'a>, new: &Side<'a>) -> FxHashMap<&'a str, &'a st
     // Two revisions of a project have only names and aliases to go by.
     let forward = names(old).into_iter().filter_map(|name| Some((name, new.assembles_as(name)?)));
     let backward = names(new).into_iter().filter_map(|name| Some((old.assembles_as(name)?, name)));
-    let same_first = forward.chain(backward).sorted_by_key(|(before, after)| before != after);
+    let same_first = forward.chain(backward).ordered_by_key(|(before, after)| before != after);
     same_first.unique_by(|(before, _)| *before).unique_by(|(_, after)| *after).collect()
 }

@@ -5,6 +5,7 @@ use super::forms::Difference;
 use crate::model::{
     CaseFacts, ConditionFacts, KindFacts, KindSpelling, ModifierFacts, OperandFact, PortingNote, Reference, RuleWords,
 };
+use crate::text::order::Ordered;
 use crate::text::words::{and_list, or_list};
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
@@ -58,7 +59,7 @@ fn case(reference: &Reference, case: &CaseFacts) -> String {
 }
 
 fn effects(reference: &Reference, case: &CaseFacts) -> String {
-    let kinds = case.kinds.iter().map(|kind| &kind.name).sorted().join(", ");
+    let kinds = case.kinds.iter().map(|kind| &kind.name).ordered().join(", ");
     let kinds = if kinds.is_empty() { kinds } else { format!("limited to {kinds}") };
     reference.settings.effects_text([case.bits, case.per_bit, case.add], case.halve, kinds)
 }

@@ -4,6 +4,7 @@ use super::breaks::BrokenLine;
 use super::overrides::Override;
 use super::result::{Diff, Impact, SummaryLine};
 use crate::model::Mnemonic;
+use crate::text::order::Ordered;
 use crate::text::style::{BAD, CHANGED, FAINT, GOOD, NAME, STRONG, printable};
 use crate::text::words::count;
 use itertools::Itertools;
@@ -110,7 +111,7 @@ pub(super) fn families(names: &[&str]) -> String {
     let words = (1..=3).rev().find(is_short);
     let words_of = |name: &str| words.unwrap_or(if name.find('_') == Some(1) { 2 } else { 1 });
     let families = names.iter().into_group_map_by(|name| first_words(name, words_of(name)));
-    let sorted = families.into_iter().sorted_by(|a, b| (b.1.len(), &a.0).cmp(&(a.1.len(), &b.0))).collect_vec();
+    let sorted = families.into_iter().ordered_by(|a, b| (b.1.len(), &a.0).cmp(&(a.1.len(), &b.0))).collect_vec();
     let named = sorted.iter().take(MOST_NAMED).map(|(prefix, members)| match members[..] {
         [only] => only.to_string(),
         _ => format!("{prefix}* ({})", members.len()),

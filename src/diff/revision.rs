@@ -3,6 +3,7 @@
 use super::result::{Diff, Filter, Impact, SummaryLine};
 use super::side::Side;
 use crate::model::{Reference, TargetId};
+use crate::text::order::Order;
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -38,7 +39,7 @@ pub fn compare(
                 let lines = became.into_iter().chain(gpu_lines(&old, &new).filter(|_| filter.keeps_all()));
                 diff.summary
                     .splice(..0, lines.filter(|line| !filter.is_breaking_only || line.impact != Impact::Harmless));
-                diff.summary.sort_by_key(|line| line.impact);
+                diff.summary.order_by_key(|line| line.impact);
                 Some(diff)
             }
             (Some(old), None) => Some(Diff::of_one(&old, false, filter)),

@@ -8,6 +8,7 @@ use crate::model::{
     FormFacts, InstructionId, Memo, Mnemonic, NumberFormat, OperandFact, Reference, RuleId, SharedShape, Target,
     TargetId,
 };
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -153,7 +154,7 @@ impl<'a> Side<'a> {
 
     /// In alphabetical order.
     pub fn mnemonics(&self) -> impl Iterator<Item = MnemonicForms<'a>> + use<'a> {
-        self.mnemonics_of(self.reference.instructions.all_forms(self.id)).sorted_by_key(|entry| entry.mnemonic)
+        self.mnemonics_of(self.reference.instructions.all_forms(self.id)).ordered_by_key(|entry| entry.mnemonic)
     }
 
     /// The mnemonic's own, or the one that its encoding implies.

@@ -11,6 +11,7 @@ use super::phrases;
 use super::result::{Filter, Impact, SummaryLine};
 use super::side::{MnemonicForms, Side};
 use crate::model::{Mnemonic, OperandFact, PortingId};
+use crate::text::order::{Order, Ordered};
 use crate::text::words::and_list;
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -80,7 +81,7 @@ impl Context<'_, '_> {
             let still_assembles = self.is_reused(entry) && self.line_for_loss(entry).is_none();
             (stays.then(|| entry.mnemonic.suffix()), self.notes_for_loss(entry), still_assembles)
         });
-        let groups = groups.into_iter().sorted_by_key(|(_, entries)| (Reverse(entries.len()), entries[0].mnemonic));
+        let groups = groups.into_iter().ordered_by_key(|(_, entries)| (Reverse(entries.len()), entries[0].mnemonic));
         let lines = groups.map(|((suffix, notes, _), entries)| {
             let text = format!("Removed {}", forms_text(self.old, &entries, suffix));
             SummaryLine { mnemonics: mnemonics(&entries), ..self.loss(text, entries[0], notes) }
@@ -92,7 +93,7 @@ impl Context<'_, '_> {
         let groups = self.pairs.added.iter().copied().into_group_map_by(|entry| {
             self.pairs.kept.contains(entry.mnemonic.instruction()).then(|| entry.mnemonic.suffix())
         });
-        let lines = groups.into_iter().sorted_by_key(|(suffix, _)| *suffix).map(|(suffix, entries)| {
+        let lines = groups.into_iter().ordered_by_key(|(suffix, _)| *suffix).map(|(suffix, entries)| {
             let text = format!("New {}", forms_text(self.new, &entries, suffix));
             SummaryLine { mnemonics: mnemonics(&entries), ..SummaryLine::harmless(text) }
         });
@@ -105,7 +106,7 @@ impl Context<'_, '_> {
             let is_refused = || !self.is_reused(before) || self.line_for_loss(before).is_some();
             (!old_name_assembles(self.new, pair)).then(|| (self.notes_for_loss(before), is_refused()))
         });
-        let lines = groups.into_iter().sorted_by_key(|(_, group)| group[0][0].mnemonic).map(|(loss, renamed)| {
+        let lines = groups.into_iter().ordered_by_key(|(_, group)| group[0][0].mnemonic).map(|(loss, renamed)| {
             let line = match loss {
                 Some((notes, _)) => self.loss("Renamed".to_owned(), renamed[0][0], notes),
                 None => SummaryLine::harmless("Renamed; the old names still assemble"),
@@ -124,7 +125,7 @@ impl Context<'_, '_> {
             let entries = self.old.mnemonics_of(self.old.reference.instructions.all_forms(self.old.id));
             let entries =
                 entries.filter(|&entry| entry.forms.iter().any(is_covered) && self.filter.keeps(self.old, entry));
-            let mnemonics = entries.map(|entry| entry.mnemonic.clone()).sorted().collect_vec();
+            let mnemonics = entries.map(|entry| entry.mnemonic.clone()).ordered().collect_vec();
             let text = phrases::differs(self.old.reference, &self.old.reference[id]);
             let line = SummaryLine::new(Impact::Differs, text);
             (!mnemonics.is_empty()).then(|| SummaryLine { mnemonics, notes: self.notes.advice([id]), ..line })
@@ -155,7 +156,7 @@ impl Context<'_, '_> {
         }
         let instances = by_line.into_values().collect_vec();
         let mut lines: Vec<_> = instances.par_iter().map(|instances| self.line(instances)).collect();
-        lines.sort_by_key(|line| Reverse(line.mnemonics.len()));
+        lines.order_by_key(|line| Reverse(line.mnemonics.len()));
         lines
     }
 
@@ -173,13 +174,13 @@ impl Context<'_, '_> {
         let (differences, first) =
             (instances.iter().map(|found| found.difference).collect_vec(), instances[0].difference);
         let operands = differences.iter().filter_map(|found| self.operand_family(found).and(found.operand.as_ref()));
-        let operands = operands.sorted().dedup().cloned().collect_vec();
+        let operands = operands.ordered().dedup().cloned().collect_vec();
         let sentence = phrases::sentence(self.new.reference, &differences, &operands);
         let pairs = instances
             .iter()
             .unique_by_with_hasher(|found| found.index, FxBuildHasher)
             .flat_map(|found| &found.group.pairs);
-        let mnemonics = pairs.map(|pair| pair.mnemonic()).sorted().dedup().collect();
+        let mnemonics = pairs.map(|pair| pair.mnemonic()).ordered().dedup().collect();
         let is_whole_form = matches!(first.change, Change::Form(..));
         let has_subject = first.operand.is_none() || self.operand_family(first).is_some();
         let scope = (!is_whole_form && has_subject).then(|| self.scope(instances)).flatten();
@@ -222,7 +223,7 @@ fn encodings_text(side: &Side, forms: &[usize]) -> String {
         return "some forms".to_owned();
     }
     let encodings = forms.clone().map(|form| form.encoding).dedup();
-    let names = encodings.map(|encoding| side.reference[encoding].name.clone()).sorted().dedup().collect_vec();
+    let names = encodings.map(|encoding| side.reference[encoding].name.clone()).ordered().dedup().collect_vec();
     let last_word = names.iter().filter_map(|name| name.rsplit(' ').next()).all_equal_value();
     let variants = forms.map(|form| form.suffix().rsplit('_').next().filter(|_| !form.is_plain(side.reference)));
     let variant = variants.into_iter().all_equal_value();

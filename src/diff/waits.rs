@@ -4,6 +4,7 @@
 use super::result::{Filter, Impact, SummaryLine};
 use super::side::Side;
 use crate::model::{ClassId, Count, FormWaits, Mnemonic, Overlap, RegisterUse, RowSet, WaitTable, bits};
+use crate::text::order::Ordered;
 use crate::text::prose;
 use crate::text::words::or_list;
 use indexmap::IndexMap;
@@ -55,7 +56,7 @@ fn rises(old: &Side, new: &Side, filter: &Filter) -> Vec<SummaryLine> {
     // No code to port has an instruction between the two that the old target lacks.
     let is_ported = |class: ClassId| {
         let mut members =
-            (0..new.target.forms.len()).filter(|&form| tables[1].form(form).classes.possible & class.bit() != 0);
+            (0..new.target.forms.len()).filter(|&form| tables[1].classes(form).possible & class.bit() != 0);
         members.any(|form| counterpart(old, new, form).is_some())
     };
     let reachable = tables[1].rows(|row| row.across.is_none_or(is_ported));
@@ -162,7 +163,7 @@ fn parties<'a>(old: &Side<'a>, new: &Side<'a>, [old_table, new_table]: &[WaitTab
                 entry.or_default();
                 (side, place)
             };
-            parties.map(place).sorted().dedup().collect()
+            parties.map(place).ordered().dedup().collect()
         });
         places.iter().for_each(|&(side, place)| all[side][place].push(&form.mnemonic));
     }

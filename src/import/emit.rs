@@ -1,6 +1,7 @@
 //! Writes content as a person would lay it out.
 
 use crate::project::load::format::{Table, TargetFile, Text};
+use crate::text::order::Order;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
@@ -73,7 +74,7 @@ fn lay_out(table: &mut dyn TableLike, header_depth: usize, has_fields: bool) {
 /// A target's file. `head` has everything but its forms and modifier lists.
 pub fn target_file(head: &TargetFile, forms: &[FormLine]) -> String {
     let mut forms = forms.to_vec();
-    forms.sort_by(|a, b| (&a.encoding, &a.mnemonic).cmp(&(&b.encoding, &b.mnemonic)));
+    forms.order_by(|a, b| (&a.encoding, &a.mnemonic).cmp(&(&b.encoding, &b.mnemonic)));
     let modifier_lists = share_modifiers(&mut forms);
     let mut text = to_toml(&TargetFile { modifier_lists, ..head.clone() }, 1);
     text += "\n[forms]";

@@ -1,5 +1,6 @@
 //! Asks other hosts whether their URLs exist, without pressing any of them.
 
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use std::sync::Mutex;
 use std::thread;
@@ -34,7 +35,7 @@ pub fn failures<'a>(urls: impl Iterator<Item = &'a str>) -> Vec<(&'a str, String
     thread::scope(|scope| {
         let workers = (0..workers).map(|_| scope.spawn(work)).collect_vec();
         let joined = workers.into_iter().map(|worker| worker.join());
-        joined.flat_map(|failed| failed.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).sorted().collect()
+        joined.flat_map(|failed| failed.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).ordered().collect()
     })
 }
 

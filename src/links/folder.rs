@@ -6,11 +6,11 @@ use super::locate::path_as_text;
 use super::options::Options;
 use super::report::{Occurrence, Report};
 use crate::text::file::read_limited;
+use crate::text::order::Ordered;
 use crate::text::site_path;
 use crate::text::source::line_at;
 use crate::text::style::printable;
 use anyhow::{Result, anyhow, ensure};
-use itertools::Itertools;
 use rayon::prelude::*;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use walkdir::WalkDir;
@@ -25,7 +25,7 @@ pub fn check_folder(folder: &Path, options: &Options) -> Result<Report> {
 fn check(folder: &Path, options: &Options) -> Result<Report> {
     ensure!(folder.is_dir(), "{} is not a folder", folder.display());
     let (paths, files): (Vec<_>, Vec<_>) =
-        list(folder)?.into_iter().map(|file| (slashed(&file), file)).sorted().unzip();
+        list(folder)?.into_iter().map(|file| (slashed(&file), file)).ordered().unzip();
     let is_page = |path: &[u8]| site_path::is_html(&String::from_utf8_lossy(path));
     let pages = paths.iter().filter(|path| is_page(path)).count();
     ensure!(pages > 0, "{} holds no HTML, so there is nothing to check", folder.display());

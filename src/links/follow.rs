@@ -3,6 +3,7 @@
 use super::findings::Broken;
 use super::locate::{Location, Locator};
 use super::page::{Link, PageLinks, Redirect, needs_id};
+use crate::text::order::Ordered;
 use crate::text::site_path;
 use crate::text::style::printable;
 use itertools::Itertools;
@@ -57,7 +58,7 @@ impl<'a> Follower<'a> {
                 return broken(destination, format!("no such id on the page{}", through.unwrap_or_default()));
             };
             if let Some(first) = passed.iter().position(|stop| *stop == (file, fragment)) {
-                let circle = passed[first..].iter().map(|(file, _)| name(*file)).sorted().dedup().collect_vec();
+                let circle = passed[first..].iter().map(|(file, _)| name(*file)).ordered().dedup().collect_vec();
                 return broken(circle[0].clone(), format!("redirects loop through {}", printable(&circle.join(", "))));
             }
             passed.push((file, fragment));

@@ -3,6 +3,7 @@
 use super::findings::{Broken, Findings};
 use crate::text::github::Annotations;
 use crate::text::json::SCHEMA;
+use crate::text::order::Ordered;
 use crate::text::style::{BAD, STRONG, printable};
 use crate::text::words::count;
 use anyhow::Result;
@@ -72,7 +73,7 @@ impl Report {
         let grouped = places.into_iter().map(|(broken, places)| Finding {
             destination: broken.destination.clone(),
             reason: broken.reason.clone(),
-            occurrences: places.into_iter().sorted().dedup_by(|a, b| (&a.file, a.line) == (&b.file, b.line)).collect(),
+            occurrences: places.into_iter().ordered().dedup_by(|a, b| (&a.file, a.line) == (&b.file, b.line)).collect(),
         });
         Ok(Self {
             schema: SCHEMA,

@@ -1,6 +1,7 @@
 //! Builtins: functions of a compiler, with the targets on which they compile and the instructions that they become.
 
 use super::{ModeId, Overview, Prose, Reference, TargetId};
+use crate::text::order::Ordered;
 use crate::text::words::or_list;
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -80,7 +81,7 @@ impl Builtin {
     }
 
     pub fn targets(&self) -> Vec<TargetId> {
-        self.lowerings.iter().flat_map(|lowering| &lowering.targets).copied().sorted().collect()
+        self.lowerings.iter().flat_map(|lowering| &lowering.targets).copied().ordered().collect()
     }
 
     /// The GPUs and generic names of a target on which it does not compile.

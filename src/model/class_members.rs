@@ -2,6 +2,7 @@
 //! class's patterns, which may name instructions of other targets.
 
 use super::{ClassId, ClassSet, EncodingId, Passes, WaitTable, bits};
+use crate::text::order::Ordered;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -44,7 +45,7 @@ impl<'a> WaitTable<'a> {
         let (mut by_shape, mut all) = (FxHashMap::<_, Vec<usize>>::default(), BTreeMap::<_, Vec<_>>::new());
         let (forms, mut certain) = (&self.reference[self.target].forms, Vec::new());
         for (index, form) in forms.iter().enumerate() {
-            let classes = self.form(index).classes;
+            let classes = self.classes(index);
             if classes.certain & id.bit() != 0 {
                 certain.push(index);
             } else if classes.possible & id.bit() != 0 {
@@ -75,7 +76,7 @@ impl<'a> WaitTable<'a> {
                     let mut siblings = reference.instructions.forms(self.target, form.instruction()).iter();
                     if siblings.all(|&other| is_in[other] == are_in) { form.instruction() } else { &*form.mnemonic }
                 };
-                some.into_iter().map(name).sorted().dedup().collect_vec()
+                some.into_iter().map(name).ordered().dedup().collect_vec()
             };
             let (mut most, mut rest) = (Vec::new(), Vec::new());
             for (&(encoding, variant), all) in &families {
@@ -107,7 +108,7 @@ impl<'a> WaitTable<'a> {
                 .into_iter()
                 .for_each(|passes| all.entry(passes).or_default().push(form.instruction()));
         }
-        all.into_iter().map(|(passes, names)| (passes, names.into_iter().sorted().dedup().collect())).collect()
+        all.into_iter().map(|(passes, names)| (passes, names.into_iter().ordered().dedup().collect())).collect()
     }
 }
 

@@ -4,6 +4,7 @@ use super::{
     Case, Condition, Form, Kind, KindId, Operand, OperandFact, Reference, Rule, Settings, Shape, Slot, SlotFacts,
     Spelling, Tag, Target, TargetId, Test, Typing,
 };
+use crate::text::order::Ordered;
 use crate::text::wildcard::Wildcard;
 use crate::text::words::{count, or_list};
 use itertools::Itertools;
@@ -201,7 +202,7 @@ impl Shape {
         }
         let operand = &reference[slot.operand];
         let tuples = if operand.aligns_only_tuples(reference) { " tuples" } else { "" };
-        let aligned = aligned.into_iter().sorted().chunk_by(|(multiple, _)| *multiple);
+        let aligned = aligned.into_iter().ordered().chunk_by(|(multiple, _)| *multiple);
         let aligned = aligned.into_iter().map(|(multiple, kinds)| {
             format!("{}{tuples} aligned to {multiple}", kinds.map(|(_, name)| name).join(", "))
         });
@@ -228,7 +229,7 @@ impl Rule {
         let sizes = self.sizes(instruction);
         let list = |index: usize| {
             let possible = sizes.iter().filter(|(_, sizes)| sizes[index] <= most);
-            let groups = possible.map(|(value, sizes)| (sizes[index], value)).into_group_map().into_iter().sorted();
+            let groups = possible.map(|(value, sizes)| (sizes[index], value)).into_group_map().into_iter().ordered();
             groups.map(|(size, values)| format!("{size} for {}", values.iter().join(", "))).join("; ")
         };
         let parts = self.parts_of(instruction).map(|part| &part.name).join(", ");

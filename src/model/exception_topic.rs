@@ -1,6 +1,7 @@
 //! What an exception is about, for readers. Its subject is a pattern for findings, with keys and wildcards in it.
 
 use super::{ClaimPattern, ClaimSort, Exception, Form, Modifier, PartPattern, Reference, Role, TargetId, TemplateWord};
+use crate::text::order::Ordered;
 use crate::text::words::{and_list, or_list};
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
@@ -44,7 +45,7 @@ impl Exception {
 }
 
 fn listed<'a>(names: impl Iterator<Item = &'a str>, otherwise: &str) -> String {
-    let names = names.sorted().dedup().collect_vec();
+    let names = names.ordered().dedup().collect_vec();
     if (1..=MOST_NAMES).contains(&names.len()) { or_list(&names) } else { otherwise.to_owned() }
 }
 

@@ -10,6 +10,7 @@ use super::{
     QualifierChoice, Reference, Role, RuleId, Shape, SharedShape, Slot, Spelling, Target, TargetId, keyword,
     parse_integer,
 };
+use crate::text::order::Ordered;
 use crate::text::prose::summary;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -201,7 +202,7 @@ impl<'a> FactsReader<'a> {
     pub fn have_same_page(&mut self, a: &Operand, b: &Operand) -> bool {
         let words = |operand: &'_ Operand| {
             let values = operand.syntax.values.iter().map(|(value, about)| (value.clone(), about.text.clone()));
-            (operand.notes.clone(), values.sorted().collect_vec())
+            (operand.notes.clone(), values.ordered().collect_vec())
         };
         (&a.page.name, &a.bits, &a.about.text) == (&b.page.name, &b.bits, &b.about.text)
             && self.operand(a, None) == self.operand(b, None)

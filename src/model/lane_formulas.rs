@@ -1,6 +1,7 @@
 //! A lane map in plain arithmetic. Division rounds down.
 
 use super::{MapBit, Placement};
+use crate::text::order::Ordered;
 use crate::text::words::{and_list, count, or_list};
 use itertools::Itertools;
 
@@ -98,7 +99,7 @@ impl Placement {
     fn remarks(&self, register_bits: u32) -> Vec<String> {
         let places = |bits: &[MapBit], wanted| bits.iter().positions(|bit| *bit == wanted).collect_vec();
         let copies = places(&self.lane, MapBit::Either).into_iter().powerset().skip(1);
-        let copies = copies.map(|places| places.iter().map(|place| 1 << place).sum::<u32>()).sorted();
+        let copies = copies.map(|places| places.iter().map(|place| 1 << place).sum::<u32>()).ordered();
         let copies = copies.map(|distance| format!("lane + {distance}")).collect_vec();
         let mut remarks = Vec::new();
         if !copies.is_empty() {

@@ -1,6 +1,7 @@
 //! Groups an instruction's lane maps into the sets that hold together: on some targets and, in a table, on some opcodes.
 
 use super::{ACCUMULATOR, LaneMapId, Overview, Qualified, QualifierChoice, RESULT, Reference, Shape, TargetId, Values};
+use crate::text::order::Ordered;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -88,6 +89,6 @@ impl<'a> Overview<'a> {
             self.own_targets().rev().for_each(|(target, name)| add(reference.lane_maps_of(target, name), target, None));
         }
         let sets = sets.into_values().filter(|set| !set.maps.is_empty());
-        sets.sorted_by_key(|set| set.maps.iter().all(|&id| reference[id].placement.is_none())).collect()
+        sets.ordered_by_key(|set| set.maps.iter().all(|&id| reference[id].placement.is_none())).collect()
     }
 }

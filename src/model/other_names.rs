@@ -1,6 +1,7 @@
 //! What readers who come from elsewhere call an instruction or a part of the reference.
 
 use super::{DirectiveId, ModeId, PageId, Prose, Reference, TargetId};
+use crate::text::order::Ordered;
 use crate::text::wildcard::Wildcard;
 use itertools::Itertools;
 
@@ -31,7 +32,7 @@ impl OtherNames {
         let matching = |named: &Named| {
             let Named::Instructions(pattern) = named else { return Vec::new() };
             let names = all.names.keys().filter(|name| pattern.matches(name) && all.stands_for(name).is_none());
-            names.map(String::as_str).sorted_by_key(|name| (name.len(), *name)).collect()
+            names.map(String::as_str).ordered_by_key(|name| (name.len(), *name)).collect()
         };
         self.of.iter().flat_map(matching).unique().collect()
     }

@@ -4,6 +4,7 @@ use super::{
     Description, DescriptionId, Detail, Example, Exception, Form, FormFacts, LayoutId, Passes, PortingId, Qualified,
     Record, Reference, RuleId, Shape, Support, TargetId,
 };
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use std::cmp::Reverse;
@@ -103,7 +104,7 @@ impl<'a> Overview<'a> {
             let line = group.form.table_line.as_ref().map(|line| line.number);
             (instruction != name, instruction, line, suffix.len(), Reverse(suffix), Reverse(group.newest()))
         };
-        overview.groups = groups.into_values().sorted_by_key(order).collect();
+        overview.groups = groups.into_values().ordered_by_key(order).collect();
         let described =
             overview.own_targets().rev().filter_map(|(id, name)| Some((id, reference.descriptions.id(id, name)?)));
         for (target, id) in described.collect_vec() {
@@ -137,7 +138,7 @@ impl<'a> Overview<'a> {
             });
             aliases.map(String::as_str).chain([name])
         });
-        names.filter(|name| *name != self.name).sorted().dedup().collect()
+        names.filter(|name| *name != self.name).ordered().dedup().collect()
     }
 
     /// Each way that its descriptions have some part, with the targets that have it so. The newest is first, and

@@ -2,6 +2,7 @@
 
 use super::{Fit, Matcher, Number, Packing, Prose, Range};
 use crate::text::cursor::Cursor;
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use std::collections::BTreeSet;
 
@@ -97,7 +98,7 @@ impl Pattern {
         let parts = self.parts.iter().map(|part| match part {
             PatternPart::Text(text) => text.replace(", ", ","),
             PatternPart::Range([low, high]) => format!("{{{low}..{high}}}"),
-            PatternPart::Choice(words) => format!("{{{}}}", words.iter().sorted().join("|")),
+            PatternPart::Choice(words) => format!("{{{}}}", words.iter().ordered().join("|")),
             PatternPart::Value => "{value}".to_owned(),
         });
         parts.collect()

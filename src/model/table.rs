@@ -1,6 +1,7 @@
 //! An instruction's table of forms across targets: which of them have each form and qualifier, and from which version.
 
 use super::{Group, ModifierId, Overview, QualifierChoice, Reference, Since, TargetId, Values, Version};
+use crate::text::order::Ordered;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -94,7 +95,7 @@ impl Overview<'_> {
         let by_column = |since: &Since| columns.iter().map(|targets| since[targets[0].0]).collect_vec();
         let rows = values.into_iter().map(|(modifier, rows)| {
             let mut merged = IndexMap::<_, Values>::new();
-            for (value, since) in rows.into_iter().sorted_by_key(|(value, _)| value.0) {
+            for (value, since) in rows.into_iter().ordered_by_key(|(value, _)| value.0) {
                 let meaning = reference[modifier].meaning(value).map(|about| &about.text);
                 merged.entry((meaning, by_column(&since))).or_default().0 |= value.0;
             }

@@ -1,6 +1,7 @@
 //! Versions of an assembly language, such as PTX's `.version 8.6`, and what needs which.
 
 use super::{QualifierChoice, Reference, Settings, TargetId};
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use serde::{Serialize, Serializer};
 use std::fmt;
@@ -83,7 +84,7 @@ impl Reference {
         let by_version =
             by_version.into_iter().map(|(version, targets)| (self.version_beyond(&targets, version), targets));
         let merged = by_version.into_grouping_map().reduce(|all, _, more| all.into_iter().merge(more).collect());
-        let clauses = merged.into_iter().sorted_by(|(_, a), (_, b)| a.cmp(b)).map(|(version, targets)| {
+        let clauses = merged.into_iter().ordered_by(|(_, a), (_, b)| a.cmp(b)).map(|(version, targets)| {
             let names =
                 if targets.len() == self.targets.len() { "all targets".into() } else { self.target_runs(&targets) };
             let from = version.map(|version| format!(" from {}", self.settings.version_text(version)));

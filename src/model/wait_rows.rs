@@ -2,6 +2,7 @@
 
 use super::class::LineTest;
 use super::{ClassId, Count, Form, PageId, Prose, Reference, RowSets, TargetId, Wait, WaitTable, bits};
+use crate::text::order::Ordered;
 use crate::text::words::{count, or_list};
 use itertools::Itertools;
 use std::cmp::Reverse;
@@ -88,26 +89,29 @@ impl Wait {
 impl WaitTable<'_> {
     /// The rows that ask for a wait, and those where only the compiler waits, in the order that the content has them.
     pub fn needed_and_unasked(&self) -> [Vec<&Wait>; 2] {
-        let rows = self.waits.iter().sorted_by_key(|wait| self.reference[wait.id].span);
+        let rows = self.waits.iter().ordered_by_key(|wait| self.reference[wait.id].span);
         <(Vec<_>, Vec<_>)>::into(rows.partition(|wait| !wait.count.is_zero()))
     }
 
     /// Each number of passes that an instruction with these forms can take.
     pub fn passes_of(&self, forms: &[usize]) -> Vec<Passes> {
         let reference = self.reference;
+        if reference[self.target].classes.iter().all(|&id| reference[id].passes.is_none()) {
+            return Vec::new();
+        }
         let of_form = |&index: &usize| {
-            let (form, classes) = (&reference[self.target].forms[index], self.form(index).classes);
+            let (form, classes) = (&reference[self.target].forms[index], self.classes(index));
             bits(classes.possible).map(ClassId).filter_map(move |id| {
                 Some(Passes { number: reference[id].passes?, only: classes.lines_text(reference, form, id) })
             })
         };
-        forms.iter().flat_map(of_form).sorted().dedup().collect()
+        forms.iter().flat_map(of_form).ordered().dedup().collect()
     }
 
     /// The rows of the instruction with these forms: those in which it is first, and then the others. Among either,
     /// the longest waits lead, since a short one is not enough where a longer one fits too.
     pub fn waits_of(&self, forms: &[usize]) -> Vec<InstructionWait> {
-        let passes = self.passes(forms.iter().fold(0, |set, &form| set | self.form(form).classes.possible));
+        let passes = self.passes(forms.iter().fold(0, |set, &form| set | self.classes(form).possible));
         let mut by_row = BTreeMap::<_, Vec<(String, usize)>>::new();
         for &form in forms {
             for (side, row, lines) in self.rows_of_form(form) {

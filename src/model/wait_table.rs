@@ -5,6 +5,7 @@ use super::{
     Access, ClassId, Condition, Form, Implicit, KindId, Memo, Party, Reference, SharedShape, Spelling, TargetId, Wait,
     WaitState, names_operand,
 };
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use std::sync::{Arc, OnceLock};
 
@@ -71,7 +72,7 @@ impl<'a> WaitTable<'a> {
         WaitIndex {
             by_kind: self.reference.kind_ids().map(Some).chain([None]).map(of_kind).collect(),
             for_any_registers: self.rows_of_parties(|party| party.action.is_none()),
-            forms: self.reference[self.target].forms.iter().map(|_| OnceLock::new()).collect(),
+            forms: vec![OnceLock::new(); self.reference[self.target].forms.len()],
             distinct: Memo::default(),
         }
     }
@@ -107,7 +108,11 @@ impl<'a> WaitTable<'a> {
 
     /// Each number of passes that one of these classes has.
     pub fn passes(&self, classes: ClassSet) -> Vec<u32> {
-        self.reference.classes_in(classes).filter_map(|class| class.passes).sorted().dedup().collect()
+        self.reference.classes_in(classes).filter_map(|class| class.passes).ordered().dedup().collect()
+    }
+
+    pub fn classes(&self, index: usize) -> FormClasses {
+        if self.reference[self.target].classes.is_empty() { FormClasses::default() } else { self.form(index).classes }
     }
 
     pub fn form(&self, index: usize) -> &'a FormWaits {

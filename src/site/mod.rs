@@ -10,6 +10,7 @@ use crate::links::{Checker, Options};
 use crate::model::{Record, Reference};
 use crate::project::load::{Content, Files};
 use crate::project::{Resolved, resolve, warnings_among};
+use crate::text::order::Order;
 use crate::text::problem::{Problem, Report};
 use anyhow::{Result, ensure};
 use blame::Blame;
@@ -143,13 +144,15 @@ impl Site {
                 let bytes = renderer.render(paths[index], outputs[index])?;
                 Ok((checker.read(index, &bytes), take(paths[index], &bytes)))
             };
-            let indexes = outputs.iter().positions(|output| Batch::of(output) == batch).collect_vec();
+            let mut indexes = outputs.iter().positions(|output| Batch::of(output) == batch).collect_vec();
+            // The data for comparisons all waits for one list of versions, so other threads start on pages.
+            indexes.order_by_key(|&index| matches!(outputs[index], Output::Changes(..)));
             // A few pages take far longer than the rest, so work is handed out in small pieces.
             let indexes = indexes.into_par_iter().with_max_len(1).filter(|_| !stop.load(Ordering::Relaxed));
             done.par_extend(indexes.map(|index| (index, make(index))));
             ensure!(!stop.load(Ordering::Relaxed), "the build was stopped");
         }
-        done.sort_by_key(|(index, _)| *index);
+        done.order_by_key(|(index, _)| *index);
         let (pages, files): (Vec<_>, Vec<_>) =
             done.into_iter().map(|(_, made)| made).try_collect().map_err(|problem| self.report(*problem))?;
         let files = files.into_iter().try_collect()?;

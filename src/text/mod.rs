@@ -4,6 +4,7 @@ pub mod cursor;
 pub mod file;
 pub mod github;
 pub mod json;
+pub mod order;
 pub mod placeholders;
 pub mod problem;
 pub mod prose;

@@ -1,5 +1,6 @@
 //! Faults in a user's files, collected so that one run reports them all.
 
+use crate::text::order::Order;
 use crate::text::source::{Sources, Span};
 use crate::text::style::{adopt_colours, printable};
 use crate::text::words::count;
@@ -73,7 +74,7 @@ impl Report {
     }
 
     pub fn new(mut problems: Vec<Problem>, sources: &Sources) -> Self {
-        problems.sort_by(|a, b| (a.span, &a.message).cmp(&(b.span, &b.message)));
+        problems.order_by(|a, b| (a.span, &a.message).cmp(&(b.span, &b.message)));
         problems.dedup_by(|a, b| (a.span, &a.message) == (b.span, &b.message));
         let mut alike: IndexMap<&str, Vec<&Problem>> = IndexMap::new();
         for problem in &problems {

@@ -5,6 +5,7 @@ use super::trial::Prober;
 use crate::asm::write::Line;
 use crate::asm::write::directives::{Case, cases, program};
 use crate::model::{ClaimSort, Directive, DirectiveId};
+use crate::text::order::Ordered;
 use crate::verify::assembler::Machine;
 use anyhow::Result;
 use itertools::Itertools;
@@ -21,7 +22,7 @@ pub fn check(prober: Prober, tally: &mut Tally) -> Result<()> {
         check_example(prober, id, tally)?;
     }
     let cases = others.into_iter().flat_map(|id| cases(speller, id));
-    for ((triple, features), cases) in cases.into_group_map_by(options).into_iter().sorted_by(|a, b| a.0.cmp(&b.0)) {
+    for ((triple, features), cases) in cases.into_group_map_by(options).into_iter().ordered_by(|a, b| a.0.cmp(&b.0)) {
         let programs = cases.iter().enumerate().map(|(index, case)| program(speller, case, index)).collect_vec();
         let machine = Machine { gpu: speller.gpu, features: &features };
         let errors = session.assembler.errors(machine, triple, &programs.concat().join("\n"))?;

@@ -8,6 +8,7 @@ use crate::asm::write::Line;
 use crate::asm::write::near_misses::{LegalLine, Ranged};
 use crate::asm::{Fault, Judge, Refusal, Verdict};
 use crate::model::{Claim, ClaimSort, Exception, Part, RuleId};
+use crate::text::order::Ordered;
 use crate::verify::assembler::{Answer, Code};
 use anyhow::Result;
 use fastrand::Rng;
@@ -157,7 +158,7 @@ impl LineTest<'_> {
                 (mode.map_or(&example.line.features, |&mode| &reference[mode].features), code)
             });
         let mut lines = Vec::new();
-        for (features, codes) in codes.into_group_map().into_iter().sorted() {
+        for (features, codes) in codes.into_group_map().into_iter().ordered() {
             let starts: FxHashSet<&[u8]> =
                 codes.iter().flat_map(|code| (1..=code.len()).map(|end| &code[..end])).collect();
             let mut decoded = session.disassemble(features, &codes)?;
@@ -181,7 +182,8 @@ impl LineTest<'_> {
     /// Visits each example that we judge legal, with its features.
     fn each_legal(&self, examples: &[&Trial], mut visit: impl FnMut(&LegalLine, &str)) {
         let (judge, modifiers) = (self.prober.judge(), &self.prober.knowledge.modifiers);
-        for Line { text, features } in examples.iter().map(|example| &example.line).sorted_by_key(|line| &line.features)
+        for Line { text, features } in
+            examples.iter().map(|example| &example.line).ordered_by_key(|line| &line.features)
         {
             let judge = &judge.under(features);
             if let Verdict::Legal(halves) = judge.judge(text) {
@@ -194,7 +196,7 @@ impl LineTest<'_> {
     pub fn compare(&mut self, lines: Vec<Line>) -> Result<Agreement> {
         let (judge, mut agreement) = (self.prober.judge(), Agreement::default());
         for (line, answer) in
-            lines.iter().zip(self.prober.session.ask(&lines)?).sorted_by_key(|(line, _)| &line.features)
+            lines.iter().zip(self.prober.session.ask(&lines)?).ordered_by_key(|(line, _)| &line.features)
         {
             let judge = judge.under(&line.features);
             let verdict = judge.judge(&line.text);

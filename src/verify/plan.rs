@@ -8,6 +8,7 @@ use super::probe::{Expect, Probe};
 use super::trial::{FormExample, Prober};
 use crate::asm::write::Variation;
 use crate::model::{Case, Form, KindId, ModifierId, ModifierUse, OperandId, Reference, Role, TagId};
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
@@ -173,7 +174,7 @@ impl<'e> Planner<'_, 'e> {
         // Of a group that assembles alike, the first is reported: the instruction's own, else the family's.
         let likelihood = |id| (knowledge.ever_has(form.instruction(), id), knowledge.uses(&self.family, id));
         let missing = reference.modifier_ids().filter(|&id| (is_sample || is_candidate(id)) && is_new(id));
-        for modifier in missing.sorted_by_key(|&id| Reverse(likelihood(id))) {
+        for modifier in missing.ordered_by_key(|&id| Reverse(likelihood(id))) {
             self.add(Variation::Modifier { modifier, text: None }, Expect::Refused, is_sample);
         }
     }

@@ -5,6 +5,7 @@ use super::lines::{Agreement, Agreements};
 use super::target::{TargetResult, Verifier};
 use crate::model::{Exception, Quirk, TargetId};
 use crate::text::json::SCHEMA;
+use crate::text::order::Ordered;
 use crate::text::source::Sources;
 use crate::text::style::{BAD, CHANGED, FAINT, GOOD, STRONG};
 use crate::text::words::count;
@@ -72,7 +73,7 @@ impl TargetReport {
     fn new(&Verifier { reference, sources, .. }: &Verifier, id: TargetId, checked: &TargetResult) -> Self {
         let target = &reference[id];
         let (findings, mut causes) = (&checked.tally.findings, BTreeMap::<_, Vec<Instance>>::new());
-        for finding in findings.iter().sorted_by_key(|finding| (finding.span, &finding.mnemonic)) {
+        for finding in findings.iter().ordered_by_key(|finding| (finding.span, &finding.mnemonic)) {
             let subject = match &finding.subject {
                 Checked::Claim(claim) => claim.text(reference),
                 Checked::Exception(subject) => subject.clone(),

@@ -6,6 +6,7 @@ use super::trial::{FormExample, Outcome, Prober, Trial};
 use crate::asm::printed::mnemonic_for;
 use crate::asm::write::{Attempt, Choice, Line, Variation};
 use crate::model::{Form, KindId, Mnemonic, ModifierId, Spelling, keyword};
+use crate::text::order::Ordered;
 use crate::verify::assembler::Answer;
 use anyhow::Result;
 use itertools::Itertools;
@@ -123,12 +124,12 @@ impl Prober<'_> {
         let siblings = examples.iter().filter(|example| is_plain(&example.form));
         let instructions = siblings.into_group_map_by(|example| example.form.instruction());
         let mut candidates = Vec::new();
-        for (instruction, siblings) in instructions.into_iter().sorted_by_key(|(instruction, _)| *instruction) {
+        for (instruction, siblings) in instructions.into_iter().ordered_by_key(|(instruction, _)| *instruction) {
             for variant in knowledge.variants.keys().filter(|&variant| !known.contains(&(instruction, variant.clone())))
             {
                 // The sibling whose suffix the new one starts with comes first.
                 let distance = |suffix| (!variant.suffix.starts_with(suffix), suffix);
-                for sibling in siblings.iter().sorted_by_key(|sibling| distance(sibling.form.full_suffix(reference))) {
+                for sibling in siblings.iter().ordered_by_key(|sibling| distance(sibling.form.full_suffix(reference))) {
                     let mnemonic = reference.settings.mnemonic(&format!("{instruction}{}", variant.suffix));
                     candidates.push(NewVariant { sibling, variant: variant.clone(), mnemonic });
                 }

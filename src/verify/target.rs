@@ -7,6 +7,7 @@ use super::trial::{FormExample, Prober};
 use super::{directives, exceptions, gpu, porting, prose};
 use crate::asm::write::{Line, Speller};
 use crate::model::{Condition, Example, Listing, Recorded, Reference, TargetId};
+use crate::text::order::Order;
 use crate::text::source::Sources;
 use crate::verify::assembler::session::Session;
 use crate::verify::assembler::{Assembler, why_unusable};
@@ -51,7 +52,7 @@ impl Verifier<'_> {
         }
         let mut tally = Tally::default();
         let mut examples = self.check_forms(id, &mut tally)?;
-        examples.sort_by_key(|example| example.form.table_line.is_none());
+        examples.order_by_key(|example| example.form.table_line.is_none());
         prose::check(self, id, &mut tally)?;
         let agreements = self.check_lines(id, &examples, &mut tally)?;
         for (gpu, suspects) in exceptions::to_prove(target, &mut tally.findings) {

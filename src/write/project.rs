@@ -3,9 +3,9 @@
 use super::guard::{self, real_path};
 use crate::project::load::Files;
 use crate::project::load::files::{LEDGER, SETTINGS};
+use crate::text::order::Ordered;
 use crate::text::site_path::{self, folders_of};
 use anyhow::{Context, Result, bail};
-use itertools::Itertools;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
@@ -88,7 +88,7 @@ pub fn add_files(folder: &Path, files: &Files) -> Result<()> {
     let mut created = Vec::new();
     let _writing = delay_interrupts();
     // Commands refuse a folder with a ledger and no settings, so even a killed run leaves nothing that builds.
-    let mut in_order = files.iter().sorted_by_key(|(name, _)| (*name == SETTINGS, *name != LEDGER));
+    let mut in_order = files.iter().ordered_by_key(|(name, _)| (*name == SETTINGS, *name != LEDGER));
     let written = in_order.try_for_each(|(name, bytes)| {
         let (parent, path) = (folder.join(site_path::folder(name)), folder.join(name));
         fs::create_dir_all(&parent).with_context(|| format!("cannot create {}", parent.display()))?;

@@ -4,6 +4,7 @@ use super::speller::{Choice, register_text};
 use super::variation::Variation;
 use super::writer::FormWriter;
 use crate::model::{Condition, ConditionFacts, KindId, RuleFacts, Spelling, Test};
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use std::collections::BTreeSet;
 
@@ -60,7 +61,7 @@ impl FormWriter<'_> {
         let kinds = |slot: usize| {
             let bound_kinds = self.operand(slot).plain_kinds(reference).into_iter().filter(is_bound);
             bound_kinds
-                .sorted_by_key(|&kind| !reference[kind].is_register_file() && !reference[kind].extra_bytes)
+                .ordered_by_key(|&kind| !reference[kind].is_register_file() && !reference[kind].extra_bytes)
                 .take(MOST_KINDS)
         };
         let mut choices = Vec::new();

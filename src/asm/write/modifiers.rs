@@ -1,6 +1,7 @@
 //! How each modifier is spelt, which ones exclude each other, and in what order forms list them.
 
 use crate::model::{Form, ModifierId, ModifierUse, Reference, Values};
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -22,7 +23,7 @@ impl ModifierTable {
         let keywords =
             reference.modifier_ids().flat_map(|id| reference[id].syntax.keywords().map(move |word| (word, id)));
         for sharing in keywords.into_group_map().values() {
-            let merged = sharing.iter().map(|id| groups[id]).sorted().collect_vec();
+            let merged = sharing.iter().map(|id| groups[id]).ordered().collect_vec();
             groups.values_mut().filter(|first| merged.contains(first)).for_each(|first| *first = merged[0]);
         }
         let mut qualifiers: FxHashMap<String, Vec<(ModifierId, Values)>> = FxHashMap::default();

@@ -6,6 +6,7 @@ use crate::asm::judge::Judge;
 use crate::asm::terms::{Registers, Size};
 use crate::asm::verdict::{Match, MatchedOperand, OperandValue};
 use crate::model::{KindId, ModifierId, Operand, OperandId, Role, Spelling};
+use crate::text::order::Ordered;
 use fastrand::Rng;
 use itertools::Itertools;
 use std::ops::Range;
@@ -59,7 +60,7 @@ impl<'a> LegalLine<'a> {
     fn edited(&self, edits: Vec<Edit>) -> String {
         let mut text = self.text.to_owned();
         let last_first =
-            edits.into_iter().unique_by(|(place, _)| place.start).sorted_by_key(|(place, _)| place.start).rev();
+            edits.into_iter().unique_by(|(place, _)| place.start).ordered_by_key(|(place, _)| place.start).rev();
         last_first.for_each(|(place, new)| text.replace_range(place, &new));
         text
     }

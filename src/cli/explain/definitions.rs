@@ -7,6 +7,7 @@ use crate::model::{
 };
 use crate::site::plan;
 use crate::site::render::api::show::Definition;
+use crate::text::order::Ordered;
 use crate::text::prose::summary;
 use crate::text::style::{BAD, FAINT, GOOD, STRONG};
 use indexmap::IndexMap;
@@ -170,7 +171,7 @@ impl Search<'_> {
         let reference = self.reference;
         let users = |id| self.on(|target| reference[target].subjects.contains(&Subject::Operand(id)));
         let used = reference.operand_ids().map(|id| (id, users(id))).filter(|(_, targets)| !targets.is_empty());
-        let used = used.sorted_by_key(|(_, targets)| targets[0]).collect_vec();
+        let used = used.ordered_by_key(|(_, targets)| targets[0]).collect_vec();
         let is_long = used.iter().filter(|(id, _)| self.is(&reference[*id].page.name)).count() > MOST_IN_FULL;
         for (id, targets) in used {
             let (operand, PageName { name, key, .. }) = (&reference[id], &reference[id].page);

@@ -10,6 +10,7 @@ use crate::diff::side::{MnemonicForms, Side};
 use crate::diff::versions::{InstructionVersions, hash};
 use crate::diff::{aliases, lane_maps};
 use crate::model::{PortingId, Reference, TargetId};
+use crate::text::order::Order;
 use indexmap::IndexMap;
 use itertools::{Itertools, iproduct};
 use rustc_hash::FxBuildHasher;
@@ -111,7 +112,7 @@ impl<'s, 'a> Drafts<'s, 'a> {
                     covering.extend(ids.map(|id| (id, relevance.is_about_loss(id, side.id, form))));
                 }
                 // A row starts with the notes that name its instruction.
-                covering.sort_by_key(|&(id, is_about_loss)| (reference[id].mnemonics.is_empty(), id, !is_about_loss));
+                covering.order_by_key(|&(id, is_about_loss)| (reference[id].mnemonics.is_empty(), id, !is_about_loss));
                 covering.dedup_by_key(|(id, _)| *id);
                 place(&mut self.coverings, covering)
             };

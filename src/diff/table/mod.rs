@@ -150,6 +150,23 @@ impl Table {
         versions: &Versions,
         relevance: &Arc<Relevance<'a>>,
     ) -> Self {
+        let (mut table, wholes) = rayon::join(
+            || Self::of_instructions(reference, sides, versions, relevance),
+            || whole::grids(sides, versions, &Notes::for_any_targets(reference, relevance.clone())),
+        );
+        [table.settings, table.directives, table.hardware] = wholes.map(|grid| {
+            let mut cell = |lines: Vec<_>| lines.into_iter().map(|line| place(&mut table.lines, line)).collect();
+            grid.into_iter().map(|cells| cells.into_iter().map(&mut cell).collect()).collect()
+        });
+        table
+    }
+
+    fn of_instructions<'a>(
+        reference: &'a Reference,
+        sides: &[&Side<'a>],
+        versions: &Versions,
+        relevance: &Relevance<'a>,
+    ) -> Self {
         let mut drafts = Drafts::new(reference, sides, relevance);
         let grids = versions.instructions.iter().map(|instruction| drafts.grid(instruction)).collect_vec();
         let tasks = drafts.tasks.values().collect_vec();
@@ -174,11 +191,6 @@ impl Table {
             let grid = grid.iter().map(|cells| cells.iter().map(|&cell| comparisons[cell]).collect()).collect();
             table.instructions.push(place(&mut table.grids, grid));
         }
-        [table.settings, table.directives, table.hardware] =
-            whole::grids(sides, versions, &Notes::for_any_targets(reference, relevance.clone())).map(|grid| {
-                let mut cell = |lines: Vec<_>| lines.into_iter().map(|line| place(&mut table.lines, line)).collect();
-                grid.into_iter().map(|cells| cells.into_iter().map(&mut cell).collect()).collect()
-            });
         table
     }
 

@@ -8,6 +8,7 @@ use crate::diff::pairs::MnemonicPair;
 use crate::diff::relevance::Relevance;
 use crate::diff::side::Side;
 use crate::model::PortingId;
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -81,7 +82,7 @@ impl<'a> Task<'_, 'a> {
         let name = before.mnemonic.instruction();
         let lost = || name_change.loses_name.then(|| broken_example(old, new, before.forms[0], name)).flatten();
         // A line that the search has found already costs nothing.
-        let mut cheapest_first = breaking.clone().sorted_by_key(|difference| !difference.has_line());
+        let mut cheapest_first = breaking.clone().ordered_by_key(|difference| !difference.has_line());
         let line = lost().or_else(|| cheapest_first.find_map(|difference| difference.line(old, new, before)));
         if name_change.is_reused {
             outcome.sentences[0].insert(0, "The old name now stands for another instruction".to_owned());

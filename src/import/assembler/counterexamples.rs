@@ -9,6 +9,7 @@ use crate::asm::printed::{Token, split_mnemonic};
 use crate::asm::write::Line;
 use crate::asm::{Fault, Judge, Refusal};
 use crate::model::{Mnemonic, keyword};
+use crate::text::order::Ordered;
 use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -90,11 +91,11 @@ fn refused_samples<'f>(draft: &Draft, found: &'f Discoveries, forms: &[InferredF
         let groups = gaps
             .into_group_map()
             .into_iter()
-            .sorted_by_key(|(key, samples)| (samples[0].answer.printed(), key.clone()));
+            .ordered_by_key(|(key, samples)| (samples[0].answer.printed(), key.clone()));
         groups.flat_map(|((form, gap), samples)| {
             // Each value of a modifier may give another size, so those samples are all kept.
             let most = if matches!(gap, Gap::Form { .. } | Gap::Size { .. }) { usize::MAX } else { TRIES_PER_GAP };
-            let plainest = samples.into_iter().sorted_by_key(|sample| sample.printed.modifiers.len()).take(most);
+            let plainest = samples.into_iter().ordered_by_key(|sample| sample.printed.modifiers.len()).take(most);
             plainest.map(move |sample| Counterexample { sample, gap: gap.clone(), form })
         })
     };

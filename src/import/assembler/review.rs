@@ -7,6 +7,7 @@ use super::draft::Draft;
 use super::inferred::{Inferred, InferredForm, Origin};
 use crate::asm::printed::{Token, mnemonic_for, split_mnemonic};
 use crate::model::{Condition, Form, keyword};
+use crate::text::order::Ordered;
 use anyhow::Result;
 use itertools::Itertools;
 use std::collections::BTreeSet;
@@ -22,7 +23,7 @@ pub fn doubts(draft: &Draft, found: &Discoveries, inferred: &Inferred) -> Result
     }
     let counterexamples = counterexamples::find(draft, found, forms)?.into_iter();
     let gaps = counterexamples.into_group_map_by(|counterexample| gap_words(draft, forms, counterexample));
-    for (words, group) in gaps.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)) {
+    for (words, group) in gaps.into_iter().ordered_by(|a, b| a.0.cmp(&b.0)) {
         let mnemonics = group.iter().map(|counterexample| counterexample.sample.printed.mnemonic.to_string());
         doubts.add(format!("{words}, as in `{}`", group[0].sample.answer.printed())).extend(mnemonics);
     }
@@ -75,7 +76,7 @@ fn unmarked_outputs(draft: &Draft, doubts: &mut Doubts) {
     };
     // A scalar instruction has one more word before those that tell its sort.
     let sort = |form: &&Form| form.mnemonic.split('_').take(2 + usize::from(form.mnemonic.starts_with("s_"))).join("_");
-    for (_, forms) in draft.target().forms.iter().into_group_map_by(sort).into_iter().sorted_by(|a, b| a.0.cmp(&b.0)) {
+    for (_, forms) in draft.target().forms.iter().into_group_map_by(sort).into_iter().ordered_by(|a, b| a.0.cmp(&b.0)) {
         let Some(word) = forms.iter().find_map(cause) else { continue };
         let sentence =
             format!("It takes `{word}`, with which similar instructions write an operand; check whether it does");

@@ -19,6 +19,7 @@ use crate::project::load::format::{DefinitionsFile, PageHead, Text};
 use crate::project::load::ledger;
 use crate::site::Site;
 use crate::site::plan::with_target;
+use crate::text::order::Ordered;
 use crate::text::problem::{Problem, Report};
 use crate::text::prose::slug;
 use anyhow::{Context, Result};
@@ -118,7 +119,7 @@ fn content(release: &Release, catalog: &Catalog, supplement: &Supplement, facts_
     let by_name = catalog.operands.values().into_group_map_by(|entry| entry.pages[0].name_and_digits().0);
     for (name, entries) in by_name {
         let mut file = DefinitionsFile::default();
-        for entry in entries.into_iter().sorted_by_key(|entry| (&entry.facts.bits, &entry.key)) {
+        for entry in entries.into_iter().ordered_by_key(|entry| (&entry.facts.bits, &entry.key)) {
             let mut operand = entry.facts.clone();
             (operand.digits, operand.about) =
                 (entry.digits().map(Into::into), writer.blocks(entry.prose.iter().copied())?.into());

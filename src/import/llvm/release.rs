@@ -5,6 +5,7 @@ use super::rst::{self, Block, Node, Parsed, fault};
 use super::{gpus, inline};
 use crate::project::load::files::MOST_FILE_BYTES;
 use crate::text::file::read_limited;
+use crate::text::order::Order;
 use crate::text::problem::{Problem, Report};
 use crate::text::prose::slug;
 use crate::text::source::{FileId, Sources, Span};
@@ -124,7 +125,7 @@ impl Release {
             problems.extend(added.err().map(|problem| *problem));
         }
         Report::unless_empty(problems, &release.sources)?;
-        release.targets.sort_by_key(|target| gpus::order(&target.name));
+        release.targets.order_by_key(|target| gpus::order(&target.name));
         Ok(release)
     }
 

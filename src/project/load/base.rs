@@ -7,6 +7,7 @@ use super::files::{Files, SETTINGS};
 use super::format::{DefinitionsFile, Table};
 use super::project::Project;
 use super::stage::Stage;
+use crate::text::order::Order;
 use crate::text::source::Sources;
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
@@ -102,7 +103,7 @@ pub fn folders(project: &Project) -> Vec<PathBuf> {
 pub(super) fn drop_replaced(content: &mut Content) {
     let sources = &content.sources;
     let depth = |file| sources.depth(sources.whole(file));
-    content.definitions.sort_by_key(|document| depth(document.file));
+    content.definitions.order_by_key(|document| depth(document.file));
     for index in 1..content.definitions.len() {
         let (above, rest) = content.definitions.split_at_mut(index);
         let Document { file, value } = &mut rest[0];

@@ -2,6 +2,7 @@
 
 use super::conflicts;
 use super::content::Content;
+use crate::text::order::Ordered;
 use crate::text::problem::Problem;
 use crate::text::site_path;
 use crate::text::source::{FileId, Span, lines_with_ranges};
@@ -48,7 +49,7 @@ pub fn urls(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
 
 /// The ledger of the starter, whose URLs nobody has published.
 pub fn of_examples<'a>(paths: impl Iterator<Item = &'a str>) -> String {
-    let lines = paths.sorted().map(|path| format!("{EXAMPLE}{}\n", site_path::encode(path))).join("");
+    let lines = paths.ordered().map(|path| format!("{EXAMPLE}{}\n", site_path::encode(path))).join("");
     format!("# The published URLs. `isadoc lock` adds today's, and drops lines that start with `{EXAMPLE}`.\n{lines}")
 }
 

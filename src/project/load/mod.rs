@@ -30,6 +30,7 @@ pub use project::Project;
 pub use spanned::At;
 pub use stage::Stage;
 
+use crate::text::order::Order;
 use crate::text::problem::Problem;
 use crate::text::source::{FileId, Sources, lines_with_ranges};
 use conflicts::{conflict_in_asset, first_conflict, merge_conflict};
@@ -53,7 +54,7 @@ pub fn load_for(stage: Stage, mut files: Files, problems: &mut Vec<Problem>) -> 
     }
     // A file of the theme takes the place of one that is loaded before it.
     let mut files = Vec::from_iter(files);
-    files.sort_by_key(|(name, _)| std::cmp::Reverse(base::split(name).0));
+    files.order_by_key(|(name, _)| std::cmp::Reverse(base::split(name).0));
     let [mut site, mut redirects, mut definitions, mut targets] = [const { Vec::new() }; 4];
     let overridden: FxHashSet<String> = files.iter().map(|(name, _)| base::split(name).1.to_owned()).collect();
     let default_theme = embedded::theme_for(stage).into_iter().filter(|(name, _)| !overridden.contains(name));

@@ -2,6 +2,7 @@
 
 use super::files::{Files, ORIGINALS, THEME};
 use super::{base, embedded};
+use crate::text::order::Ordered;
 use crate::text::problem::Problem;
 use itertools::Itertools;
 use std::collections::BTreeMap;
@@ -11,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 pub fn originals(files: &Files) -> Files {
     let of_bases = files.iter().map(|(name, bytes)| (base::split(name), bytes));
     let of_bases = of_bases.filter(|((depth, name), _)| *depth > 0 && name.starts_with(THEME));
-    let nearest_last = of_bases.sorted_by_key(|((depth, _), _)| std::cmp::Reverse(*depth));
+    let nearest_last = of_bases.ordered_by_key(|((depth, _), _)| std::cmp::Reverse(*depth));
     let mut theme = embedded::default_theme();
     theme.extend(nearest_last.map(|((_, name), bytes)| (name.to_owned(), bytes.clone())));
     theme

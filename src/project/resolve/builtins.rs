@@ -3,6 +3,7 @@
 use super::forms::{BlockLine, lines};
 use super::names::Names;
 use crate::model::{Builtin, Builtins, Compiler, Lowering, ModeId, ModeSetting, Reference, TargetId};
+use crate::text::order::{Order, Ordered};
 use crate::text::problem::Problem;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -34,7 +35,7 @@ pub fn resolve(names: &Names, reference: &Reference) -> Builtins {
         builtins.compilers.push(Compiler {
             name: raw.compiler.trim().to_owned(),
             prefix: prefix.to_owned(),
-            targets: tried.into_iter().sorted().collect(),
+            targets: tried.into_iter().ordered().collect(),
             about: scope.prose(&raw.about),
         });
     }
@@ -91,7 +92,7 @@ impl Reader<'_> {
         for clause in clauses {
             self.add_clause(&mut builtin, clause);
         }
-        builtin.lowerings.sort_by_key(|lowering| lowering.targets[0]);
+        builtin.lowerings.order_by_key(|lowering| lowering.targets[0]);
         for gpu in excluded.into_iter().flat_map(|part| words(part).skip(1)) {
             let gpus = builtin.targets().into_iter().flat_map(|id| &self.reference[id].processors);
             let found = gpus.into_iter().find(|known| known.eq_ignore_ascii_case(gpu)).cloned();
@@ -116,7 +117,7 @@ impl Reader<'_> {
         if runs.is_empty() {
             return self.fault(clause, "this part names no target", "write it as in `| FIRST..LAST: INSTRUCTION`");
         }
-        let targets = runs.iter().filter_map(|run| self.run(run)).flatten().copied().sorted().collect_vec();
+        let targets = runs.iter().filter_map(|run| self.run(run)).flatten().copied().ordered().collect_vec();
         let instructions = words(instructions).filter_map(|name| self.instruction(name, &targets)).collect_vec();
         for (index, &id) in targets.iter().enumerate() {
             let target = &self.reference[id];

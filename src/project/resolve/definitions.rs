@@ -10,6 +10,7 @@ use crate::model::{
     Operand, PageName, Pattern, Reference, Spelling, Syntax, Tag, TypeId, keyword,
 };
 use crate::project::load::format::{self, Text};
+use crate::text::order::Ordered;
 use crate::text::problem::Problem;
 use crate::text::prose::slug;
 use crate::text::source::Span;
@@ -193,7 +194,7 @@ fn operand(scope: &Scope, key: &str, span: Span, raw: &format::Operand) -> Opera
     Operand {
         page: page_name(scope, key, span, [&raw.name, &raw.digits], &raw.labels),
         role: raw.role.unwrap_or_default(),
-        bits: raw.bits.iter().map(|bits| scope.bits(bits)).sorted().dedup().collect(),
+        bits: raw.bits.iter().map(|bits| scope.bits(bits)).ordered().dedup().collect(),
         kinds: scope.find_all(&scope.names.kinds, &raw.kinds, KindId),
         depends_on: scope.find_all(&scope.names.modifiers, &raw.depends_on, ModifierId),
         align: raw.align.as_ref().map(|align| u32::from(**align).max(1)),
@@ -252,7 +253,7 @@ fn encodings(names: &Names) -> Vec<Encoding> {
     report_lookalike_encodings(names);
     let named = names.target_files().flat_map(|(_, target)| target.forms.keys()).map(|name| name.as_str());
     let named = named.chain(names.forms.iter().map(|(.., raw)| table_forms::section(raw)));
-    let all = names.encodings.entries.keys().copied().chain(named).sorted().dedup().collect_vec();
+    let all = names.encodings.entries.keys().copied().chain(named).ordered().dedup().collect_vec();
     let encoding = |name: &str| {
         let mut encoding = Encoding { name: name.to_owned(), anchor: slug(name), ..Encoding::default() };
         if let Some((span, raw)) = names.encodings.entries.get(name) {

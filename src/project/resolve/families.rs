@@ -6,6 +6,7 @@ use super::names::Names;
 use super::scope::Scope;
 use crate::model::{Reference, TargetId};
 use crate::project::load::format::{Table, Text};
+use crate::text::order::Ordered;
 use crate::text::source::Span;
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -102,7 +103,7 @@ impl<'a> NamePattern<'a> {
         while let Some((fixed, hole, after)) = next_hole(rest) {
             let (name, key) = hole.split_once(':').unwrap_or((hole, hole));
             let Some(spellings) = parts.get(key) else {
-                scope.names.unknown("part", key, scope.span(text), parts.keys().copied().sorted());
+                scope.names.unknown("part", key, scope.span(text), parts.keys().copied().ordered());
                 return None;
             };
             pieces.extend([Piece::Fixed(fixed.to_lowercase()), Piece::Part(name, spellings)]);

@@ -2,6 +2,7 @@
 //! `verify` rewrites them. Nothing here may change, and nothing else may use it.
 
 use crate::model::{Condition, Form, KindId, Operand, Reference, Shape, Spelling, Syntax, Tag, TargetId};
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -24,8 +25,8 @@ fn numbers<T: ToString>(numbers: impl IntoIterator<Item = T>) -> String {
 }
 
 fn syntax_facts(syntax: &Syntax) -> String {
-    let patterns = syntax.patterns.iter().map(|pattern| pattern.canonical().replace(' ', "")).sorted();
-    let values = syntax.values.iter().map(|(value, _)| value.clone()).sorted();
+    let patterns = syntax.patterns.iter().map(|pattern| pattern.canonical().replace(' ', "")).ordered();
+    let values = syntax.values.iter().map(|(value, _)| value.clone()).ordered();
     patterns.chain(values).chain(syntax.example.clone()).join(" ")
 }
 
@@ -66,7 +67,7 @@ impl<'a> FirstFingerprints<'a> {
 
     fn operand(&self, operand: &Operand, kinds: &[u64]) -> u64 {
         let listed =
-            |list: &[KindId]| numbers(self.reference.plain_kinds(list).iter().map(|kind| kinds[kind.0]).sorted());
+            |list: &[KindId]| numbers(self.reference.plain_kinds(list).iter().map(|kind| kinds[kind.0]).ordered());
         let mut parts = vec![
             numbers([operand.role as u8]),
             numbers(&operand.bits),
@@ -89,7 +90,7 @@ impl<'a> FirstFingerprints<'a> {
 
     pub fn target(&self, id: TargetId) -> u64 {
         let target = &self.reference[id];
-        let modes = target.modes.iter().map(|&mode| &self.reference[mode].features).sorted().join(" ");
+        let modes = target.modes.iter().map(|&mode| &self.reference[mode].features).ordered().join(" ");
         let align = target.align.iter().map(|(&kind, align)| format!("{} {align}", self.reference[kind].key)).join(" ");
         hash(&[target.example_processors().join(" "), modes, align]) & FORTY_EIGHT_BITS
     }

@@ -5,6 +5,7 @@ use super::removal;
 use super::scope::Scope;
 use crate::model::{Reference, Target, TargetId};
 use crate::project::load::format::TargetFile;
+use crate::text::order::Ordered;
 use crate::text::problem::Problem;
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -20,7 +21,7 @@ pub fn apply(
     let of_files = targets.par_iter_mut().chain(changes.par_iter_mut().flatten());
     of_files.for_each(|target| sort_own_forms(names, reference, target));
     let depths: Vec<Option<usize>> = (0..targets.len()).map(|index| depth(names, &targets, TargetId(index))).collect();
-    for index in (0..targets.len()).sorted_by_key(|&index| depths[index]) {
+    for index in (0..targets.len()).ordered_by_key(|&index| depths[index]) {
         let (span, raw) = names.targets.entries[index];
         let scope = names.scope(span.file);
         match (depths[index], targets[index].parent) {

@@ -11,6 +11,7 @@ use crate::model::{
     parse_integer,
 };
 use crate::project::load::format::{self, Text};
+use crate::text::order::Order;
 use crate::text::problem::Problem;
 use crate::text::source::Span;
 use crate::text::wildcard::Wildcard;
@@ -69,7 +70,7 @@ pub fn add(names: &Names, reference: &mut Reference) {
     }
     let sorted = attached.into_iter().filter(|(_, ids)| !ids.is_empty()).map(|((target, name), mut ids)| {
         let slots = forms(reference, target, name).flat_map(|form| &form.shape.slots).collect_vec();
-        ids.sort_by_key(|id| {
+        ids.order_by_key(|id| {
             let map = &maps[id.0];
             let place = slots.iter().position(|slot| slot.name == map.operand);
             let is_output = place.is_none_or(|place| reference[slots[place].operand].role == Role::Output);

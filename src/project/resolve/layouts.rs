@@ -3,6 +3,7 @@
 use super::forms::{BlockLine, lines};
 use super::names::Names;
 use crate::model::{EncodingId, Field, FieldUse, KindId, Layout, Reference, RegisterCode};
+use crate::text::order::{Order, Ordered};
 use crate::text::problem::Problem;
 use crate::text::wildcard::Wildcard;
 use itertools::Itertools;
@@ -30,7 +31,7 @@ pub fn resolve(names: &Names, reference: &Reference) -> Vec<Layout> {
                 None => fields.push(field),
             }
         }
-        fields.sort_by_key(|field| field.low);
+        fields.order_by_key(|field| field.low);
         let unit = reference.settings.unit_bits;
         let bits = fields.last().map_or(0, |field| field.high + 1).next_multiple_of(unit);
         let known = || reference.encodings.iter().map(|encoding| encoding.name.as_str());
@@ -80,7 +81,7 @@ pub fn check_opcodes(names: &Names, reference: &Reference) {
         let known: FxHashSet<&str> =
             targets.flat_map(|target| target.forms.iter()).map(|form| &*form.mnemonic).collect();
         for mnemonic in raw.opcodes.keys().filter(|mnemonic| !known.contains(&*mnemonic.trim().to_lowercase())) {
-            names.unknown("mnemonic", mnemonic, span.file.span(mnemonic.range()), known.iter().copied().sorted());
+            names.unknown("mnemonic", mnemonic, span.file.span(mnemonic.range()), known.iter().copied().ordered());
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::names::Names;
 use crate::model::{Label, Link, Page, PageId, Pages, Prose, Reference, Subject};
 use crate::project::load::MarkdownFile;
+use crate::text::order::Ordered;
 use crate::text::problem::Problem;
 use crate::text::prose::{self, Heading, Piece, slug};
 use crate::text::site_path;
@@ -20,7 +21,7 @@ pub fn body(names: &Names, file: &MarkdownFile) -> Prose {
 pub fn pages(names: &Names, facts: &Reference) -> (Pages, FxHashSet<String>) {
     let mut pages = Pages { links: keyed_links(facts), ..Pages::default() };
     let mut anchors = Anchors::default();
-    let files = names.content.pages.iter().sorted_by_key(|file| (file.head.order, &file.stem)).collect_vec();
+    let files = names.content.pages.iter().ordered_by_key(|file| (file.head.order, &file.stem)).collect_vec();
     let themes: FxHashSet<String> = names.content.theme.ids(names.sources(), "page.html").map(str::to_owned).collect();
     for (file, pieces) in files.par_iter().map(|file| (file, named_pieces(names, file, &themes))).collect::<Vec<_>>() {
         add_page(names, &mut pages, file, pieces, &mut anchors);

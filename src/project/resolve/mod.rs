@@ -93,9 +93,12 @@ pub fn up_to(stage: Stage, wanted: Wanted, content: &Content, problems: &mut Vec
     }
     if stage == Stage::Lint {
         reference.files = files::linked(&names, &reference);
-        prose::check_all(&names, &reference, &ambiguous_labels);
-        wait_states::check(&names, &reference);
-        rayon::join(|| porting::check_notes(&names, &reference), || usage::check_unused(&names, &reference));
+        rayon::scope(|scope| {
+            scope.spawn(|_| wait_states::check(&names, &reference));
+            scope.spawn(|_| porting::check_notes(&names, &reference));
+            scope.spawn(|_| usage::check_unused(&names, &reference));
+            prose::check_all(&names, &reference, &ambiguous_labels);
+        });
     }
     problems.extend(names.take_problems().into_iter().map(Problem::sparing_facts));
     let garbles_facts = |problem: &Problem| !problem.is_warning && !problem.spares_facts;

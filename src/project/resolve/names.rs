@@ -4,6 +4,7 @@ use super::qualifiers::QualifierWords;
 use crate::model::{TargetId, keyword, with_included};
 use crate::project::load::format::{self, DefinitionsFile, Table, TargetFile, Text};
 use crate::project::load::{Content, Document};
+use crate::text::order::Order;
 use crate::text::problem::Problem;
 use crate::text::source::{FileId, Sources, Span};
 use crate::text::words::did_you_mean;
@@ -140,7 +141,7 @@ impl<'a> Names<'a> {
         let depth = |document: &Document<TargetFile>| content.sources.depth(document.file.span(0..0));
         let deepest = named.iter().map(|document| depth(document)).max().unwrap_or(0);
         let is_last = |document: &Document<TargetFile>| document.value.order == 0 && depth(document) < deepest;
-        named.sort_by_key(|document| (is_last(document), document.value.order, &document.value.name));
+        named.order_by_key(|document| (is_last(document), document.value.order, &document.value.name));
         let targets = named.iter().map(|document| (document.file, &document.value.name, &document.value));
         let modifiers = Keyed::gather("modifier", content, |file| &file.modifiers, problems);
         let keywords = modifiers.iter().flat_map(|(key, _, modifier)| {
@@ -293,7 +294,7 @@ fn take_changes<'a>(
     problems: &mut Vec<Problem>,
 ) -> Vec<(&'a str, &'a Document<TargetFile>)> {
     let depth = |document: &Document<TargetFile>| content.sources.depth(document.file.span(0..0));
-    files.sort_by_key(|document| std::cmp::Reverse(depth(document)));
+    files.order_by_key(|document| std::cmp::Reverse(depth(document)));
     let (mut targets, mut changes) = (Vec::<&Document<TargetFile>>::new(), Vec::new());
     for document in files.drain(..) {
         let (name, raw) = (document.value.name.trim(), &document.value);

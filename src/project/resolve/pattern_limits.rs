@@ -2,7 +2,7 @@
 //! of the words that fit.
 
 use crate::model::{Pattern, PatternPart, Prose};
-use itertools::Itertools;
+use crate::text::order::Ordered;
 
 const MOST_BYTES: usize = 16 << 10;
 const MOST_HOLES: usize = 64;
@@ -32,7 +32,7 @@ pub fn fault(pattern: &Pattern, values: &[(String, Prose)]) -> Option<String> {
 fn most_fitting<'a>(words: impl Iterator<Item = &'a String>) -> usize {
     let mut prefixes: Vec<String> = Vec::new();
     let mut most = 1;
-    for word in words.map(|word| word.to_lowercase().replace(char::is_whitespace, "")).sorted() {
+    for word in words.map(|word| word.to_lowercase().replace(char::is_whitespace, "")).ordered() {
         while prefixes.pop_if(|prefix| !word.starts_with(prefix.as_str())).is_some() {}
         prefixes.push(word);
         most = most.max(prefixes.len());

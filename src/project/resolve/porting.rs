@@ -5,6 +5,7 @@ use super::names::Names;
 use super::scope::Scope;
 use crate::model::{DirectiveId, Form, KindId, ModeId, PortingId, PortingNote, Reference, TargetId, keyword};
 use crate::project::load::format::{self, Text};
+use crate::text::order::Ordered;
 use crate::text::source::Span;
 use crate::text::wildcard::Wildcard;
 use itertools::Itertools;
@@ -13,7 +14,7 @@ use rayon::prelude::*;
 pub fn notes(names: &Names, reference: &Reference) -> Vec<PortingNote> {
     let notes =
         names.porting.iter().filter_map(|(key, span, raw)| note(&names.scope(span.file), reference, key, span, raw));
-    notes.sorted_by_key(|note| note.to).collect()
+    notes.ordered_by_key(|note| note.to).collect()
 }
 
 pub fn check_notes(names: &Names, reference: &Reference) {

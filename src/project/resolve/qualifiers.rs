@@ -2,6 +2,7 @@
 
 use super::names::Names;
 use crate::model::{MOST_VALUES, ModifierId, QualifierChoice, Syntax, Values};
+use crate::text::order::Ordered;
 use crate::text::source::Span;
 use crate::text::words::or_list;
 use itertools::Itertools;
@@ -72,7 +73,7 @@ impl QualifierWords {
             None => self.having.get(word).cloned().unwrap_or_default(),
         };
         if let Some(word) = listed.iter().find(|word| having(word).is_empty()) {
-            let known = self.having.keys().map(String::as_str).sorted().chain(names.modifiers.entries.keys().copied());
+            let known = self.having.keys().map(String::as_str).ordered().chain(names.modifiers.entries.keys().copied());
             names.unknown("qualifier", word, names.sources().narrow(span, word), known);
             return None;
         }

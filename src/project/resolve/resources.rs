@@ -3,6 +3,7 @@
 use super::names::Names;
 use crate::model::{Figure, Figures, ModeId, Reference, Resource, ResourceId, Step, TargetId};
 use crate::project::load::format::{self, Table};
+use crate::text::order::Ordered;
 use crate::text::problem::Problem;
 use crate::text::source::Span;
 use itertools::Itertools;
@@ -21,7 +22,7 @@ struct Place<'a> {
 }
 
 pub fn add(names: &Names, reference: &mut Reference) {
-    let all = names.resources.iter().sorted_by_key(|(.., raw)| raw.order).collect_vec();
+    let all = names.resources.iter().ordered_by_key(|(.., raw)| raw.order).collect_vec();
     reference.resources = all.iter().map(|&(key, span, raw)| resource(names, key, span, raw)).collect();
     let numbers = &numbers(names);
     for (index, &(key, span, raw)) in all.iter().enumerate() {

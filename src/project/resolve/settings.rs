@@ -4,6 +4,7 @@ use super::names::Names;
 use super::scope::Scope;
 use crate::model::{Prose, Server, Settings, TargetId, Version};
 use crate::project::load::format::{FORMAT, SiteFile, Text, UrlPatterns};
+use crate::text::order::Ordered;
 use crate::text::problem::Problem;
 use itertools::Itertools;
 use std::collections::BTreeMap;
@@ -57,7 +58,7 @@ pub fn resolve(names: &Names) -> Settings {
         published: published(names),
         unit: text(|site| site.unit.as_ref()).unwrap_or_else(|| "word".to_owned()),
         unit_bits: nearest(names, |site| site.unit_bits.as_ref()).map_or(32, |(scope, bits)| scope.bits(bits)),
-        suffixes: suffixes.sorted_by_key(|suffix| std::cmp::Reverse(suffix.len())).collect(),
+        suffixes: suffixes.ordered_by_key(|suffix| std::cmp::Reverse(suffix.len())).collect(),
         default_suffix: text(|site| site.default_suffix.as_ref()).unwrap_or_default().to_lowercase(),
         comparisons: comparisons.unwrap_or_default(),
         excluded_links: excluded_links(names),

@@ -7,6 +7,7 @@ use crate::model::{
     DataType, Length, MOST_QUALIFIERS, OperandId, Punctuation, QualifierUse, Reference, Shape, Since, Slot, TagUse,
     TypeId, Typing, number_in,
 };
+use crate::text::order::Ordered;
 use crate::text::problem::Problem;
 use crate::text::source::Span;
 use itertools::Itertools;
@@ -123,7 +124,7 @@ impl LineReader<'_> {
         let (names, reference) = (self.names, self.reference);
         let Some(place) = places.iter().find(|place| place.name() == word) else {
             // They are sorted only if the word is unknown.
-            let tags = std::iter::once_with(|| self.tags.keys().map(String::as_str).sorted()).flatten();
+            let tags = std::iter::once_with(|| self.tags.keys().map(String::as_str).ordered()).flatten();
             let known = names.types.entries.keys().copied().chain(tags);
             let found = names.known(names.types.index_of(word), ("type, qualifier or tag", word, span), known);
             return found.map(|index| DataType::Fixed(TypeId(index)));

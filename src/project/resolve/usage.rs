@@ -2,6 +2,7 @@
 
 use super::names::{Keyed, Names};
 use crate::model::{Condition, Form, KindId, NoteId, Operand, Reference, RuleId, Subject, keyword};
+use crate::text::order::Ordered;
 use crate::text::problem::Problem;
 use crate::text::source::{FileId, Span};
 use crate::text::wildcard::Wildcard;
@@ -116,7 +117,7 @@ pub fn check_conditions(names: &Names, reference: &Reference) {
                     Problem::new(span(), format!("no form with `{}` has an operand named `{name}`", page.key));
                 let mut forms = reference.targets.iter().flat_map(|target| &target.forms);
                 let is_warning = forms.any(|form| form.written.slots.iter().any(|slot| slot.name == *name));
-                let help = format!("those forms have {}", beside.iter().sorted().join(", "));
+                let help = format!("those forms have {}", beside.iter().ordered().join(", "));
                 let guess = did_you_mean(name, beside.iter().copied());
                 names.report(Problem { is_warning, ..problem }.help(help).help(guess));
             }

@@ -9,6 +9,7 @@ use crate::model::{
     names_operand,
 };
 use crate::project::load::format::{self, Table, Text};
+use crate::text::order::Ordered;
 use crate::text::source::Span;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -138,7 +139,7 @@ pub fn check(names: &Names, reference: &Reference) {
     let roles = reference.classes.iter().flat_map(|class| &class.operands).map(|(role, _)| role.as_str()).collect_vec();
     let check_operand = |name: &str, span: Span| {
         if !roles.contains(&name) && !slots.iter().any(|slot| names_operand(name, slot)) {
-            names.unknown("operand", name, span, slots.iter().chain(&roles).copied().sorted());
+            names.unknown("operand", name, span, slots.iter().chain(&roles).copied().ordered());
         }
     };
     let mut used: ClassSet = 0;

@@ -8,6 +8,7 @@ use super::output::{Destination, Outputs, published};
 use super::pattern_index::{Pattern, PatternIndex};
 use super::redirect_rules::{RedirectLine, Source};
 use crate::project::load::ledger::Recorded;
+use crate::text::order::Ordered;
 use crate::text::problem::Problem;
 use crate::text::site_path;
 use indexmap::IndexMap;
@@ -143,7 +144,7 @@ impl Expander<'_> {
                 !origin.is_mirrored || origin.made_by.is_some_and(|(line, _)| leads_to(found.pattern, &lines[line]))
             });
             let allowed = allowed.flat_map(|found| found.lines.iter().map(move |&line| (line, found.middle)));
-            for (line, middle) in renames.lines(&path).chain(allowed).sorted() {
+            for (line, middle) in renames.lines(&path).chain(allowed).ordered() {
                 if !self.has_passed(parent, line)? {
                     self.derive(parent, line, middle)?;
                 }
@@ -161,7 +162,7 @@ impl Expander<'_> {
         let catch_alls = index(lines, |line| line.left().filter(|_| line.right().is_none()));
         let mirrors = index(lines, |line| line.left().filter(|_| is_mirror(line)));
         for path in self.recorded.keys().filter(|path| !live.contains_key(*path)) {
-            for (line, middle) in catch_alls.lines(path).sorted() {
+            for (line, middle) in catch_alls.lines(path).ordered() {
                 self.count(line, 1)?;
                 self.first_depths[line] = Some(0);
                 let rule = || Rule { to: filled(&lines[line].to, middle), line };

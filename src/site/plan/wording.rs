@@ -5,6 +5,7 @@ use super::paths::{
     with_target,
 };
 use crate::model::{Description, Reference, Subject, TargetId, Topic};
+use crate::text::order::Ordered;
 use crate::text::prose;
 use crate::text::source::Span;
 use itertools::Itertools;
@@ -70,7 +71,7 @@ fn wording<'a>(
     }
     for name in reference.instructions.names.keys() {
         let descriptions = targets.iter().filter_map(|&(id, _)| reference.descriptions.of(id, name));
-        let texts = descriptions.map(|description| description_words(reference, description)).sorted().dedup();
+        let texts = descriptions.map(|description| description_words(reference, description)).ordered().dedup();
         pages.entry(instruction_path(reference, name)).or_default().extend(texts);
     }
     pages

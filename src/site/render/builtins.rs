@@ -5,6 +5,7 @@ use super::template::Rendered;
 use crate::diff::Side;
 use crate::model::{Builtin, Lowering, Overview, Reference, TargetId};
 use crate::site::plan;
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -75,7 +76,7 @@ fn places(reference: &Reference, builtin: &Builtin) -> String {
 /// Each compiler's builtins, unless it has none on this site.
 fn by_compiler(reference: &Reference) -> impl Iterator<Item = (usize, Vec<&Builtin>)> {
     let all = reference.builtins.all.values().into_group_map_by(|builtin| builtin.compiler);
-    all.into_iter().sorted_by_key(|(compiler, _)| *compiler)
+    all.into_iter().ordered_by_key(|(compiler, _)| *compiler)
 }
 
 fn row<'a>(context: &PageContext<'_, 'a>, builtin: &'a Builtin) -> Row<'a> {

@@ -5,7 +5,7 @@ use super::porting;
 use super::search::script;
 use super::template::Rendered;
 use crate::diff::{Advice, BuiltinLine, Diff, Filter, SummaryLine, Table};
-use crate::model::{PortingId, TargetId};
+use crate::model::{self, Memo, PortingId, TargetId};
 use crate::site::plan;
 use crate::text::prose;
 use indexmap::{IndexMap, IndexSet};
@@ -13,6 +13,7 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 use std::collections::BTreeMap;
+use tera::Value;
 
 #[derive(Serialize)]
 struct ChangesView<'a> {
@@ -30,7 +31,8 @@ struct LineView<'a> {
     text: &'a str,
     count: usize,
     families: String,
-    instructions: Vec<InstructionLink<'a>>,
+    /// Each is an [`InstructionLink`].
+    instructions: Vec<Value>,
     /// Set for the first line under each heading.
     heading: Option<&'static str>,
     /// A line that it breaks, highlighted.
@@ -72,20 +74,16 @@ struct Choice<'a> {
 
 fn line_view<'a>(
     context: &PageContext,
-    diff: &'a Diff,
+    link: impl FnMut(&'a model::Mnemonic) -> Value,
     line: &'a SummaryLine,
     heading: Option<&'static str>,
 ) -> Rendered<LineView<'a>> {
-    let instructions =
-        line.mnemonics.iter().unique_by_with_hasher(|mnemonic| mnemonic.instruction(), FxBuildHasher).map(|mnemonic| {
-            let summary = diff.descriptions.get(mnemonic).map_or("", String::as_str);
-            InstructionLink { text: mnemonic, href: context.instruction_href(mnemonic), summary }
-        });
+    let instructions = line.mnemonics.iter().unique_by_with_hasher(|mnemonic| mnemonic.instruction(), FxBuildHasher);
     Ok(LineView {
         text: &line.text,
         count: line.mnemonics.len(),
         families: line.families(),
-        instructions: instructions.collect(),
+        instructions: instructions.map(link).collect(),
         heading,
         example: line
             .example
@@ -100,9 +98,21 @@ pub fn changes(context: &PageContext, old: TargetId, new: TargetId) -> Rendered<
     let filter = Filter { is_summary_only: true, ..Filter::default() };
     let renderer = context.renderer;
     let diff = &Diff::with_notes(renderer.side(old), renderer.side(new), &renderer.notes(old, new), &filter);
+    // An instruction stands under each change that it has.
+    let links = Memo::default();
+    let link = &|mnemonic: &model::Mnemonic| {
+        links.get_or(mnemonic, || {
+            let summary = diff.descriptions.get(mnemonic).map_or("", String::as_str);
+            Value::from_serializable(&InstructionLink {
+                text: mnemonic,
+                href: context.instruction_href(mnemonic),
+                summary,
+            })
+        })
+    };
     let lines = diff.sections().flat_map(|(impact, lines)| {
         let mut heading = Some(impact.heading());
-        lines.iter().map(move |line| line_view(context, diff, line, heading.take()))
+        lines.iter().map(move |line| line_view(context, link, line, heading.take()))
     });
     let (old, new) = (context.target_link(old), context.target_link(new));
     let side_by_side = format!("{}?old={}&new={}", context.href(plan::COMPARE), old.text, new.text);

@@ -4,6 +4,7 @@ use super::page::{Anchor, PageContext, TargetList};
 use super::template::Rendered;
 use crate::model::{Description, Overview, TargetId};
 use crate::site::plan;
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -87,7 +88,7 @@ pub fn view<'a>(context: &PageContext<'a, '_>, overview: &Overview<'a>) -> Rende
             support.is_some_and(|support| support.name == name || !is_listed(support.name))
         };
         let relating = overview.descriptions.iter().filter(|(id, _)| reference[**id].related.contains(name));
-        let targets = relating.flat_map(|(_, targets)| targets).copied().filter(has_it).sorted().collect_vec();
+        let targets = relating.flat_map(|(_, targets)| targets).copied().filter(has_it).ordered().collect_vec();
         let anchor = Anchor { text: name, href: context.instruction_href(name) };
         (!targets.is_empty()).then(|| (anchor, list_unless_all(context, overview, &targets).places))
     });
@@ -122,5 +123,5 @@ fn ways<'a, T: PartialEq>(
         Way { value, targets: list.text, places: list.places }
     };
     let ways = overview.described(context.reference, part).into_iter();
-    ways.sorted_by_key(|(_, targets)| Reverse(targets.len())).map(way).collect()
+    ways.ordered_by_key(|(_, targets)| Reverse(targets.len())).map(way).collect()
 }

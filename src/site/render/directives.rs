@@ -4,6 +4,7 @@ use super::other_names;
 use super::page::{Anchor, PageContext};
 use super::template::Rendered;
 use crate::model::{DirectiveFacts, DirectiveId, Named, Prose, TargetId};
+use crate::text::order::Ordered;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
@@ -62,7 +63,7 @@ pub fn render(context: &PageContext) -> Rendered<String> {
     };
     let sections = groups.into_iter().map(|((directives, demands), targets)| {
         // Each block is followed by what stands in it, the required ones first.
-        let rows = directives.iter().zip(demands).sorted_by_key(|&((&id, facts), _)| {
+        let rows = directives.iter().zip(demands).ordered_by_key(|&((&id, facts), _)| {
             (reference[id].within.unwrap_or(id), reference[id].within.is_some(), !facts.required)
         });
         let targets = targets.iter().rev().map(|&id| context.target_link(id)).collect();

@@ -5,6 +5,7 @@ use super::target::{ExceptionRow, exception_row};
 use super::template::Rendered;
 use crate::model::{Exception, Quirk, TargetId};
 use crate::site::plan;
+use crate::text::order::Ordered;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
@@ -64,7 +65,7 @@ pub fn render(context: &PageContext) -> Rendered<String> {
         looser: rows(&[Quirk::Looser])?,
         taken: rows(&[Quirk::Takes, Quirk::Garbles])?,
         refused: rows(&[Quirk::Refuses])?,
-        undocumented: undocumented.map(|form| form.instruction()).sorted().dedup().filter_map(link).collect(),
+        undocumented: undocumented.map(|form| form.instruction()).ordered().dedup().filter_map(link).collect(),
         assemblers: assemblers.unique().collect(),
     };
     context.page(TITLE, &view)

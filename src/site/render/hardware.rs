@@ -4,6 +4,7 @@ use super::diagram;
 use super::page::PageContext;
 use super::template::Rendered;
 use crate::model::{Field, Figure, LayoutId, Meaning, Prose, Reading, Resource, Step, TargetId};
+use crate::text::order::Ordered;
 use crate::text::prose::slug;
 use itertools::Itertools;
 use serde::Serialize;
@@ -124,7 +125,7 @@ fn step_table<'a>(resource: &'a Resource, readings: &[Reading]) -> Option<StepTa
     let labelled =
         figures.map(|(label, figure)| if let Figure::Steps(steps) = figure { Some((label, steps)) } else { None });
     let labelled: Vec<_> = labelled.collect::<Option<_>>()?;
-    let counts = labelled.iter().flat_map(|(_, steps)| *steps).map(|step| step.count).sorted().rev().dedup();
+    let counts = labelled.iter().flat_map(|(_, steps)| *steps).map(|step| step.count).ordered().rev().dedup();
     let row = |count: u32| {
         let size = |steps: &[Step]| steps.iter().find(|step| step.count == count).map_or(0, |step| step.up_to);
         StepRow { count, sizes: labelled.iter().map(|(_, steps)| size(steps)).collect() }

@@ -4,6 +4,7 @@ use super::page::{Anchor, PageContext};
 use super::template::Rendered;
 use crate::model::Gpu;
 use crate::site::plan;
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -58,7 +59,7 @@ pub fn render(context: &PageContext) -> Rendered<String> {
     let view = View {
         about: context.prose(&reference.settings.about)?,
         targets: cards.collect(),
-        families: families.unique().sorted_by_key(|family| sizes[family] == 1).collect(),
+        families: families.unique().ordered_by_key(|family| sizes[family] == 1).collect(),
         instructions: (!reference.descriptions.by_name.is_empty()).then(|| context.href(plan::INSTRUCTIONS)),
         pages: context.pages_past_the_menu(),
     };

@@ -2,6 +2,7 @@
 
 use super::page::{Anchor, PageContext};
 use super::template::Rendered;
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use serde::Serialize;
 use std::collections::HashMap;
@@ -46,10 +47,10 @@ pub fn render(context: &PageContext) -> Rendered<String> {
             let description = reference.descriptions.of(id, instruction);
             description.map_or((None, ""), |description| (description.category, description.summary.as_str()))
         });
-        for (&(category, summary), meanings) in ways.iter().sorted_by_key(|(_, meanings)| meanings[0]) {
+        for (&(category, summary), meanings) in ways.iter().ordered_by_key(|(_, meanings)| meanings[0]) {
             let targets = meanings.iter().map(|(id, _)| *id).collect_vec();
             let aliases = meanings.iter().filter(|(_, of)| of != name).map(|&(id, of)| (of, id)).into_group_map();
-            let aliases = aliases.into_iter().sorted_by_key(|(_, targets)| targets[0]);
+            let aliases = aliases.into_iter().ordered_by_key(|(_, targets)| targets[0]);
             by_category.entry(category).or_default().push(Row {
                 link: Anchor {
                     text: name,
@@ -63,7 +64,7 @@ pub fn render(context: &PageContext) -> Rendered<String> {
         }
     }
     let in_order =
-        by_category.into_iter().sorted_by_key(|(id, _)| (id.is_none(), id.map(|id| (reference[id].order, id))));
+        by_category.into_iter().ordered_by_key(|(id, _)| (id.is_none(), id.map(|id| (reference[id].order, id))));
     let sections = in_order.map(|(id, rows)| {
         let (id, name) = id.map_or(("-other", "Other"), |id| (&reference[id].key, &reference[id].name));
         Section { id, name, rows }

@@ -3,6 +3,7 @@
 use super::renderer::Renderer;
 use crate::model::{Reference, Subject};
 use crate::site::plan::{Destination, Output};
+use crate::text::order::Ordered;
 use crate::text::prose::slug;
 use crate::text::site_path;
 use flate2::Compression;
@@ -68,7 +69,7 @@ pub fn render(renderer: &Renderer) -> Vec<u8> {
         }
     }
     let place_in_list = |output: &Output| if let Output::Subject(target, _) = output { target.0 } else { 0 };
-    for (path, output) in renderer.plan.outputs.iter().sorted_by_key(|(_, output)| place_in_list(output)) {
+    for (path, output) in renderer.plan.outputs.iter().ordered_by_key(|(_, output)| place_in_list(output)) {
         if let Some(title) = title(reference, output) {
             add("doc", document(path), path, None, &title);
         }

@@ -4,6 +4,7 @@ use super::page::{Anchor, MOST_TARGETS_LISTED, PageContext};
 use super::template::Rendered;
 use crate::model::{RuleId, patterns_text};
 use crate::site::plan;
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -50,7 +51,7 @@ pub fn facts(context: &PageContext, id: RuleId) -> Rendered<String> {
     let targets = reference.target_ids().filter(|&target| reference.binding_rules(target).contains(&id));
     let modes = examples.modes.iter().map(|&mode| &reference[mode].key);
     let parts = rule.parts.iter().map(|part| {
-        let counts = part.counts.iter().into_group_map_by(|(_, count)| *count).into_iter().sorted();
+        let counts = part.counts.iter().into_group_map_by(|(_, count)| *count).into_iter().ordered();
         let counts = counts
             .map(|(count, values)| format!("{count} for {}", values.iter().map(|(value, _)| value).join(", ")))
             .join("; ");

@@ -4,6 +4,7 @@ use super::page::PageContext;
 use crate::model::{Named, OtherNames, Reference, Spelling, Subject, Syntax, TargetId};
 use crate::site::plan;
 use crate::text::json::to_json;
+use crate::text::order::Ordered;
 use crate::text::prose::{self, Piece, summary};
 use itertools::Itertools;
 use serde::Serialize;
@@ -118,7 +119,7 @@ fn instruction<'a>(reference: &'a Reference, name: &'a str) -> Instruction<'a> {
         category = description.and_then(|description| description.category).or(category);
         by_summary.entry(description.map_or("", |description| description.summary.as_str())).or_default().push(id);
     }
-    let newest_first = by_summary.into_iter().sorted_by_key(|(_, targets)| targets.last().copied()).rev();
+    let newest_first = by_summary.into_iter().ordered_by_key(|(_, targets)| targets.last().copied()).rev();
     let summaries = newest_first.map(|(summary, targets)| (PageContext::target_places(&targets), summary)).collect();
     Instruction(name, all.stands_for(name).unwrap_or(""), category.map(|id| id.0), summaries)
 }
@@ -292,7 +293,7 @@ fn hardware(context: &PageContext) -> Vec<Entry> {
 fn subjects(context: &PageContext) -> Vec<Entry> {
     let reference = context.reference;
     let users =
-        context.renderer.users.iter().sorted_by_key(|(subject, users)| (std::cmp::Reverse(users.last()), **subject));
+        context.renderer.users.iter().ordered_by_key(|(subject, users)| (std::cmp::Reverse(users.last()), **subject));
     let entry = |(&subject, users): (&Subject, &Vec<TargetId>)| {
         let (sort, size, names) = match subject {
             Subject::Operand(id) => {

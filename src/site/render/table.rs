@@ -5,6 +5,7 @@ use super::template::Rendered;
 use crate::model::{
     Group, ModifierId, Overview, QualifierChoice, QualifierRow, QualifierUse, Reference, Since, TargetId, Version,
 };
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -150,7 +151,7 @@ pub fn qualifiers<'a>(context: &PageContext<'a, '_>, overview: &Overview) -> Ren
     };
     let (whole, mut sections) = (cells(&table.whole), Vec::new());
     // One with no heading would seem to belong to the heading above it.
-    for (&id, rows) in table.rows.iter().sorted_by_key(|(id, _)| reference[**id].words.len() > 1) {
+    for (&id, rows) in table.rows.iter().ordered_by_key(|(id, _)| reference[**id].words.len() > 1) {
         let modifier = &reference[id];
         let rows = rows.iter().map(|QualifierRow { values, cells: row }| {
             let words = values.iter().map(|value| format!(".{}", modifier.words[usize::from(value)])).join(" ");
@@ -169,7 +170,7 @@ pub fn qualifiers<'a>(context: &PageContext<'a, '_>, overview: &Overview) -> Ren
         names: reference.target_runs(targets).split(", ").map(str::to_owned).collect(),
         places: with_same_gpus(&gpus, targets),
     });
-    let releases = versions.into_iter().sorted().dedup();
+    let releases = versions.into_iter().ordered().dedup();
     let releases = releases.filter_map(|version| Some((version, reference.settings.release_of(version)?)));
     Ok(Some(TableView { columns: columns.collect(), whole, sections, releases: releases.collect() }))
 }

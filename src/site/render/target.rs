@@ -10,6 +10,7 @@ use crate::model::{
     Target, TargetId,
 };
 use crate::site::plan;
+use crate::text::order::Ordered;
 use crate::text::prose;
 use crate::text::wildcard::Wildcard;
 use itertools::Itertools;
@@ -279,7 +280,7 @@ fn bound_rules(listed: &[RuleId], facts: &FormFacts) -> String {
 
 fn aliases<'a>(target: &'a Target) -> Vec<AliasRow<'a>> {
     let forms =
-        target.forms.iter().filter(|_| !target.aliases.is_empty()).sorted_by_key(|form| Reverse(form.anchor.len()));
+        target.forms.iter().filter(|_| !target.aliases.is_empty()).ordered_by_key(|form| Reverse(form.anchor.len()));
     // The shortest anchor of each instruction comes last, and stays.
     let anchors: FxHashMap<&str, &str> = forms.map(|form| (form.instruction(), &*form.anchor)).collect();
     let row = |(name, alias): (&'a String, &'a Alias)| AliasRow {
@@ -310,5 +311,5 @@ fn legend<'a>(context: &PageContext<'a, '_>, id: TargetId) -> Vec<LegendRow<'a>>
             about: prose::summary(&about.text),
         }
     });
-    subjects.sorted_by_key(|row| row.link.text).chain(modifiers).collect()
+    subjects.ordered_by_key(|row| row.link.text).chain(modifiers).collect()
 }

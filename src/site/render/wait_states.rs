@@ -187,7 +187,7 @@ pub fn data(context: &PageContext, id: TargetId) -> Rendered<String> {
         // All that the rows depend on.
         let alike = forms.iter().map(|&index| {
             let form = &reference[id].forms[index];
-            (table.form(index).classes, &form.shape, form.encoding, form.suffix())
+            (table.classes(index), &form.shape, form.encoding, form.suffix())
         });
         let implicit = reference.descriptions.of(id, name).map(|found| (&found.implicit_reads, &found.implicit_writes));
         let list = *known.entry((alike.collect_vec(), implicit)).or_insert_with(|| {

@@ -1,5 +1,6 @@
 //! Finds the list of mnemonics that `llvm-mc` or its LLVM library holds. No option prints it.
 
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use lddtree::DependencyAnalyzer;
 use std::path::{Path, PathBuf};
@@ -17,7 +18,7 @@ pub fn mnemonics(assembler: &Path, is_known: impl Fn(&str) -> bool) -> Option<Ve
 fn with_libraries(program: PathBuf) -> impl Iterator<Item = PathBuf> {
     let libraries = DependencyAnalyzer::default().analyze(&program).into_iter().flat_map(|tree| tree.libraries);
     let libraries = libraries.filter(|(name, _)| name.contains("LLVM")).filter_map(|(_, library)| library.realpath);
-    [program].into_iter().chain(libraries.sorted())
+    [program].into_iter().chain(libraries.ordered())
 }
 
 /// LLVM keeps the instructions of all GPUs in one string, each name after a byte with its length.

@@ -2,6 +2,7 @@
 
 use super::{Answer, Assembler, Code, Machine, Reason};
 use crate::asm::write::Line;
+use crate::text::order::Ordered;
 use anyhow::Result;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -67,7 +68,7 @@ impl<'a> Session<'a> {
     pub fn crashed(&self) -> Vec<String> {
         let answers = self.answers();
         let crashed = answers.iter().filter(|(_, answer)| ***answer == Answer::Crashed);
-        crashed.map(|(line, _)| line.text.clone()).sorted().collect()
+        crashed.map(|(line, _)| line.text.clone()).ordered().collect()
     }
 
     pub fn disassemble(&self, features: &str, codes: &[Code]) -> Result<Vec<Answer>> {

@@ -8,6 +8,7 @@ use crate::asm::write::{Line, register_text};
 use crate::import::assembler::draft::Draft;
 use crate::import::assembler::inferred::Inferred;
 use crate::model::{Reference, Spelling};
+use crate::text::order::Ordered;
 use crate::verify::assembler::{Answer, Reason};
 use anyhow::Result;
 use itertools::Itertools;
@@ -61,7 +62,7 @@ fn search(draft: &Draft, names: Vec<String>) -> Result<Vec<(String, Arc<Answer>)
 /// Each has the rank of its kind, which is lower for those that are preferred.
 fn words(reference: &Reference, first: u32) -> (Vec<usize>, Vec<String>) {
     let sizes = reference.operands.iter().flat_map(|operand| &operand.bits);
-    let lengths = sizes.map(|bits| bits.div_ceil(reference.settings.unit_bits)).sorted().dedup().collect_vec();
+    let lengths = sizes.map(|bits| bits.div_ceil(reference.settings.unit_bits)).ordered().dedup().collect_vec();
     let (mut files, mut samples, mut named) = (Vec::new(), Vec::new(), Vec::new());
     for kind in &reference.kinds {
         match &kind.spelling {

@@ -8,6 +8,7 @@ use crate::import::assembler::draft::Draft;
 use crate::import::assembler::inferred::InferredForm;
 use crate::import::assembler::sample::{Sample, needed_for_longest};
 use crate::model::{Condition, ModifierId, Pattern, Prose, Syntax, keyword};
+use crate::text::order::Ordered;
 use crate::verify::assembler::session::Answers;
 use anyhow::Result;
 use itertools::Itertools;
@@ -23,7 +24,7 @@ struct UnknownWord<'s> {
 
 pub fn define_new(draft: &mut Draft, forms: &[InferredForm], found: &Discoveries) -> Result<()> {
     let by_keyword = unknown_words(draft, found)?.into_iter().into_group_map_by(|unknown| keyword(unknown.word));
-    for (name, unknowns) in by_keyword.into_iter().sorted_by_key(|(name, _)| *name) {
+    for (name, unknowns) in by_keyword.into_iter().ordered_by_key(|(name, _)| *name) {
         let is_control = unknowns.iter().any(|unknown| lacks_control(draft, unknown.sample));
         for (syntax, varies) in definitions(draft, name, &unknowns)? {
             let same = draft.new_modifiers().find(|&id| draft[id].syntax.patterns == syntax.patterns);
@@ -55,7 +56,7 @@ fn unknown_words<'f>(draft: &Draft, found: &'f Discoveries) -> Result<Vec<Unknow
 /// What stands for the words of one keyword: a range, a flag, a list of numbers, or named values.
 /// Each comes with whether its values vary by instruction.
 fn definitions(draft: &Draft, name: &str, unknowns: &[UnknownWord]) -> Result<Vec<(Syntax, bool)>> {
-    let words = unknowns.iter().map(|unknown| unknown.word).sorted().dedup().collect_vec();
+    let words = unknowns.iter().map(|unknown| unknown.word).ordered().dedup().collect_vec();
     let old = draft.modifier_ids().filter(|id| !draft.new_modifiers().contains(id)).map(|id| &draft[id]);
     let namesakes = old.filter(|modifier| modifier.syntax.keywords().contains(&name)).collect_vec();
     let is_known_range = namesakes.iter().any(|modifier| modifier.syntax.range().is_some() && !modifier.required);
@@ -64,7 +65,7 @@ fn definitions(draft: &Draft, name: &str, unknowns: &[UnknownWord]) -> Result<Ve
         let numbered = unknowns.iter().copied().filter(|unknown| value(unknown.word).is_some()).collect_vec();
         let rows = try_words(draft, &numbered, &ranges::spellings(name))?;
         let syntaxes = rows.iter().filter_map(|row| ranges::syntax(name, row)).unique_by(Syntax::range);
-        syntaxes.sorted_by_key(Syntax::range).map(|syntax| (syntax, false)).collect()
+        syntaxes.ordered_by_key(Syntax::range).map(|syntax| (syntax, false)).collect()
     } else if words == [name] {
         vec![(syntax_of([name.to_owned()]), false)]
     } else if let Some(list) = as_list(name, &words) {
@@ -95,7 +96,7 @@ fn as_list(name: &str, words: &[&str]) -> Option<(Syntax, bool)> {
     let top = (highest + 1).next_power_of_two() - 1;
     let pattern = |length| format!("{name}:[{}]", vec![format!("{{0..{top}}}"); length].join(","));
     // An instruction takes a flag only for the operands that it suits.
-    Some((syntax_of(lists.iter().map(Vec::len).sorted().dedup().map(pattern)), top == 1))
+    Some((syntax_of(lists.iter().map(Vec::len).ordered().dedup().map(pattern)), top == 1))
 }
 
 /// For one sample of each mnemonic, the answers with each of `words` in place of the unknown word.
@@ -126,7 +127,7 @@ fn control_beside(draft: &Draft, forms: &[InferredForm], unknowns: &[UnknownWord
         related.cartesian_product(&sample.printed.modifiers).any(|(id, word)| draft[id].syntax.spells(word))
     };
     let counts = forms.iter().filter_map(|inferred| inferred.form.control(draft)).counts();
-    let mut controls = counts.into_iter().sorted_by_key(|&(id, count)| (Reverse(count), id)).map(|(id, _)| id);
+    let mut controls = counts.into_iter().ordered_by_key(|&(id, count)| (Reverse(count), id)).map(|(id, _)| id);
     controls.find(|&control| unknowns.iter().all(|unknown| has_related_modifier(control, unknown.sample)))
 }
 

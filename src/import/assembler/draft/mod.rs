@@ -10,6 +10,7 @@ use crate::asm::write::{Line, Speller};
 use crate::model::{Encoding, EncodingId, Instructions, Reference, Target, TargetId};
 use crate::project::Resolved;
 use crate::project::resolve::uses;
+use crate::text::order::Ordered;
 use crate::verify::assembler::session::Session;
 use crate::verify::assembler::{Answer, Assembler, why_unusable};
 use crate::verify::knowledge::Knowledge;
@@ -94,7 +95,7 @@ impl<'a> Draft<'a> {
     /// The other targets, from the like one outward.
     pub fn neighbours(&self) -> impl Iterator<Item = &Target> + Clone {
         let others = self.target_ids().filter(|&id| id != self.id);
-        others.sorted_by_key(|id| (id.0.abs_diff(self.like_id.0), Reverse(*id))).map(|id| &self[id])
+        others.ordered_by_key(|id| (id.0.abs_diff(self.like_id.0), Reverse(*id))).map(|id| &self[id])
     }
 
     /// Gives the new target these forms, so that lines are judged by them and what they have counts as known.

@@ -2,6 +2,7 @@
 
 use super::Draft;
 use crate::model::{FactsReader, KindId, Operand, OperandId, Role, Slot, Spelling, Subject};
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use std::cmp::Reverse;
 
@@ -50,7 +51,7 @@ impl Draft<'_> {
                 kinds.push(group);
             }
         }
-        kinds.into_iter().sorted_by_key(|&kind| self[kind].span).collect()
+        kinds.into_iter().ordered_by_key(|&kind| self[kind].span).collect()
     }
 
     /// An operand is as narrow as a part of a register only if no whole one can stand in it.

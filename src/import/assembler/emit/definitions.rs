@@ -6,6 +6,7 @@ use crate::import::unresolve;
 use crate::model::{FactsReader, Form, OperandId, Shape, Subject, Target};
 use crate::project::load::format::{self, DefinitionsFile, Table, Text};
 use crate::project::resolve::{hashed_digits, operand_on};
+use crate::text::order::Ordered;
 use itertools::Itertools;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -37,7 +38,7 @@ fn definitions_by_operand(draft: &mut Draft) -> BTreeMap<OperandId, Vec<OperandI
     let (reference, target, like) = (&draft.reference, draft.target(), draft.like());
     // A target's copy of a definition has the same key and a later id, so the first with each key is the original.
     let old = reference.operand_ids().take(draft.old_operands).unique_by(|&id| &reference[id].page.key);
-    let old = old.sorted_by_key(|id| (!like.operands.contains_key(id), reference[*id].listed_kinds().count()));
+    let old = old.ordered_by_key(|id| (!like.operands.contains_key(id), reference[*id].listed_kinds().count()));
     let views = old.map(|id| (id, operand_on(reference, target, id))).collect_vec();
     let mut facts = FactsReader::new(reference, draft.id);
     let used = target.forms.iter().flat_map(|form| &form.shape.slots).map(|slot| slot.operand).unique();

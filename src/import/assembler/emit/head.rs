@@ -6,6 +6,7 @@ use crate::import::unresolve;
 use crate::model::{FactsReader, Subject};
 use crate::project::load::format::{Table, TargetFile, Text};
 use crate::project::resolve::{hashed_digits, operand_on};
+use crate::text::order::Ordered;
 use crate::text::source::Span;
 use itertools::Itertools;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -96,7 +97,7 @@ fn digits<'p>(draft: &'p Draft, implied: impl Fn(Subject) -> &'p str) -> Table<T
         }
         _ => a == b,
     };
-    let subjects = named_subjects(target).into_iter().sorted_by_key(|&subject| like.subject_for(subject).is_none());
+    let subjects = named_subjects(target).into_iter().ordered_by_key(|&subject| like.subject_for(subject).is_none());
     let digits = subjects.filter_map(|subject| {
         let (page, on_like) = (subject.page_name(reference), like.digits(reference, subject));
         let is_free = share_page(*owners.entry((&page.name, on_like)).or_insert(subject), subject);

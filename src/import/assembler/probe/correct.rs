@@ -3,6 +3,7 @@
 use crate::asm::write::Variation;
 use crate::import::assembler::draft::Draft;
 use crate::model::{Condition, KindId, ModifierId, Operand, Role, Shape, Tag, TagId, TagUse};
+use crate::text::order::{Order, Ordered};
 use crate::verify::probe::{Expect, Probe};
 use crate::verify::trial::{FormExample, Outcome, Trial};
 use itertools::Itertools;
@@ -132,7 +133,7 @@ impl Corrector<'_, '_> {
         }
         slot.tags.retain(|used| draft[used.tag].wraps.is_empty());
         let wrapping = draft.tag_ids().filter(|&id| !draft[id].wraps.is_empty());
-        for tag in wrapping.sorted_by_key(|&id| Reverse(draft[id].wraps.len())) {
+        for tag in wrapping.ordered_by_key(|&id| Reverse(draft[id].wraps.len())) {
             if draft[tag].wraps.iter().all(|modifier| wraps.contains(modifier)) {
                 wraps.retain(|modifier| !draft[tag].wraps.contains(modifier));
                 slot.tags.insert(0, TagUse { tag, shown: draft[tag].shown.clone() });
@@ -155,7 +156,7 @@ impl Corrector<'_, '_> {
                 // What adds to a size comes after what divides it.
                 self.draft.change_operand(slot, |operand| {
                     operand.cases.push(case.clone());
-                    operand.cases.sort_by_key(|case| case.add.is_some());
+                    operand.cases.order_by_key(|case| case.add.is_some());
                 });
             }
         }

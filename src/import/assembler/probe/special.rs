@@ -6,6 +6,7 @@ use crate::import::assembler::draft::Draft;
 use crate::import::assembler::inferred::InferredForm;
 use crate::import::assembler::sample::Sample;
 use crate::model::{Form, OperandId, Pattern, Prose, Syntax};
+use crate::text::order::Ordered;
 use crate::verify::assembler::session::Session;
 use crate::verify::trial::FormExample;
 use anyhow::Result;
@@ -72,7 +73,7 @@ impl Special<'_> {
             let is_new = |value: &str| !old.spells(&format!("{before}{value}{after}"));
             let new = shown.unique_by(|(value, _)| value.clone()).filter(|(value, _)| is_new(value));
             let new = draft.new_since_like(new.collect(), |(_, sample)| sample)?.into_iter().map(|(value, _)| value);
-            syntax.values.extend(new.sorted().map(|value| (value, Prose::default())));
+            syntax.values.extend(new.ordered().map(|value| (value, Prose::default())));
         }
         Ok(syntax.within(&self.taken(draft, &draft.gpu, syntax.spellings())?))
     }

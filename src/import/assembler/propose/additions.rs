@@ -8,6 +8,7 @@ use crate::import::assembler::draft::Draft;
 use crate::import::assembler::inferred::{Addition, Inferred, InferredForm};
 use crate::import::assembler::sample::Sample;
 use crate::model::{Case, Condition, Modifier, Operand, Shape, keyword};
+use crate::text::order::{Order, Ordered};
 use anyhow::Result;
 use itertools::Itertools;
 use std::cmp::Reverse;
@@ -31,7 +32,7 @@ pub fn additions(draft: &mut Draft, found: &Discoveries, inferred: &mut Inferred
                 draft.change_operand(&mut shape.slots[slot], |operand| operand.kinds.push(kind))
             }
             Addition::Size { slot, bits } => draft.change_operand(&mut shape.slots[slot], |operand| {
-                operand.bits = operand.bits.iter().copied().chain([bits]).sorted().dedup().collect();
+                operand.bits = operand.bits.iter().copied().chain([bits]).ordered().dedup().collect();
             }),
             Addition::Case { slot, bits, modifier } => {
                 let case = Case { bits: Some(bits), ..Case::when(Condition::Modifier(modifier)) };
@@ -74,7 +75,7 @@ fn cause_of_size<'s>(judge: &Judge, form: &InferredForm, operand: &Operand, samp
 fn add_size_case(operand: &mut Operand, case: Case) {
     if operand.cases.iter().all(|other| !other.halve && other.add.is_none() && other.when != case.when) {
         operand.cases.push(case);
-        operand.cases.sort_by_key(|case| match &case.when[..] {
+        operand.cases.order_by_key(|case| match &case.when[..] {
             [Condition::Modifier(word)] if case.bits.is_some() => word.clone(),
             _ => String::new(),
         });

@@ -9,6 +9,7 @@ use crate::import::assembler::draft::Draft;
 use crate::import::assembler::inferred::{Inferred, InferredForm, Origin};
 use crate::import::assembler::sample::{Sample, needed_for_longest, shared_bits};
 use crate::model::{Condition, EncodingId, Form, Mnemonic, Shape};
+use crate::text::order::Ordered;
 use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -88,7 +89,7 @@ fn lacking_forms<'f>(draft: &Draft, found: &'f Discoveries, inferred: &Inferred)
 
     let mut all: Vec<Observed> = Vec::new();
     let groups = samples.into_iter().into_group_map_by(|sample| (&sample.printed.mnemonic, sample.pair_place()));
-    for ((mnemonic, place), samples) in groups.into_iter().sorted_by_key(|(key, _)| *key) {
+    for ((mnemonic, place), samples) in groups.into_iter().ordered_by_key(|(key, _)| *key) {
         // An instruction's other encodings follow from its first.
         let name = mnemonic.instruction();
         if place.is_some() || all.last().is_none_or(|last| draft.settings.instruction(&last.mnemonic) != name) {
@@ -143,7 +144,7 @@ fn best_models(draft: &Draft, models: &[Model], observed: &Observed, most: usize
         let spelling = strsim::jaro_winkler(name, other) + strsim::normalized_levenshtein(name, other);
         Some((spelling + shared / words.union(theirs).count() as f64 + bonus - cost, *form))
     });
-    let ranked = scored.sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, form)| form);
+    let ranked = scored.ordered_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, form)| form);
     // An instruction may have lost its first operand, as compares that write only `exec` did.
     let namesakes = models.iter().filter(|model| model.code.is_none() && *model.form.mnemonic == observed.mnemonic);
     let shortened = namesakes.filter(|_| observed.sample.is_some()).filter_map(|Model { form, .. }| {

@@ -11,6 +11,7 @@ use super::names::Names;
 use super::wanted::Wanted;
 use crate::model::{Category, Description, DescriptionId, Descriptions, Implicit, Reference, TargetId, keyword};
 use crate::project::load::format;
+use crate::text::order::Order;
 use crate::text::problem::Problem;
 use crate::text::source::Span;
 use itertools::Itertools;
@@ -128,7 +129,7 @@ impl<'a> Describer<'a> {
             |(name, mut candidates)| {
                 let mut errors = Vec::new();
                 candidates
-                    .sort_by_key(|candidate| (Reverse(candidate.rank), !candidate.definition.raw.summary.is_empty()));
+                    .order_by_key(|candidate| (Reverse(candidate.rank), !candidate.definition.raw.summary.is_empty()));
                 ((name.to_owned(), self.describe(name, &candidates, is_shown(name), &mut errors)), errors)
             },
         );

@@ -4,6 +4,7 @@ use crate::model::{
     CategoryId, Condition, Descriptions, FieldUse, KindId, ModeId, ModifierId, Reference, RuleExamples, Spelling,
     keyword, words_in,
 };
+use crate::text::order::Ordered;
 use crate::text::prose::slug;
 use crate::text::wildcard::Wildcard;
 use itertools::Itertools;
@@ -162,7 +163,7 @@ pub fn remove(reference: &mut Reference) {
 }
 
 fn remove_unused_categories(Descriptions { all, categories, .. }: &mut Descriptions) {
-    let used = all.iter().filter_map(|description| description.category).sorted().dedup().collect_vec();
+    let used = all.iter().filter_map(|description| description.category).ordered().dedup().collect_vec();
     for description in all {
         description.category = description.category.and_then(|id| used.binary_search(&id).ok()).map(CategoryId);
     }

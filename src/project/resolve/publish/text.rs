@@ -2,6 +2,7 @@
 //! itself changes, since the JSON has it as it is.
 
 use crate::model::{Prose, Reference, Subject, Syntax, TargetId, Topic};
+use crate::text::order::Ordered;
 use crate::text::site_path;
 use itertools::Itertools;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
@@ -111,7 +112,7 @@ fn edit(reference: &Reference, page: &str, text: &str) -> Option<String> {
         }
     }
     let mut edited = (!edits.is_empty()).then(|| text.to_owned())?;
-    for (span, replacement) in edits.into_iter().sorted_by_key(|(span, _)| span.start).rev() {
+    for (span, replacement) in edits.into_iter().ordered_by_key(|(span, _)| span.start).rev() {
         edited.replace_range(span, &replacement);
     }
     Some(edited)

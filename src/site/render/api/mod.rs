@@ -357,7 +357,7 @@ fn form_data<'a>(
     let (form, facts) = (&reference[target].forms[index], reference.facts(target, index));
     let example = record[target].example(facts);
     let layout = reference.recorded_layout(record, target, index).map(|id| &reference[id]);
-    let classes = reference.wait_table(target).form(index).classes;
+    let classes = reference.wait_table(target).classes(index);
     let keys = |set| reference.classes_in(set & listed_classes).map(|class| class.key.as_str()).collect();
     FormData {
         classes: keys(classes.certain),

@@ -155,7 +155,7 @@ impl<'a> Definitions<'a> {
 
     pub fn classes(&self) -> BTreeMap<&'a str, ClassData<'a>> {
         let (reference, table) = (self.reference, self.reference.wait_table(self.target));
-        let forms = (0..reference[self.target].forms.len()).map(|form| table.form(form).classes);
+        let forms = (0..reference[self.target].forms.len()).map(|form| table.classes(form));
         let (inhabited, doubtful) = forms.fold((0, 0), |(inhabited, doubtful), classes| {
             (inhabited | classes.possible, doubtful | classes.possible & !classes.certain)
         });
