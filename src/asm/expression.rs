@@ -27,6 +27,11 @@ pub enum Value {
 pub trait Scope {
     fn value(&self, name: &str) -> Value;
     fn gpu(&self) -> Option<GpuVersion>;
+
+    /// For a numbered label, or the symbol of a relocation.
+    fn address(&self, _name: &str) -> Value {
+        Value::Address
+    }
 }
 
 struct Reader<'s> {
@@ -134,7 +139,11 @@ impl Reader<'_> {
             b'\'' => character(cursor),
             b'"' => {
                 let name = cursor.string().filter(|name| !name.is_empty())?;
-                self.named(if cursor.byte() == b'@' { cursor.take_while(is_name_byte) } else { name })
+                if cursor.byte() == b'@' {
+                    self.relocated(name, &cursor.take_while(is_name_byte)[1..])
+                } else {
+                    self.named(name)
+                }
             }
             b'0'..=b'9' => self.number(cursor),
             b'.' if cursor.rest().as_bytes().get(1).is_some_and(u8::is_ascii_digit) => self.number(cursor),
@@ -149,7 +158,12 @@ impl Reader<'_> {
     }
 
     fn number(&self, cursor: &mut Cursor) -> Option<Value> {
-        number(cursor).map(|value| if self.is_in_directive { value.with_float_as_bits() } else { value })
+        let start = cursor.at;
+        Some(match number(cursor)? {
+            Value::Address => self.scope.address(cursor.since(start)),
+            value if self.is_in_directive => value.with_float_as_bits(),
+            value => value,
+        })
     }
 
     fn symbol(&self, cursor: &mut Cursor, depth: usize) -> Option<Value> {
@@ -165,11 +179,15 @@ impl Reader<'_> {
     }
 
     fn named(&self, name: &str) -> Option<Value> {
-        if let Some((_, relocation)) = name.split_once('@') {
-            let is_known = RELOCATIONS.iter().any(|known| known.eq_ignore_ascii_case(relocation));
-            return (is_known || self.scope.gpu().is_none()).then_some(Value::Address);
+        match name.split_once('@') {
+            Some((symbol, relocation)) => self.relocated(symbol, relocation),
+            None => Some(if name == "." { Value::Address } else { self.scope.value(name) }),
         }
-        Some(if name == "." { Value::Address } else { self.scope.value(name) })
+    }
+
+    fn relocated(&self, symbol: &str, relocation: &str) -> Option<Value> {
+        let is_known = RELOCATIONS.iter().any(|known| known.eq_ignore_ascii_case(relocation));
+        (is_known || self.scope.gpu().is_none()).then(|| self.scope.address(symbol))
     }
 }
 

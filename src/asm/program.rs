@@ -34,8 +34,6 @@ pub struct Program<'a> {
     pub(super) symbols: SymbolTable,
     /// The index of the first instruction after a line of the C preprocessor.
     pub(super) preprocessed_from: Option<usize>,
-    /// For each label that is a number, the instructions that follow it.
-    pub(super) numbered_labels: FxHashMap<i64, Vec<usize>>,
     /// For an instruction after which the file leaves its section, the next one in that section, if any.
     pub(super) continuations: BTreeMap<usize, Option<usize>>,
     pub unchecked: BTreeSet<Unchecked>,
@@ -129,14 +127,9 @@ impl<'a> Program<'a> {
     /// The instruction that a branch leads to, if its last operand is a label of the program or a listing tells.
     pub(super) fn destination(&self, branch: usize) -> Option<usize> {
         let name = self.branch_operand(branch)?;
-        let numbered = |direction: char| {
-            let places = self.numbered_labels.get(&name.strip_suffix(direction)?.parse().ok()?)?;
-            Some(places.split_at(places.partition_point(|&place| place <= branch)))
-        };
-        let numbered = || numbered('b').and_then(|(before, _)| before.last()).or_else(|| numbered('f')?.1.first());
         self.symbols
             .label(name)
-            .or_else(|| numbered().copied())
+            .or_else(|| self.symbols.numbered_label(name, branch))
             .or_else(|| listed_destination(&self.instructions, branch))
     }
 

@@ -11,6 +11,8 @@ use std::cell::{Cell, RefCell};
 /// Past so many, a symbol that names one that is set later has no value.
 const MOST_FORMULAS: usize = 200_000;
 const NEVER: usize = usize::MAX;
+/// The linker never sees a symbol whose name starts so.
+const LOCAL_PREFIX: &str = ".L";
 
 #[derive(Debug, Default)]
 pub struct SymbolTable {
@@ -22,6 +24,10 @@ pub struct SymbolTable {
     waiting: FxHashMap<(Box<str>, usize), Vec<usize>>,
     /// The times of code that was not read, and may have changed any symbol.
     gaps: Vec<usize>,
+    /// For each label that is a number, its times.
+    numbered_labels: FxHashMap<i64, Vec<usize>>,
+    /// Whether a whole file has been read, so that no label is still to come.
+    pub is_complete: bool,
     pub declarations: Declarations,
 }
 
@@ -60,6 +66,11 @@ pub struct Symbols<'a> {
 /// A scope whose values come from a function.
 struct Lookup<F>(Option<GpuVersion>, F);
 
+/// The number in `1b` or `1f`, and whether it looks backward.
+fn numbered_reference(name: &str) -> Option<(i64, bool)> {
+    Some((name.strip_suffix(['b', 'f'])?.parse().ok()?, name.ends_with('b')))
+}
+
 impl SymbolTable {
     pub fn for_gpu(name: &str) -> Self {
         let mut table = Self { gpu: GpuVersion::of(name), ..Self::default() };
@@ -86,6 +97,10 @@ impl SymbolTable {
 
     pub fn set_label(&mut self, name: &str, time: usize) {
         self.define(name, Definition { gaps: NEVER, is_final: true, ..self.definition(time, Value::Address) });
+    }
+
+    pub fn add_numbered_label(&mut self, number: i64, time: usize) {
+        self.numbered_labels.entry(number).or_default().push(time);
     }
 
     /// Gives a symbol the value of an expression, now or once all its symbols are set. False if the text is none.
@@ -129,6 +144,14 @@ impl SymbolTable {
         self.last(name)
             .filter(|definition| definition.is_final && definition.value == Value::Address)
             .map(|label| label.from)
+    }
+
+    /// The time of the label that `1b` or `1f` means at this time.
+    pub fn numbered_label(&self, name: &str, time: usize) -> Option<usize> {
+        let (number, is_backward) = numbered_reference(name)?;
+        let places = self.numbered_labels.get(&number)?;
+        let (before, after) = places.split_at(places.partition_point(|&place| place <= time));
+        if is_backward { before.last() } else { after.first() }.copied()
     }
 
     pub fn final_value(&self, name: &str) -> Value {
@@ -232,6 +255,18 @@ impl<'a> Symbols<'a> {
         self.definition(name).and_then(|definition| definition.lacks.as_deref()).unwrap_or(name)
     }
 
+    /// The label that a name stands for, if only the file itself could define that, and does not.
+    pub fn lacking_label<'n>(&'n self, name: &'n str) -> Option<&'n str> {
+        let (table, label) = (self.table, self.first_lacking(name));
+        let is_lacking = if numbered_reference(name).is_some() {
+            self.was_variable_read.set(true);
+            table.numbered_label(name, self.time).is_none()
+        } else {
+            label.starts_with(LOCAL_PREFIX) && table.last(label).is_none()
+        };
+        (table.is_complete && is_lacking).then_some(label)
+    }
+
     /// Whether the symbol's lack of a value may be due to code that was not read.
     pub fn rests_on_gap(&self, name: &str) -> bool {
         match self.definition(name).filter(|definition| definition.from <= self.time) {
@@ -260,6 +295,10 @@ impl Scope for Symbols<'_> {
 
     fn gpu(&self) -> Option<GpuVersion> {
         self.table.gpu
+    }
+
+    fn address(&self, name: &str) -> Value {
+        if self.lacking_label(name).is_some() { Value::Unknown } else { Value::Address }
     }
 }
 

@@ -5,7 +5,7 @@ use super::judge::Judge;
 use super::symbols::Symbols;
 use super::terms::Body;
 use crate::model::Version;
-use crate::text::cursor::Cursor;
+use crate::text::cursor::{Cursor, is_name_byte};
 use std::fmt;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -39,6 +39,8 @@ pub enum Unjudged {
     Branch,
     /// It names a label that the file lacks, as an excerpt may.
     Label,
+    /// The same in an operand, for a label that the linker cannot supply.
+    LocalLabel(Box<str>),
 }
 
 impl Unjudged {
@@ -50,6 +52,10 @@ impl Unjudged {
 
     /// For an operand or a modifier. Nothing if all its symbols have numbers.
     pub(super) fn of_operand(text: &str, judge: &Judge, symbols: &Symbols) -> Option<Self> {
+        let words = text.split(|letter: char| letter == '@' || !u8::try_from(letter).is_ok_and(is_name_byte));
+        if let Some(label) = words.filter_map(|word| symbols.lacking_label(word)).next() {
+            return Some(if symbols.rests_on_gap(label) { Self::AfterGap } else { Self::LocalLabel(label.into()) });
+        }
         let vocabulary = &judge.vocabulary;
         let is_register = |name: &str| {
             let terms = judge.reader(symbols).read(name);
@@ -90,7 +96,7 @@ impl Unjudged {
             Self::Unlisted | Self::Sampler => "Check these lines with the assembler.".into(),
             Self::NewerVersion(_) => "Check the file with the assembler too.".into(),
             Self::OtherTarget(_) => "Name one of the reference's targets there, to have that checked too.".into(),
-            Self::Label => "Define the label. For an excerpt, pass `--allow-unjudged`.".into(),
+            Self::Label | Self::LocalLabel(_) => "Define the label. For an excerpt, pass `--allow-unjudged`.".into(),
             Self::Branch => "Branch to a label in the file, or pass what `llvm-objdump -d` prints for it.".into(),
         }
     }
@@ -114,6 +120,7 @@ impl fmt::Display for Unjudged {
                 write!(out, "the reference has no {name}, so it cannot tell if the file keeps to that")
             }
             Self::Label => write!(out, "a branch leads to a label that the file lacks"),
+            Self::LocalLabel(name) => write!(out, "the file lacks the label `{name}`, which no other file can supply"),
             Self::Branch => write!(out, "wait states cannot be checked across a branch that leads to no label"),
         }
     }

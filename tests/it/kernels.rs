@@ -69,6 +69,10 @@ const READ: &[(&str, &str)] = &[
     (".set .amdgcn.gfx_generation_minor, 3 / .set .amdgcn.next_free_vgpr, 0 / UC_VERSION_GFX10 = 1 / s_nop 0", "1 invalid, 3 invalid"),
     ("x: s_barrier y>:", "1 invalid"),
     ("s_nop /* a / b */ 0 / s_barrier", "3 breaks"),
+    ("s_mov_b32 s0, .Lx@rel32@lo+4 / 1: s_mov_b32 s0, 1b-1f / 1: .Lx: / .set .Ly, f / s_mov_b32 s0, .Ly@abs32@lo", ""),
+    ("s_mov_b32 s0, .Lx@rel32@lo+4 / s_mov_b32 s0, \".Lx\"@rel32@hi / s_mov_b32 s0, .Lx", "1 unjudged, 2 unjudged, 3 unjudged"),
+    (".set a, .Lx / s_mov_b32 s0, a@rel32@lo", "2 unjudged"),
+    ("v_add_f32 v0, 1f, v1 / 1: v_add_f32 v0, 1f, v1 / s_mov_b32 s0, 2b / 2:", "2 unjudged, 3 unjudged"),
     ("s_nop 0 / .p2alignl 7, 3214868480 / .fill 96, 4, 3214868480 / .rodata / .long 1", ""),
 ];
 
@@ -86,7 +90,9 @@ fn the_assembler_reads_those_files_so() {
             let arguments = ["-triple=amdgcn-amd-amdhsa", "-filetype=obj", "-o", "k.o", "k.s", "-mcpu", gpu];
             Run::of(tool("llvm-mc-22").args(arguments).current_dir(project.path(""))).code == Some(0)
         };
-        assert_eq!(["gfx1100", "gfx1200"].map(assembles), [!wanted.contains("invalid"), wanted.is_empty()], "{text}");
+        // These files are whole, so what is unjudged for lack of a symbol is refused.
+        let is_valid = !wanted.contains("invalid") && !wanted.contains("unjudged");
+        assert_eq!(["gfx1100", "gfx1200"].map(assembles), [is_valid, wanted.is_empty()], "{text}");
     }
 }
 
@@ -112,6 +118,7 @@ fn an_unjudged_line_says_what_to_do_and_fails_the_check() {
         (".include \"m.inc\" / s_nop 0", "-I DIR"),
         ("#include \"m.h\" / s_nop 0", "clang -E"),
         ("s_nop 0 / .long 0", "llvm-objdump -d"),
+        ("s_mov_b32 s0, .Ltable@rel32@lo", "lacks the label `.Ltable`"),
     ] {
         let project = with_kernel(text);
         assert_has(&project.run("diff gfx11 gfx12 --exit-code --in k.s").fails().stdout, advice);

@@ -189,6 +189,7 @@ impl<'a> Expander<'a, '_> {
             return Err(self.input.error(open.origin, "this block has no `.endif`"));
         }
         self.settle_directives();
+        self.program.symbols.is_complete = self.options.is_whole_file;
         let modes = KernelModes::new(
             self.judge.reference,
             &self.program.directives,
@@ -278,8 +279,7 @@ impl<'a> Expander<'a, '_> {
         } else {
             let number = name.parse().ok().or_else(|| self.number(name).ok());
             let number = number.ok_or(SourceFault::Expected("a label that starts with a digit to be a number"))?;
-            let time = self.time();
-            self.program.numbered_labels.entry(number).or_default().push(time);
+            self.program.symbols.add_numbered_label(number, self.time());
         }
         Ok(())
     }
