@@ -113,6 +113,28 @@ impl SymbolTable {
         true
     }
 
+    /// How many assignments have had to wait for a symbol. The next that does gets this index.
+    pub fn formula_count(&self) -> usize {
+        self.formulas.len()
+    }
+
+    /// At the end of a file, the formulas that the assembler cannot settle, by index, each with a symbol that it lacks.
+    /// The assembler takes only an offset from a symbol of another file, so not a product, or a cycle.
+    pub fn unsettled_formulas(&self) -> FxHashMap<usize, &str> {
+        let lacking = self.formulas.iter().enumerate().filter(|(_, formula)| formula.missing > 0);
+        let lacking = lacking.filter_map(|(index, formula)| Some((index, formula.unknown_names().min()?)));
+        let mut unsettled: FxHashMap<usize, &str> = lacking.collect();
+        let mut external: Vec<_> = self.waiting.keys().filter(|(name, _)| self.last(name).is_none()).collect();
+        while let Some(symbol) = external.pop() {
+            for &index in self.waiting.get(symbol).into_iter().flatten() {
+                if self.formulas[index].is_offset(self.gpu) && unsettled.remove(&index).is_some() {
+                    external.push(&self.formulas[index].defines);
+                }
+            }
+        }
+        unsettled
+    }
+
     pub fn add_gap(&mut self, time: usize) {
         self.gaps.push(time);
     }
@@ -219,6 +241,23 @@ impl SymbolTable {
                 known.push((formula.defines.clone(), value));
             }
         }
+    }
+}
+
+impl Formula {
+    fn unknown_names(&self) -> impl Iterator<Item = &str> {
+        self.values.iter().filter(|(_, value)| **value == Value::Unknown).map(|(name, _)| &**name)
+    }
+
+    /// Whether it only adds a constant to the one symbol that it lacks.
+    fn is_offset(&self, gpu: Option<GpuVersion>) -> bool {
+        const FAR: i64 = (1 << 40) + 1;
+        let offset_at = |address: i64| {
+            let known = |name: &str| self.values.get(name).copied().filter(|value| *value != Value::Unknown);
+            let scope = Lookup(gpu, |name: &str| known(name).unwrap_or(Value::Integer(address)));
+            Some(expression::evaluate(&self.text, &scope)?.integer()?.wrapping_sub(address))
+        };
+        self.missing == 1 && offset_at(FAR).is_some_and(|offset| offset_at(-FAR) == Some(offset))
     }
 }
 

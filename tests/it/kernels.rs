@@ -73,6 +73,10 @@ const READ: &[(&str, &str)] = &[
     ("s_mov_b32 s0, .Lx@rel32@lo+4 / s_mov_b32 s0, \".Lx\"@rel32@hi / s_mov_b32 s0, .Lx", "1 unjudged, 2 unjudged, 3 unjudged"),
     (".set a, .Lx / s_mov_b32 s0, a@rel32@lo", "2 unjudged"),
     ("v_add_f32 v0, 1f, v1 / 1: v_add_f32 v0, 1f, v1 / s_mov_b32 s0, 2b / 2:", "2 unjudged, 3 unjudged"),
+    (".set a, f / .set a, a+1 / b = 2*3 + a / c = d*2 / d = 1 / s_nop 0", ""),
+    (".set a, a+1 / s_nop 0", "1 unjudged"),
+    ("a = b+1 / b = c / c = a / s_nop 0", "1 unjudged, 2 unjudged, 3 unjudged"),
+    ("a = f*2 / b = max(f, 0) / c = f-g / s_nop 0", "1 unjudged, 2 unjudged, 3 unjudged"),
     ("s_nop 0 / .p2alignl 7, 3214868480 / .fill 96, 4, 3214868480 / .rodata / .long 1", ""),
 ];
 
@@ -219,7 +223,8 @@ fn listings_are_read() {
     let explorer = "void k<int, 2>(float*, int):   ; @void k<int, 2>(float*, int) / \
         \ts_add_u32 s4, s4, float ns::f<int, 2>(float (*)(int), int)@rel32@lo+4 / .LBB0_1: / \ts_barrier / \
         .set k(float*, int).num_vgpr, max(3, g(int) (.num_vgpr)) / \
-        n::count: / s_add_u32 s4, s4, n::count@rel32@lo+4 / s_add_u32 s4, s4, operator+(A, A)@rel32@lo+4";
+        n::count: / s_add_u32 s4, s4, n::count@rel32@lo+4 / s_add_u32 s4, s4, operator+(A, A)@rel32@lo+4 / \
+        .set g(int).num_vgpr, 4";
     assert_statuses(
         "gfx1100 gfx1200",
         &[(objdump, "8 breaks"), (rocgdb, "5 breaks, 7 breaks"), (explorer, "4 breaks")],

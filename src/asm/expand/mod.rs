@@ -75,6 +75,8 @@ struct Expander<'a, 'j> {
     is_alternate: bool,
     /// By the name in `.include`, the file's path and text.
     included: FxHashMap<&'a str, (&'a str, &'a str)>,
+    /// The assignments that had to wait for a symbol, each after the index of its formula.
+    deferred: Vec<(usize, Written<'a>)>,
     sections: Sections,
     /// Bytes that are raw words if an instruction follows them.
     padding: Option<Written<'a>>,
@@ -130,6 +132,7 @@ pub fn program<'a>(
         calls_macros: true,
         is_alternate: false,
         included: FxHashMap::default(),
+        deferred: Vec::new(),
         sections,
         padding: None,
         function_edges: Vec::new(),
@@ -188,6 +191,7 @@ impl<'a> Expander<'a, '_> {
         if let Some(open) = self.conditions.last() {
             return Err(self.input.error(open.origin, "this block has no `.endif`"));
         }
+        self.settle_assignments()?;
         self.settle_directives();
         self.program.symbols.is_complete = self.options.is_whole_file;
         let modes = KernelModes::new(
@@ -221,7 +225,7 @@ impl<'a> Expander<'a, '_> {
             rest = Some(cursor.rest()[1..].trim_ascii_start());
             self.label(word)
         } else if !word.is_empty() && cursor.eat(b'=') {
-            self.assign(word, cursor)
+            self.assign(line, word, cursor)
         } else if let Some(step) = self.call_macro(word, cursor) {
             step
         } else if directive.is_empty() {
@@ -284,10 +288,27 @@ impl<'a> Expander<'a, '_> {
         Ok(())
     }
 
-    fn assign(&mut self, name: &str, cursor: Cursor) -> Step {
+    fn assign(&mut self, line: Written<'a>, name: &str, cursor: Cursor) -> Step {
         self.check_settable(name)?;
-        let time = self.time();
-        if self.program.symbols.assign(name, time, cursor.rest()) { Ok(()) } else { Err(self.not_an_expression()) }
+        let (time, formula) = (self.time(), self.program.symbols.formula_count());
+        if !self.program.symbols.assign(name, time, cursor.rest()) {
+            return Err(self.not_an_expression());
+        }
+        self.deferred.extend((self.program.symbols.formula_count() > formula).then_some((formula, line)));
+        Ok(())
+    }
+
+    /// The assembler refuses an assignment that it can never work out, even if nothing uses the symbol.
+    fn settle_assignments(&mut self) -> Result<()> {
+        // What was not read may set the symbols, and has a finding of its own.
+        let is_read = self.program.problems.iter().all(|(_, problem)| matches!(problem, Problem::Refused(_)));
+        if !is_read || !self.options.is_whole_file {
+            return Ok(());
+        }
+        let unsettled = self.program.symbols.unsettled_formulas();
+        let reason = |&(formula, line): &(usize, _)| Some((line, Unjudged::Symbol((*unsettled.get(&formula)?).into())));
+        let reasons: Vec<_> = self.deferred.iter().filter_map(reason).collect();
+        reasons.into_iter().try_for_each(|(line, reason)| self.report(line, Err(reason.into())))
     }
 
     fn instruction(&mut self, line: Written<'a>, mnemonic: &str, operands: Cursor<'a>) -> Step {
@@ -343,7 +364,7 @@ impl<'a> Expander<'a, '_> {
                 if directive == ".equiv" && self.program.symbols.is_defined(name).ok_or(Unjudged::AfterGap)? {
                     return Err(SourceFault::Redefined(name.into()).into());
                 }
-                self.assign(name, cursor)?;
+                self.assign(line, name, cursor)?;
                 if directive == ".equiv" {
                     self.program.symbols.make_final(name);
                 }
