@@ -18,6 +18,8 @@ pub enum SourceFault {
     NotAscii(char),
     Redefined(Box<str>),
     Undeclared(Box<str>),
+    /// This directive needs its number at once.
+    SetLater(Box<str>),
     UnknownMacro(Box<str>),
     UnknownParameter {
         of: Box<str>,
@@ -64,6 +66,7 @@ impl SourceFault {
             Self::OldVersion { since, .. } => format!("Write `.version {since}`, or a later one."),
             Self::OtherTarget { wanted, .. } => format!("Write `.target {wanted}`."),
             Self::BeyondTarget(_) => "Name a later target in `.target`.".into(),
+            Self::SetLater(_) => "Set the symbol earlier in the file.".into(),
             _ => return None,
         })
     }
@@ -85,6 +88,7 @@ impl fmt::Display for SourceFault {
             }
             Self::Redefined(name) => write!(out, "`{name}` is already defined"),
             Self::Undeclared(name) => write!(out, "`{name}` is not declared here"),
+            Self::SetLater(name) => write!(out, "`{name}` cannot take a symbol that is set later"),
             Self::UnknownMacro(name) => write!(out, "there is no macro `{name}`"),
             Self::UnknownParameter { of, name } => write!(out, "the macro `{of}` has no parameter `{name}`"),
             Self::MissingArgument { of, name } => write!(out, "the macro `{of}` needs a value for `{name}`"),

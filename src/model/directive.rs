@@ -16,6 +16,8 @@ pub struct Directive {
     pub opens_block: bool,
     /// Its block has a name that no other has, and holds each directive at most once.
     pub is_unique: bool,
+    /// Its number may not rest on a symbol that is set later.
+    pub is_absolute: bool,
     pub within: Option<DirectiveId>,
     /// What holds on a target that has no range of its own.
     pub usual: DirectiveFacts,

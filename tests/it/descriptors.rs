@@ -94,6 +94,8 @@ fn a_malformed_descriptor_is_invalid() {
         (kernel("ieee_mode 1; ieee_mode 1"), 3, "already has"),
         (kernel("ieee_mode"), 2, "takes one integer"),
         (kernel("ieee_mode 1 2"), 2, "takes one integer"),
+        (kernel("user_sgpr_queue_ptr on; ieee_mode on") + "on = 1", 2, "a symbol that is set later"),
+        (kernel("reserve_xnack_mask on") + "on = 1", 2, "a symbol that is set later"),
         (kernel("code_object_version 5"), 2, "only its own directives"),
         (kernel("x").replace(".amdhsa_x", "s_nop 0"), 2, "only its own directives"),
         (kernel("").replace(" k\n", "\n"), 1, "takes one name"),
@@ -335,6 +337,27 @@ fn the_directives_of_a_file_get_the_assembler_s_verdict_and_the_advice_assembles
             let advice = entry.and_then(|entry| entry["instead"].as_str()?.split('`').nth(1));
             assert!(advice.is_none_or(|line| assembles(system, &format!("{line}\n"))), "{id}: {text}");
         }
+    }
+}
+
+#[test]
+#[ignore = "needs llvm-mc-22"]
+fn the_assembler_waits_for_a_symbol_in_the_same_directives() {
+    for gpu in ["gfx900", "gfx1030", "gfx1250"] {
+        let directives = REFERENCE[REFERENCE.target(gpu).unwrap()].directives.iter();
+        let blocks = directives.filter(|(id, _)| REFERENCE[**id].within.is_some()).map(|(&id, facts)| {
+            let name = &REFERENCE[id].name[".amdhsa_".len()..];
+            let number = facts.range.map_or(0, |[low, high]| if high == 1 { high } else { low });
+            kernel(&format!("{name} late_{name}")).replace(" k\n", &format!(" {name}\n"))
+                + &format!("late_{name} = {number}\n")
+        });
+        // All have as many lines, so that a line's number tells its block.
+        let text = blocks.map(|block| block.lines().pad_using(8, |_| "").join("\n")).join("\n");
+        let errors = assemble(Project::empty().write("k.s", &text), "amdhsa", gpu).stderr;
+        let errors = errors.lines().filter(|line| line.contains(": error: "));
+        let theirs = errors.map(|line| line.split(':').nth(1).unwrap().parse::<u64>().unwrap() / 8).dedup();
+        let ours = lines(&format!("{gpu} {gpu}"), &text).into_iter().map(|entry| entry["line"].as_u64().unwrap() / 8);
+        assert_eq!(ours.collect_vec(), theirs.collect_vec(), "{gpu}");
     }
 }
 

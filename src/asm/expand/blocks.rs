@@ -146,13 +146,25 @@ impl<'a> Expander<'a, '_> {
         self.program.directive_origins.push(line.origin);
     }
 
-    /// Compilers set the symbols of a kernel's descriptor after it.
-    pub(super) fn settle_directives(&mut self) {
-        for (index, directive) in self.program.directives.iter_mut().enumerate() {
-            if directive.value == Some(Value::Unknown) {
-                directive.value = Some(self.program.symbols.final_value(&symbol_for_directive(index)));
+    /// Compilers set the symbols of a kernel's descriptor after it, though not every directive can wait for them.
+    pub(super) fn settle_directives(&mut self) -> Result<()> {
+        let reference = self.judge.reference;
+        for index in 0..self.program.directives.len() {
+            let line = &mut self.program.directives[index];
+            if line.value != Some(Value::Unknown) {
+                continue;
+            }
+            line.value = Some(self.program.symbols.final_value(&symbol_for_directive(index)));
+            let directive = reference.find_directive(&line.name).map(|id| &reference[id]);
+            let Some((directive, number)) = directive.zip(line.number()) else { continue };
+            // Against a feature, the assembler takes a number that it does not know yet for 0.
+            if directive.is_absolute && (directive.follows.is_none() || number != 0) {
+                let text = self.input.keep(line.text.clone().into());
+                let line = Written { text, origin: self.program.directive_origins[index] };
+                self.report(line, Err(SourceFault::SetLater(directive.name.as_str().into()).into()))?;
             }
         }
+        Ok(())
     }
 }
 

@@ -192,7 +192,7 @@ impl<'a> Expander<'a, '_> {
             return Err(self.input.error(open.origin, "this block has no `.endif`"));
         }
         self.settle_assignments()?;
-        self.settle_directives();
+        self.settle_directives()?;
         self.program.symbols.is_complete = self.options.is_whole_file;
         let modes = KernelModes::new(
             self.judge.reference,

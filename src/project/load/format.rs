@@ -683,6 +683,8 @@ tables! {
         pub within: Option<Text>,
         /// Its block must have it.
         pub required: bool,
+        /// Its number may not rest on a symbol that is set later.
+        pub absolute: bool,
         /// The integers that it takes.
         pub range: Option<At<[i64; 2]>>,
         /// Other ranges, for targets and those that extend them.

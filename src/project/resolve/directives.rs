@@ -75,6 +75,7 @@ fn directive(scope: &Scope, key: &str, span: Span, raw: &format::Directive) -> D
         example: raw.example.as_ref().map(|text| text.trim().to_owned()),
         opens_block: raw.opens_block,
         is_unique: raw.unique,
+        is_absolute: raw.absolute,
         within,
         limits: raw.limits.iter().flat_map(|limit| limits(scope, (span, raw), limit)).collect(),
         default: raw.default,
