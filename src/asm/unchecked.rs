@@ -7,7 +7,7 @@ use serde::Serialize;
 pub enum Unchecked {
     Metadata,
     DirectiveArguments,
-    /// Whether a descriptor asks for what the code uses, and for no more than the GPU has.
+    /// Whether a descriptor asks for what the code uses, and for no more scratch memory than the GPU has.
     KernelResources,
     BranchReach,
     /// A wait was still owed at a call, a return or a jump through a register.

@@ -51,6 +51,27 @@ fn a_count_that_the_new_gpu_cannot_have_breaks() {
 }
 
 #[test]
+fn a_kernel_may_ask_for_as_much_lds_as_its_gpu_has() {
+    let text = kernel("group_segment_fixed_size 65537; accum_offset 4");
+    assert_only_finding("gfx950 gfx942", &text, 2, "breaks", "takes 0 to 65536");
+    let directive = REFERENCE.find_directive(".amdhsa_group_segment_fixed_size").unwrap();
+    let lds = REFERENCE.resource_ids().find(|&id| REFERENCE[id].key == "lds").unwrap();
+    for id in REFERENCE.target_ids() {
+        let target = &REFERENCE[id];
+        let most = format!("{} bytes", target.directives[&directive].range.unwrap()[1]);
+        for name in target.generics.iter().map(|generic| Some(&*generic.name)).chain([None]) {
+            let readings = REFERENCE.readings(lds, id, name);
+            assert_eq!(
+                readings.iter().map(|reading| REFERENCE[lds].reading_text(reading)).join("; "),
+                most,
+                "{}",
+                target.name
+            );
+        }
+    }
+}
+
+#[test]
 fn a_directive_that_is_on_by_default_has_its_notes() {
     assert_only_finding(
         "gfx1100 gfx1201",
@@ -248,7 +269,8 @@ fn random_block(random: &mut Rng, gpu: &str, name: usize) -> Vec<String> {
         }
         let [low, high] = facts.and_then(|facts| facts.range).unwrap_or([0, 4]);
         let number = match &name[".amdhsa_".len()..] {
-            // The reference has exceptions for what the assembler takes beyond these two.
+            // The reference has exceptions for what the assembler takes beyond these three.
+            "group_segment_fixed_size" => random.i64(low..=high),
             "next_free_vgpr" if is_rdna => random.i64(0..=256),
             "wavefront_size32" if gpu.starts_with("gfx125") => 1,
             _ if random.u8(..100) == 0 => random.choice([low - 1, high + 1]).unwrap(),
