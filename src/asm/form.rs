@@ -166,12 +166,13 @@ fn read_modifiers<'l>(
     for term in terms.iter().filter(|term| places(term).next().is_none()) {
         refuse(term, Fault::UnknownModifier(term.modifiers.first().copied()))?;
     }
-    let mut taken: Vec<usize> = Vec::new();
+    let (mnemonic, mut taken) = (&judge.form(found.form).mnemonic, Vec::<usize>::new());
     for term in terms {
         let plain = plain_text(term.text, symbols);
         let fit = |place: usize| {
             let modifier = &reference[listed[place].modifier];
-            let is_off = modifier.off.iter().any(|off| *off == plain);
+            let is_off = modifier.off.iter().any(|off| *off == plain)
+                || modifier.off_in.iter().any(|(off, mnemonics)| *off == plain && mnemonics.matches(mnemonic));
             let patterns = &judge.vocabulary.patterns[listed[place].modifier.0];
             let by_syntax = || syntax::fit(judge, symbols, &modifier.syntax, patterns, term.text);
             (if is_off { Fit::Yes(None) } else { by_syntax() }, place, is_off)

@@ -54,7 +54,7 @@ impl<'a> Vocabulary<'a> {
         let mut wrappers = Vec::new();
         for id in reference.modifier_ids() {
             let texts = reference[id].syntax.patterns.iter().map(|pattern| &pattern.text).chain(&reference[id].off);
-            for text in texts {
+            for text in texts.chain(reference[id].off_in.iter().map(|(off, _)| off)) {
                 match text.split_once("{operand}") {
                     Some((before, after)) => wrappers.push(Wrapper { modifier: id, before, after }),
                     None => keywords.entry(keyword(text)).or_default().push(id),

@@ -5,6 +5,7 @@ use super::{
     Syntax, TagId, Target, TypeId, words_in,
 };
 use crate::text::source::Span;
+use crate::text::wildcard::Wildcard;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -70,6 +71,8 @@ pub struct Modifier {
     pub before_last: Vec<Pattern>,
     /// Spellings that mean the same as leaving it out.
     pub off: Vec<String>,
+    /// More of those, each with the only mnemonics that take it.
+    pub off_in: Vec<(String, Wildcard)>,
     /// Those with the same word here may be written in any order among themselves.
     pub any_order: Option<String>,
     /// For a qualifier, its values without their dots.

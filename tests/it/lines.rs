@@ -66,6 +66,7 @@ const REFUSED: &[(&str, &str, &str)] = &[
     ("gfx803", "s_getreg_b32 s0, {id: 1, size: 0}", "from 1 to 32"),
     ("gfx803", "s_getreg_b32 s0, {id: 1, id: 2}", "{id: 1, id: 2}"),
     ("gfx803", "v_add_f32_e32 v0, v1, v2 noclamp", "`noclamp` is not a modifier"),
+    ("gfx803", "buffer_load_dword v0, off, s[0:3], 0 notfe", "does not take `notfe`"),
     ("gfx803", "v_fma_f32_e32 v0, v1, v2, v3", "has no _e32 form"),
     ("gfx803", "s_mov_b32_e64 s0, s1", "has no _e64 form"),
     ("gfx1100", "tbuffer_load_format_x v0, off, s[0:3], dfmt:4, s1", "`dfmt:4` is not a modifier"),
@@ -105,7 +106,7 @@ const TAKEN: &[(&str, &[&str])] = &[
     ("gfx801", &[
         "s_mov_b64 s[0:1], xnack_mask", "s_mov_b32_e32 s0, s1", "ds_read_b32_e32 v0, v1 nogds", "v_add_f32 v0, v1, v2 noclamp",
         "tbuffer_load_format_x v0, off, s[0:3], dfmt:4, nfmt:7, 0", "tbuffer_load_format_x v0, v1, s[0:3], nfmt:7 dfmt:2+1 s1 offen",
-        "s_getreg_b32 s0, { size: 3, id: 1 + 1 }", "image_load v0, v[1:4], s[0:7] dmask:1 nounorm noda",
+        "s_getreg_b32 s0, { size: 3, id: 1 + 1 }", "image_load v0, v[1:4], s[0:7] dmask:1 nounorm notfe noda",
     ]),
     ("gfx1030", &["tbuffer_load_format_x v0, off, s[0:3], format:22, s1 offset:4"]),
 ];

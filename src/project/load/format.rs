@@ -319,6 +319,8 @@ tables! {
         pub before_last: Vec<Text>,
         /// Spellings that mean the same as leaving it out.
         pub off: Vec<String>,
+        /// More such spellings, each with a pattern for the only mnemonics that take it. They are not shown.
+        pub off_in: Table<Text>,
         /// Modifiers with the same word here may be written in any order among themselves.
         pub any_order: Option<String>,
         /// For a qualifier's value or `@set`, its targets and versions in every form, as in "7.8 on sm_90".

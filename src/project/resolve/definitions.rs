@@ -13,6 +13,7 @@ use crate::project::load::format::{self, Text};
 use crate::text::problem::Problem;
 use crate::text::prose::slug;
 use crate::text::source::Span;
+use crate::text::wildcard::Wildcard;
 use itertools::Itertools;
 use ring::digest::{SHA256, digest};
 use rustc_hash::FxHashMap;
@@ -140,6 +141,7 @@ fn modifier(scope: &Scope, (key, dot): (&str, &str), span: Span, raw: &format::M
         required: raw.required,
         varies: raw.varies,
         off: raw.off.clone(),
+        off_in: raw.off_in.iter().map(|(off, mnemonics)| (off.to_string(), Wildcard::new(mnemonics))).collect(),
         any_order: raw.any_order.clone(),
         types: words.iter().map(|word| scope.names.types.index_of(word).map(TypeId)).collect(),
         words,

@@ -32,6 +32,7 @@ impl Draft<'_> {
             varies,
             also,
             off,
+            off_in: Vec::new(),
             before_last: Vec::new(),
             any_order,
             words,
