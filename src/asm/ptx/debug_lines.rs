@@ -1,4 +1,4 @@
-//! Reads `.file` and `.loc`, which end with no semicolon.
+//! Reads `.file`, `.loc` and `.loc_intermediate`, which end with no semicolon.
 
 use super::constants;
 use super::module::Step;
@@ -34,4 +34,8 @@ pub fn location(cursor: &mut Cursor) -> Step {
         };
     }
     is_right.then_some(()).ok_or(Expected("a file, a line and a column, as in `.loc 1 20 5`"))
+}
+
+pub fn intermediate_location(cursor: &mut Cursor) -> Step {
+    numbers(cursor, 3).then_some(()).ok_or(Expected("a file, a line and a column, as in `.loc_intermediate 1 20 5`"))
 }

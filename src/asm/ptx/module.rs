@@ -337,8 +337,11 @@ impl<'a, 'r> Reader<'a, 'r> {
             ".pragma" => return self.pragma(),
             ".alias" => return self.list_of_names(),
             ".file" => return debug_lines::file(&mut self.cursor),
+            ".loc" | ".loc_intermediate" if !self.may_have_code() => {
+                return Err(Expected("a source location to stand in a function"));
+            }
             ".loc" => return debug_lines::location(&mut self.cursor),
-            ".loc_intermediate" => _ = self.rest_of_line(),
+            ".loc_intermediate" => return debug_lines::intermediate_location(&mut self.cursor),
             ".section" => {
                 self.program.unchecked.insert(Unchecked::DebugSections);
                 self.cursor.dotted().ok_or(Expected("the name of a section"))?;
