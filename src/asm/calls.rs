@@ -1,6 +1,6 @@
-//! Holds a call's lists against those of the function or the prototype that it names last.
+//! Holds a call's lists against those of the function, the prototype or all the listed functions that it names last.
 
-use super::declarations::{Declared, Parameter, bytes_of};
+use super::declarations::{Declared, Parameter, Signature, bytes_of};
 use super::symbols::Symbols;
 use super::terms::{Body, Term};
 use super::typed::{Enclosure, Faulty, ItemValue};
@@ -9,18 +9,37 @@ use crate::model::{Reference, TypeId};
 use itertools::Itertools;
 
 pub fn check<'l>(reference: &Reference, terms: &[Term<'l>], symbols: &Symbols) -> Result<(), Faulty<'l>> {
-    let callee = terms.iter().rev().find_map(|term| Some((term, symbols.signature(term.body.only_name()?)?)));
-    let Some((callee, signature)) = callee else { return Ok(()) };
+    let is_list = |term: &Term| matches!(term.body, Body::Items(Enclosure::Parentheses, _));
+    let callee = terms.iter().rev().find(|term| !is_list(term));
+    let Some((callee, declared)) = callee.and_then(|term| Some((term, term.body.only_name()?))) else { return Ok(()) };
+    let Some(signatures) = symbols.signatures(declared) else {
+        // A register here is a fault of its operand.
+        return if declared.data.is_some() { Ok(()) } else { Err((callee.text, Fault::NoCallees)) };
+    };
     let list = |term: &Term<'l>| {
         let Body::Items(Enclosure::Parentheses, items) = &term.body else { return None };
         Some(items.iter().map(|item| (&term.text[item.place.clone()], item.value)).collect_vec())
     };
     let lists = [terms.first().and_then(list), terms.iter().skip(1).find_map(list)].map(Option::unwrap_or_default);
+    // The assembler holds a call that has no brackets against only one function.
+    let has_lists = terms.iter().any(is_list);
+    signatures.take(if has_lists { usize::MAX } else { 1 }).try_for_each(|signature| {
+        check_lists(reference, callee.text, signature.ok_or((callee.text, Fault::NoCallees))?, &lists, symbols)
+    })
+}
+
+fn check_lists<'l>(
+    reference: &Reference,
+    callee: &'l str,
+    signature: &Signature,
+    lists: &[Vec<(&'l str, ItemValue)>; 2],
+    symbols: &Symbols,
+) -> Result<(), Faulty<'l>> {
     let (wanted, found) = (signature.each_ref().map(Vec::len), lists.each_ref().map(Vec::len));
     // An array of open size, for a varying number of arguments, may be left out.
     let may_omit_last = signature[1].last().is_some_and(|last| last.array_bytes == Some(0));
     if found != wanted && !(may_omit_last && [found[0], found[1] + 1] == wanted) {
-        return Err((callee.text, Fault::Arguments { wanted, found }));
+        return Err((callee, Fault::Arguments { wanted, found }));
     }
     let mut pairs = signature.iter().flatten().zip(lists.concat());
     pairs.try_for_each(|(&wanted, (text, value))| {

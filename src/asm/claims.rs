@@ -54,6 +54,7 @@ impl<'a> Judge<'a> {
             | Fault::Unreadable
             | Fault::Punctuation
             | Fault::GuardedParameter
+            | Fault::NoCallees
             | Fault::Argument(_)
             | Fault::Arguments { .. } => ClaimSort::Line.into(),
             Fault::Partner(_) | Fault::UnknownModifier(None) => ClaimSort::Line.into(),

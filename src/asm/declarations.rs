@@ -2,6 +2,7 @@
 
 use crate::model::{KindId, Reference, TypeId};
 use indexmap::IndexSet;
+use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 #[derive(Debug, Default)]
@@ -10,8 +11,10 @@ pub struct Declarations {
     scopes: Vec<Scope>,
     /// Each time at which another scope becomes the innermost, with that scope.
     changes: Vec<(usize, usize)>,
-    pub signatures: Vec<Signature>,
-    /// Each distinct one once, so that names which are declared alike stay equal.
+    /// These three have each distinct one once, so that names which are declared alike stay equal.
+    pub signatures: IndexSet<Signature, FxBuildHasher>,
+    /// The signatures of what a call may reach, by their places. None stands for an item that is no function.
+    pub callees: IndexSet<Vec<Option<usize>>, FxBuildHasher>,
     pub parameters: IndexSet<Parameter, FxBuildHasher>,
     /// The text is only a part of a program, so a name that it does not declare may be anything.
     pub allows_undeclared: bool,
@@ -34,8 +37,8 @@ pub struct Declared {
     pub data: Option<TypeId>,
     /// For a register that is a vector.
     pub length: Option<u32>,
-    /// For a function, its place in `signatures`.
-    pub signature: Option<usize>,
+    /// For a function, a prototype, or a list or a table of functions, its place in `callees`.
+    pub callees: Option<usize>,
     /// For a variable that a call may pass, its place in `parameters`.
     pub parameter: Option<u32>,
     pub is_array: bool,
@@ -96,6 +99,20 @@ impl Declarations {
             None => {
                 scope.find(name, usize::MAX).is_none() && scope.names.insert(name.into(), (from, declared)).is_none()
             }
+        }
+    }
+
+    /// One entry for all that these entries of `callees` reach, and then for any item that is no function.
+    pub fn join_callees(&mut self, entries: Vec<usize>, has_other_item: bool) -> usize {
+        let signatures = entries.into_iter().unique().flat_map(|entry| &self.callees[entry]).copied();
+        let signatures = signatures.chain(has_other_item.then_some(None)).collect();
+        self.callees.insert_full(signatures).0
+    }
+
+    /// For a variable of the innermost scope, which may have been declared before it got its initial values.
+    pub fn set_callees(&mut self, name: &str, callees: usize) {
+        if let Some((_, declared)) = self.innermost().names.get_mut(name) {
+            declared.callees = Some(callees);
         }
     }
 

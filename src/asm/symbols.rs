@@ -266,8 +266,10 @@ impl<'a> Symbols<'a> {
         self.table.declarations.at(self.time)(name)
     }
 
-    pub fn signature(&self, function: Declared) -> Option<&Signature> {
-        self.table.declarations.signatures.get(function.signature?)
+    /// Of all that a call may reach through a name.
+    pub fn signatures(&self, callee: Declared) -> Option<impl Iterator<Item = Option<&Signature>>> {
+        let Declarations { signatures, callees, .. } = &self.table.declarations;
+        Some(callees.get_index(callee.callees?)?.iter().map(|&index| signatures.get_index(index?)))
     }
 
     pub fn parameter(&self, variable: Declared) -> Option<Parameter> {

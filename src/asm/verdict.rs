@@ -161,6 +161,8 @@ pub enum Fault<'a> {
     GuardedParameter,
     /// An argument that is not declared as this parameter is.
     Argument(Parameter),
+    /// What a call names last lists no functions.
+    NoCallees,
     /// A call's numbers of results and arguments.
     Arguments {
         wanted: [usize; 2],

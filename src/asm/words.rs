@@ -68,6 +68,7 @@ impl Judge<'_> {
                 format!("{operand} of {mnemonic} takes no {} in its vector", reference[*kind].name)
             }
             Fault::MixedVector => format!("the items of `{text}` differ in size, or have integers beside floats"),
+            Fault::NoCallees => format!("`{text}` is no prototype, and no list or table that holds only functions"),
             Fault::Argument(wanted) => {
                 format!("`{text}` stands for a parameter that is {}", self.parameter_words(*wanted))
             }

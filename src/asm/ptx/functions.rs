@@ -20,8 +20,8 @@ const HIDDEN_SINCE: &str = "8.8";
 pub struct Function<'a> {
     directive: &'a str,
     linkage: Option<&'a str>,
-    /// Its place in the signatures.
-    signature: usize,
+    /// Equal for equal signatures.
+    callees: usize,
     has_body: bool,
 }
 
@@ -36,13 +36,13 @@ impl<'a> Reader<'a, '_> {
         let name = self.cursor.identifier().ok_or(Expected("the name of a function"))?;
         let parameters = self.parameters(is_kernel);
         self.check_parameters(&results, &parameters, is_kernel);
-        let (signature, has_body) = (self.add_signature([&results, &parameters]), self.read_to_body(directive));
+        let (callees, has_body) = (self.add_signature([&results, &parameters]), self.read_to_body(directive));
         self.expect(!self.is_in_function() || !(has_body || is_kernel), "a `}` that ends the function before this one");
         self.expect(linkage != Some(".common"), "`.common` only before `.global`");
         self.expect(linkage != Some(".extern") || !has_body, "no body for an `.extern` function");
-        let declared = Declared { kind: self.kind_for(directive), signature: Some(signature), ..Declared::default() };
+        let declared = Declared { kind: self.kind_for(directive), callees: Some(callees), ..Declared::default() };
         let is_new = self.declare(name, None, self.time(), declared);
-        let mut outcome = self.add_function(name, Function { directive, linkage, signature, has_body }, is_new);
+        let mut outcome = self.add_function(name, Function { directive, linkage, callees, has_body }, is_new);
         if has_body {
             self.open_scope();
             // A project may have a kind for each sort of parameter.
@@ -64,12 +64,12 @@ impl<'a> Reader<'a, '_> {
         self.cursor.identifier();
         let parameters = self.parameters(true);
         self.check_parameters(&results, &parameters, false);
-        let signature = Some(self.add_signature([&results, &parameters]));
+        let callees = Some(self.add_signature([&results, &parameters]));
         if self.read_to_body(".callprototype") {
             self.open_scope();
             return Err(Expected("a `;` at the end of this statement"));
         }
-        let declared = Declared { kind: self.kind_for(".callprototype"), signature, ..Declared::default() };
+        let declared = Declared { kind: self.kind_for(".callprototype"), callees, ..Declared::default() };
         self.declare(label, None, self.time(), declared)
     }
 
@@ -79,7 +79,6 @@ impl<'a> Reader<'a, '_> {
             self.functions.insert(name, function);
             return is_new;
         };
-        let signatures = &self.program.symbols.declarations.signatures;
         let keeps_linkage =
             function.linkage == earlier.linkage || function.linkage.is_none() && earlier.linkage != Some(".extern");
         let was_defined = earlier.has_body;
@@ -88,18 +87,19 @@ impl<'a> Reader<'a, '_> {
             Err(SourceFault::Redefined(name.into()))
         } else if !keeps_linkage || function.directive != earlier.directive {
             Err(Expected("the same linkage, and the same `.func` or `.entry`, as in the earlier declaration"))
-        } else if signatures[function.signature] != signatures[earlier.signature] {
+        } else if function.callees != earlier.callees {
             Err(Expected("the same parameters and results as in the earlier declaration"))
         } else {
             Ok(())
         }
     }
 
+    /// Gives an entry of `callees` that has only this one.
     fn add_signature(&mut self, lists: [&[Variable]; 2]) -> usize {
         let signature: Signature = lists.map(|list| list.iter().map(Variable::as_parameter).collect());
-        let signatures = &mut self.program.symbols.declarations.signatures;
-        signatures.push(signature);
-        signatures.len() - 1
+        let declarations = &mut self.program.symbols.declarations;
+        let index = declarations.signatures.insert_full(signature).0;
+        declarations.callees.insert_full(vec![Some(index)]).0
     }
 
     /// A list in parentheses, if one follows. It leaves out those from the first that cannot be read.

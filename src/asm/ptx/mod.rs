@@ -1,6 +1,7 @@
 //! NVIDIA's PTX. An instruction is `@guard name.qualifier.qualifier operand, operand;`, and its names are declared.
 //!
-//! `module` reads a file's statements, `header` its version and target, and `variables` and `functions` its declarations.
+//! `module` reads a file's statements, `header` its version and target, and `variables`, `functions` and `lists` its
+//! declarations.
 //! `operands` and `constants` read what follows an opcode. What instructions, qualifiers and types there are, only the project knows.
 
 mod constants;
@@ -8,6 +9,7 @@ mod debug_lines;
 mod digest;
 mod functions;
 mod header;
+mod lists;
 mod module;
 mod operands;
 mod scanner;

@@ -1,9 +1,10 @@
 //! Reads a PTX file: its scopes, labels and directives. It leaves the instructions for the judge.
 
+use super::debug_lines;
 use super::functions::Function;
+use super::lists::BranchTargets;
 use super::scanner::{Scan, depth_after, without_comments};
 use super::variables::{ATTRIBUTES, SPACES, Variable};
-use super::{constants, debug_lines};
 use crate::asm::Unchecked;
 use crate::asm::declarations::Declared;
 use crate::asm::instruction_list::InstructionList;
@@ -36,8 +37,7 @@ pub struct Reader<'a, 'r> {
     pub(super) functions: FxHashMap<&'a str, Function<'a>>,
     /// Of the current statement, if that could be read on.
     pub(super) first_fault: Option<SourceFault>,
-    /// The names in lists of labels or functions, with their scopes. A label may come after its list.
-    listed: Vec<(Written<'a>, usize, &'a str)>,
+    pub(super) branch_lists: Vec<BranchTargets<'a>>,
     pub(super) target: TargetId,
     arena: &'a Bump,
     text: &'a str,
@@ -60,7 +60,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         let instructions = InstructionList::for_file(text);
         let mut program = Program { instructions, digest: Some(super::digest::of_line), ..Program::default() };
         let origin = Origin { file: program.origins.file_id(name), line: 1, call: None };
-        let (module_variables, functions, first_fault, listed, scopes, version_line, has_target, has_samplers) =
+        let (module_variables, functions, first_fault, branch_lists, scopes, version_line, has_target, has_samplers) =
             Default::default();
         let cursor = Cursor::new(text);
         Ok(Self {
@@ -70,7 +70,7 @@ impl<'a, 'r> Reader<'a, 'r> {
             module_variables,
             functions,
             first_fault,
-            listed,
+            branch_lists,
             target,
             arena,
             text,
@@ -104,11 +104,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         if let Some(&open) = self.scopes.last() {
             bail!("{}: this block has no `}}`", self.place(open));
         }
-        let declarations = &self.program.symbols.declarations;
-        for (line, scope, name) in self.listed.into_iter().filter(|_| has_header) {
-            let fault = || (line, Problem::Refused(SourceFault::Undeclared(name.into())));
-            self.program.problems.extend(declarations.seen_from(scope, usize::MAX)(name).is_none().then(fault));
-        }
+        self.check_branch_targets();
         let without_target = self.version_line.filter(|_| !self.has_target);
         self.program
             .problems
@@ -274,35 +270,17 @@ impl<'a, 'r> Reader<'a, 'r> {
         })
     }
 
-    /// A label holds in all of its block, even before its line.
+    /// A plain label holds in all of its block, even before its line.
     fn label(&mut self, name: &'a str) -> Step {
         if self.cursor.eat_dotted(".callprototype") {
-            return self.prototype(name);
+            self.prototype(name)
+        } else if self.cursor.eat_dotted(".branchtargets") {
+            self.branch_targets(name)
+        } else if self.cursor.eat_dotted(".calltargets") {
+            self.call_targets(name)
+        } else {
+            self.declare(name, None, 0, Declared { kind: self.kind_for("label"), ..Declared::default() })
         }
-        let list = [".branchtargets", ".calltargets"].into_iter().find(|directive| self.cursor.eat_dotted(directive));
-        list.map_or(Ok(()), |_| self.list_of_names())?;
-        self.declare(name, None, 0, Declared { kind: self.kind_for(list.unwrap_or("label")), ..Declared::default() })
-    }
-
-    fn list_of_names(&mut self) -> Step {
-        let mut names = Vec::new();
-        while names.is_empty() || self.cursor.eat(b',') {
-            let name = self.cursor.identifier().ok_or(Expected("a name in this list"))?;
-            // `case<3>` stands for `case0` to `case2`.
-            let count =
-                self.cursor.eat(b'<').then(|| constants::count(&mut self.cursor).filter(|_| self.cursor.eat(b'>')));
-            names.push(match count {
-                Some(count) => {
-                    let last = count.ok_or(Expected("a count, as in `case<3>`"))?.saturating_sub(1);
-                    &*self.arena.alloc_str(&format!("{name}{last}"))
-                }
-                None => name,
-            });
-        }
-        self.end_statement()?;
-        let (line, scope) = (self.written(), self.program.symbols.declarations.current());
-        self.listed.extend(names.into_iter().map(|name| (line, scope, name)));
-        Ok(())
     }
 
     fn pragma(&mut self) -> Step {
@@ -335,7 +313,7 @@ impl<'a, 'r> Reader<'a, 'r> {
             ".address_size" => return Err(Expected("an address size of 32 or 64")),
             ".entry" | ".func" => return self.function(directive, linkage),
             ".pragma" => return self.pragma(),
-            ".alias" => return self.list_of_names(),
+            ".alias" => return self.alias(),
             ".file" => return debug_lines::file(&mut self.cursor),
             ".loc" | ".loc_intermediate" if !self.may_have_code() => {
                 return Err(Expected("a source location to stand in a function"));

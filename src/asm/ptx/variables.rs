@@ -14,6 +14,8 @@ pub const SPACES: [&str; 7] = [".reg", ".param", ".global", ".shared", ".const",
 pub const ATTRIBUTES: [&str; 2] = [".align", ".attribute"];
 /// A variable of one of these types is known by its type, and not by its state space.
 pub const OPAQUE_TYPES: [&str; 3] = [".texref", ".samplerref", ".surfref"];
+/// An array of one of these may list the functions of an indirect call.
+const TABLE_TYPES: [&str; 3] = ["u8", "u32", "u64"];
 const OPAQUE_BYTES: u64 = 8;
 const MOST_VECTOR_BYTES: u64 = 16;
 
@@ -76,7 +78,7 @@ impl<'a> Reader<'a, '_> {
             kind: kind.filter(|_| opaque_type.is_none()).or_else(|| self.kind_for(opaque_type.unwrap_or(space))),
             data: data.filter(|_| space == ".reg"),
             length: length.filter(|_| space == ".reg"),
-            signature: None,
+            callees: None,
             parameter,
             is_array: variable.items.is_some(),
         };
@@ -88,8 +90,13 @@ impl<'a> Reader<'a, '_> {
         let (head, is_external) = (self.head()?, linkage == Some(".extern"));
         self.check_place(head, linkage);
         loop {
+            let start = self.cursor.at;
             let variable = self.variable(head)?;
             let has_initializer = self.cursor.eat(b'=');
+            let may_be_table = has_initializer
+                && head.data.is_some_and(|id| TABLE_TYPES.contains(&self.reference[id].key.as_str()))
+                && self.cursor.since(start).matches('[').count() == 1;
+            let callees = may_be_table.then(|| self.table_of_functions()).flatten();
             if has_initializer {
                 let may_have_one = [".global", ".const"].contains(&head.space) && !is_external;
                 self.expect(may_have_one, "an initial value only in `.global` or `.const`, and not with `.extern`");
@@ -101,6 +108,9 @@ impl<'a> Reader<'a, '_> {
             );
             self.expect(variable.name != "_", "a name in this declaration");
             let is_new = self.declare_variable(&variable, None);
+            if let Some(callees) = callees {
+                self.program.symbols.declarations.set_callees(variable.name, callees);
+            }
             if self.is_in_function() { is_new } else { self.add_to_module(variable, linkage, is_new) }?;
             if !self.cursor.eat(b',') {
                 return self.end_statement();
