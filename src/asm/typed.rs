@@ -93,7 +93,9 @@ impl<'l> OperandReader<'l, '_> {
             };
             if let Some(item) = wrong {
                 let found = if let ItemValue::Name(declared) = item.value { declared.data } else { None };
-                return Err((text(item), Fault::Type { wanted: data, found }));
+                // A constant misfits a vector only if all its items are constants.
+                let is_whole = is_vector && matches!(item.value, ItemValue::Constant(..));
+                return Err((if is_whole { term.text } else { text(item) }, Fault::Type { wanted: data, found }));
             }
         }
         length.map_err(whole)?;

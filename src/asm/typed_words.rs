@@ -92,12 +92,13 @@ impl Judge<'_> {
         });
         let (operand, text, name) =
             (slot.map_or("a parameter", |slot| &slot.name), refusal.text, &reference[wanted].name);
+        let alone = if text.starts_with('{') { " in a vector with no register" } else { "" };
         let needs = match found {
             Some(found) => {
                 format!("takes a register of {registers}{wider}, and `{text}` is .{}", reference[found].name)
             }
             None if holds.constants.is_empty() => format!("takes a register of {registers}, and not `{text}`"),
-            None => format!("cannot be `{text}`; a constant must be {}", or_list(constants)),
+            None => format!("cannot be `{text}`; a constant{alone} must be {}", or_list(constants)),
         };
         format!("{operand} of {} is of the type {name} here, so it {needs}", form.instruction())
     }

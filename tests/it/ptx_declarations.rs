@@ -11,16 +11,22 @@ struct Case {
     file: String,
 }
 
+/// Each table with its target, and the `-arch` for `ptxas`. Only its code generation looks at a kernel as a whole.
+const TABLES: [(&str, &str, &str); 2] = [
+    (include_str!("../fixtures/ptx_declarations.txt"), "sm_90a", "compute_90a"),
+    (include_str!("../fixtures/ptx_tcgen05.txt"), "sm_100a", "sm_100a"),
+];
+
 /// Writes a file for each case.
-fn cases(folder: &Project) -> Vec<Case> {
-    let lines = include_str!("../fixtures/ptx_declarations.txt").lines().filter(|line| !line.starts_with('#'));
+fn cases(folder: &Project, table: &'static str, target: &str) -> Vec<Case> {
+    let lines = table.lines().filter(|line| !line.starts_with('#'));
     let cases = lines.enumerate().map(|(index, text)| {
         let (version, rest) =
             text[2..].strip_prefix('[').and_then(|rest| rest.split_once("] ")).unwrap_or(("8.8", &text[2..]));
         let (before, body) = rest.split_once('|').unwrap_or((rest, ""));
         let registers = ".reg .b32 %r<9>; .reg .b64 %rd<9>; .reg .pred %p<3>; .reg .f32 %f<9>;";
         let kernel = format!(".visible .entry k(.param .u64 p)\n{{\n{registers}\n{body}\nret;\n}}");
-        let whole = format!(".version {version}\n.target sm_90a\n.address_size 64\n{before}\n{kernel}\n");
+        let whole = format!(".version {version}\n.target {target}\n.address_size 64\n{before}\n{kernel}\n");
         let file = format!("{index}.ptx");
         folder.write(&file, whole.replace("\\n", "\n"));
         Case { text, is_taken: text.starts_with('+'), file }
@@ -30,28 +36,43 @@ fn cases(folder: &Project) -> Vec<Case> {
 
 #[test]
 fn each_case_gets_its_verdict() {
-    let folder = Project::empty();
-    let cases = cases(&folder);
-    let files = cases.iter().map(|case| &case.file).join(" ");
-    let report = folder.run(&format!("diff sm_90a sm_90a --format json --in {files}")).ok().json();
-    let wrong = cases.iter().filter(|case| {
-        let lines = report["lines"].as_array().unwrap().iter().filter(|line| line["file"] == *case.file);
-        let statuses = lines.map(|line| line["status"].as_str().unwrap()).dedup().join(" ");
-        statuses != if case.is_taken { "" } else { "invalid" }
+    let unchecked = TABLES.map(|(table, target, _)| {
+        let folder = Project::empty();
+        let cases = cases(&folder, table, target);
+        let files = cases.iter().map(|case| &case.file).join(" ");
+        let report = folder.run(&format!("diff {target} {target} --format json --in {files}")).ok().json();
+        let wrong = cases.iter().filter(|case| {
+            let lines = report["lines"].as_array().unwrap().iter().filter(|line| line["file"] == *case.file);
+            let statuses = lines.map(|line| line["status"].as_str().unwrap()).dedup().join(" ");
+            statuses
+                != if case.is_taken {
+                    ""
+                } else if case.text.starts_with('?') {
+                    "unjudged"
+                } else {
+                    "invalid"
+                }
+        });
+        assert_eq!(wrong.map(|case| case.text).join("\n"), "");
+        report["unchecked"].clone()
     });
-    assert_eq!(wrong.map(|case| case.text).join("\n"), "");
-    assert_eq!(report["unchecked"], serde_json::json!(["initializers", "pragmas"]));
+    assert_eq!(unchecked[0], serde_json::json!(["initializers", "pragmas"]));
 }
 
 #[test]
 #[ignore = "needs ptxas"]
 fn ptxas_agrees_on_each_case() {
-    let folder = Project::empty();
-    let is_wrong = |case: &&Case| {
-        let run = Run::of(tool("ptxas").args(["-arch", "compute_90a"]).arg(folder.path(&case.file)));
-        (run.code == Some(0)) != case.is_taken
-    };
-    assert_eq!(cases(&folder).par_iter().filter(is_wrong).map(|case| case.text).collect::<Vec<_>>(), [""; 0]);
+    for (table, target, arch) in TABLES {
+        let folder = Project::empty();
+        let is_wrong = |case: &&Case| {
+            let object = format!("{}.o", case.file);
+            let run =
+                Run::of(tool("ptxas").args(["-arch", arch, "-o", &object, &case.file]).current_dir(folder.path("")));
+            (run.code == Some(0)) != case.is_taken
+        };
+        let wrong: Vec<_> = cases(&folder, table, target).par_iter().filter(is_wrong).map(|case| case.text).collect();
+        assert_eq!(wrong, [""; 0]);
+    }
 }
 
 #[test]
