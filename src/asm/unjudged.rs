@@ -31,6 +31,8 @@ pub enum Unjudged {
     Unlisted,
     /// A fetch from a texture, in a module whose textures have separate samplers.
     Sampler,
+    /// A kernel calls through a pointer, and some function has another `.cta_group`.
+    CtaGroups,
     /// With the newest that the project knows.
     NewerVersion(Version),
     /// The file is for a target that the project does not have.
@@ -94,7 +96,7 @@ impl Unjudged {
             Self::AfterGap => "Settle the unjudged lines before it.".into(),
             Self::NoGrammar => "Give the operand's kinds a `grammar` in the project.".into(),
             Self::Unlisted | Self::Sampler => "Check these lines with the assembler.".into(),
-            Self::NewerVersion(_) => "Check the file with the assembler too.".into(),
+            Self::NewerVersion(_) | Self::CtaGroups => "Check the file with the assembler too.".into(),
             Self::OtherTarget(_) => "Name one of the reference's targets there, to have that checked too.".into(),
             Self::Label | Self::LocalLabel(_) => "Define the label. For an excerpt, pass `--allow-unjudged`.".into(),
             Self::Branch => "Branch to a label in the file, or pass what `llvm-objdump -d` prints for it.".into(),
@@ -115,6 +117,7 @@ impl fmt::Display for Unjudged {
             Self::NoGrammar => write!(out, "the project does not say how such an operand is written"),
             Self::Unlisted => write!(out, "the reference lists only some instructions, and not this one"),
             Self::Sampler => write!(out, "the reference has no forms with a separate sampler"),
+            Self::CtaGroups => write!(out, "through a pointer, this kernel may reach both values of `.cta_group`"),
             Self::NewerVersion(newest) => write!(out, "the reference knows the versions up to {newest}"),
             Self::OtherTarget(name) => {
                 write!(out, "the reference has no {name}, so it cannot tell if the file keeps to that")

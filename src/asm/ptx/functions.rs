@@ -1,5 +1,6 @@
 //! Reads PTX's kernels, functions and prototypes, with their parameters.
 
+use super::cta_groups::Body;
 use super::module::{LINKAGES, Reader, Step};
 use super::scanner::Scan;
 use super::variables::{ATTRIBUTES, OPAQUE_TYPES, SPACES, Variable};
@@ -44,6 +45,7 @@ impl<'a> Reader<'a, '_> {
         let is_new = self.declare(name, None, self.time(), declared);
         let mut outcome = self.add_function(name, Function { directive, linkage, callees, has_body }, is_new);
         if has_body {
+            self.bodies.push(Body { name, is_kernel, code: self.time()..self.time() });
             self.open_scope();
             // A project may have a kind for each sort of parameter.
             let sorts = [("func result", results), (if is_kernel { "entry param" } else { "func param" }, parameters)];

@@ -99,6 +99,7 @@ impl<'a> Reader<'a, '_> {
         };
         self.listed_function(alias);
         self.listed_function(function);
+        self.aliases.push((alias, function));
         Ok(())
     }
 

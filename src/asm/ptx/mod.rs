@@ -5,6 +5,7 @@
 //! `operands` and `constants` read what follows an opcode. What instructions, qualifiers and types there are, only the project knows.
 
 mod constants;
+mod cta_groups;
 mod debug_lines;
 mod digest;
 mod functions;

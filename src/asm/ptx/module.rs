@@ -1,5 +1,6 @@
 //! Reads a PTX file: its scopes, labels and directives. It leaves the instructions for the judge.
 
+use super::cta_groups::Body;
 use super::debug_lines;
 use super::functions::Function;
 use super::lists::BranchTargets;
@@ -37,10 +38,13 @@ pub struct Reader<'a, 'r> {
     pub(super) functions: FxHashMap<&'a str, Function<'a>>,
     /// Of the current statement, if that could be read on.
     pub(super) first_fault: Option<SourceFault>,
+    pub(super) bodies: Vec<Body<'a>>,
+    /// Each with the function that it stands for.
+    pub(super) aliases: Vec<(&'a str, &'a str)>,
     pub(super) branch_lists: Vec<BranchTargets<'a>>,
     pub(super) target: TargetId,
     arena: &'a Bump,
-    text: &'a str,
+    pub(super) text: &'a str,
     /// Where the current statement starts.
     start: usize,
     origin: Origin,
@@ -70,6 +74,8 @@ impl<'a, 'r> Reader<'a, 'r> {
             module_variables,
             functions,
             first_fault,
+            bodies: Vec::new(),
+            aliases: Vec::new(),
             branch_lists,
             target,
             arena,
@@ -105,6 +111,7 @@ impl<'a, 'r> Reader<'a, 'r> {
             bail!("{}: this block has no `}}`", self.place(open));
         }
         self.check_branch_targets();
+        self.check_cta_groups();
         let without_target = self.version_line.filter(|_| !self.has_target);
         self.program
             .problems
@@ -190,6 +197,9 @@ impl<'a, 'r> Reader<'a, 'r> {
 
     pub(super) fn close_scope(&mut self) {
         self.scopes.pop();
+        if let Some(body) = self.bodies.last_mut().filter(|_| self.scopes.is_empty()) {
+            body.code.end = self.program.instructions.count();
+        }
         self.program.symbols.declarations.close_scope(self.program.instructions.count());
     }
 
