@@ -8,6 +8,7 @@ const LIBRARY = "/usr/lib/clc/amdgcn-amd-amdhsa.bc";
 const PTX_LIBRARY = "/usr/lib/clc/nvptx64--nvidiacl.bc";
 const PTX_PROJECT = join(import.meta.dirname, "../references/ptx");
 const PORTED_LINES = 100_000;
+const STATEMENT_LINES = 40_000;
 const SINGLE_KERNELS = 100;
 const NOISE = [
   ..." ,:[]()|-+*/\\'\";\n\0é=@.#<>&!~%^{}", "::", "/*", "*/", "v", "s[", "v1", "a[0:", "0", "1.5", "1e999", "0x", "9223372036854775807",
@@ -48,6 +49,9 @@ export function comparePtxJudging(/** @type {string} */ isadoc, /** @type {{runs
     { name: "isadoc", command: () => [isadoc, "diff", "sm_80", "sm_80", "--exit-code", "--in", file, "--project", PTX_PROJECT] },
   ];
   compare(`Judge a file of ${lines} lines for sm_80`, jobs, setting);
+  // A reader that looks back over a statement at each of its lines takes quadratic time here.
+  writeFileSync(file, `.version 8.0\n.target sm_80\n.entry k {\n.reg .b32 r;\nmov.b32 r, 0${"\n+ 1".repeat(STATEMENT_LINES)};\n}\n`);
+  compare(`Judge one statement of ${STATEMENT_LINES} lines`, jobs, setting);
 }
 
 /**
