@@ -11,6 +11,8 @@ use std::cell::{Cell, RefCell};
 /// Past so many, a symbol that names one that is set later has no value.
 const MOST_FORMULAS: usize = 200_000;
 const NEVER: usize = usize::MAX;
+/// The linker never sees a symbol whose name starts so.
+const LOCAL_PREFIX: &str = ".L";
 
 #[derive(Debug, Default)]
 pub struct SymbolTable {
@@ -22,6 +24,10 @@ pub struct SymbolTable {
     waiting: FxHashMap<(Box<str>, usize), Vec<usize>>,
     /// The times of code that was not read, and may have changed any symbol.
     gaps: Vec<usize>,
+    /// For each label that is a number, its times.
+    numbered_labels: FxHashMap<i64, Vec<usize>>,
+    /// Whether a whole file has been read, so that no label is still to come.
+    pub is_complete: bool,
     pub declarations: Declarations,
 }
 
@@ -60,6 +66,11 @@ pub struct Symbols<'a> {
 /// A scope whose values come from a function.
 struct Lookup<F>(Option<GpuVersion>, F);
 
+/// The number in `1b` or `1f`, and whether it looks backward.
+fn numbered_reference(name: &str) -> Option<(i64, bool)> {
+    Some((name.strip_suffix(['b', 'f'])?.parse().ok()?, name.ends_with('b')))
+}
+
 impl SymbolTable {
     pub fn for_gpu(name: &str) -> Self {
         let mut table = Self { gpu: GpuVersion::of(name), ..Self::default() };
@@ -88,6 +99,10 @@ impl SymbolTable {
         self.define(name, Definition { gaps: NEVER, is_final: true, ..self.definition(time, Value::Address) });
     }
 
+    pub fn add_numbered_label(&mut self, number: i64, time: usize) {
+        self.numbered_labels.entry(number).or_default().push(time);
+    }
+
     /// Gives a symbol the value of an expression, now or once all its symbols are set. False if the text is none.
     pub fn assign(&mut self, name: &str, time: usize, text: &str) -> bool {
         match expression::evaluate(text, &self.at(time)) {
@@ -96,6 +111,28 @@ impl SymbolTable {
             Some(value) => self.set(name, time, value),
         }
         true
+    }
+
+    /// How many assignments have had to wait for a symbol. The next that does gets this index.
+    pub fn formula_count(&self) -> usize {
+        self.formulas.len()
+    }
+
+    /// At the end of a file, the formulas that the assembler cannot settle, by index, each with a symbol that it lacks.
+    /// The assembler takes only an offset from a symbol of another file, so not a product, or a cycle.
+    pub fn unsettled_formulas(&self) -> FxHashMap<usize, &str> {
+        let lacking = self.formulas.iter().enumerate().filter(|(_, formula)| formula.missing > 0);
+        let lacking = lacking.filter_map(|(index, formula)| Some((index, formula.unknown_names().min()?)));
+        let mut unsettled: FxHashMap<usize, &str> = lacking.collect();
+        let mut external: Vec<_> = self.waiting.keys().filter(|(name, _)| self.last(name).is_none()).collect();
+        while let Some(symbol) = external.pop() {
+            for &index in self.waiting.get(symbol).into_iter().flatten() {
+                if self.formulas[index].is_offset(self.gpu) && unsettled.remove(&index).is_some() {
+                    external.push(&self.formulas[index].defines);
+                }
+            }
+        }
+        unsettled
     }
 
     pub fn add_gap(&mut self, time: usize) {
@@ -129,6 +166,14 @@ impl SymbolTable {
         self.last(name)
             .filter(|definition| definition.is_final && definition.value == Value::Address)
             .map(|label| label.from)
+    }
+
+    /// The time of the label that `1b` or `1f` means at this time.
+    pub fn numbered_label(&self, name: &str, time: usize) -> Option<usize> {
+        let (number, is_backward) = numbered_reference(name)?;
+        let places = self.numbered_labels.get(&number)?;
+        let (before, after) = places.split_at(places.partition_point(|&place| place <= time));
+        if is_backward { before.last() } else { after.first() }.copied()
     }
 
     pub fn final_value(&self, name: &str) -> Value {
@@ -199,13 +244,32 @@ impl SymbolTable {
     }
 }
 
+impl Formula {
+    fn unknown_names(&self) -> impl Iterator<Item = &str> {
+        self.values.iter().filter(|(_, value)| **value == Value::Unknown).map(|(name, _)| &**name)
+    }
+
+    /// Whether it only adds a constant to the one symbol that it lacks.
+    fn is_offset(&self, gpu: Option<GpuVersion>) -> bool {
+        const FAR: i64 = (1 << 40) + 1;
+        let offset_at = |address: i64| {
+            let known = |name: &str| self.values.get(name).copied().filter(|value| *value != Value::Unknown);
+            let scope = Lookup(gpu, |name: &str| known(name).unwrap_or(Value::Integer(address)));
+            Some(expression::evaluate(&self.text, &scope)?.integer()?.wrapping_sub(address))
+        };
+        self.missing == 1 && offset_at(FAR).is_some_and(|offset| offset_at(-FAR) == Some(offset))
+    }
+}
+
 impl<'a> Symbols<'a> {
     pub fn declared(&self, name: &str) -> Option<Declared> {
         self.table.declarations.at(self.time)(name)
     }
 
-    pub fn signature(&self, function: Declared) -> Option<&Signature> {
-        self.table.declarations.signatures.get(function.signature?)
+    /// Of all that a call may reach through a name.
+    pub fn signatures(&self, callee: Declared) -> Option<impl Iterator<Item = Option<&Signature>>> {
+        let Declarations { signatures, callees, .. } = &self.table.declarations;
+        Some(callees.get_index(callee.callees?)?.iter().map(|&index| signatures.get_index(index?)))
     }
 
     pub fn parameter(&self, variable: Declared) -> Option<Parameter> {
@@ -230,6 +294,18 @@ impl<'a> Symbols<'a> {
     /// The symbol to give a value, so that this one gets one.
     pub fn first_lacking<'n>(&'n self, name: &'n str) -> &'n str {
         self.definition(name).and_then(|definition| definition.lacks.as_deref()).unwrap_or(name)
+    }
+
+    /// The label that a name stands for, if only the file itself could define that, and does not.
+    pub fn lacking_label<'n>(&'n self, name: &'n str) -> Option<&'n str> {
+        let (table, label) = (self.table, self.first_lacking(name));
+        let is_lacking = if numbered_reference(name).is_some() {
+            self.was_variable_read.set(true);
+            table.numbered_label(name, self.time).is_none()
+        } else {
+            label.starts_with(LOCAL_PREFIX) && table.last(label).is_none()
+        };
+        (table.is_complete && is_lacking).then_some(label)
     }
 
     /// Whether the symbol's lack of a value may be due to code that was not read.
@@ -260,6 +336,10 @@ impl Scope for Symbols<'_> {
 
     fn gpu(&self) -> Option<GpuVersion> {
         self.table.gpu
+    }
+
+    fn address(&self, name: &str) -> Value {
+        if self.lacking_label(name).is_some() { Value::Unknown } else { Value::Address }
     }
 }
 

@@ -5,7 +5,7 @@ use super::judge::Judge;
 use super::symbols::Symbols;
 use super::terms::Body;
 use crate::model::Version;
-use crate::text::cursor::Cursor;
+use crate::text::cursor::{Cursor, is_name_byte};
 use std::fmt;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -31,6 +31,8 @@ pub enum Unjudged {
     Unlisted,
     /// A fetch from a texture, in a module whose textures have separate samplers.
     Sampler,
+    /// A kernel calls through a pointer, and some function has another `.cta_group`.
+    CtaGroups,
     /// With the newest that the project knows.
     NewerVersion(Version),
     /// The file is for a target that the project does not have.
@@ -39,6 +41,8 @@ pub enum Unjudged {
     Branch,
     /// It names a label that the file lacks, as an excerpt may.
     Label,
+    /// The same in an operand, for a label that the linker cannot supply.
+    LocalLabel(Box<str>),
 }
 
 impl Unjudged {
@@ -50,6 +54,10 @@ impl Unjudged {
 
     /// For an operand or a modifier. Nothing if all its symbols have numbers.
     pub(super) fn of_operand(text: &str, judge: &Judge, symbols: &Symbols) -> Option<Self> {
+        let words = text.split(|letter: char| letter == '@' || !u8::try_from(letter).is_ok_and(is_name_byte));
+        if let Some(label) = words.filter_map(|word| symbols.lacking_label(word)).next() {
+            return Some(if symbols.rests_on_gap(label) { Self::AfterGap } else { Self::LocalLabel(label.into()) });
+        }
         let vocabulary = &judge.vocabulary;
         let is_register = |name: &str| {
             let terms = judge.reader(symbols).read(name);
@@ -88,9 +96,9 @@ impl Unjudged {
             Self::AfterGap => "Settle the unjudged lines before it.".into(),
             Self::NoGrammar => "Give the operand's kinds a `grammar` in the project.".into(),
             Self::Unlisted | Self::Sampler => "Check these lines with the assembler.".into(),
-            Self::NewerVersion(_) => "Check the file with the assembler too.".into(),
+            Self::NewerVersion(_) | Self::CtaGroups => "Check the file with the assembler too.".into(),
             Self::OtherTarget(_) => "Name one of the reference's targets there, to have that checked too.".into(),
-            Self::Label => "Define the label. For an excerpt, pass `--allow-unjudged`.".into(),
+            Self::Label | Self::LocalLabel(_) => "Define the label. For an excerpt, pass `--allow-unjudged`.".into(),
             Self::Branch => "Branch to a label in the file, or pass what `llvm-objdump -d` prints for it.".into(),
         }
     }
@@ -109,11 +117,13 @@ impl fmt::Display for Unjudged {
             Self::NoGrammar => write!(out, "the project does not say how such an operand is written"),
             Self::Unlisted => write!(out, "the reference lists only some instructions, and not this one"),
             Self::Sampler => write!(out, "the reference has no forms with a separate sampler"),
+            Self::CtaGroups => write!(out, "through a pointer, this kernel may reach both values of `.cta_group`"),
             Self::NewerVersion(newest) => write!(out, "the reference knows the versions up to {newest}"),
             Self::OtherTarget(name) => {
                 write!(out, "the reference has no {name}, so it cannot tell if the file keeps to that")
             }
             Self::Label => write!(out, "a branch leads to a label that the file lacks"),
+            Self::LocalLabel(name) => write!(out, "the file lacks the label `{name}`, which no other file can supply"),
             Self::Branch => write!(out, "wait states cannot be checked across a branch that leads to no label"),
         }
     }

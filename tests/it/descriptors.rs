@@ -51,6 +51,27 @@ fn a_count_that_the_new_gpu_cannot_have_breaks() {
 }
 
 #[test]
+fn a_kernel_may_ask_for_as_much_lds_as_its_gpu_has() {
+    let text = kernel("group_segment_fixed_size 65537; accum_offset 4");
+    assert_only_finding("gfx950 gfx942", &text, 2, "breaks", "takes 0 to 65536");
+    let directive = REFERENCE.find_directive(".amdhsa_group_segment_fixed_size").unwrap();
+    let lds = REFERENCE.resource_ids().find(|&id| REFERENCE[id].key == "lds").unwrap();
+    for id in REFERENCE.target_ids() {
+        let target = &REFERENCE[id];
+        let most = format!("{} bytes", target.directives[&directive].range.unwrap()[1]);
+        for name in target.generics.iter().map(|generic| Some(&*generic.name)).chain([None]) {
+            let readings = REFERENCE.readings(lds, id, name);
+            assert_eq!(
+                readings.iter().map(|reading| REFERENCE[lds].reading_text(reading)).join("; "),
+                most,
+                "{}",
+                target.name
+            );
+        }
+    }
+}
+
+#[test]
 fn a_directive_that_is_on_by_default_has_its_notes() {
     assert_only_finding(
         "gfx1100 gfx1201",
@@ -94,6 +115,8 @@ fn a_malformed_descriptor_is_invalid() {
         (kernel("ieee_mode 1; ieee_mode 1"), 3, "already has"),
         (kernel("ieee_mode"), 2, "takes one integer"),
         (kernel("ieee_mode 1 2"), 2, "takes one integer"),
+        (kernel("user_sgpr_queue_ptr on; ieee_mode on") + "on = 1", 2, "a symbol that is set later"),
+        (kernel("reserve_xnack_mask on") + "on = 1", 2, "a symbol that is set later"),
         (kernel("code_object_version 5"), 2, "only its own directives"),
         (kernel("x").replace(".amdhsa_x", "s_nop 0"), 2, "only its own directives"),
         (kernel("").replace(" k\n", "\n"), 1, "takes one name"),
@@ -246,7 +269,8 @@ fn random_block(random: &mut Rng, gpu: &str, name: usize) -> Vec<String> {
         }
         let [low, high] = facts.and_then(|facts| facts.range).unwrap_or([0, 4]);
         let number = match &name[".amdhsa_".len()..] {
-            // The reference has exceptions for what the assembler takes beyond these two.
+            // The reference has exceptions for what the assembler takes beyond these three.
+            "group_segment_fixed_size" => random.i64(low..=high),
             "next_free_vgpr" if is_rdna => random.i64(0..=256),
             "wavefront_size32" if gpu.starts_with("gfx125") => 1,
             _ if random.u8(..100) == 0 => random.choice([low - 1, high + 1]).unwrap(),
@@ -335,6 +359,27 @@ fn the_directives_of_a_file_get_the_assembler_s_verdict_and_the_advice_assembles
             let advice = entry.and_then(|entry| entry["instead"].as_str()?.split('`').nth(1));
             assert!(advice.is_none_or(|line| assembles(system, &format!("{line}\n"))), "{id}: {text}");
         }
+    }
+}
+
+#[test]
+#[ignore = "needs llvm-mc-22"]
+fn the_assembler_waits_for_a_symbol_in_the_same_directives() {
+    for gpu in ["gfx900", "gfx1030", "gfx1250"] {
+        let directives = REFERENCE[REFERENCE.target(gpu).unwrap()].directives.iter();
+        let blocks = directives.filter(|(id, _)| REFERENCE[**id].within.is_some()).map(|(&id, facts)| {
+            let name = &REFERENCE[id].name[".amdhsa_".len()..];
+            let number = facts.range.map_or(0, |[low, high]| if high == 1 { high } else { low });
+            kernel(&format!("{name} late_{name}")).replace(" k\n", &format!(" {name}\n"))
+                + &format!("late_{name} = {number}\n")
+        });
+        // All have as many lines, so that a line's number tells its block.
+        let text = blocks.map(|block| block.lines().pad_using(8, |_| "").join("\n")).join("\n");
+        let errors = assemble(Project::empty().write("k.s", &text), "amdhsa", gpu).stderr;
+        let errors = errors.lines().filter(|line| line.contains(": error: "));
+        let theirs = errors.map(|line| line.split(':').nth(1).unwrap().parse::<u64>().unwrap() / 8).dedup();
+        let ours = lines(&format!("{gpu} {gpu}"), &text).into_iter().map(|entry| entry["line"].as_u64().unwrap() / 8);
+        assert_eq!(ours.collect_vec(), theirs.collect_vec(), "{gpu}");
     }
 }
 
