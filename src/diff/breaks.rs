@@ -1,6 +1,6 @@
 //! Looks for a line that a change makes illegal. A change is breaking if there is one.
 
-use super::change::{Change, Direction};
+use super::change::{Change, Direction, Topic};
 use super::side::Side;
 use crate::asm::write::{Attempt, Choice, FormWriter, Line, Variation};
 use crate::asm::{Fault, Refusal, Verdict};
@@ -144,8 +144,9 @@ impl Search<'_> {
         let Change::ModifierRedefined { old, .. } = change else { return fits_change(refusal, change, slot) };
         let new = refusal.form.iter().flat_map(|&form| self.new.target.forms[form].shape.modifier_ids());
         let is_spelt = |word: &str| new.clone().any(|modifier| self.new.reference[modifier].syntax.spells(word));
-        let mut words =
-            choice.modifiers.iter().map(|(_, word)| word).filter(|word| old.keywords.contains(keyword(word)));
+        // A spelling that turns the modifier off, such as `noclamp`, has no keyword of its own.
+        let is_of_old = |word: &&String| old.keywords.contains(keyword(word)) || old.syntax.contains(*word);
+        let mut words = choice.modifiers.iter().map(|(_, word)| word).filter(is_of_old);
         let is_refused_value = |word: &str| matches!(refusal.fault, Fault::ModifierValue(..)) && refusal.text == word;
         words.any(|word| !is_spelt(word) || is_refused_value(word))
     }
@@ -176,7 +177,12 @@ impl Search<'_> {
                 let kinds = self.writer.operand(slot).plain_kinds(self.old.reference).into_iter();
                 let kinds = kinds.filter(|&id| self.old.reference[id].name == kind);
                 let sized = kinds.flat_map(|id| self.writer.in_each_size(example, slot, id));
-                sized.map(|choice| choice.with_pick(slot, |pick| pick.is_misaligned = true)).collect()
+                let start = |choice: Choice| match change.topic() {
+                    // The old multiple is the first number that may be aligned on the old target alone.
+                    Some(Topic::Alignment(old @ 2.., _)) => self.writer.with_register(&choice, slot, old),
+                    _ => Some(choice.with_pick(slot, |pick| pick.is_misaligned = true)),
+                };
+                sized.filter_map(start).collect()
             }
             (Change::ModifierRequired { .. }, _) if self.writer.form.table_line.is_some() => vec![example.clone()],
             (Change::ModifierRequired { .. } | Change::ModifierRedefined { .. }, _) => Vec::new(),

@@ -11,6 +11,7 @@ mod breaks;
 mod builtins;
 mod certain;
 mod change;
+mod definitions;
 pub mod directive_lines;
 mod directives;
 mod forms;

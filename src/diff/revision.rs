@@ -1,8 +1,9 @@
 //! Compares two revisions of a project: each target with what it was.
 
+use super::definitions;
 use super::result::{Diff, Filter, Impact, SummaryLine};
 use super::side::Side;
-use crate::model::{Reference, TargetId};
+use crate::model::{Mnemonic, Reference, TargetId};
 use crate::text::order::Order;
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -36,7 +37,9 @@ pub fn compare(
                 let mut diff = Diff::between(&old, &new, filter);
                 let became = format!("{} became {}", old.target.name, new.target.name);
                 let became = (old.target.name != new.target.name).then(|| SummaryLine::harmless(became));
-                let lines = became.into_iter().chain(gpu_lines(&old, &new).filter(|_| filter.keeps_all()));
+                let of_whole =
+                    gpu_lines(&old, &new).chain(lacking_lines(&old, &new)).chain(definitions::lines(&old, &new));
+                let lines = became.into_iter().chain(of_whole.filter(|_| filter.keeps_all()));
                 diff.summary
                     .splice(..0, lines.filter(|line| !filter.is_breaking_only || line.impact != Impact::Harmless));
                 diff.summary.order_by_key(|line| line.impact);
@@ -56,4 +59,29 @@ fn gpu_lines<'a>(old: &'a Side<'a>, new: &'a Side<'a>) -> impl Iterator<Item = S
     };
     let removed = SummaryLine::listing(Impact::Breaks, "Removed GPUs:", &only(old, new), ", ");
     removed.into_iter().chain(SummaryLine::listing(Impact::Harmless, "New GPUs:", &only(new, old), ", "))
+}
+
+/// The mnemonics that exceptions now take from one of the target's GPUs, or no longer do.
+fn lacking_lines(old: &Side, new: &Side) -> Vec<SummaryLine> {
+    let [before, after] = [old, new].map(|side| {
+        let for_some = side.target.exceptions().filter(|exception| !exception.gpus.is_empty());
+        for_some.map(|exception| (&exception.gpus, &exception.mnemonics, &exception.subject)).collect_vec()
+    });
+    if before == after {
+        return Vec::new();
+    }
+    let kept = new.mnemonics().map(|entry| entry.mnemonic).filter(|name| !old.forms(name.instruction()).is_empty());
+    let (kept, mut lines) = (kept.collect_vec(), Vec::new());
+    for gpu in new.target.processors.iter().filter(|gpu| old.target.processors.contains(gpu)) {
+        for (impact, words, having, lacking) in
+            [(Impact::Breaks, "No longer", old, new), (Impact::Harmless, "Now", new, old)]
+        {
+            let differs =
+                |name: &&Mnemonic| lacking.target.is_absent_on(gpu, name) && !having.target.is_absent_on(gpu, name);
+            let mnemonics = kept.iter().copied().filter(differs).cloned().collect_vec();
+            let line = SummaryLine::new(impact, format!("{words} on {gpu}"));
+            lines.extend((!mnemonics.is_empty()).then_some(SummaryLine { mnemonics, ..line }));
+        }
+    }
+    lines
 }

@@ -215,7 +215,7 @@ impl<'a> FactsReader<'a> {
         CaseFacts { when, bits, per_bit, halve, add, kinds: self.kinds(&case.kinds) }
     }
 
-    fn condition(&mut self, condition: &Condition, shape: Option<&Shape>) -> ConditionFacts {
+    pub fn condition(&mut self, condition: &Condition, shape: Option<&Shape>) -> ConditionFacts {
         match condition {
             Condition::Modifier(word) => match word.split_once(':').and_then(|(_, value)| parse_integer(value)) {
                 Some(number) => ConditionFacts::Modifier(format!("{}:{number}", keyword(word))),

@@ -2,7 +2,7 @@
 
 use crate::diff_git::commit;
 use crate::llvm_releases::imported;
-use crate::support::{Project, Run, assert_has, fixture};
+use crate::support::{Project, Run, assert_has, fixture, repository};
 use serde_json::{Value, json};
 use snapbox::{assert_data_eq, str};
 
@@ -108,6 +108,94 @@ fn a_changed_definition_reaches_the_forms_that_use_it() {
     project.replace("content/operands.toml", "kinds = [\"r\", \"tiny\"]", "kinds = [\"r\"]");
     let summary = project.run("diff --since ../old toy1 --summary").ok().stdout;
     assert_has(&summary, "Operands src, src0 and src1 no longer take tiny: add, add_wide, neg");
+}
+
+/// The summary of a project on a base against the same without one file.
+fn summary_of_edit(base: &str, target: &str, file: &str, text: &str) -> String {
+    let project = Project::empty();
+    for folder in ["../old", "."] {
+        project.write(&format!("{folder}/content/site.toml"), format!("format = 1\nbase = '{base}'\n"));
+    }
+    project.write(&format!("content/{file}"), text);
+    project.run(&format!("diff --since ../old {target} --summary --exit-code")).fails().stdout
+}
+
+/// One table of a reference's file, with some of its text replaced.
+fn edited_table(file: &str, header: &str, old: &str, new: &str) -> String {
+    let text = std::fs::read_to_string(repository(file)).unwrap();
+    let table = text[text.find(header).unwrap()..].split("\n\n").next().unwrap();
+    assert_has(table, old);
+    table.replace(old, new)
+}
+
+#[test]
+fn an_edit_that_changes_verdicts_is_never_silent() {
+    let modifier = |header, old, new| edited_table("content/modifiers.toml", header, old, new);
+    let lacking = "[[exceptions]]\nmnemonics = ['s_nop']\nsubject = 'mnemonic'\ngpus = ['gfx1200']\nreason = 'A test.'";
+    for (base, target, file, text, is_breaking, words) in [
+        (
+            "amdgpu",
+            "gfx942",
+            "edit.toml",
+            modifier("[modifiers.sc0]", "any_order = \"", "any_order = \"x"),
+            true,
+            "Modifier sc0: an edit to the field any_order may break lines",
+        ),
+        ("amdgpu", "gfx942", "edit.toml", modifier("[modifiers.clamp]", "off = ", "# "), true, "noclamp"),
+        (
+            "amdgpu",
+            "gfx11",
+            "edit.toml",
+            modifier("[modifiers.tfe]", "image_*\"", "image_*\", no = '*'"),
+            false,
+            "Modifier tfe: an edit to the field off_in may allow more lines",
+        ),
+        ("amdgpu", "gfx942", "targets/gfx942.toml", "name = 'gfx942'\nalign = { v = 4 }".into(), true, "v[2:5]"),
+        (
+            "amdgpu",
+            "gfx12",
+            "targets/gfx12.toml",
+            format!("name = 'gfx12'\n{lacking}"),
+            true,
+            "No longer on gfx1200: s_nop",
+        ),
+        (
+            "amdgpu",
+            "gfx942",
+            "site.toml",
+            "format = 1\nbase = 'amdgpu'\ndefault_suffix = ''".into(),
+            true,
+            "File site.toml: an edit to the field default_suffix may break lines",
+        ),
+        (
+            "amdgpu",
+            "gfx942",
+            "edit.toml",
+            edited_table("content/wait_states/classes.toml", "[classes.nop]", "idles_up_to = ", "idles_up_to = 1 #"),
+            false,
+            "Class nop: an edit to the field idles_up_to may change which hazards are found",
+        ),
+        (
+            "ptx",
+            "sm_90",
+            "edit.toml",
+            "[types.u32]\nregisters = ['u32']".into(),
+            true,
+            "Type u32: an edit to the fields registers, wider, constants, sort and as_bits may break lines",
+        ),
+        (
+            "ptx",
+            "sm_90",
+            "targets/sm_90.toml",
+            "name = 'sm_90'\nsince = '8.5'".into(),
+            true,
+            "Target sm_90: an edit to the field since may break lines",
+        ),
+    ] {
+        let summary = summary_of_edit(base, target, file, &text);
+        assert_has(&summary, words);
+        assert_eq!(summary.contains("Breaking changes"), is_breaking, "{summary}");
+    }
 }
 
 #[test]

@@ -105,7 +105,7 @@ impl FormWriter<'_> {
     }
 
     /// With an operand's registers from this number on.
-    fn with_register(&self, choice: &Choice, slot: usize, number: u32) -> Option<Choice> {
+    pub fn with_register(&self, choice: &Choice, slot: usize, number: u32) -> Option<Choice> {
         let (kind, bits) = self.speller.kind_of(self.form, choice, slot);
         let Spelling::Registers { single, tuple, .. } = &self.reference()[kind?].spelling else { return None };
         let text = register_text(single, tuple.as_deref(), number, bits.div_ceil(self.reference().settings.unit_bits))?;
