@@ -92,6 +92,22 @@ fn a_page_lists_where_the_manual_and_ptxas_disagree() {
 }
 
 #[test]
+fn a_project_on_it_sets_a_target_s_version_and_learns_how_to_take_a_table_away() {
+    let project = Project::empty();
+    project.write("content/site.toml", "format = 1\nbase = 'ptx'\n");
+    let show = |text: &str| {
+        project.write("content/targets/sm_90.toml", format!("name = 'sm_90'\n{text}\n"));
+        project.run("show ret; --target sm_90")
+    };
+    assert_has(&show("since = '8.5'").ok().stdout, "legal from .version 8.5");
+    assert_has(&show("remove = ['ret']").fails().stderr, "write that table with `not on sm_90` in its `since`");
+    assert_has(
+        &show("aliases.plus = 'add'").fails().stderr,
+        "`add` has a table of forms, and such an instruction can have no alias",
+    );
+}
+
+#[test]
 fn a_refusal_names_its_cause() {
     for (line, cause) in [
         ("cvt.f16.f32 %h1, %f1;", ".rn"),

@@ -68,6 +68,10 @@ fn apply_change(scope: &Scope, reference: &Reference, target: &mut Target, mut c
     target.processors = target.processors.drain(..).chain(change.processors).unique().collect();
     target.renamed.extend(change.renamed);
     target.anchors.extend(change.anchors);
+    target.includes.extend(change.includes);
+    if raw.since.is_some() {
+        target.since = change.since;
+    }
     if raw.architecture.if_written().is_some() {
         target.architecture = change.architecture;
     }
@@ -136,7 +140,10 @@ fn check_aliases(names: &Names, target: &mut Target) {
     let is_in_base = |span| names.sources().is_in_base(Some(span));
     target.aliases.retain(|_, alias| instructions.contains(alias.of.as_str()) || !is_in_base(alias.span));
     for (name, alias) in &target.aliases {
-        if !instructions.contains(alias.of.as_str()) {
+        if names.forms.entries.contains_key(alias.of.as_str()) && !instructions.contains(alias.of.as_str()) {
+            let message = format!("`{}` has a table of forms, and such an instruction can have no alias", alias.of);
+            names.fault(alias.span, message, "give the other name a table of its own");
+        } else if !instructions.contains(alias.of.as_str()) {
             names.unknown(&format!("{} instruction", target.name), &alias.of, alias.span, instructions.iter().copied());
         } else if instructions.contains(name.as_str()) {
             let message = format!("`{name}` is both an alias and an instruction of {}", target.name);

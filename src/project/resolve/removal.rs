@@ -42,7 +42,14 @@ pub fn apply(scope: &Scope, reference: &Reference, inherited: &mut Target, raw: 
     }
     let are_used = remove_forms(reference, inherited, &of_forms);
     for (entry, _) in of_forms.iter().zip(are_used).filter(|(_, is_used)| !is_used) {
-        report_unknown(scope, "form", entry.written, inherited);
+        match scope.names.forms.entries.keys().find(|key| entry.pattern.matches(key)) {
+            Some(key) => scope.fault(
+                entry.written,
+                format!("`{key}` has a table of forms, which `remove` does not reach"),
+                &format!("write that table with `not on {}` in its `since`", *raw.name),
+            ),
+            None => report_unknown(scope, "form", entry.written, inherited),
+        }
     }
 }
 
