@@ -287,7 +287,7 @@ fn with_row(edit: impl Fn(&str) -> String) -> Project {
 fn another_isa_has_wait_states_too() {
     let project = with_row(str::to_owned);
     project.write("k.s", "add r1, r2, r3\nadd r4, r1, r1\n");
-    assert_has(&project.run("diff toy1 toy2 --in k.s").ok().stdout, "Add 2 more before it.");
+    assert_has(&project.run("diff toy1 toy2 --in k.s").ok().stdout, "Add 2 wait states before it.");
     assert_has(&project.run("diff toy1 toy2").ok().stdout, "Wait states rise from 0 to 2");
     project.run("diff toy1 toy1 --in k.s --exit-code").ok();
 }

@@ -33,6 +33,8 @@ pub fn assert_statuses(pair: &str, cases: &[(&str, &str)]) {
 #[rustfmt::skip]
 const READ: &[(&str, &str)] = &[
     (".loop: / s_barrier / .end_loop:", "2 breaks"),
+    (".bss / s_nop 1 / .text / s_nop 1", "2 invalid"),
+    (".section .a, \"a\", @nobits / s_nop 1 / .section .bssx / s_nop 1", "2 invalid"),
     ("s_mov_b32 s0, f@REL32@lo / s_mov_b32 s0, f@rel32", "2 invalid"),
     ("v_add_f32 v0, 0x1.8p1, v1 / v_add_f32 v0, 0x1.8, v1", "2 invalid"),
     ("s_mov_b32 s0, --1 / v_add_f32 v0, -(-1), v1 / v_add_f32 v0, --1, v1", "3 invalid"),

@@ -326,7 +326,7 @@ impl<'a> Expander<'a, '_> {
             self.report(padding, Err(Unjudged::RawWords.into()))?;
         }
         let index = self.time();
-        let before = self.sections.note_instruction(index);
+        let before = self.sections.note_instruction(index)?;
         if before != index.checked_sub(1) {
             self.program.continuations.insert(index - 1, None);
             self.program.continuations.extend(before.map(|before| (before, Some(index))));

@@ -29,6 +29,7 @@ struct Section {
     /// Its place among the names.
     index: usize,
     holds_code: bool,
+    holds_only_zeros: bool,
 }
 
 #[derive(Debug)]
@@ -46,7 +47,7 @@ pub struct Sections {
 
 impl Sections {
     pub fn new(text: &str) -> Self {
-        let current = Section { index: 0, holds_code: true };
+        let current = Section { index: 0, holds_code: true, holds_only_zeros: false };
         let mut triples = memmem::find_iter(text.as_bytes(), b"\"amdgcn-").map(|at| text[at..].split('-').nth(2));
         let is_outside_hsa = triples.next().is_some_and(|system| system != Some("amdhsa"));
         let all = [(".text".to_owned(), None)].into_iter().collect();
@@ -54,9 +55,12 @@ impl Sections {
     }
 
     /// Gives the instruction before it in the same section.
-    pub fn note_instruction(&mut self, index: usize) -> Option<usize> {
+    pub fn note_instruction(&mut self, index: usize) -> Result<Option<usize>, SourceFault> {
+        if self.current.holds_only_zeros {
+            return Err(SourceFault::Expected("`.text` before this instruction, since its section holds only zeros"));
+        }
         (self.current.holds_code, self.was_aligned) = (true, false);
-        self.all[self.current.index].replace(index)
+        Ok(self.all[self.current.index].replace(index))
     }
 
     /// The assembler takes its generic directives in any letter case, and those of ELF and AMDGPU only as here.
@@ -112,8 +116,11 @@ impl Sections {
         let name = parts.next().unwrap_or_default().trim_matches('"');
         let is_executable_flag = |part: &str| part == "#execinstr" || (part.starts_with('"') && part.contains('x'));
         let holds_code = name == ".text" || name.starts_with(".text.") || parts.any(is_executable_flag);
+        let is_bss = matches!(name.strip_prefix('.').and_then(|name| name.split('.').next()), Some("bss" | "tbss"));
+        let has_type = |wanted| arguments.split(',').any(|part| part.trim().strip_prefix(['@', '%']) == Some(wanted));
+        let holds_only_zeros = has_type("nobits") || (is_bss && !has_type("progbits"));
         let index = self.all.get_index_of(name).unwrap_or_else(|| self.all.insert_full(name.to_owned(), None).0);
-        self.previous = std::mem::replace(&mut self.current, Section { index, holds_code });
+        self.previous = std::mem::replace(&mut self.current, Section { index, holds_code, holds_only_zeros });
         Effect::NewSection
     }
 }

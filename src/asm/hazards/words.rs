@@ -2,7 +2,7 @@
 
 use super::Hazard;
 use crate::model::WaitTable;
-use crate::text::words::and_list;
+use crate::text::words::{and_list, count};
 use itertools::Itertools;
 
 /// In a row's `fix`, it stands for the second instruction's first source.
@@ -50,7 +50,9 @@ impl Hazard {
     }
 
     pub fn advice(&self, table: &WaitTable, source: Option<&str>) -> String {
-        let Some(lines) = self.fix(table, source) else { return format!("Add {} more before it.", self.lack()) };
+        let Some(lines) = self.fix(table, source) else {
+            return format!("Add {} before it.", count(self.lack() as usize, "wait state"));
+        };
         let runs = lines.iter().dedup_with_count().map(|(times, line)| match times {
             1 => format!("`{line}`"),
             _ => format!("`{line}` {times} times"),

@@ -110,7 +110,12 @@ fn literal(cursor: &mut Cursor) -> Option<Constant> {
         }
         _ => (word, if word.starts_with('0') { 8 } else { 10 }),
     };
-    u128::from_str_radix(digits.strip_suffix('U').unwrap_or(digits), radix).ok().map(|number| (Integer, number as i64))
+    // The assembler lets a number wrap, unless its top bit is set before a further digit.
+    let append = |number: i64, digit: char| {
+        (number >= 0).then_some(number.wrapping_mul(radix.into()).wrapping_add(digit.to_digit(radix)?.into()))
+    };
+    let digits = Some(digits.strip_suffix('U').unwrap_or(digits)).filter(|digits| !digits.is_empty())?;
+    Some((Integer, digits.chars().try_fold(0, append)?))
 }
 
 #[cfg(test)]
