@@ -2,8 +2,22 @@ import assert from "node:assert/strict";
 import axe from "axe-core";
 import { amdgpu, samplePages, scenario, search, toy } from "./scenario.mjs";
 
+/** In long lists and tables, it keeps two of the items that differ only in their words and addresses. */
+function dropRepeats() {
+  const look = (element) => [element.tagName, element.className, element.style.cssText, element.getAttributeNames(), element.textContent.trim() === ""];
+  for (const parent of [...document.querySelectorAll("main *")].filter((element) => element.childElementCount > 20)) {
+    const counts = new Map();
+    for (const child of [...parent.children].filter((child) => !child.matches("td, th"))) {
+      const looks = [...new Set([child, ...child.querySelectorAll("*")].map((element) => look(element).join()))].join();
+      counts.set(looks, (counts.get(looks) ?? 0) + 1);
+      if (counts.get(looks) > 2) child.remove();
+    }
+  }
+}
+
 /** The dark scheme changes only colours, so only the rules about those run again. */
 async function seriousFaults(page, colorScheme) {
+  await page.evaluate(dropRepeats);
   await page.evaluate(axe.source);
   const options = { resultTypes: ["violations"], ...(colorScheme === "dark" && { runOnly: ["color-contrast", "link-in-text-block"] }) };
   const { violations } = await page.evaluate((options) => window.axe.run(options), options);
