@@ -13,40 +13,18 @@ const MOST_BYTES: usize = 4096;
 const MOST_PIECES: usize = 57_000;
 
 /// What a piece adds to any page of one folder.
-pub struct Piece<'a> {
-    pub ids: &'a [u64],
-    pub to_ids: &'a [(u32, u64)],
-    pub script_files: &'a [u32],
+pub struct Piece {
+    pub ids: Box<[u64]>,
+    pub to_ids: Box<[(u32, u64)]>,
+    pub script_files: Box<[u32]>,
     pub count: usize,
 }
 
-/// Those of one folder, since relative URLs lead elsewhere from another. Most never repeat, so they share their lists.
+/// Those of one folder, since relative URLs lead elsewhere from another.
 #[derive(Default)]
 pub struct Pieces {
-    by_key: FxHashMap<u64, Stored>,
-    ids: Vec<u64>,
-    to_ids: Vec<(u32, u64)>,
-    script_files: Vec<u32>,
+    by_key: FxHashMap<u64, Piece>,
     folder: String,
-}
-
-/// A piece, as its ranges in those lists.
-struct Stored {
-    ids: Range<u32>,
-    to_ids: Range<u32>,
-    script_files: Range<u32>,
-    count: u32,
-}
-
-/// The limits on pieces keep the lists far below 2^32 items.
-fn append<T: Copy>(all: &mut Vec<T>, items: &[T]) -> Range<u32> {
-    let start = all.len() as u32;
-    all.extend_from_slice(items);
-    start..all.len() as u32
-}
-
-fn part<'a, T>(all: &'a [T], range: &Range<u32>) -> &'a [T] {
-    &all[range.start as usize..range.end as usize]
 }
 
 impl Pieces {
@@ -54,40 +32,20 @@ impl Pieces {
     pub fn enter(&mut self, folder: &str) -> bool {
         let is_same = self.folder == folder;
         if !is_same {
-            self.clear();
-            folder.clone_into(&mut self.folder);
+            *self = Self { by_key: FxHashMap::default(), folder: folder.to_owned() };
         }
         is_same
     }
 
-    fn clear(&mut self) {
-        self.by_key.clear();
-        self.ids.clear();
-        self.to_ids.clear();
-        self.script_files.clear();
+    pub fn get(&self, key: u64) -> Option<&Piece> {
+        self.by_key.get(&key)
     }
 
-    pub fn get(&self, key: u64) -> Option<Piece<'_>> {
-        let stored = self.by_key.get(&key)?;
-        Some(Piece {
-            ids: part(&self.ids, &stored.ids),
-            to_ids: part(&self.to_ids, &stored.to_ids),
-            script_files: part(&self.script_files, &stored.script_files),
-            count: stored.count as usize,
-        })
-    }
-
-    pub fn insert(&mut self, key: u64, piece: &Piece) {
+    pub fn insert(&mut self, key: u64, piece: Piece) {
         if self.by_key.len() == MOST_PIECES {
-            self.clear();
+            self.by_key.clear();
         }
-        let stored = Stored {
-            ids: append(&mut self.ids, piece.ids),
-            to_ids: append(&mut self.to_ids, piece.to_ids),
-            script_files: append(&mut self.script_files, piece.script_files),
-            count: piece.count as u32,
-        };
-        self.by_key.insert(key, stored);
+        self.by_key.insert(key, piece);
     }
 }
 

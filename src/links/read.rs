@@ -120,10 +120,10 @@ impl Reader<'_> {
         while let Some(part) = pieces::next(html, offset) {
             let key = pieces::key(&html[part.clone()]).filter(|_| !self.kept.is_full());
             if let Some(piece) = key.and_then(|key| pieces.get(key)) {
-                self.found.ids.extend(piece.ids);
+                self.found.ids.extend(&piece.ids);
                 self.found.count += piece.count;
-                self.scripts.files.extend(piece.script_files);
-                self.kept.to_ids.extend(piece.to_ids);
+                self.scripts.files.extend(&piece.script_files);
+                self.kept.to_ids.extend(&piece.to_ids);
                 offset = part.end;
                 continue;
             }
@@ -134,9 +134,9 @@ impl Reader<'_> {
             // Other links, broken ones among them, are reported at their offsets on each page.
             let has_only_plain_links = self.kept.others.len() == others && !self.kept.is_full();
             if let Some(key) = key.filter(|_| end == part.end && has_only_plain_links && !self.is_page_specific) {
-                let (ids, to_ids) = (&self.found.ids[ids..], &self.kept.to_ids[to_ids..]);
-                let script_files = &self.scripts.files[scripts..];
-                pieces.insert(key, &Piece { ids, to_ids, script_files, count: self.found.count - count });
+                let (ids, to_ids) = (self.found.ids[ids..].into(), self.kept.to_ids[to_ids..].into());
+                let script_files = self.scripts.files[scripts..].into();
+                pieces.insert(key, Piece { ids, to_ids, script_files, count: self.found.count - count });
             }
             offset = end;
         }
