@@ -17,6 +17,8 @@ pub enum Unchecked {
     HeaderArguments,
     Pragmas,
     DebugSections,
+    /// The assembler refuses a little more when it makes code than when it reads a file.
+    CodeGeneration,
 }
 
 impl Unchecked {
@@ -32,6 +34,7 @@ impl Unchecked {
             Self::HeaderArguments => "the arguments of directives in a function's header",
             Self::Pragmas => "pragmas",
             Self::DebugSections => "debug sections",
+            Self::CodeGeneration => "what only code generation refuses, such as a 32-bit address of global memory",
         }
     }
 }

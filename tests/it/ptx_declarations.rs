@@ -56,7 +56,7 @@ fn each_case_gets_its_verdict() {
         assert_eq!(wrong.map(|case| case.text).join("\n"), "");
         report["unchecked"].clone()
     });
-    assert_eq!(unchecked[0], serde_json::json!(["initializers", "pragmas"]));
+    assert_eq!(unchecked[0], serde_json::json!(["initializers", "pragmas", "code_generation"]));
 }
 
 #[test]

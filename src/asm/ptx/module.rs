@@ -112,6 +112,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         }
         self.check_branch_targets();
         self.check_cta_groups();
+        self.program.unchecked.insert(Unchecked::CodeGeneration);
         let without_target = self.version_line.filter(|_| !self.has_target);
         self.program
             .problems
