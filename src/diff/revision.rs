@@ -38,8 +38,8 @@ pub fn compare(
                 let became = format!("{} became {}", old.target.name, new.target.name);
                 let became = (old.target.name != new.target.name).then(|| SummaryLine::harmless(became));
                 let of_whole =
-                    gpu_lines(&old, &new).chain(lacking_lines(&old, &new)).chain(definitions::lines(&old, &new));
-                let lines = became.into_iter().chain(of_whole.filter(|_| filter.keeps_all()));
+                    || gpu_lines(&old, &new).chain(lacking_lines(&old, &new)).chain(definitions::lines(&old, &new));
+                let lines = became.into_iter().chain(filter.keeps_all().then(of_whole).into_iter().flatten());
                 diff.summary
                     .splice(..0, lines.filter(|line| !filter.is_breaking_only || line.impact != Impact::Harmless));
                 diff.summary.order_by_key(|line| line.impact);

@@ -111,6 +111,7 @@ impl<'a> WaitTable<'a> {
         self.reference.classes_in(classes).filter_map(|class| class.passes).ordered().dedup().collect()
     }
 
+    /// A target with no classes is spared the work on its forms' registers.
     pub fn classes(&self, index: usize) -> FormClasses {
         if self.reference[self.target].classes.is_empty() { FormClasses::default() } else { self.form(index).classes }
     }

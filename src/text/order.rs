@@ -1,5 +1,5 @@
 //! Stable sorting that is compiled once. The standard library's is compiled anew for each type and closure, which
-//! made a sixth of this crate's code. It is faster, so it stays where a profile shows a sort.
+//! made an eighth of this crate's code. It is faster, so it stays where a profile shows a sort.
 
 use std::cmp::Ordering;
 use std::vec;

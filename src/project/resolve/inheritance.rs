@@ -140,10 +140,11 @@ fn check_aliases(names: &Names, target: &mut Target) {
     let is_in_base = |span| names.sources().is_in_base(Some(span));
     target.aliases.retain(|_, alias| instructions.contains(alias.of.as_str()) || !is_in_base(alias.span));
     for (name, alias) in &target.aliases {
-        if names.forms.entries.contains_key(alias.of.as_str()) && !instructions.contains(alias.of.as_str()) {
+        let has_instruction = instructions.contains(alias.of.as_str());
+        if !has_instruction && names.forms.entries.contains_key(alias.of.as_str()) {
             let message = format!("`{}` has a table of forms, and such an instruction can have no alias", alias.of);
             names.fault(alias.span, message, "give the other name a table of its own");
-        } else if !instructions.contains(alias.of.as_str()) {
+        } else if !has_instruction {
             names.unknown(&format!("{} instruction", target.name), &alias.of, alias.span, instructions.iter().copied());
         } else if instructions.contains(name.as_str()) {
             let message = format!("`{name}` is both an alias and an instruction of {}", target.name);
